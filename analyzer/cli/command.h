@@ -1,0 +1,57 @@
+/* What a command is, and what it is handed. Each lives in cmd_NAME.c. */
+#pragma once
+
+#include "analyzer/cli/options.h"
+#include "analyzer/cli/output.h"
+#include "analyzer/engine/filter_options.h"
+#include "formats/base/warnings.h"
+
+/* The shared options that a command takes. */
+enum command_traits {
+	TAKES_CAPTURE = 1 << 0, /* -i */
+	TAKES_CAPTURE_OPERAND = 1 << 1, /* the first operand stands for -i, and there is no other */
+	TAKES_IMAGES = 1 << 2,
+	TAKES_FILTERS = 1 << 3,
+	TAKES_JSON = 1 << 4,
+};
+
+struct invocation {
+	const char *capture; /* NULL if none was named */
+	struct inputs inputs;
+	struct filter_options filters;
+	string_vector operands;
+	bool json;
+	bool color; /* results may have colour */
+	bool quiet;
+	unsigned int verbosity;
+	struct output output;
+	struct warnings warnings; /* printed after the results */
+	struct arena arena; /* lasts as long as the command */
+};
+
+struct command {
+	const char *name;
+	const char *summary; /* one line, for the list of commands */
+	const char *usage; /* what follows "postperf NAME" */
+	const char *description; /* a paragraph and an example, for --help */
+	unsigned int traits;
+	const struct option_spec *options; /* offsets into the settings; may be NULL */
+	size_t settings_size;
+	const void *defaults; /* of the settings; NULL for zeros */
+	/* PP_EUSAGE exits with 2. PP_ECHECK exits with 3 and keeps the output. */
+	struct pp_error *(*run)(struct invocation *call, void *settings);
+};
+
+extern const struct command cmd_report __attribute__((weak));
+extern const struct command cmd_script __attribute__((weak));
+extern const struct command cmd_annotate __attribute__((weak));
+extern const struct command cmd_probe __attribute__((weak));
+extern const struct command cmd_doctor __attribute__((weak));
+extern const struct command cmd_maps __attribute__((weak));
+extern const struct command cmd_kallsyms __attribute__((weak));
+extern const struct command cmd_buildid_list __attribute__((weak));
+extern const struct command cmd_evlist __attribute__((weak));
+extern const struct command cmd_export __attribute__((weak));
+extern const struct command cmd_html __attribute__((weak));
+extern const struct command cmd_diff __attribute__((weak));
+extern const struct command cmd_bundle __attribute__((weak));

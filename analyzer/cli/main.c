@@ -1,0 +1,267 @@
+/* Picks the command, parses its options, runs it, and turns the outcome into an exit status. */
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzer/cli/messages.h"
+#include "analyzer/cli/shared_options.h"
+#include "analyzer/cli/version.h"
+#include "formats/base/blob.h"
+
+enum exit_status {
+	EXIT_DONE,
+	EXIT_FAILED,
+	EXIT_USAGE,
+	EXIT_CHECK
+};
+
+static const struct command *const commands[] = {
+	&cmd_report, &cmd_script,   &cmd_annotate,     &cmd_probe,  &cmd_doctor,
+	&cmd_maps,   &cmd_kallsyms, &cmd_buildid_list, &cmd_evlist, &cmd_export,
+	&cmd_html,   &cmd_diff,	    &cmd_bundle,
+};
+
+static void on_fatal_signal(int number)
+{
+	static const char shrank[] =
+		"postperf: an input file shrank or became unreadable while it was being read; run again when nothing is writing it\n";
+
+	output_abandon();
+	if (number == SIGBUS) {
+		write_fully(STDERR_FILENO, shrank, sizeof(shrank) - 1);
+		_exit(EXIT_FAILED);
+	}
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void handle_signals(void)
+{
+	static const int fatal[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGBUS };
+
+	/* A failed write is reported where it happens. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++) {
+		if (signal(fatal[i], on_fatal_signal) == SIG_IGN)
+			signal(fatal[i], SIG_IGN);
+	}
+}
+
+static void put_overview(struct buffer *out)
+{
+	buffer_puts(out, "usage: postperf COMMAND [OPTION]...\n\n"
+			 "Analyses a perf.data capture away from the machine that recorded it.\n\n"
+			 "Commands:\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (commands[i])
+			buffer_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
+	}
+	buffer_puts(out, "\nExample:\n  postperf report -i perf.data --symfs target-root/\n\n"
+			 "'postperf COMMAND --help' lists a command's options.\n");
+}
+
+static struct pp_error *find_command(const char *name, const struct command **out)
+{
+	const char *nearest = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!commands[i])
+			continue;
+		if (text_equal(commands[i]->name, name)) {
+			*out = commands[i];
+			return NULL;
+		}
+		if (text_distance(name, commands[i]->name, 2) <= 2)
+			nearest = commands[i]->name;
+	}
+	if (nearest)
+		return error_new(PP_EUSAGE, "unknown command '%s'; did you mean '%s'?", name,
+				 nearest);
+	return error_new(PP_EUSAGE, "unknown command '%s'; 'postperf --help' lists the commands",
+			 name);
+}
+
+static struct pp_error *choose_color(struct invocation *call, const char *when)
+{
+	const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
+
+	if (!when || text_equal(when, "auto"))
+		call->color = call->output.is_terminal && !(no_color && *no_color) && term &&
+			      !text_equal(term, "dumb");
+	else if (!*when || text_equal(when, "always"))
+		call->color = true;
+	else if (!text_equal(when, "never"))
+		return error_new(PP_EUSAGE, "--color takes auto, always or never, not '%s'", when);
+	return NULL;
+}
+
+static bool is_same_file(const char *path, const struct stat *file)
+{
+	struct stat status;
+
+	return path && !stat(path, &status) && status.st_dev == file->st_dev &&
+	       status.st_ino == file->st_ino;
+}
+
+static struct pp_error *protect_inputs(const struct invocation *call, const char *output_path)
+{
+	const struct inputs *inputs = &call->inputs;
+	const char *named[] = { call->capture ?: "perf.data", inputs->vmlinux, inputs->kallsyms,
+				inputs->proc_modules, inputs->proc_sections };
+	struct stat output;
+	bool is_input = false;
+
+	if (!output_path || stat(output_path, &output) || !S_ISREG(output.st_mode))
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
+		is_input |= is_same_file(named[i], &output);
+	vector_for_each(path, &inputs->images)
+		is_input |= is_same_file(*path, &output);
+	vector_for_each(path, &call->operands)
+		is_input |= is_same_file(*path, &output);
+	return is_input ?
+		       error_new(PP_EUSAGE, "%s: is an input; give -o another name", output_path) :
+		       NULL;
+}
+
+static struct pp_error *prepare(const struct command *command, struct invocation *call,
+				const struct general_options *general)
+{
+	if (command->traits & TAKES_CAPTURE_OPERAND) {
+		size_t allowed = call->capture ? 0 : 1;
+
+		if (call->operands.count > allowed)
+			return error_new(PP_EUSAGE, "unexpected operand '%s': %s reads one capture",
+					 call->operands.items[allowed], command->name);
+		if (call->operands.count)
+			call->capture = call->operands.items[0];
+	}
+	TRY(protect_inputs(call, general->output_path));
+	if (general->output_path) {
+		output_deinit(&call->output);
+		TRY(output_open(&call->output, general->output_path));
+	}
+	call->inputs.temp_dir = getenv("TMPDIR");
+	if (!call->quiet)
+		call->inputs.progress = progress_line();
+	return choose_color(call, general->color);
+}
+
+/* Parsing errors point to the command's help. */
+static struct pp_error *with_help_hint(struct pp_error *error, const struct command *command)
+{
+	struct pp_error *hinted;
+
+	if (!error || error->code != PP_EUSAGE)
+		return error;
+	hinted = error_new(PP_EUSAGE, "%s (see 'postperf %s --help')", error->message,
+			   command->name);
+	error_free(error);
+	return hinted;
+}
+
+static struct pp_error *check_strict(const struct warnings *warnings)
+{
+	vector_for_each(warning, &warnings->list) {
+		if (warning->severity == SEVERITY_WARNING)
+			return error_new(PP_ECHECK, "there were warnings, and --strict was given");
+	}
+	return NULL;
+}
+
+static struct pp_error *run_command(const struct command *command, char **arguments,
+				    struct invocation *call)
+{
+	void *settings = arena_alloc(&call->arena, command->settings_size);
+	struct option_table tables[MOST_OPTION_TABLES];
+	struct general_options general = { 0 };
+	struct pp_error *error;
+	size_t count;
+
+	if (!settings)
+		return error_no_memory();
+	if (command->defaults)
+		memcpy(settings, command->defaults, command->settings_size);
+	count = command_option_tables(command, settings, call, &general, tables);
+	error = with_help_hint(
+		options_parse(tables, count, arguments, &call->arena, &call->operands), command);
+	if (!error && general.help) {
+		buffer_printf(&call->output.text, "usage: postperf %s %s\n\n%s\n", command->name,
+			      command->usage, command->description);
+		options_put_help(&call->output.text, tables, count);
+	} else if (!error) {
+		error = prepare(command, call, &general) ?: command->run(call, settings);
+		if (!error && general.strict)
+			error = check_strict(&call->warnings);
+	}
+	options_release(tables, count);
+	return error;
+}
+
+static struct pp_error *dispatch(char **arguments, struct invocation *call)
+{
+	const struct command *command = NULL;
+	const char *word = arguments[0];
+
+	if (!word)
+		return error_new(PP_EUSAGE,
+				 "no command given; 'postperf --help' lists the commands");
+	if (text_equal(word, "--version") || text_equal(word, "version")) {
+		put_version(&call->output.text);
+		return NULL;
+	}
+	if (text_equal(word, "--help") || text_equal(word, "-h") || text_equal(word, "help")) {
+		if (!arguments[1]) {
+			put_overview(&call->output.text);
+			return NULL;
+		}
+		TRY(find_command(arguments[1], &command));
+		return run_command(command, (char *[]){ "--help", NULL }, call);
+	}
+	TRY(find_command(word, &command));
+	return run_command(command, arguments + 1, call);
+}
+
+static enum exit_status conclude(struct invocation *call, struct pp_error *error)
+{
+	enum exit_status status = EXIT_DONE;
+
+	if (!error || error->code == PP_ECHECK) {
+		struct pp_error *unwritten = output_commit(&call->output);
+
+		if (unwritten && (!error || unwritten->code != PP_ESTOPPED)) {
+			error_free(error);
+			error = unwritten;
+		} else {
+			error_free(unwritten);
+		}
+	}
+	progress_line_end();
+	if (!call->quiet)
+		message_print_warnings(&call->warnings,
+				       call->verbosity ? SEVERITY_DETAIL : SEVERITY_NOTE);
+	if (error && error->code != PP_ESTOPPED) {
+		message_print("", error->message);
+		status = error->code == PP_EUSAGE ? EXIT_USAGE :
+			 error->code == PP_ECHECK ? EXIT_CHECK :
+						    EXIT_FAILED;
+	}
+	error_free(error);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	struct invocation call = { .warnings = WARNINGS_INIT };
+	enum exit_status status;
+
+	handle_signals();
+	status = conclude(&call,
+			  output_open(&call.output, NULL) ?: dispatch(argv + (argc > 0), &call));
+	output_deinit(&call.output);
+	warnings_deinit(&call.warnings);
+	vector_deinit(&call.operands);
+	arena_deinit(&call.arena);
+	return (int)status;
+}

@@ -1,0 +1,251 @@
+#include "analyzer/cli/options.h"
+
+#include <limits.h>
+#include <math.h>
+
+#define HELP_COLUMN 30
+#define LONGEST_NAME 63
+
+struct parser {
+	const struct option_table *tables;
+	size_t table_count;
+	char **next;
+	struct arena *arena;
+};
+
+struct match {
+	const struct option_spec *spec;
+	void *field;
+	bool is_negated;
+};
+
+/* By @name, or if that is NULL by @letter. */
+static struct match find(const struct parser *parser, const char *name, char letter)
+{
+	for (size_t i = 0; i < parser->table_count; i++) {
+		for (const struct option_spec *spec = parser->tables[i].specs; spec->name; spec++) {
+			if (name ? text_equal(spec->name, name) : spec->letter == letter)
+				return (struct match){ spec,
+						       (char *)parser->tables[i].settings +
+							       spec->offset,
+						       false };
+		}
+	}
+	return (struct match){ 0 };
+}
+
+/* --no-x negates --x, and --x negates --no-x. */
+static struct match find_negated(const struct parser *parser, const char *name)
+{
+	char opposite[LONGEST_NAME + sizeof("no-")];
+	struct match match;
+
+	if (text_starts_with(name, "no-"))
+		stpcpy(opposite, name + strlen("no-"));
+	else
+		stpcpy(stpcpy(opposite, "no-"), name);
+	match = find(parser, opposite, 0);
+	match.is_negated = true;
+	return match.spec && !match.spec->value_name ? match : (struct match){ 0 };
+}
+
+static struct pp_error *unknown_option(const struct parser *parser, const char *name)
+{
+	const char *nearest = NULL;
+	size_t best = 3;
+
+	for (size_t i = 0; i < parser->table_count; i++) {
+		for (const struct option_spec *spec = parser->tables[i].specs; spec->name; spec++) {
+			size_t distance = strlen(name) > 2 && text_starts_with(spec->name, name) ?
+						  1 :
+						  text_distance(name, spec->name, best);
+
+			if (distance < best) {
+				best = distance;
+				nearest = spec->name;
+			}
+		}
+	}
+	if (nearest)
+		return error_new(PP_EUSAGE, "unknown option --%s; did you mean --%s?", name,
+				 nearest);
+	return error_new(PP_EUSAGE, "unknown option --%s", name);
+}
+
+static struct pp_error *store_number(const struct match *match, const char *value)
+{
+	uint64_t number;
+
+	if (match->spec->kind == OPTION_DOUBLE) {
+		char *end;
+		double real = strtod(value, &end);
+
+		if (end != value && (!*end || text_equal(end, "%")) && isfinite(real) &&
+		    real >= 0) {
+			*(double *)match->field = real;
+			return NULL;
+		}
+	} else if (text_to_u64(value, 0, &number)) {
+		if (match->spec->kind == OPTION_U64) {
+			*(struct optional_u64 *)match->field =
+				(struct optional_u64){ true, number };
+			return NULL;
+		}
+		if (number <= UINT_MAX) {
+			*(unsigned int *)match->field = (unsigned int)number;
+			return NULL;
+		}
+	}
+	return error_new(PP_EUSAGE, "--%s takes a number that is not negative, not '%s'",
+			 match->spec->name, value);
+}
+
+static struct pp_error *store_value(const struct parser *parser, const struct match *match,
+				    const char *value)
+{
+	switch (match->spec->kind) {
+	case OPTION_TEXT:
+	case OPTION_OPTIONAL_TEXT:
+		*(const char **)match->field = value;
+		return NULL;
+	case OPTION_REPEATED:
+		return vector_push((string_vector *)match->field, value);
+	case OPTION_LIST:
+		return text_split(value, ',', parser->arena, match->field);
+	case OPTION_IGNORED:
+		return NULL;
+	default:
+		return store_number(match, value);
+	}
+}
+
+/* @value is what was attached to the option, or NULL. */
+static struct pp_error *apply(struct parser *parser, const struct match *match, const char *value)
+{
+	const struct option_spec *spec = match->spec;
+
+	if (spec->kind == OPTION_UNSUPPORTED)
+		return error_new(PP_EUSAGE, "--%s is an option of perf that postperf lacks%s%s",
+				 spec->name, spec->help ? "; " : "", spec->help ?: "");
+	if (spec->value_name) {
+		if (!value && spec->kind == OPTION_OPTIONAL_TEXT &&
+		    (!*parser->next || **parser->next == '-'))
+			value = "";
+		if (!value && !*parser->next)
+			return error_new(PP_EUSAGE, "--%s needs a value: %s", spec->name,
+					 spec->value_name);
+		return store_value(parser, match, value ?: *parser->next++);
+	}
+	if (value)
+		return error_new(PP_EUSAGE, "--%s takes no value", spec->name);
+	if (spec->kind == OPTION_FLAG)
+		*(bool *)match->field = !match->is_negated;
+	else if (spec->kind == OPTION_TRISTATE)
+		*(enum tristate *)match->field = match->is_negated ? TRISTATE_NO : TRISTATE_YES;
+	else if (spec->kind == OPTION_COUNT)
+		*(unsigned int *)match->field =
+			match->is_negated ? 0 : *(unsigned int *)match->field + 1;
+	return NULL;
+}
+
+static struct pp_error *parse_long(struct parser *parser, const char *word)
+{
+	const char *equals = strchrnul(word, '=');
+	const char *name =
+		arena_strndup(parser->arena, word, MIN((size_t)(equals - word), LONGEST_NAME));
+	struct match match;
+
+	if (!name)
+		return error_no_memory();
+	match = find(parser, name, 0);
+	if (!match.spec)
+		match = find_negated(parser, name);
+	return match.spec ? apply(parser, &match, *equals ? equals + 1 : NULL) :
+			    unknown_option(parser, name);
+}
+
+static struct pp_error *parse_letters(struct parser *parser, const char *letters)
+{
+	for (; *letters; letters++) {
+		struct match match = find(parser, NULL, *letters);
+
+		if (!match.spec)
+			return error_new(PP_EUSAGE, "unknown option -%c", *letters);
+		if (match.spec->value_name)
+			return apply(parser, &match, letters[1] ? letters + 1 : NULL);
+		TRY(apply(parser, &match, NULL));
+	}
+	return NULL;
+}
+
+struct pp_error *options_parse(const struct option_table *tables, size_t table_count,
+			       char **arguments, struct arena *arena, string_vector *operands)
+{
+	struct parser parser = { tables, table_count, arguments, arena };
+	bool only_operands = false;
+
+	while (*parser.next) {
+		const char *word = *parser.next++;
+
+		if (only_operands || word[0] != '-' || !word[1])
+			TRY(vector_push(operands, word));
+		else if (text_equal(word, "--"))
+			only_operands = true;
+		else
+			TRY(word[1] == '-' ? parse_long(&parser, word + 2) :
+					     parse_letters(&parser, word + 1));
+	}
+	return NULL;
+}
+
+void options_release(const struct option_table *tables, size_t table_count)
+{
+	for (size_t i = 0; i < table_count; i++) {
+		for (const struct option_spec *spec = tables[i].specs; spec->name; spec++) {
+			if (spec->kind == OPTION_REPEATED || spec->kind == OPTION_LIST)
+				vector_deinit((string_vector *)((char *)tables[i].settings +
+								spec->offset));
+		}
+	}
+}
+
+static void put_option_help(struct buffer *out, const struct parser *parser,
+			    const struct option_spec *spec)
+{
+	size_t start = out->size, used;
+
+	if (spec->letter && find(parser, NULL, spec->letter).spec == spec)
+		buffer_printf(out, "  -%c, ", spec->letter);
+	else
+		buffer_fill(out, ' ', 6);
+	buffer_printf(out, "--%s%s", spec->kind == OPTION_TRISTATE ? "[no-]" : "", spec->name);
+	if (spec->value_name)
+		buffer_printf(out, spec->kind == OPTION_OPTIONAL_TEXT ? " [%s]" : " %s",
+			      spec->value_name);
+	used = out->size - start;
+	if (used + 2 > HELP_COLUMN) {
+		buffer_putc(out, '\n');
+		used = 0;
+	}
+	buffer_fill(out, ' ', HELP_COLUMN - used);
+	for (const char *c = spec->help; *c; c++) {
+		buffer_putc(out, *c);
+		buffer_fill(out, ' ', *c == '\n' ? HELP_COLUMN : 0);
+	}
+	buffer_putc(out, '\n');
+}
+
+void options_put_help(struct buffer *out, const struct option_table *tables, size_t table_count)
+{
+	struct parser parser = { .tables = tables, .table_count = table_count };
+
+	for (size_t i = 0; i < table_count; i++) {
+		if (tables[i].title && tables[i].specs->name)
+			buffer_printf(out, "\n%s:\n", tables[i].title);
+		for (const struct option_spec *spec = tables[i].specs; spec->name; spec++) {
+			if (spec->help && spec->kind != OPTION_UNSUPPORTED &&
+			    find(&parser, spec->name, 0).spec == spec)
+				put_option_help(out, &parser, spec);
+		}
+	}
+}

@@ -1,0 +1,121 @@
+#include "analyzer/cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzer/cli/messages.h"
+#include "formats/base/blob.h"
+#include "formats/base/text.h"
+
+#define DRAIN_SIZE ((size_t)256 << 10)
+#define TEMP_SUFFIX ".partial-XXXXXX"
+
+static const char *volatile unfinished_file;
+
+static struct pp_error *write_error(const struct output *output, int number)
+{
+	if (number == EPIPE)
+		return error_new(PP_ESTOPPED, "the reader closed the pipe");
+	return error_from_errno(number, "cannot write %s", output->path ?: "to standard output");
+}
+
+/* Beside the file that a symbolic link leads to, so that the link survives. */
+static struct pp_error *open_temporary(struct output *output, mode_t mode)
+{
+	auto_free char *real_path = realpath(output->path, NULL);
+	char *temp_path;
+
+	if (asprintf(&temp_path, "%s" TEMP_SUFFIX, real_path ?: output->path) < 0)
+		return error_no_memory();
+	output->fd = mkostemp(temp_path, O_CLOEXEC);
+	if (output->fd < 0) {
+		int number = errno;
+
+		free(temp_path);
+		return write_error(output, number);
+	}
+	unfinished_file = output->temp_path = temp_path;
+	fchmod(output->fd, mode);
+	return NULL;
+}
+
+struct pp_error *output_open(struct output *output, const char *path)
+{
+	struct stat status;
+
+	*output = (struct output){ .fd = STDOUT_FILENO };
+	if (!path || text_equal(path, "-")) {
+		output->is_terminal = isatty(output->fd);
+		return NULL;
+	}
+	output->path = path;
+	if (stat(path, &status)) {
+		mode_t mask = umask(0);
+
+		umask(mask);
+		return open_temporary(output, 0666 & ~mask);
+	}
+	if (S_ISREG(status.st_mode))
+		return open_temporary(output, status.st_mode & 0777);
+	output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	return output->fd < 0 ? write_error(output, errno) : NULL;
+}
+
+struct pp_error *output_write(struct output *output, const void *data, size_t size)
+{
+	int number;
+
+	TRY(buffer_check(&output->text));
+	if (output->is_terminal)
+		progress_line_end();
+	number = write_fully(output->fd, output->text.data, output->text.size) ?:
+			 write_fully(output->fd, data, size);
+	output->text.size = 0;
+	return number ? write_error(output, number) : NULL;
+}
+
+struct pp_error *output_drain(struct output *output)
+{
+	return output->text.size < DRAIN_SIZE ? NULL : output_write(output, NULL, 0);
+}
+
+struct pp_error *output_commit(struct output *output)
+{
+	auto_free char *final_path = NULL;
+	int fd = output->fd;
+
+	TRY(output_write(output, NULL, 0));
+	if (!output->temp_path)
+		return NULL;
+	final_path = strndup(output->temp_path, strlen(output->temp_path) - strlen(TEMP_SUFFIX));
+	if (!final_path)
+		return error_no_memory();
+	output->fd = -1;
+	if (close(fd) || rename(output->temp_path, final_path))
+		return write_error(output, errno);
+	unfinished_file = NULL;
+	return NULL;
+}
+
+void output_abandon(void)
+{
+	const char *path = unfinished_file;
+
+	unfinished_file = NULL;
+	if (path)
+		unlink(path);
+}
+
+void output_deinit(struct output *output)
+{
+	if (output->path && output->fd >= 0)
+		close(output->fd);
+	if (output->temp_path)
+		output_abandon();
+	free(output->temp_path);
+	buffer_deinit(&output->text);
+	*output = (struct output){ .fd = -1 };
+}

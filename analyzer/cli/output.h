@@ -1,0 +1,28 @@
+/* Where results go: stdout, or a file that appears whole or not at all. */
+#pragma once
+
+#include "formats/base/buffer.h"
+
+struct output {
+	struct buffer text; /* compose here, and call output_drain() now and then */
+	const char *path; /* NULL for stdout */
+	char *temp_path;
+	int fd;
+	bool is_terminal;
+};
+
+/* @path may be NULL or "-". */
+must_check struct pp_error *output_open(struct output *output, const char *path);
+
+/* Writes ->text if much has gathered. PP_ESTOPPED means that the reader closed the pipe. */
+must_check struct pp_error *output_drain(struct output *output);
+/* Writes ->text, then @data. */
+must_check struct pp_error *output_write(struct output *output, const void *data, size_t size);
+
+/* Writes the rest and gives the file its name. */
+must_check struct pp_error *output_commit(struct output *output);
+/* Removes a file that was not committed. */
+void output_deinit(struct output *output);
+
+/* Removes the file being written. Safe in a signal handler. */
+void output_abandon(void);

@@ -1,0 +1,195 @@
+#include "analyzer/image/image.h"
+
+#include "analyzer/architectures.h"
+#include "formats/base/lock.h"
+
+struct image_attachment {
+	const struct image_extension *extension;
+	void *value;
+};
+
+struct pp_error *image_create_empty(const struct arch *arch, struct image **out)
+{
+	struct image *image = calloc(1, sizeof(*image));
+	pthread_mutexattr_t recursive;
+
+	if (!image)
+		return error_no_memory();
+	image->arch = arch;
+	pthread_mutexattr_init(&recursive);
+	pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+	pthread_mutex_init(&image->lock, &recursive);
+	pthread_mutexattr_destroy(&recursive);
+	*out = image;
+	return NULL;
+}
+
+static struct pp_error *load_symbols(const struct image *image, struct symtab *table, bool code)
+{
+	struct elf_file *file = image->symbol_file;
+
+	if (file)
+		TRY(symtab_add_elf(table, file,
+				   elf_section_by_type(file, SHT_SYMTAB) ?:
+					   elf_section_by_type(file, SHT_DYNSYM),
+				   code));
+	return symtab_finish(table);
+}
+
+struct pp_error *image_from_files(struct elf_file *file, struct elf_file *debug_file,
+				  struct image **out)
+{
+	struct pp_error *error;
+	struct image *image;
+
+	error = image_create_empty(arch_by_elf(file->machine, file->word_size), &image);
+	if (error) {
+		elf_file_close(file);
+		elf_file_close(debug_file);
+		return error;
+	}
+	image->big_endian = file->big_endian;
+	image->build_id = file->build_id;
+	image->file = image->symbol_file = file;
+	if (debug_file) {
+		elf_file_adopt_layout(debug_file, file);
+		image->debug_file = debug_file;
+		if (elf_section_by_type(debug_file, SHT_SYMTAB))
+			image->symbol_file = debug_file;
+	} else if (elf_section_by_name(file, ".debug_info")) {
+		image->debug_file = file;
+	}
+	error = load_symbols(image, &image->symbols, true);
+	if (error)
+		image_destroy(image);
+	else
+		*out = image;
+	return error;
+}
+
+void image_destroy(struct image *image)
+{
+	if (!image)
+		return;
+	/* A later one may use an earlier one. */
+	for (size_t i = image->attachments.count; i--;)
+		image->attachments.items[i].extension->destroy(image->attachments.items[i].value);
+	vector_deinit(&image->attachments);
+	symtab_deinit(&image->symbols);
+	arena_deinit(&image->arena);
+	elf_file_close(image->dwz_file);
+	if (image->debug_file != image->file)
+		elf_file_close(image->debug_file);
+	elf_file_close(image->file);
+	pthread_mutex_destroy(&image->lock);
+	free(image);
+}
+
+struct pp_error *image_extension_get(struct image *image, const struct image_extension *extension,
+				     void **out)
+{
+	hold_lock(&image->lock);
+	struct pp_error *error;
+
+	vector_for_each(attachment, &image->attachments) {
+		if (attachment->extension == extension) {
+			*out = attachment->value;
+			return NULL;
+		}
+	}
+	TRY(extension->create(image, out));
+	error = vector_push(&image->attachments, (struct image_attachment){ extension, *out });
+	if (error)
+		extension->destroy(*out);
+	return error;
+}
+
+static void destroy_data_symbols(void *table)
+{
+	symtab_deinit(table);
+	free(table);
+}
+
+static struct pp_error *create_data_symbols(struct image *image, void **out)
+{
+	struct symtab *table = calloc(1, sizeof(*table));
+	struct pp_error *error;
+
+	if (!table)
+		return error_no_memory();
+	error = load_symbols(image, table, false);
+	if (error)
+		destroy_data_symbols(table);
+	else
+		*out = table;
+	return error;
+}
+
+struct pp_error *image_data_symbols(struct image *image, const struct symtab **out)
+{
+	static const struct image_extension data_symbols = { create_data_symbols,
+							     destroy_data_symbols };
+	void *table;
+
+	TRY(image_extension_get(image, &data_symbols, &table));
+	*out = table;
+	return NULL;
+}
+
+struct bytes image_bytes(const struct image *image, uint64_t link_addr)
+{
+	const struct elf_section *section =
+		image->file ? elf_section_at(image->file, link_addr) : NULL;
+
+	return section ? bytes_from(section->data, link_addr - section->link_addr) :
+			 (struct bytes){ 0 };
+}
+
+bool image_code(const struct image *image, uint64_t link_addr, struct code *out)
+{
+	const struct elf_section *section =
+		image->file ? elf_section_at(image->file, link_addr) : NULL;
+	const struct symbol *function;
+
+	if (!section || !section->data.size)
+		return false;
+	function = symtab_function_at(&image->symbols, link_addr);
+	*out = (struct code){
+		.bytes = section->data,
+		.start = section->link_addr,
+		.addr = link_addr,
+		.big_endian = image->big_endian,
+		.thumb = function && function->thumb,
+	};
+	return true;
+}
+
+bool image_link_addr_of(const struct image *image, uint64_t file_offset, uint64_t *link_addr)
+{
+	if (!image->file) {
+		*link_addr = file_offset;
+		return true;
+	}
+	vector_for_each(segment, &image->file->segments) {
+		if (segment->type == PT_LOAD &&
+		    file_offset - segment->file_offset < segment->file_size) {
+			*link_addr = file_offset - segment->file_offset + segment->link_addr;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool image_is_return_address(const struct image *image, uint64_t link_addr)
+{
+	const struct symbol *here = symtab_at(&image->symbols, link_addr);
+	struct code code;
+	struct insn call;
+
+	if (!here || here->addr != link_addr)
+		return true;
+	if (!image->arch->flow || !image_code(image, link_addr - 1, &code))
+		return false;
+	code.addr = link_addr;
+	return image->arch->flow->call_before(&code, &call);
+}

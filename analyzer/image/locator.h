@@ -1,0 +1,84 @@
+/*
+ * The only code that turns a recorded name into a file of the host. It looks nowhere but in the
+ * places that the inputs name, and remembers what it refused. Any thread may call it.
+ */
+#pragma once
+
+#include "analyzer/image/object.h"
+#include "analyzer/inputs.h"
+#include "formats/base/warnings.h"
+
+struct locator;
+
+/* What the capture says of its machine; NULL for whatever it does not say. */
+struct target_hints {
+	const struct arch *arch;
+	const char *release;
+	bool knows_byte_order, big_endian;
+};
+
+/* Files of the target that are not images. */
+enum saved_file {
+	SAVED_KALLSYMS, /* or a System.map */
+	SAVED_MODULES,
+	SAVED_SECTIONS,
+	SAVED_KCORE,
+};
+
+/* A path in @inputs that cannot be used is an error. Nothing is searched yet. */
+must_check struct pp_error *locator_create(const struct inputs *inputs, struct warnings *warnings,
+					   struct locator **out);
+void locator_destroy(struct locator *locator);
+
+/* These come before the first search, so that an archive is read once for all that is wanted. */
+void locator_set_target(struct locator *locator, const struct target_hints *hints);
+must_check struct pp_error *locator_expect(struct locator *locator, struct object *object);
+/* Modules will be wanted that the capture does not name. */
+void locator_expect_any_module(struct locator *locator);
+
+/*
+ * @object's image, or NULL if there is none that fits; the search runs once. The locator owns the
+ * image. One that was matched by name alone, for want of a build id, is not yet verified.
+ */
+must_check struct pp_error *locator_image(struct locator *locator, struct object *object,
+					  struct image **out);
+
+/*
+ * Refuses the image last given for @object, because the samples contradict it. The next
+ * locator_image() goes on to the next candidate. @why completes "refused: …".
+ */
+must_check struct pp_error *locator_refuse(struct locator *locator, struct object *object,
+					   const char *why);
+
+/* Whether the user named the very file that @object's image came from, as -k does. */
+bool locator_was_named(struct locator *locator, const struct object *object);
+
+/*
+ * Calls @visit with each module file among the images, in a fixed order, without building images.
+ * @name is the kernel's name for it. The file is closed afterwards.
+ */
+typedef struct pp_error *module_visitor(void *context, const char *name, struct elf_file *file);
+must_check struct pp_error *locator_each_module(struct locator *locator, module_visitor *visit,
+						void *context);
+
+/* The contents of a saved file. The locator owns them. */
+struct saved_contents {
+	const char *name; /* for messages */
+	struct bytes bytes;
+	bool was_named; /* by an option, rather than found among the images */
+};
+
+/* The candidate of rank @index, best first. Past the last, @out is zeroed. */
+must_check struct pp_error *locator_saved_file(struct locator *locator, enum saved_file which,
+					       size_t index, struct saved_contents *out);
+
+/* Offers a file that came with the capture, such as kcore_dir/kcore. Before the first search. */
+must_check struct pp_error *locator_add_saved_file(struct locator *locator, enum saved_file which,
+						   const char *name, struct bytes contents);
+
+/* After the samples are read: warns once that @object, seen in @percent of them, has no names. */
+void locator_warn_unnamed(struct locator *locator, struct object *object, double percent);
+
+/* For commands that need no capture: the image at @path, joined with its debug file if found. */
+must_check struct pp_error *locator_open_path(struct locator *locator, const char *path,
+					      struct image **out);

@@ -1,0 +1,96 @@
+/*
+ * A kernel, module, program or other source of code, as the capture knows it: a name, and perhaps
+ * a build id. The locator finds the image that goes with it.
+ */
+#pragma once
+
+#include "analyzer/image/image.h"
+#include "formats/base/text.h"
+
+enum object_kind {
+	OBJECT_KERNEL,
+	OBJECT_MODULE,
+	OBJECT_KSYMBOL, /* code that the kernel made while it ran: BPF, trampolines */
+	OBJECT_FILE, /* a user program or library */
+	OBJECT_VDSO,
+	OBJECT_JIT, /* anonymous code, whose path is /tmp/perf-PID.map */
+	OBJECT_MEMORY, /* any other mapping, such as [heap] */
+};
+
+struct object {
+	enum object_kind kind;
+	const char *path; /* as recorded; never a path of the host */
+	const char *name; /* as script prints it: [kernel.kallsyms], [xfs], /usr/bin/ls */
+	const char *short_name; /* as report prints it: [kernel.kallsyms], [xfs], ls */
+	struct build_id build_id;
+	uint32_t index; /* in its table; may depend on scheduling, so never print or sort by it */
+	struct search *search; /* the locator's */
+};
+
+static inline bool object_in_kernel(const struct object *object)
+{
+	return object->kind <= OBJECT_KSYMBOL;
+}
+
+/* By content. NULL sorts first. */
+int object_compare(const struct object *a, const struct object *b);
+
+/* One object for each kind, path and build id. Any thread may add. */
+struct object_table {
+	pthread_mutex_t lock;
+	struct arena arena;
+	struct hash_table by_identity;
+	VECTOR(struct object *) all;
+};
+
+void object_table_init(struct object_table *table);
+void object_table_deinit(struct object_table *table);
+
+/* A module's @path is that of its file, or "[name]". @build_id may be NULL. */
+must_check struct pp_error *object_intern(struct object_table *table, enum object_kind kind,
+					  const char *path, const struct build_id *build_id,
+					  struct object **out);
+
+/* The kernel's name for a module file: "a_b" for "/x/a-b.ko.zst" or "[a-b]". NULL if no memory. */
+char *module_name_of(struct arena *arena, const char *path);
+
+enum unnamed_reason {
+	UNNAMED_NOT, /* it has a name */
+	UNNAMED_UNMAPPED, /* no map covers the address */
+	UNNAMED_NO_IMAGE, /* the object's file is missing or was refused */
+	UNNAMED_NO_SYMBOL,
+	UNNAMED_GUEST, /* guest or hypervisor code, which the host's images do not describe */
+};
+
+/* What an address turned out to be. */
+struct place {
+	struct object *object; /* NULL if unmapped */
+	struct image *image; /* set only where @link_addr is an address in it */
+	uint64_t link_addr;
+	const struct symbol *symbol; /* NULL if unnamed */
+	uint64_t offset; /* of the address in @symbol; for a return address it may equal the size */
+	enum unnamed_reason reason;
+	bool is_return; /* a return address: look up lines at @link_addr - 1 */
+	bool is_inferred; /* rests on a placement that was worked out from the samples */
+};
+
+/* Fills in all that follows from an image and an address in it. */
+void place_in_image(struct place *place, struct image *image, uint64_t link_addr, bool is_caller);
+
+/* From @from up to but not including @until. */
+struct time_span {
+	uint64_t from, until;
+};
+
+#define ALL_TIME ((struct time_span){ 0, UINT64_MAX })
+
+static inline bool time_span_holds(struct time_span span, uint64_t time)
+{
+	return time - span.from < span.until - span.from;
+}
+
+static inline void time_span_narrow(struct time_span *span, struct time_span other)
+{
+	span->from = MAX(span->from, other.from);
+	span->until = MIN(span->until, other.until);
+}

@@ -1,0 +1,199 @@
+#include "analyzer/image/symtab.h"
+
+#include "formats/base/radix_sort.h"
+#include "formats/base/text.h"
+
+bool symbol_name_is_marker(const char *name)
+{
+	static const char *const whole[] = { "_text", "_stext", "_etext", "_sinittext",
+					     "_einittext" };
+
+	if (name[0] != '_')
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(whole); i++) {
+		if (text_equal(name, whole[i]))
+			return true;
+	}
+	return text_ends_with(name, "_start") || text_ends_with(name, "_end") ||
+	       text_ends_with(name, "_begin") || text_starts_with(name, "__start_") ||
+	       text_starts_with(name, "__end_") || text_starts_with(name, "__stop_");
+}
+
+bool symbol_name_is_internal(const char *name)
+{
+	return !name[0] || name[0] == '$' || (name[0] == '.' && name[1] == 'L');
+}
+
+struct pp_error *symtab_add(struct symtab *table, const struct symbol *symbol)
+{
+	return vector_push(&table->symbols, *symbol);
+}
+
+static struct symbol symbol_from_elf(const struct elf_file *file, const struct elf_symbol *entry)
+{
+	bool is_function = entry->type == STT_FUNC || entry->type == STT_GNU_IFUNC;
+	struct symbol symbol = {
+		.addr = entry->link_addr,
+		.size = entry->size,
+		.name = entry->name,
+		.rank = is_function ? SYMBOL_FUNCTION : SYMBOL_SIZED,
+		.binding = entry->binding,
+		.other = entry->other,
+		.thumb = file->machine == EM_ARM && is_function && (entry->link_addr & 1),
+	};
+
+	symbol.addr -= symbol.thumb;
+	if (!symbol.size) {
+		uint64_t offset = symbol.addr - entry->section->link_addr;
+
+		symbol.rank = !is_function && symbol_name_is_marker(symbol.name) ? SYMBOL_MARKER :
+										   SYMBOL_LABEL;
+		symbol.size = offset < entry->section->size ? entry->section->size - offset : 0;
+	}
+	return symbol;
+}
+
+struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
+				const struct elf_section *section, bool code)
+{
+	struct elf_table entries = elf_table_open(file, section);
+	const char *source_file = NULL;
+	struct elf_symbol entry;
+
+	for (size_t i = 1; elf_symbol_read(&entries, i, &entry); i++) {
+		struct symbol symbol;
+
+		if (entry.type == STT_FILE)
+			source_file = entry.name[0] ? entry.name : NULL;
+		if (!entry.section || !(entry.section->flags & SHF_ALLOC) ||
+		    elf_section_is_code(entry.section) != code || entry.type == STT_SECTION ||
+		    entry.type == STT_TLS || symbol_name_is_internal(entry.name))
+			continue;
+		symbol = symbol_from_elf(file, &entry);
+		symbol.source_file = entry.binding == STB_LOCAL ? source_file : NULL;
+		TRY(symtab_add(table, &symbol));
+	}
+	return NULL;
+}
+
+static int binding_strength(const struct symbol *symbol)
+{
+	return symbol->binding == STB_WEAK ? 0 : symbol->binding == STB_LOCAL ? 1 : 2;
+}
+
+/* Orders the aliases of one address from worst to best, much as perf chooses among them. */
+static int compare_aliases(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	return COMPARE(a->size > 0, b->size > 0)			   ?:
+		       COMPARE(a->rank, b->rank)			   ?:
+		       COMPARE(binding_strength(a), binding_strength(b))   ?:
+		       COMPARE(strspn(b->name, "_"), strspn(a->name, "_")) ?:
+		       COMPARE(strlen(a->name), strlen(b->name))	   ?:
+									     strcmp(b->name, a->name);
+}
+
+static struct pp_error *sort_by_address(struct symtab *table)
+{
+	size_t count = table->symbols.count;
+	auto_free struct keyed_index *order = calloc(count + 1, sizeof(*order));
+	auto_free struct symbol *sorted = calloc(count + 1, sizeof(*sorted));
+
+	if (!order || !sorted)
+		return error_no_memory();
+	for (size_t i = 0; i < count; i++)
+		order[i] = (struct keyed_index){ table->symbols.items[i].addr, i };
+	TRY(radix_sort(order, count));
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = table->symbols.items[order[i].index];
+	free(table->symbols.items);
+	table->symbols.items = take(sorted);
+	table->symbols.capacity = count;
+	return NULL;
+}
+
+static bool covers(const struct symbol *symbol, uint64_t addr)
+{
+	return addr - symbol->addr < symbol->size;
+}
+
+static const struct symbol *enclosing(const struct symtab *table, const struct symbol *symbol)
+{
+	return symbol->enclosing ? &table->symbols.items[symbol->enclosing - 1] : NULL;
+}
+
+/* @symbol, or the nearest symbol around it, that covers @addr. */
+static const struct symbol *covering(const struct symtab *table, const struct symbol *symbol,
+				     uint64_t addr)
+{
+	while (symbol && !covers(symbol, addr))
+		symbol = enclosing(table, symbol);
+	return symbol;
+}
+
+struct pp_error *symtab_finish(struct symtab *table)
+{
+	const struct symbol *open = NULL; /* the innermost sized symbol so far */
+	struct symbol *symbols;
+
+	TRY(sort_by_address(table));
+	symbols = table->symbols.items;
+	for (size_t first = 0, end; first < table->symbols.count; first = end) {
+		uint64_t addr = symbols[first].addr, reach = UINT64_MAX - addr;
+
+		for (end = first + 1; end < table->symbols.count && symbols[end].addr == addr;)
+			end++;
+		if (end - first > 1)
+			qsort(symbols + first, end - first, sizeof(*symbols), compare_aliases);
+		open = covering(table, open, addr);
+		if (end < table->symbols.count)
+			reach = symbols[end].addr - addr;
+		if (open)
+			reach = MIN(reach, open->addr + open->size - addr);
+		for (struct symbol *symbol = symbols + first; symbol < symbols + end; symbol++) {
+			symbol->enclosing = open ? (uint32_t)(open - symbols) + 1 : 0;
+			if (symbol->rank < SYMBOL_SIZED)
+				symbol->size = MIN(symbol->size, reach);
+		}
+		if (symbols[end - 1].rank >= SYMBOL_SIZED)
+			open = &symbols[end - 1];
+	}
+	return NULL;
+}
+
+void symtab_deinit(struct symtab *table)
+{
+	vector_deinit(&table->symbols);
+}
+
+const struct symbol *symtab_at(const struct symtab *table, uint64_t addr)
+{
+	size_t below = vector_count_at_most(&table->symbols, addr, addr);
+	const struct symbol *symbol = below ? &table->symbols.items[below - 1] : NULL;
+
+	if (symbol && symbol->rank == SYMBOL_MARKER && symbol->enclosing)
+		symbol = enclosing(table, symbol);
+	return covering(table, symbol, addr);
+}
+
+const struct symbol *symtab_function_at(const struct symtab *table, uint64_t addr)
+{
+	const struct symbol *symbol = symtab_at(table, addr);
+
+	return symbol && symbol->rank < SYMBOL_SIZED && symbol->enclosing ?
+		       enclosing(table, symbol) :
+		       symbol;
+}
+
+const struct symbol *symtab_find(const struct symtab *table, const char *name,
+				 const struct symbol *previous)
+{
+	size_t first = previous ? (size_t)(previous - table->symbols.items) + 1 : 0;
+
+	for (size_t i = first; i < table->symbols.count; i++) {
+		if (text_equal(table->symbols.items[i].name, name))
+			return &table->symbols.items[i];
+	}
+	return NULL;
+}

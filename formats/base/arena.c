@@ -1,0 +1,102 @@
+#include "formats/base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define SMALLEST_BLOCK ((size_t)1024)
+#define LARGEST_BLOCK ((size_t)1 << 20)
+
+struct arena_block {
+	struct arena_block *older;
+	_Alignas(8) char space[];
+};
+
+static bool add_block(struct arena *arena, size_t needed)
+{
+	size_t usual = MIN(MAX(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK);
+	size_t size = MAX(needed, usual);
+	struct arena_block *block = calloc(1, sizeof(*block) + size);
+
+	if (!block)
+		return false;
+	block->older = arena->newest;
+	arena->newest = block;
+	arena->free_space = block->space;
+	arena->left = size;
+	arena->total += size;
+	return true;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	void *memory;
+
+	if (size > SIZE_MAX / 2)
+		return NULL;
+	size = size ? (size + 7) & ~(size_t)7 : 8;
+	if (size > arena->left && !add_block(arena, size))
+		return NULL;
+	memory = arena->free_space;
+	arena->free_space += size;
+	arena->left -= size;
+	return memory;
+}
+
+void *arena_array(struct arena *arena, size_t count, size_t item_size)
+{
+	size_t size;
+
+	return __builtin_mul_overflow(count, item_size, &size) ? NULL : arena_alloc(arena, size);
+}
+
+void *arena_copy(struct arena *arena, const void *data, size_t size)
+{
+	void *copy = arena_alloc(arena, size);
+
+	if (copy && size)
+		memcpy(copy, data, size);
+	return copy;
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t max_length)
+{
+	size_t length = max_length ? strnlen(text, max_length) : 0;
+	char *copy = arena_alloc(arena, length + 1);
+
+	if (copy && length)
+		memcpy(copy, text, length);
+	return copy;
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return arena_copy(arena, text, strlen(text) + 1);
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	char *text, *copy;
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
+	if (length < 0)
+		return NULL;
+	copy = arena_strdup(arena, text);
+	free(text);
+	return copy;
+}
+
+void arena_deinit(struct arena *arena)
+{
+	while (arena->newest) {
+		struct arena_block *older = arena->newest->older;
+
+		free(arena->newest);
+		arena->newest = older;
+	}
+	*arena = (struct arena){ 0 };
+}

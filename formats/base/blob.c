@@ -1,0 +1,81 @@
+#include "formats/base/blob.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct pp_error *blob_map_fd(int fd, const char *name, struct blob *out)
+{
+	struct stat status;
+	void *data;
+
+	if (fstat(fd, &status))
+		return error_from_errno(errno, "%s", name);
+	if (!S_ISREG(status.st_mode))
+		return error_new(PP_EIO, "%s: is %s", name,
+				 S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
+	*out = (struct blob){ 0 };
+	if (!status.st_size)
+		return NULL;
+	if ((uint64_t)status.st_size > SIZE_MAX / 2)
+		return error_new(PP_ELIMIT, "%s: too large to map; use a 64-bit build", name);
+	data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (data == MAP_FAILED)
+		return error_from_errno(errno, "%s: cannot map it", name);
+	*out = (struct blob){ { data, (size_t)status.st_size }, true };
+	return NULL;
+}
+
+struct pp_error *blob_map_path(const char *path, struct blob *out)
+{
+	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	return fd < 0 ? error_from_errno(errno, "%s", path) : blob_map_fd(fd, path, out);
+}
+
+struct pp_error *blob_from_buffer(struct buffer *buffer, struct blob *out)
+{
+	TRY(buffer_check(buffer));
+	*out = (struct blob){ buffer_bytes(buffer), false };
+	*buffer = (struct buffer){ 0 };
+	return NULL;
+}
+
+void blob_release(const struct blob *blob, struct bytes part)
+{
+	size_t before;
+
+	if (!blob->is_mapped || !part.size)
+		return;
+	before = (uintptr_t)part.data % (size_t)getpagesize();
+	madvise((void *)(part.data - before), part.size + before, MADV_DONTNEED);
+}
+
+void blob_deinit(struct blob *blob)
+{
+	if (blob->is_mapped)
+		munmap((void *)blob->bytes.data, blob->bytes.size);
+	else
+		free((void *)blob->bytes.data);
+	*blob = (struct blob){ 0 };
+}
+
+void close_indirect(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+}
+
+int write_fully(int fd, const void *data, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t written = write(fd, (const char *)data + done, size - done);
+
+		if (written < 0 && errno != EINTR)
+			return errno;
+		done += written < 0 ? 0 : (size_t)written;
+	}
+	return 0;
+}

@@ -1,0 +1,39 @@
+/* The owned, read-only contents of a file: mapped, or on the heap. A zeroed blob is empty. */
+#pragma once
+
+#include "formats/base/buffer.h"
+
+struct blob {
+	struct bytes bytes;
+	bool is_mapped;
+};
+
+/* Regular files only, so that a FIFO or a device cannot block. @name is for messages. */
+must_check struct pp_error *blob_map_fd(int fd, const char *name, struct blob *out);
+must_check struct pp_error *blob_map_path(const char *path, struct blob *out);
+
+/* Moves @buffer's contents into a blob. */
+must_check struct pp_error *blob_from_buffer(struct buffer *buffer, struct blob *out);
+
+/* Lets the pages of @part leave memory. They stay readable. */
+void blob_release(const struct blob *blob, struct bytes part);
+
+void blob_deinit(struct blob *blob);
+
+#define auto_blob cleanup(blob_deinit)
+
+static inline struct blob blob_move(struct blob *blob)
+{
+	struct blob moved = *blob;
+
+	*blob = (struct blob){ 0 };
+	return moved;
+}
+
+/* A scope guard for a file descriptor; negative means none. */
+void close_indirect(const int *fd);
+
+#define auto_close cleanup(close_indirect)
+
+/* Writes everything, or returns an errno value. */
+int write_fully(int fd, const void *data, size_t size);

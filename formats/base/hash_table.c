@@ -1,0 +1,73 @@
+#include "formats/base/hash_table.h"
+
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+uint64_t hash_bytes(const void *data, size_t size, uint64_t seed)
+{
+	/* Seeding XXH3 itself derives a new secret for every long input. */
+	return XXH3_64bits(data, size) ^ hash_u64(seed);
+}
+
+uint64_t hash_string(const char *text)
+{
+	return hash_bytes(text, strlen(text), 0);
+}
+
+/* The first free slot for @hash, or with @replace one that has the same hash. */
+static struct hash_slot *slot_for(const struct hash_table *table, uint64_t hash, bool replace)
+{
+	for (size_t i = (size_t)hash;; i++) {
+		struct hash_slot *slot = &table->slots[i & (table->capacity - 1)];
+
+		if (!slot->item || (replace && slot->hash == hash))
+			return slot;
+	}
+}
+
+static struct pp_error *grow(struct hash_table *table)
+{
+	struct hash_table grown = { .capacity = MAX(table->capacity * 2, 16),
+				    .count = table->count };
+
+	grown.slots = calloc(grown.capacity, sizeof(*grown.slots));
+	if (!grown.slots)
+		return error_no_memory();
+	for (size_t i = 0; i < table->capacity; i++) {
+		if (table->slots[i].item)
+			*slot_for(&grown, table->slots[i].hash, false) = table->slots[i];
+	}
+	free(table->slots);
+	*table = grown;
+	return NULL;
+}
+
+static struct pp_error *store(struct hash_table *table, uint64_t hash, void *item, bool replace)
+{
+	struct hash_slot *slot;
+
+	if (table->count >= table->capacity / 2)
+		TRY(grow(table));
+	slot = slot_for(table, hash, replace);
+	table->count += !slot->item;
+	*slot = (struct hash_slot){ hash, item };
+	return NULL;
+}
+
+struct pp_error *hash_table_insert(struct hash_table *table, uint64_t hash, void *item)
+{
+	return store(table, hash, item, false);
+}
+
+struct pp_error *hash_table_put(struct hash_table *table, uint64_t key, void *item)
+{
+	return store(table, hash_u64(key), item, true);
+}
+
+void hash_table_deinit(struct hash_table *table)
+{
+	free(table->slots);
+	*table = (struct hash_table){ 0 };
+}

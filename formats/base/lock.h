@@ -1,0 +1,15 @@
+/* Holds a mutex until the end of the scope. */
+#pragma once
+
+#include <pthread.h>
+
+#include "formats/base/compiler.h"
+
+static inline void unlock_indirect(pthread_mutex_t **mutex)
+{
+	pthread_mutex_unlock(*mutex);
+}
+
+#define hold_lock(mutex)                                                               \
+	cleanup(unlock_indirect) __attribute__((unused)) pthread_mutex_t *held_lock_ = \
+		(pthread_mutex_lock(mutex), (mutex))

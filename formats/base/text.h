@@ -1,0 +1,57 @@
+/* Small questions about strings, and a pool that keeps one copy of each. No locale is consulted. */
+#pragma once
+
+#include <string.h>
+
+#include "formats/base/arena.h"
+#include "formats/base/hash_table.h"
+#include "formats/base/vector.h"
+
+typedef VECTOR(const char *) string_vector;
+
+static inline bool text_equal(const char *a, const char *b)
+{
+	return strcmp(a, b) == 0;
+}
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool text_ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), suffix_length = strlen(suffix);
+
+	return length >= suffix_length && text_equal(text + length - suffix_length, suffix);
+}
+
+static inline const char *text_basename(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+/* All of @text as an unsigned number. @base 0 takes decimal, or hexadecimal after 0x. */
+bool text_to_u64(const char *text, int base, uint64_t *out);
+
+/* The length of the valid UTF-8 sequence that starts at @text, or 0. @left is at least 1. */
+size_t utf8_sequence_length(const char *text, size_t left);
+
+/* Insertions, deletions, changes and swaps from one to the other, or @limit + 1 if more. */
+size_t text_distance(const char *a, const char *b, size_t limit);
+
+/* Appends the non-empty parts of @list, copied into @arena. */
+must_check struct pp_error *text_split(const char *list, char separator, struct arena *arena,
+				       string_vector *parts);
+
+/* A zeroed pool is empty. Equal strings from one pool are one pointer. */
+struct string_pool {
+	struct arena arena;
+	struct hash_table table;
+};
+
+/* Up to a terminator or @max_length. NULL when memory runs out. */
+const char *string_pool_intern(struct string_pool *pool, const char *text, size_t max_length);
+void string_pool_deinit(struct string_pool *pool);

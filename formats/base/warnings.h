@@ -1,0 +1,43 @@
+/*
+ * Trouble that does not stop the job. Each distinct text is kept once, and they are read back in
+ * an order that does not depend on scheduling. Any thread may add.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "formats/base/text.h"
+
+enum severity {
+	SEVERITY_WARNING, /* results are incomplete; fails --strict */
+	SEVERITY_NOTE, /* worth knowing, but nothing is wrong */
+	SEVERITY_DETAIL, /* shown with -v */
+};
+
+struct warning {
+	enum severity severity;
+	const char *text; /* the file, the cause and the next step */
+};
+
+struct warnings {
+	pthread_mutex_t lock;
+	struct string_pool texts;
+	VECTOR(struct warning) list;
+};
+
+#define WARNINGS_INIT                             \
+	{                                         \
+		.lock = PTHREAD_MUTEX_INITIALIZER \
+	}
+
+/* NULL @warnings discards. So does a lack of memory, which the job then meets as an error. */
+void warnings_add(struct warnings *warnings, enum severity severity, const char *format, ...)
+	printf_like(3, 4);
+
+#define warn(warnings, ...) warnings_add((warnings), SEVERITY_WARNING, __VA_ARGS__)
+#define note(warnings, ...) warnings_add((warnings), SEVERITY_NOTE, __VA_ARGS__)
+#define detail(warnings, ...) warnings_add((warnings), SEVERITY_DETAIL, __VA_ARGS__)
+
+/* Puts ->list in its final order. Needs sole access. */
+void warnings_sort(struct warnings *warnings);
+void warnings_deinit(struct warnings *warnings);

@@ -1,0 +1,333 @@
+#include "formats/elf/elf_file.h"
+
+#include <gelf.h>
+
+#include "formats/base/cursor.h"
+#include "formats/base/lock.h"
+#include "formats/base/text.h"
+
+/* Made-up addresses start above 0, which DWARF uses for discarded code, and never touch. */
+#define FIRST_LINK_ADDR 0x10000
+#define SECTION_SPACING 0x1000
+
+static struct pp_error *damaged(const struct elf_file *file, const char *part)
+{
+	return error_new(PP_ECORRUPT, "%s: its ELF %s is damaged or cut short; copy the file again",
+			 file->name, part);
+}
+
+static struct pp_error *read_sections(struct elf_file *file)
+{
+	size_t count, names_index;
+	struct bytes names = { 0 };
+	GElf_Shdr header;
+
+	if (elf_getshdrnum(file->elf, &count) || count > file->contents.bytes.size)
+		return damaged(file, "section table");
+	if (!elf_getshdrstrndx(file->elf, &names_index) &&
+	    gelf_getshdr(elf_getscn(file->elf, names_index), &header))
+		names = bytes_slice(file->contents.bytes, header.sh_offset, header.sh_size);
+	for (size_t i = 0; i < count; i++) {
+		struct elf_section section;
+
+		if (!gelf_getshdr(elf_getscn(file->elf, i), &header))
+			return damaged(file, "section table");
+		section = (struct elf_section){
+			.name = bytes_string(names, header.sh_name) ?: "",
+			.index = (uint32_t)i,
+			.type = header.sh_type,
+			.link = header.sh_link,
+			.info = header.sh_info,
+			.flags = header.sh_flags,
+			.link_addr = header.sh_addr,
+			.file_offset = header.sh_offset,
+			.size = header.sh_size,
+			.alignment = header.sh_addralign,
+		};
+		if (section.type != SHT_NOBITS && section.type != SHT_NULL)
+			section.data = bytes_slice(file->contents.bytes, section.file_offset,
+						   section.size);
+		TRY(vector_push(&file->sections, section));
+	}
+	return NULL;
+}
+
+static struct pp_error *read_segments(struct elf_file *file)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++) {
+		TRY(vector_push(&file->segments, (struct elf_segment){
+							 .type = header.p_type,
+							 .flags = header.p_flags,
+							 .link_addr = header.p_vaddr,
+							 .file_offset = header.p_offset,
+							 .file_size = header.p_filesz,
+							 .memory_size = header.p_memsz,
+							 .alignment = header.p_align,
+						 }));
+	}
+	return NULL;
+}
+
+static void make_up_link_addresses(struct elf_file *file)
+{
+	uint64_t next = FIRST_LINK_ADDR;
+
+	vector_for_each(section, &file->sections) {
+		section->link_addr = 0;
+		if (section->flags & SHF_ALLOC) {
+			section->link_addr = next;
+			next = align_up(next + section->size + 1, SECTION_SPACING);
+		}
+	}
+}
+
+struct bytes elf_find_note(struct bytes notes, bool big_endian, const char *owner, uint32_t type)
+{
+	struct cursor cursor = cursor_over(notes, big_endian);
+
+	while (cursor.left) {
+		uint32_t owner_size = cursor_u32(&cursor), size = cursor_u32(&cursor);
+		uint32_t note_type = cursor_u32(&cursor);
+		struct bytes name = cursor_bytes(&cursor, align_up(owner_size, 4));
+		struct bytes description = cursor_bytes(&cursor, size);
+
+		if (!cursor.overrun && note_type == type &&
+		    bytes_start_with(name, owner, strlen(owner) + 1))
+			return description;
+		cursor_take(&cursor, align_up(size, 4) - size, 1);
+	}
+	return (struct bytes){ 0 };
+}
+
+static struct build_id find_build_id(const struct elf_file *file)
+{
+	struct bytes id = { 0 };
+
+	vector_for_each(section, &file->sections) {
+		if (section->type == SHT_NOTE && !id.size)
+			id = elf_find_note(section->data, file->big_endian, "GNU", NT_GNU_BUILD_ID);
+	}
+	vector_for_each(segment, &file->segments) {
+		if (segment->type == PT_NOTE && !id.size)
+			id = elf_find_note(bytes_slice(file->contents.bytes, segment->file_offset,
+						       segment->file_size),
+					   file->big_endian, "GNU", NT_GNU_BUILD_ID);
+	}
+	return build_id_from(id);
+}
+
+static void start_libelf(void)
+{
+	elf_version(EV_CURRENT);
+}
+
+static struct pp_error *read_headers(struct elf_file *file)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	GElf_Ehdr header;
+
+	if (!is_elf(file->contents.bytes))
+		return error_new(PP_EUNSUPPORTED, "%s: not an ELF file", file->name);
+	pthread_once(&once, start_libelf);
+	file->elf = elf_memory((char *)file->contents.bytes.data, file->contents.bytes.size);
+	if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &header))
+		return damaged(file, "header");
+	file->type = header.e_type;
+	file->machine = header.e_machine;
+	file->flags = header.e_flags;
+	file->word_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+	file->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+	TRY(read_sections(file));
+	if (header.e_shoff && !file->sections.count)
+		return damaged(file, "section table");
+	TRY(read_segments(file));
+	if (file->type == ET_REL)
+		make_up_link_addresses(file);
+	file->build_id = find_build_id(file);
+	return NULL;
+}
+
+struct pp_error *elf_file_from_blob(struct blob *contents, const char *name, struct elf_file **out)
+{
+	struct elf_file *file = calloc(1, sizeof(*file));
+	struct pp_error *error;
+
+	if (!file) {
+		blob_deinit(contents);
+		return error_no_memory();
+	}
+	pthread_mutex_init(&file->lock, NULL);
+	file->contents = blob_move(contents);
+	file->name = strdup(name);
+	error = file->name ? read_headers(file) : error_no_memory();
+	if (error)
+		elf_file_close(file);
+	else
+		*out = file;
+	return error;
+}
+
+void elf_file_close(struct elf_file *file)
+{
+	if (!file)
+		return;
+	elf_end(file->elf);
+	vector_deinit(&file->sections);
+	vector_deinit(&file->segments);
+	blob_deinit(&file->contents);
+	pthread_mutex_destroy(&file->lock);
+	free(file->name);
+	free(file);
+}
+
+void elf_file_adopt_layout(struct elf_file *file, const struct elf_file *model)
+{
+	size_t next = 0;
+
+	if (file->type != ET_REL)
+		return;
+	/* Stripping keeps the order, so going on from the last match tells equal names apart. */
+	vector_for_each(section, &file->sections) {
+		if (!(section->flags & SHF_ALLOC))
+			continue;
+		section->link_addr = 0;
+		for (size_t step = 0; step < model->sections.count; step++) {
+			const struct elf_section *twin =
+				&model->sections.items[(next + step) % model->sections.count];
+
+			if ((twin->flags & SHF_ALLOC) && text_equal(twin->name, section->name)) {
+				section->link_addr = twin->link_addr;
+				next = twin->index + 1;
+				break;
+			}
+		}
+	}
+}
+
+const struct elf_section *elf_section_by_index(const struct elf_file *file, uint64_t index)
+{
+	return index && index < file->sections.count ? &file->sections.items[index] : NULL;
+}
+
+const struct elf_section *elf_section_by_name(const struct elf_file *file, const char *name)
+{
+	vector_for_each(section, &file->sections) {
+		if (text_equal(section->name, name))
+			return section;
+	}
+	return NULL;
+}
+
+const struct elf_section *elf_section_by_type(const struct elf_file *file, uint32_t type)
+{
+	vector_for_each(section, &file->sections) {
+		if (section->type == type)
+			return section;
+	}
+	return NULL;
+}
+
+const struct elf_section *elf_section_at(const struct elf_file *file, uint64_t link_addr)
+{
+	/* Thread-local sections overlap their neighbours. */
+	vector_for_each(section, &file->sections) {
+		if ((section->flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC &&
+		    link_addr - section->link_addr < section->size)
+			return section;
+	}
+	return NULL;
+}
+
+const struct elf_section *elf_relocs_for(const struct elf_file *file,
+					 const struct elf_section *target)
+{
+	vector_for_each(section, &file->sections) {
+		if ((section->type == SHT_REL || section->type == SHT_RELA) &&
+		    section->info == target->index)
+			return section;
+	}
+	return NULL;
+}
+
+static Elf_Data *converted_data(struct elf_file *file, const struct elf_section *section)
+{
+	hold_lock(&file->lock);
+
+	return section->data.size ? elf_getdata(elf_getscn(file->elf, section->index), NULL) : NULL;
+}
+
+struct elf_table elf_table_open(struct elf_file *file, const struct elf_section *section)
+{
+	Elf_Data *data = section ? converted_data(file, section) : NULL;
+	struct elf_table table = { .file = file, .entries = data };
+	const struct elf_section *strings, *indexes;
+
+	if (!data ||
+	    (data->d_type != ELF_T_SYM && data->d_type != ELF_T_REL && data->d_type != ELF_T_RELA))
+		return table;
+	table.count =
+		MIN(data->d_size / gelf_fsize(file->elf, data->d_type, 1, EV_CURRENT), INT32_MAX);
+	table.has_addends = data->d_type == ELF_T_RELA;
+	if (data->d_type != ELF_T_SYM)
+		return table;
+	strings = elf_section_by_index(file, section->link);
+	if (strings)
+		table.strings = strings->data;
+	indexes = elf_section_by_type(file, SHT_SYMTAB_SHNDX);
+	if (indexes && indexes->link == section->index)
+		table.section_indexes = converted_data(file, indexes);
+	return table;
+}
+
+bool elf_symbol_read(const struct elf_table *symbols, size_t index, struct elf_symbol *out)
+{
+	Elf32_Word section_index = 0;
+	GElf_Sym symbol;
+
+	if (index >= symbols->count || !gelf_getsymshndx(symbols->entries, symbols->section_indexes,
+							 (int)index, &symbol, &section_index))
+		return false;
+	if (symbol.st_shndx != SHN_XINDEX)
+		section_index = symbol.st_shndx < SHN_LORESERVE ? symbol.st_shndx : 0;
+	*out = (struct elf_symbol){
+		.name = bytes_string(symbols->strings, symbol.st_name) ?: "",
+		.link_addr = symbol.st_value,
+		.size = symbol.st_size,
+		.section = elf_section_by_index(symbols->file, section_index),
+		.type = GELF_ST_TYPE(symbol.st_info),
+		.binding = GELF_ST_BIND(symbol.st_info),
+		.other = symbol.st_other,
+		.is_undefined = symbol.st_shndx == SHN_UNDEF,
+	};
+	if (out->section && symbols->file->type == ET_REL)
+		out->link_addr += out->section->link_addr;
+	if (out->section && out->type == STT_SECTION)
+		out->name = out->section->name;
+	return true;
+}
+
+bool elf_reloc_read(const struct elf_table *relocs, size_t index, struct elf_reloc *out)
+{
+	GElf_Rela entry;
+	GElf_Rel plain;
+
+	if (index >= relocs->count)
+		return false;
+	if (relocs->has_addends) {
+		if (!gelf_getrela(relocs->entries, (int)index, &entry))
+			return false;
+	} else {
+		if (!gelf_getrel(relocs->entries, (int)index, &plain))
+			return false;
+		entry = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
+	}
+	*out = (struct elf_reloc){
+		.offset = entry.r_offset,
+		.type = (uint32_t)GELF_R_TYPE(entry.r_info),
+		.symbol = (uint32_t)GELF_R_SYM(entry.r_info),
+		.addend = entry.r_addend,
+	};
+	return true;
+}
