@@ -33,10 +33,11 @@ must_check struct pp_error *vector_grow(void *items_pointer, size_t *capacity, s
 #define vector_last(vector) (&(vector)->items[(vector)->count - 1])
 
 /* Declares @item as a pointer to each item in turn. */
-#define vector_for_each(item, vector)                                          \
-	for (__typeof__(&(vector)->items[0]) item =                            \
-		     (vector)->items; /* NOLINT(bugprone-macro-parentheses) */ \
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define vector_for_each(item, vector)                              \
+	for (__typeof__(*(vector)->items) *item = (vector)->items; \
 	     (item) && (item) < (vector)->items + (vector)->count; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define vector_sort(vector, compare)                                                    \
 	((vector)->count > 1 ? qsort((vector)->items, (vector)->count,                  \
