@@ -1,28 +1,93 @@
-# Objects go under build/, and the program to ./postperf.
+# Objects go under build/VARIANT, and the program to ./postperf. docs/testing.md lists the targets.
 
+VERSION := 0.1.0
+VARIANT ?= release
+BUILD := build/$(VARIANT)
+GENERATED := build/generated
 CFLAGS ?= -O2 -g
-BUILD ?= build/release
+PKG_CONFIG ?= pkg-config
+NEED := CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' sh analyzer/packaging/need.sh
+
+# For the targets that call make again: use every core unless the caller chose a number.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+
+SANITIZE := -O1 -fno-omit-frame-pointer -fno-sanitize-recover=all
+FLAGS_release := -fPIC -fvisibility=hidden
+FLAGS_asan := $(SANITIZE) -fsanitize=address,undefined
+FLAGS_tsan := $(SANITIZE) -fsanitize=thread
+FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
+ifndef FLAGS_$(VARIANT)
+$(error VARIANT is release, asan, tsan or fuzz, not '$(VARIANT)')
+endif
+
+# Without libiberty, C++ and Rust names stay mangled. LIBIBERTY=no leaves it out.
+LIBIBERTY ?= $(shell $(CC) $(CPPFLAGS) -E -include libiberty/demangle.h -xc /dev/null \
+	>/dev/null 2>&1 && echo yes)
+ifeq ($(LIBIBERTY),yes)
+OPTIONAL_FLAGS := -DHAVE_LIBIBERTY
+OPTIONAL_LIBS := -liberty
+endif
 
 PACKAGES := libelf libdw capstone libzstd liblzma zlib libxxhash libarchive libtraceevent ncursesw
+PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
+PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmissing-prototypes \
-	-Wno-missing-field-initializers
-PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
-ALL_CFLAGS := -std=gnu11 -pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(PACKAGE_CFLAGS) \
-	$(WARNINGS) $(CPPFLAGS) $(CFLAGS)
-LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -liberty -lm
+	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
+SOURCE_FLAGS := -std=gnu11 -pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(GENERATED) \
+	$(OPTIONAL_FLAGS) $(PACKAGE_FLAGS) $(WARNINGS) $(CPPFLAGS)
+ALL_CFLAGS := $(SOURCE_FLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
+LIBS := -Wl,--as-needed $(PACKAGE_LIBS) $(OPTIONAL_LIBS) -lm $(LDLIBS)
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
 SOURCES := $(sort $(shell find formats arch-* analyzer -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+ASSETS := $(wildcard $(addprefix analyzer/cli/html/*.,js css html))
+GENERATED_FILES := $(ASSETS:%=$(GENERATED)/%.inc) $(GENERATED)/version.inc
 
-postperf: $(OBJECTS)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+# Gives the target the text $(1), and leaves its date alone if it has that already.
+remember = mkdir -p $(@D) && text='$(subst ','\'',$(1))' && \
+	{ [ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@; }
 
-$(BUILD)/%.o: %.c
+all: $(if $(filter release,$(VARIANT)),postperf,$(BUILD)/bin/postperf)
+
+postperf: build/release/bin/postperf
+	@ln -f $< $@ 2>/dev/null || cp -f $< $@
+
+$(BUILD)/bin/postperf: $(OBJECTS) $(BUILD)/link-command
+	@mkdir -p $(@D)
+	$(LINK)
+
+$(BUILD)/%.o: %.c $(BUILD)/compile-command | $(GENERATED_FILES)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/compile-command: FORCE
+	@$(NEED) check build
+	@$(call remember,$(CC) $(ALL_CFLAGS))
+
+$(BUILD)/link-command: FORCE
+	@$(call remember,$(LDFLAGS) $(OBJECTS) $(LIBS))
+
+$(GENERATED)/version.inc: FORCE
+	@$(call remember,"$(VERSION)")
+
+# An asset as a string literal, for #include "analyzer/cli/html/NAME.js.inc".
+$(GENERATED)/%.inc: %
+	@mkdir -p $(@D)
+	{ echo '""'; od -An -v -tx1 $< | sed 's/ /\\x/g; s/.*/"&"/'; } >$@
+
+demo:
+	@$(NEED) install build demangle
+	@$(MAKE) -s $(JOBS) postperf
+	./postperf report -i testdata/machines/s390x/perf.data --symfs testdata/machines/s390x/root \
+		--no-children -g none
 
 clean:
 	rm -rf build postperf
 
-.PHONY: clean
+include tests/rules.mk testdata/rules.mk
+
+.PHONY: all demo clean FORCE
+.DELETE_ON_ERROR:
 -include $(OBJECTS:.o=.d)

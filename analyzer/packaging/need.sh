@@ -1,0 +1,102 @@
+#!/bin/sh
+# usage: need.sh check|install GROUP...
+# Finds what the named groups need and this machine lacks. "check" names the packages and fails.
+# "install" gets them with apt-get, saying so first; where there is no apt-get it acts as "check".
+set -eu
+
+# GROUP, how to look for it, what to look for, Debian's package, Fedora's package
+requirements() {
+	cat <<-EOF
+		build program ${CC:-cc} gcc gcc
+		build header stdio.h libc6-dev glibc-devel
+		build program ${PKG_CONFIG:-pkg-config} pkg-config pkgconf-pkg-config
+		build library libelf libelf-dev elfutils-libelf-devel
+		build library libdw libdw-dev elfutils-devel
+		build library capstone libcapstone-dev capstone-devel
+		build library libzstd libzstd-dev libzstd-devel
+		build library liblzma liblzma-dev xz-devel
+		build library zlib zlib1g-dev zlib-devel
+		build library libxxhash libxxhash-dev xxhash-devel
+		build library libarchive libarchive-dev libarchive-devel
+		build library libtraceevent libtraceevent-dev libtraceevent-devel
+		build library ncursesw libncurses-dev ncurses-devel
+		demangle header libiberty/demangle.h libiberty-dev -
+		test library cmocka libcmocka-dev libcmocka-devel
+		test program strace strace strace
+		test program xz xz-utils xz
+		test program zstd zstd zstd
+		test program jq jq jq
+		fuzz program clang clang clang
+		fuzz package libclang-rt-dev libclang-rt-dev compiler-rt
+		bench program /usr/bin/time time time
+		deb program dpkg-shlibdeps dpkg-dev dpkg-dev
+		testdata program x86_64-linux-gnu-gcc gcc-x86-64-linux-gnu -
+		testdata program i686-linux-gnu-gcc gcc-i686-linux-gnu -
+		testdata program s390x-linux-gnu-gcc gcc-s390x-linux-gnu -
+		testdata program aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu -
+		testdata program arm-linux-gnueabihf-gcc gcc-arm-linux-gnueabihf -
+		testdata program powerpc64le-linux-gnu-gcc gcc-powerpc64le-linux-gnu -
+		testdata program clang clang clang
+		lint program clang-format-14 clang-format-14 -
+		lint program clang-tidy-14 clang-tidy-14 -
+		lint program clang clang clang
+		lint program shellcheck shellcheck ShellCheck
+		lint program groff groff-base groff-base
+		lint program zsh zsh zsh
+		lint program git git git
+		lint program perf linux-perf perf
+		javascript program eslint eslint -
+		lab program python3 python3 python3
+		lab package kmod kmod kmod
+		lab program /usr/bin/time time time
+		lab package binutils-multiarch binutils-multiarch -
+	EOF
+}
+
+# The first word of a command such as "ccache gcc" is the program.
+is_present() {
+	case $1 in
+	program) command -v "${2%% *}" ;;
+	library) ${PKG_CONFIG:-pkg-config} --exists "$2" ;;
+	header) ${CC:-cc} -E -include "$2" -xc /dev/null ;;
+	package) ! command -v dpkg-query || dpkg-query -W -f '${Status}' "$2" | grep 'ok installed' ;;
+	esac >/dev/null 2>&1 </dev/null
+}
+
+# Sets $debian and $fedora to the packages that the groups in $1 lack.
+find_missing() {
+	debian='' fedora=''
+	while read -r group kind rest; do
+		case " $1 " in *" $group "*) ;; *) continue ;; esac
+		is_present "$kind" "${rest% * *}" && continue
+		packages=${rest#"${rest% * *}" }
+		debian="$debian ${packages% *}"
+		[ "${packages#* }" = - ] || fedora="$fedora ${packages#* }"
+	done <<-EOF
+		$(requirements)
+	EOF
+}
+
+action=$1
+shift
+find_missing "$*"
+[ -n "$debian" ] || exit 0
+
+sudo=''
+[ "$(id -u)" = 0 ] || sudo=sudo
+if [ "$action" = install ] && command -v apt-get >/dev/null && command -v "${sudo:-sh}" >/dev/null; then
+	echo "Installing with ${sudo:+sudo }apt-get:$debian" >&2
+	$sudo apt-get -qq update >&2 || echo 'Going on with the package lists at hand.' >&2
+	# shellcheck disable=SC2086 # one word a package
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends $debian >&2
+	exit
+fi
+
+# Demangling is optional, so it alone stops nothing.
+[ "$debian" != ' libiberty-dev' ] || exit 0
+{
+	echo 'Some packages are missing. Install them, then run make again:'
+	echo "  Debian, Ubuntu:  apt-get install$debian"
+	[ -z "$fedora" ] || echo "  Fedora, RHEL:    dnf install$fedora"
+} >&2
+exit 1

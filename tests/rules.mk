@@ -1,0 +1,73 @@
+# Builds and runs the tests. Any file that matches one of these patterns is a test.
+
+ALL_TESTS := $(sort $(wildcard tests/unit/*_test.c tests/property/*_test.c tests/cli/*_test.sh \
+	tests/fuzz/*_fuzz.c tests/golden/*/*.txt))
+
+# T picks those whose path contains one of its words.
+TESTS := $(if $(T),$(sort $(foreach word,$(T),$(foreach test,$(ALL_TESTS), \
+	$(if $(findstring $(word),$(test)),$(test))))),$(ALL_TESTS))
+TEST_VARIANTS ?= release asan
+FUZZ_SECONDS ?= 600
+FUZZ_CC ?= clang
+
+SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+SUPPORT := $(BUILD)/tests/libsupport.a
+UNDER_TEST := $(filter-out %/cli/main.o,$(OBJECTS)) $(SUPPORT) $(BUILD)/link-command
+CMOCKA = $(shell $(PKG_CONFIG) --libs cmocka)
+TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/bin/%,$(wildcard tests/tools/*.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(TESTS)))
+FUZZERS := $(filter %_fuzz,$(TEST_PROGRAMS))
+
+$(SUPPORT): $(SUPPORT_OBJECTS)
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(TOOLS): $(BUILD)/bin/%: $(BUILD)/tests/tools/%.o $(filter $(BUILD)/formats/base/%,$(OBJECTS)) \
+		$(SUPPORT)
+	@mkdir -p $(@D)
+	$(LINK)
+
+$(filter %_test,$(TEST_PROGRAMS)): %: %.o $(UNDER_TEST)
+	$(LINK) $(CMOCKA)
+
+ifeq ($(VARIANT),fuzz)
+$(FUZZERS): %: %.o $(UNDER_TEST)
+	$(LINK) -fsanitize=fuzzer
+else
+$(FUZZERS): %: %.o $(BUILD)/tests/fuzz/replay.o $(UNDER_TEST)
+	$(LINK)
+endif
+
+tools: $(TOOLS)
+fuzzers: $(FUZZERS)
+test-programs: $(TEST_PROGRAMS) $(if $(filter-out %.c,$(TESTS)),all $(TOOLS))
+	@:
+
+check: test-programs
+	@sh tests/run.sh $(VARIANT) $(TESTS)
+
+test:
+	@$(NEED) install build demangle test
+	@for variant in $(TEST_VARIANTS); do \
+		echo "Building the $$variant tests" && \
+		$(MAKE) -s $(JOBS) VARIANT=$$variant test-programs || exit; \
+	done
+	@sh tests/run.sh '$(TEST_VARIANTS)' $(TESTS)
+
+golden: all $(TOOLS)
+	@UPDATE_GOLDEN=1 sh tests/run.sh $(VARIANT) $(filter tests/golden/%,$(TESTS))
+
+fuzz:
+	@$(NEED) install build demangle test fuzz
+	@$(MAKE) -s $(JOBS) VARIANT=fuzz CC=$(FUZZ_CC) fuzzers
+	@sh tests/fuzz/run.sh $(FUZZ_SECONDS) $(patsubst %_fuzz,%,$(notdir $(FUZZERS)))
+
+# One target a file, so that make can run them side by side.
+CLANG_TIDY ?= clang-tidy-14
+F ?= $(SOURCES) $(wildcard tests/*/*.c)
+tidy: $(addprefix tidy/,$(F))
+tidy/%: FORCE | $(GENERATED_FILES)
+	@found=$$($(CLANG_TIDY) --quiet $* -- $(SOURCE_FLAGS) 2>&1) || { echo "$$found"; exit 1; }
+
+.PHONY: tools fuzzers test-programs check test golden fuzz tidy
+-include $(wildcard $(BUILD)/tests/*/*.d)
