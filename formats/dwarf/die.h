@@ -1,0 +1,38 @@
+/* Short ways to ask libdw about a DIE. Attributes are also looked for in what it is a copy of. */
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "formats/base/compiler.h"
+
+/* Scopes and types nest no deeper than this in any real program. */
+#define DIE_MOST_DEPTH 256
+
+/* Goes to the next child of @parent. @child starts zeroed. */
+static inline bool die_next_child(Dwarf_Die *parent, Dwarf_Die *child)
+{
+	return (child->addr ? dwarf_siblingof(child, child) : dwarf_child(parent, child)) == 0;
+}
+
+/* Each gives NULL, false or @fallback if the attribute is absent. */
+const char *die_string(Dwarf_Die *die, unsigned int attribute);
+uint64_t die_number(Dwarf_Die *die, unsigned int attribute, uint64_t fallback);
+bool die_reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *out);
+
+static inline const char *die_name(Dwarf_Die *die)
+{
+	return die_string(die, DW_AT_name);
+}
+
+/* Starts zeroed. */
+struct die_range {
+	Dwarf_Addr start, end;
+	Dwarf_Addr base;
+	ptrdiff_t position;
+};
+
+/* Goes to the next range of @die's code, leaving out discarded ones. It may be empty. */
+bool die_next_range(Dwarf_Die *die, struct die_range *range);
+
+bool die_covers(Dwarf_Die *die, uint64_t link_addr);

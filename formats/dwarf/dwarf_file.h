@@ -1,0 +1,56 @@
+/*
+ * The DWARF of an ELF file, made fit for libdw, which on its own neither relocates nor reads zstd,
+ * and searches the host for a dwz file. A dwarf_file is read-only and may be shared by threads;
+ * each thread opens a handle of its own on it. Addresses are the elf_file's link addresses.
+ */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "formats/dwarf/debug_section.h"
+
+enum dwarf_section {
+	DEBUG_INFO,
+	DEBUG_TYPES,
+	DEBUG_ABBREV,
+	DEBUG_STR,
+	DEBUG_STR_OFFSETS,
+	DEBUG_ADDR,
+	DEBUG_LINE,
+	DEBUG_LINE_STR,
+	DEBUG_ARANGES,
+	DEBUG_RANGES,
+	DEBUG_RNGLISTS,
+	DEBUG_LOC,
+	DEBUG_LOCLISTS,
+	DEBUG_SECTION_COUNT,
+};
+
+struct dwarf_file {
+	const struct elf_file *elf;
+	struct bytes sections[DEBUG_SECTION_COUNT];
+	struct blob rebuilt; /* an ELF file of the sections, if they could not be used in place */
+	struct dwarf_file *dwz; /* or NULL */
+};
+
+/* @elf and @dwz_elf outlive the result. If @elf needs a dwz file, a NULL one is PP_ENOTFOUND. */
+must_check struct pp_error *dwarf_file_open(struct elf_file *elf, struct elf_file *dwz_elf,
+					    const struct reloc_table *relocs,
+					    struct dwarf_file **out);
+void dwarf_file_close(struct dwarf_file *file);
+
+/* For one thread at a time. libdw frees nothing that it has read until the handle is closed. */
+struct dwarf_handle {
+	Dwarf *dwarf, *dwz_dwarf;
+	Elf *elf, *dwz_elf;
+};
+
+must_check struct pp_error *dwarf_handle_open(const struct dwarf_file *file,
+					      struct dwarf_handle *out);
+/* Leaves it zeroed. A zeroed handle may be closed. */
+void dwarf_handle_close(struct dwarf_handle *handle);
+
+#define auto_dwarf_handle cleanup(dwarf_handle_close)
+
+/* The root DIE of the unit whose header is at @unit_offset of .debug_info. */
+bool dwarf_handle_unit(const struct dwarf_handle *handle, uint64_t unit_offset, Dwarf_Die *root);
