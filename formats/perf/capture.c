@@ -1,0 +1,189 @@
+/* Opens a capture's files in turn, and says what is wrong with them. */
+#include <inttypes.h>
+
+#include "formats/base/decompress.h"
+#include "formats/perf/reading.h"
+
+static struct pp_error *not_a_capture(struct bytes contents)
+{
+	static const struct {
+		const char *magic, *verdict;
+	} kinds[] = {
+		{ "\177ELF",
+		  "is an ELF file, not a capture; give images with -k or --images, and the capture with -i" },
+		{ "PERFFILE",
+		  "is in the format of perf before Linux 3.4; record again with a newer perf" },
+		{ "PK\3\4", "is a zip archive; unpack it, and give -i the capture inside" },
+		{ "version https://git-lfs",
+		  "is a Git LFS pointer, not a capture; run git lfs pull" },
+	};
+
+	if (!contents.size)
+		return error_new(
+			PP_ECORRUPT,
+			"is empty; perhaps the recording or the copy failed, so ask for it again");
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (bytes_start_with(contents, kinds[i].magic, strlen(kinds[i].magic)))
+			return error_new(PP_EUNSUPPORTED, "%s", kinds[i].verdict);
+	}
+	return error_new(
+		PP_EUNSUPPORTED,
+		"is not a perf.data capture (it does not start with PERFILE2); give -i the file that perf record wrote");
+}
+
+/* The main file, then the parts by number, then the rest. */
+static int compare_files(const void *left, const void *right)
+{
+	return strverscmp(((const struct capture_file *)left)->name,
+			  ((const struct capture_file *)right)->name);
+}
+
+static struct pp_error *read_files(struct capture *capture, const struct capture_options *options)
+{
+	struct capture_file *main_file;
+	struct bytes records;
+	uint64_t number;
+
+	vector_sort(&capture->files.all, compare_files);
+	main_file = capture_files_find(&capture->files, "data");
+	if (!main_file)
+		return not_a_capture((struct bytes){ 0 });
+	TRY(blob_decompress(&main_file->contents, options->temp_dir,
+			    &capture->damage.bad_compression));
+	if (!is_capture(main_file->contents.bytes))
+		return not_a_capture(main_file->contents.bytes);
+	TRY(header_read(capture, main_file->contents.bytes, options->warnings, &records));
+	TRY(index_records(capture, &main_file->contents, records, options));
+	if (!capture->events.all.count)
+		return error_new(
+			PP_ECORRUPT,
+			"ends before it describes any event; perhaps the recording failed, so ask for it again");
+	vector_for_each(file, &capture->files.all) {
+		if (capture_file_is_part(file->name, &number))
+			TRY(index_records(capture, &file->contents, file->contents.bytes, options));
+	}
+	index_finish(capture);
+	return NULL;
+}
+
+/* One warning for a missing end, however it shows. */
+static void warn_of_missing_end(const struct capture *capture, struct warnings *warnings)
+{
+	const struct capture_damage *damage = &capture->damage;
+	auto_buffer struct buffer lost = { 0 };
+	const char *cause = "it is cut short", *remedy = "copy it again";
+
+	if (!damage->unfinished && !damage->cut && !damage->bad_compression &&
+	    !damage->partial_bytes)
+		return;
+	if (damage->unfinished) {
+		cause = "the recorder was killed before it finished";
+		remedy = "next time stop perf record with Ctrl-C or SIGTERM";
+	} else if (damage->bad_compression) {
+		cause = "its compressed data is damaged or cut short";
+	}
+	if (damage->missing_bytes || damage->partial_bytes)
+		buffer_printf(&lost, "%" PRIu64 " bytes of records",
+			      damage->missing_bytes + damage->partial_bytes);
+	else if (damage->unfinished || damage->bad_compression)
+		buffer_puts(&lost, "the last records");
+	if (!capture->is_pipe && (damage->unfinished || damage->cut))
+		buffer_printf(
+			&lost, "%s%s", lost.size ? ", and " : "",
+			capture->features.arch ?
+				"some header features" :
+				"the header features (architecture, release, build ids, event names)");
+	warn(warnings, "%s: %s. Kept: %" PRIu64 " samples. Lost: %s. To have it all, %s",
+	     capture->name, cause, capture->totals.by_type[RECORD_SAMPLE],
+	     lost.size ? buffer_string(&lost) : "its end", remedy);
+}
+
+static void warn_of_state(const struct capture *capture, struct warnings *warnings)
+{
+	const struct capture_totals *totals = &capture->totals;
+	const struct capture_damage *damage = &capture->damage;
+	uint64_t lost = MAX(totals->lost_records, totals->lost_samples),
+		 samples = totals->by_type[RECORD_SAMPLE];
+
+	warn_of_missing_end(capture, warnings);
+	if (damage->skipped_places)
+		warn(warnings,
+		     "%s: skipped %" PRIu64 " damaged bytes in %" PRIu64
+		     " place%s, the first at offset %#" PRIx64
+		     "; the records around them are kept, but names may be missing. Copy it again",
+		     capture->name, damage->skipped_bytes, damage->skipped_places,
+		     damage->skipped_places > 1 ? "s" : "", damage->first_skipped_offset);
+	if (lost)
+		warn(warnings,
+		     "%s: the kernel dropped %" PRIu64
+		     " records while recording (%.2f%% of samples); record with a larger -m or a lower -F",
+		     capture->name, lost, 100 * (double)lost / ((double)lost + (double)samples));
+	if (capture->features.raw[FEATURE_DIR_FORMAT].data &&
+	    !capture_files_find(&capture->files, "data.0"))
+		warn(warnings,
+		     "%s: perf record --threads wrote its samples to files data.0, data.1 and so on, which are missing; give -i the whole directory",
+		     capture->name);
+	if (!capture->events.all_timed && samples)
+		warn(warnings,
+		     "%s: not all its records have a time, so they are taken in file order, and a sample may miss a map made on another CPU; record with -T",
+		     capture->name);
+	if (totals->unknown_records)
+		note(warnings,
+		     "%s: skipped %" PRIu64
+		     " records of unknown types, which a newer recorder wrote",
+		     capture->name, totals->unknown_records);
+	if (totals->trace_bytes || totals->by_type[RECORD_AUXTRACE_INFO])
+		note(warnings,
+		     "%s: skipped its hardware trace (%" PRIu64
+		     " bytes of Intel PT, CoreSight, SPE or the like) and kept the ordinary samples; perf inject --itrace turns a trace into samples",
+		     capture->name, totals->trace_bytes);
+}
+
+struct pp_error *capture_open(const char *name, struct capture_files *files,
+			      const struct capture_options *options, struct capture **out)
+{
+	struct capture *capture = calloc(1, sizeof(*capture));
+	struct pp_error *error;
+
+	if (!capture) {
+		capture_files_deinit(files);
+		return error_no_memory();
+	}
+	capture->files = *files;
+	*files = (struct capture_files){ 0 };
+	capture->name = arena_strdup(&capture->arena, name);
+	error = capture->name ? read_files(capture, options) : error_no_memory();
+	if (error) {
+		capture_close(capture);
+		return error_wrap(error, "%s", name);
+	}
+	warn_of_state(capture, options->warnings);
+	*out = capture;
+	return NULL;
+}
+
+void capture_close(struct capture *capture)
+{
+	if (!capture)
+		return;
+	capture_files_deinit(&capture->files);
+	vector_for_each(blob, &capture->expanded)
+		blob_deinit(blob);
+	vector_deinit(&capture->expanded);
+	event_list_deinit(&capture->events);
+	features_deinit(&capture->features);
+	vector_deinit(&capture->chunks);
+	vector_deinit(&capture->sideband);
+	vector_deinit(&capture->vendor_records);
+	hash_table_deinit(&capture->deferred_chains);
+	arena_deinit(&capture->arena);
+	free(capture);
+}
+
+struct bytes capture_deferred_chain(const struct capture *capture, int32_t tid, uint64_t cookie)
+{
+	const struct bytes *entries =
+		hash_table_get(&capture->deferred_chains, deferred_chain_key(tid, cookie));
+
+	return entries ? *entries : (struct bytes){ 0 };
+}

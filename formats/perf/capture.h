@@ -1,0 +1,112 @@
+/*
+ * A capture in any of its forms, read once to index it: its events and features, the records that
+ * change address spaces, and a table of chunks through which any thread can read the samples.
+ * Read-only once open.
+ */
+#pragma once
+
+#include "formats/base/progress.h"
+#include "formats/base/warnings.h"
+#include "formats/perf/capture_files.h"
+#include "formats/perf/features.h"
+#include "formats/perf/sample.h"
+
+/* A place in the one order of all records. */
+struct moment {
+	uint64_t clock; /* the time; or if the capture has none, the position */
+	uint64_t position; /* through all the files; breaks ties */
+};
+
+static inline bool moment_before(struct moment a, struct moment b)
+{
+	return a.clock < b.clock || (a.clock == b.clock && a.position < b.position);
+}
+
+/* A run of whole records, all of them written by the kernel or skippable by their size. */
+struct chunk {
+	struct bytes records;
+	struct blob source; /* borrowed */
+	uint64_t position;
+	uint64_t min_clock;
+};
+
+/* A record that changes an address space or a task. */
+struct sideband {
+	struct moment moment;
+	struct record record; /* a copy */
+};
+
+struct capture_totals {
+	uint64_t by_type[RECORD_TYPE_COUNT];
+	uint64_t unknown_records;
+	uint64_t lost_records, lost_samples;
+	uint64_t trace_bytes; /* of hardware trace, which is skipped */
+	uint64_t first_sample_time, last_sample_time;
+};
+
+/* What is wrong with the capture's files. */
+struct capture_damage {
+	bool unfinished; /* the recorder was killed, so there are no features */
+	bool cut; /* the end is missing */
+	bool bad_compression;
+	uint64_t missing_bytes; /* that the header promised */
+	uint64_t partial_bytes; /* of a last record that is not whole */
+	uint64_t skipped_bytes, skipped_places, first_skipped_offset;
+};
+
+struct capture {
+	const char *name; /* for messages */
+	bool big_endian, is_pipe;
+	uint64_t data_offset, data_size; /* from a file's header */
+	struct capture_files files;
+	VECTOR(struct blob) expanded; /* what compressed records held */
+	struct event_list events;
+	struct features features;
+	VECTOR(struct chunk) chunks; /* by position */
+	uint64_t size; /* of all the chunks */
+	VECTOR(struct sideband) sideband; /* by moment */
+	VECTOR(struct record) vendor_records; /* simpleperf's own, in file order */
+	struct hash_table deferred_chains;
+	struct capture_totals totals;
+	struct capture_damage damage;
+	struct arena arena;
+};
+
+struct capture_options {
+	const char *temp_dir;
+	unsigned int threads;
+	struct progress progress;
+	struct warnings *warnings;
+};
+
+/* Whether @contents start as a capture does. */
+bool is_capture(struct bytes contents);
+
+/* Takes @files over, also on failure. A cut or damaged capture opens, with a warning. */
+must_check struct pp_error *capture_open(const char *name, struct capture_files *files,
+					 const struct capture_options *options,
+					 struct capture **out);
+void capture_close(struct capture *capture);
+
+/* The time of a record that the kernel wrote; 0 for the rest, which come first. */
+uint64_t capture_record_time(const struct capture *capture, const struct record *record);
+
+/* All ones also marks a made-up record. */
+static inline struct moment capture_moment(const struct capture *capture, uint64_t time,
+					   uint64_t position)
+{
+	if (!capture->events.all_timed)
+		return (struct moment){ position, position };
+	return (struct moment){ time == UINT64_MAX ? 0 : time, position };
+}
+
+static inline uint64_t chunk_position_of(const struct chunk *chunk, const struct record *record)
+{
+	return chunk->position + (uint64_t)(record->body.data - chunk->records.data);
+}
+
+/* Says that a reader is done with @chunk, so that memory does not follow the file's size. */
+void capture_release(const struct capture *capture, const struct chunk *chunk);
+
+/* The user part of a call chain that the kernel deferred; empty if it never came. */
+struct bytes capture_deferred_chain(const struct capture *capture, int32_t tid, uint64_t cookie);

@@ -1,0 +1,333 @@
+/* The first pass: reads each record's header and time, and nothing more of a sample. */
+#include "formats/base/decompress.h"
+#include "formats/perf/reading.h"
+
+#define CHUNK_SIZE ((size_t)512 << 10)
+/* A capture this small stays mapped, since faulting it in again costs more than it saves. */
+#define KEPT_RESIDENT ((size_t)16 << 20)
+
+struct indexer {
+	struct capture *capture;
+	const struct capture_options *options;
+	struct blob source;
+	struct bytes rest;
+	struct chunk chunk; /* being filled; it ends where @rest starts */
+	bool is_expanded; /* compressed records do not nest */
+	struct decompressor *zstd;
+	struct spool expanded;
+};
+
+void capture_release(const struct capture *capture, const struct chunk *chunk)
+{
+	if (chunk->source.bytes.size > KEPT_RESIDENT || capture->size > KEPT_RESIDENT)
+		blob_release(&chunk->source, chunk->records);
+}
+
+uint64_t capture_record_time(const struct capture *capture, const struct record *record)
+{
+	const struct event_list *events = &capture->events;
+	const struct perf_event *event;
+	struct perf_sample sample;
+
+	if (record->type == RECORD_SAMPLE && events->time_offset >= 0) {
+		if (!bytes_hold(record->body, (uint64_t)events->time_offset, 8))
+			return 0;
+		return load_u64(record->body.data + events->time_offset, record->big_endian);
+	}
+	if (record->type >= RECORD_ATTR)
+		return 0;
+	if (record->type != RECORD_SAMPLE) {
+		sample_decode_id(events, record, &sample);
+		return sample.time;
+	}
+	event = event_of_record(events, record);
+	return event && sample_decode(event, record, &sample, NULL) ? sample.time : 0;
+}
+
+static void begin_chunk(struct indexer *indexer)
+{
+	indexer->chunk = (struct chunk){
+		.records = { indexer->rest.data, 0 },
+		.source = indexer->source,
+		.position = indexer->capture->size,
+		.min_clock = UINT64_MAX,
+	};
+}
+
+/* Ends the chunk before @rest, and starts the next @gap bytes further on. */
+static struct pp_error *end_chunk(struct indexer *indexer, size_t gap)
+{
+	struct capture *capture = indexer->capture;
+	struct chunk *chunk = &indexer->chunk;
+
+	chunk->records.size = (size_t)(indexer->rest.data - chunk->records.data);
+	capture->size += chunk->records.size;
+	if (chunk->min_clock != UINT64_MAX)
+		TRY(vector_push(&capture->chunks, *chunk));
+	capture_release(capture, chunk);
+	indexer->rest = bytes_from(indexer->rest, gap);
+	begin_chunk(indexer);
+	progress_update(&indexer->options->progress, "reading the capture",
+			indexer->source.bytes.size - indexer->rest.size,
+			indexer->source.bytes.size);
+	return NULL;
+}
+
+static void note_time(struct indexer *indexer, uint64_t time)
+{
+	indexer->chunk.min_clock = MIN(indexer->chunk.min_clock, time == UINT64_MAX ? 0 : time);
+}
+
+/* The hot loop: steps over samples until something else comes or the chunk is full. */
+static void index_samples(struct indexer *indexer)
+{
+	struct capture *capture = indexer->capture;
+	struct capture_totals *totals = &capture->totals;
+	uint64_t count = 0, first = UINT64_MAX, last = 0;
+	struct bytes rest = indexer->rest;
+	size_t room = CHUNK_SIZE - (size_t)(rest.data - indexer->chunk.records.data);
+	size_t stop_at = rest.size > room ? rest.size - room : 0;
+	struct record record;
+
+	while (rest.size > stop_at && record_frame(rest, capture->big_endian, &record) &&
+	       record.type == RECORD_SAMPLE) {
+		uint64_t time = capture_record_time(capture, &record);
+
+		time = time == UINT64_MAX ? 0 : time;
+		first = MIN(first, time);
+		last = MAX(last, time);
+		count++;
+		rest.data += RECORD_HEADER_SIZE + record.body.size;
+		rest.size -= RECORD_HEADER_SIZE + record.body.size;
+	}
+	if (!count)
+		return;
+	note_time(indexer, first);
+	if (!totals->by_type[RECORD_SAMPLE] || first < totals->first_sample_time)
+		totals->first_sample_time = first;
+	totals->last_sample_time = MAX(totals->last_sample_time, last);
+	totals->by_type[RECORD_SAMPLE] += count;
+	indexer->rest = rest;
+}
+
+/* A copy, because touching the mapping again would bring its neighbours back into memory. */
+static struct pp_error *keep_sideband(struct indexer *indexer, const struct record *record,
+				      uint64_t time)
+{
+	struct capture *capture = indexer->capture;
+	struct sideband kept = { { time, chunk_position_of(&indexer->chunk, record) }, *record };
+
+	kept.record.body.data = arena_copy(&capture->arena, record->body.data, record->body.size);
+	return kept.record.body.data ? vector_push(&capture->sideband, kept) : error_no_memory();
+}
+
+static struct pp_error *keep_deferred_chain(struct capture *capture, const struct record *record)
+{
+	struct deferred_chain_body body;
+	struct perf_sample id;
+	struct bytes *entries;
+
+	if (!decode_deferred_chain(record, &body))
+		return NULL;
+	sample_decode_id(&capture->events, record, &id);
+	entries = arena_copy(&capture->arena, &body.entries, sizeof(body.entries));
+	return entries ? hash_table_put(&capture->deferred_chains,
+					deferred_chain_key(id.tid, body.cookie), entries) :
+			 error_no_memory();
+}
+
+static struct pp_error *index_kernel_record(struct indexer *indexer, const struct record *record)
+{
+	struct capture *capture = indexer->capture;
+	uint64_t time = capture_record_time(capture, record);
+
+	note_time(indexer, time);
+	switch (record->type) {
+	case RECORD_MMAP:
+	case RECORD_MMAP2:
+	case RECORD_COMM:
+	case RECORD_FORK:
+	case RECORD_KSYMBOL:
+	case RECORD_TEXT_POKE:
+		return keep_sideband(indexer, record, time);
+	case RECORD_CALLCHAIN_DEFERRED:
+		return keep_deferred_chain(capture, record);
+	case RECORD_LOST:
+		capture->totals.lost_records += decode_lost(record);
+		return NULL;
+	case RECORD_LOST_SAMPLES:
+		capture->totals.lost_samples +=
+			record->misc & MISC_LOST_BY_BPF ? 0 : decode_lost(record);
+		return NULL;
+	default:
+		return NULL;
+	}
+}
+
+/* All the compressed records of one file are pieces of one stream. */
+static struct pp_error *expand(struct indexer *indexer, const struct record *record)
+{
+	struct cursor cursor = record_cursor(record);
+	struct bytes piece = record->type == RECORD_COMPRESSED2 ?
+				     cursor_bytes(&cursor, cursor_u64(&cursor)) :
+				     record->body;
+	struct pp_error *error;
+
+	if (indexer->is_expanded)
+		return NULL;
+	if (!indexer->zstd)
+		TRY(decompressor_create(COMPRESSION_ZSTD, &indexer->zstd));
+	error = cursor.overrun ? error_new(PP_ECORRUPT, "bad size") :
+				 decompressor_feed(indexer->zstd, piece, &indexer->expanded);
+	if (!error || error->code != PP_ECORRUPT)
+		return error;
+	error_free(error);
+	indexer->capture->damage.bad_compression = true;
+	indexer->is_expanded = true; /* nothing after the damage can be decoded */
+	return NULL;
+}
+
+/* How much follows the record outside its own size. */
+static uint64_t payload_size(const struct capture *capture, const struct record *record)
+{
+	struct cursor cursor = record_cursor(record);
+
+	if (record->type == RECORD_AUXTRACE)
+		return cursor_u64(&cursor);
+	return record->type == RECORD_TRACING_DATA && record->body.size <= 8 && capture->is_pipe ?
+		       cursor_u32(&cursor) :
+		       0;
+}
+
+static struct pp_error *index_recorder_record(struct indexer *indexer, const struct record *record)
+{
+	struct capture *capture = indexer->capture;
+	uint64_t wanted = payload_size(capture, record);
+	struct bytes payload = { indexer->rest.data, (size_t)MIN(wanted, indexer->rest.size) };
+
+	if (record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2)
+		return expand(indexer, record);
+	capture->damage.cut |= payload.size < wanted;
+	if (record->type == RECORD_AUXTRACE)
+		capture->totals.trace_bytes += payload.size;
+	TRY(header_read_record(capture, record, payload, indexer->options->warnings));
+	return payload.size ? end_chunk(indexer, payload.size) : NULL;
+}
+
+static struct pp_error *skip_damage(struct indexer *indexer)
+{
+	struct capture_damage *damage = &indexer->capture->damage;
+	struct bytes rest = indexer->rest;
+	size_t gap = find_sound_records(indexer->capture, rest);
+	bool is_cut = rest.size < RECORD_HEADER_SIZE ||
+		      load_u16(rest.data + 6, indexer->capture->big_endian) > rest.size;
+
+	if (gap == rest.size && is_cut) {
+		damage->partial_bytes += gap;
+	} else {
+		if (!damage->skipped_places++)
+			damage->first_skipped_offset =
+				(uint64_t)(rest.data - indexer->source.bytes.data);
+		damage->skipped_bytes += gap;
+	}
+	return end_chunk(indexer, gap);
+}
+
+/* simpleperf's own records keep the upper half of their size in the misc field. */
+static struct pp_error *index_vendor_record(struct indexer *indexer, struct record record)
+{
+	uint64_t size =
+		(uint64_t)record.misc << 16 | load_u16(indexer->rest.data + 6, record.big_endian);
+
+	if (size < RECORD_HEADER_SIZE || size > indexer->rest.size)
+		return skip_damage(indexer);
+	record.body.size = (size_t)size - RECORD_HEADER_SIZE;
+	TRY(vector_push(&indexer->capture->vendor_records, record));
+	return end_chunk(indexer, (size_t)size);
+}
+
+static struct pp_error *index_other_record(struct indexer *indexer)
+{
+	struct capture *capture = indexer->capture;
+	struct bytes after = indexer->rest;
+	struct record record = { 0 };
+	bool is_whole = record_next(&after, capture->big_endian, &record);
+
+	if (is_vendor_record(record.type))
+		return index_vendor_record(indexer, record);
+	if (!is_whole ||
+	    (!record_type_name(record.type) && !unknown_record_is_credible(capture, indexer->rest)))
+		return skip_damage(indexer);
+	indexer->rest = after;
+	if (!record_type_name(record.type)) {
+		capture->totals.unknown_records++;
+		return NULL;
+	}
+	capture->totals.by_type[record.type]++;
+	return record.type < RECORD_ATTR ? index_kernel_record(indexer, &record) :
+					   index_recorder_record(indexer, &record);
+}
+
+static struct pp_error *index_stream(struct indexer *indexer)
+{
+	begin_chunk(indexer);
+	while (indexer->rest.size) {
+		const uint8_t *before = indexer->rest.data;
+
+		if (indexer->capture->events.all.count)
+			index_samples(indexer);
+		if (indexer->rest.data == before)
+			TRY(index_other_record(indexer));
+		if ((size_t)(indexer->rest.data - indexer->chunk.records.data) >= CHUNK_SIZE)
+			TRY(end_chunk(indexer, 0));
+	}
+	return end_chunk(indexer, 0);
+}
+
+static struct pp_error *index_expanded(struct indexer *indexer)
+{
+	struct capture *capture = indexer->capture;
+
+	TRY(vector_reserve(&capture->expanded, capture->expanded.count + 1));
+	TRY(spool_finish(&indexer->expanded, &indexer->source));
+	capture->expanded.items[capture->expanded.count++] = indexer->source;
+	indexer->rest = indexer->source.bytes;
+	indexer->is_expanded = true;
+	return index_stream(indexer);
+}
+
+struct pp_error *index_records(struct capture *capture, const struct blob *source,
+			       struct bytes records, const struct capture_options *options)
+{
+	struct indexer indexer = {
+		.capture = capture,
+		.options = options,
+		.source = *source,
+		.rest = records,
+		.expanded.temp_dir = options->temp_dir,
+	};
+	struct pp_error *error = index_stream(&indexer);
+
+	decompressor_destroy(indexer.zstd);
+	if (!error && indexer.expanded.size)
+		error = index_expanded(&indexer);
+	spool_deinit(&indexer.expanded);
+	return error;
+}
+
+static int compare_sideband(const void *left, const void *right)
+{
+	const struct sideband *a = left, *b = right;
+
+	return COMPARE(a->moment.clock, b->moment.clock) ?:
+		       COMPARE(a->moment.position, b->moment.position);
+}
+
+void index_finish(struct capture *capture)
+{
+	vector_for_each(chunk, &capture->chunks)
+		chunk->min_clock = capture_moment(capture, chunk->min_clock, chunk->position).clock;
+	vector_for_each(kept, &capture->sideband)
+		kept->moment = capture_moment(capture, kept->moment.clock, kept->moment.position);
+	vector_sort(&capture->sideband, compare_sideband);
+}

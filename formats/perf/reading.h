@@ -1,0 +1,36 @@
+/* The steps of capture_open(), for the files that carry them out. */
+#pragma once
+
+#include "formats/perf/capture.h"
+
+/* Reads the events and features of @file, and says where its records are. */
+must_check struct pp_error *header_read(struct capture *capture, struct bytes file,
+					struct warnings *warnings, struct bytes *records);
+
+/* Takes in a record that carries what a file has in its header. @payload follows it. */
+must_check struct pp_error *header_read_record(struct capture *capture, const struct record *record,
+					       struct bytes payload, struct warnings *warnings);
+
+/* Indexes the @records of one file, and then whatever its compressed records hold. */
+must_check struct pp_error *index_records(struct capture *capture, const struct blob *source,
+					  struct bytes records,
+					  const struct capture_options *options);
+
+/* Settles the order, once every file is indexed. */
+void index_finish(struct capture *capture);
+
+static inline uint64_t deferred_chain_key(int32_t tid, uint64_t cookie)
+{
+	return hash_u64(cookie) + (uint32_t)tid;
+}
+
+/* Whether a record of a type that we do not know is followed by one that we do, or by the end. */
+bool unknown_record_is_credible(const struct capture *capture, struct bytes stream);
+
+/* After damage at the start of @stream: how far on sound records begin, or its size. */
+size_t find_sound_records(const struct capture *capture, struct bytes stream);
+
+static inline bool is_vendor_record(uint32_t type)
+{
+	return type >= RECORD_SIMPLEPERF_FIRST && type <= RECORD_SIMPLEPERF_LAST;
+}
