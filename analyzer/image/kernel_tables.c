@@ -11,43 +11,40 @@
 #define MOST_SECTIONS_OF_A_TABLE 16
 
 /* clang-format off */
-#define RELATIVE(offset) { FIELD_RELATIVE, offset, 4 }
-#define POINTER(offset, width) { FIELD_POINTER, offset, width }
-
 static const struct site_table common_tables[] = {
 	{ SITE_FTRACE, "__mcount_loc", "__start_mcount_loc", "__stop_mcount_loc", {
-		{ 4, POINTER(0, 4) },
-		{ 8, POINTER(0, 8) } } },
+		{ 4, SITE_POINTER(0, 4) },
+		{ 8, SITE_POINTER(0, 8) } } },
 	{ SITE_JUMP_LABEL, "__jump_table", "__start___jump_table", "__stop___jump_table", {
-		{ 12, RELATIVE(0), .target = RELATIVE(4) },
-		{ 12, POINTER(0, 4), .target = POINTER(4, 4) },
-		{ 16, RELATIVE(0), .target = RELATIVE(4) },
-		{ 24, POINTER(0, 8), .target = POINTER(8, 8) } } },
+		{ 12, SITE_RELATIVE(0), .target = SITE_RELATIVE(4) },
+		{ 12, SITE_POINTER(0, 4), .target = SITE_POINTER(4, 4) },
+		{ 16, SITE_RELATIVE(0), .target = SITE_RELATIVE(4) },
+		{ 24, SITE_POINTER(0, 8), .target = SITE_POINTER(8, 8) } } },
 	{ SITE_STATIC_CALL, ".static_call_sites", "__start_static_call_sites",
 	  "__stop_static_call_sites", {
-		{ 8, RELATIVE(0) } } },
+		{ 8, SITE_RELATIVE(0) } } },
 	{ SITE_EXCEPTION, "__ex_table", "__start___ex_table", "__stop___ex_table", {
-		{ 8, RELATIVE(0), .target = RELATIVE(4) },
-		{ 8, POINTER(0, 4), .target = POINTER(4, 4) },
-		{ 12, RELATIVE(0), .target = RELATIVE(4) },
-		{ 16, RELATIVE(0), .target = RELATIVE(4) },
-		{ 16, POINTER(0, 8), .target = POINTER(8, 8) } } },
+		{ 8, SITE_RELATIVE(0), .target = SITE_RELATIVE(4) },
+		{ 8, SITE_POINTER(0, 4), .target = SITE_POINTER(4, 4) },
+		{ 12, SITE_RELATIVE(0), .target = SITE_RELATIVE(4) },
+		{ 16, SITE_RELATIVE(0), .target = SITE_RELATIVE(4) },
+		{ 16, SITE_POINTER(0, 8), .target = SITE_POINTER(8, 8) } } },
 	{ SITE_BUG, "__bug_table", "__start___bug_table", "__stop___bug_table", {
-		{ 6, RELATIVE(0) },
-		{ 8, RELATIVE(0) },
-		{ 8, POINTER(0, 4) },
-		{ 12, RELATIVE(0) },
-		{ 12, POINTER(0, 4) },
-		{ 16, RELATIVE(0) },
-		{ 16, POINTER(0, 8) },
-		{ 24, POINTER(0, 8) } } },
+		{ 6, SITE_RELATIVE(0) },
+		{ 8, SITE_RELATIVE(0) },
+		{ 8, SITE_POINTER(0, 4) },
+		{ 12, SITE_RELATIVE(0) },
+		{ 12, SITE_POINTER(0, 4) },
+		{ 16, SITE_RELATIVE(0) },
+		{ 16, SITE_POINTER(0, 8) },
+		{ 24, SITE_POINTER(0, 8) } } },
 };
 
 /* In an x86 module, which has __mcount_loc as well, these are padding and not ftrace's. */
 static const struct site_table patchable_entries = {
 	SITE_FTRACE, "__patchable_function_entries", NULL, NULL, {
-		{ 4, POINTER(0, 4) },
-		{ 8, POINTER(0, 8) } }
+		{ 4, SITE_POINTER(0, 4) },
+		{ 8, SITE_POINTER(0, 8) } }
 };
 /* clang-format on */
 

@@ -36,6 +36,12 @@ struct site_field {
 	uint8_t offset, width;
 };
 
+/* clang-format off */
+#define SITE_POINTER(offset, width) { FIELD_POINTER, offset, width }
+#define SITE_RELATIVE(offset) { FIELD_RELATIVE, offset, 4 }
+#define SITE_LENGTH(offset) { FIELD_LENGTH, offset, 1 }
+/* clang-format on */
+
 struct site_layout {
 	uint8_t entry_size;
 	struct site_field start, end, target, target_end;

@@ -1,0 +1,137 @@
+/* What a listing of ARM and Thumb code must know: literal pools, branch tables, movw with movt. */
+#include "arch-arm/arm.h"
+#include "formats/target/listing_rules.h"
+
+#define PC 15
+#define ALWAYS 0xe
+
+/* clang-format off */
+#define ADDRESSES(size) { { size, SITE_RELATIVE(0) }, { size, SITE_POINTER(0, 4) } }
+
+static const struct site_table site_tables[] = {
+	{ SITE_SMP, ".alt.smp.init", NULL, NULL, ADDRESSES(8) },
+	{ SITE_SMP, ".init.smpalt", NULL, NULL, ADDRESSES(8) },
+	{ SITE_CONSTANT, "*.pv_table", NULL, NULL, ADDRESSES(4) },
+};
+/* clang-format on */
+
+/* A Thumb instruction of two halfwords has the first on top. Code is always little-endian. */
+static uint32_t instruction_bits(const struct code *code, const struct insn *insn)
+{
+	const uint8_t *at = code_ahead(code).data;
+
+	if (!code->thumb)
+		return load_u32(at, false);
+	return insn->size == 2 ? load_u16(at, false) :
+				 (uint32_t)load_u16(at, false) << 16 | load_u16(at + 2, false);
+}
+
+static uint64_t branch_origin(const struct code *code, const struct insn *insn)
+{
+	(void)insn;
+	return code->addr + (code->thumb ? 4 : 8);
+}
+
+/* The offsets after tbb or tbh end where the nearest case begins. */
+static bool find_branch_table(const struct code *code, uint8_t item_size, struct inline_data *out)
+{
+	struct bytes table = bytes_from(code_ahead(code), 4);
+	uint64_t end = table.size, at;
+
+	for (at = 0; at + item_size <= end; at += item_size) {
+		uint64_t reach = 2 * load_uint(table.data + at, item_size, code->big_endian);
+
+		if (reach <= at)
+			break;
+		end = MIN(end, reach);
+	}
+	*out = (struct inline_data){ code->addr + 4, align_up(at, 2), item_size };
+	return at > 0;
+}
+
+/* How much a load from the PC reads; 0 for any other instruction. */
+static unsigned int literal_size(uint32_t bits, bool thumb)
+{
+	if ((bits & 0x0f3f0e00) == 0x0d1f0a00) /* vldr */
+		return bits & BIT(8) ? 8 : 4;
+	if (!thumb && (bits & 0x0f7f00f0) == 0x014f00d0) /* ldrd */
+		return 8;
+	if (!thumb)
+		return (bits & 0x0f7f0000) == 0x051f0000 ? 4 : 0;
+	if ((bits & 0xff7f0000) == 0xe95f0000) /* ldrd */
+		return 8;
+	return bits >> 11 == 0x09 || (bits & 0xff7f0000) == 0xf85f0000 ? 4 : 0;
+}
+
+static bool find_inline_data(const struct code *code, const struct insn *insn,
+			     struct inline_data *out)
+{
+	uint32_t bits = instruction_bits(code, insn);
+
+	if (code->thumb && (bits & 0xffffffe0) == 0xe8dff000)
+		return find_branch_table(code, bits & BIT(4) ? 2 : 1, out);
+	*out = (struct inline_data){ insn->operand_addr, literal_size(bits, code->thumb), 4 };
+	return insn->has_operand_addr && out->size;
+}
+
+static uint32_t rotated_immediate(uint32_t bits)
+{
+	uint32_t value = bits & 0xff, by = (bits >> 8 & 15) * 2;
+
+	return by ? value >> by | value << (32 - by) : value;
+}
+
+/* A PLT stub is add ip, pc, #a; add ip, ip, #b; ldr pc, [ip, #c]!. */
+static enum address_use follow_stub(struct known_registers *registers, const struct code *code,
+				    uint32_t bits, uint64_t *addr)
+{
+	if ((bits & 0xfffff000) == 0xe28fc000) {
+		register_set(registers, PC, code->addr + 8 + rotated_immediate(bits));
+		return ADDRESS_NONE;
+	}
+	if (!register_is_known(registers, PC))
+		return ADDRESS_NONE;
+	if ((bits & 0xfffff000) == 0xe28cc000) {
+		registers->value[PC] += rotated_immediate(bits);
+		return ADDRESS_PART;
+	}
+	register_forget(registers, PC);
+	*addr = (uint32_t)(registers->value[PC] + (bits & 0xfff));
+	return (bits & 0xfffff000) == 0xe5bcf000 ? ADDRESS_WHOLE : ADDRESS_NONE;
+}
+
+/*
+ * Compilers write nothing to a register between its movw and its movt, so nothing else is
+ * followed. The PC's entry holds a stub's sum, apart from what movw may have put in ip.
+ */
+static enum address_use follow_address(struct known_registers *registers, const struct code *code,
+				       const struct insn *insn, uint64_t *addr)
+{
+	uint32_t bits = instruction_bits(code, insn), half;
+	unsigned int to = bits >> (code->thumb ? 8 : 12) & 15;
+	bool had_low_half = register_is_known(registers, to);
+
+	if (!code->thumb && ((bits & 0x0fb00000) != 0x03000000 || bits >> 28 > ALWAYS))
+		return follow_stub(registers, code, bits, addr);
+	if (code->thumb && (bits & 0xfb708000) != 0xf2400000)
+		return ADDRESS_NONE;
+	half = code->thumb ? (bits >> 4 & 0xf000) | (bits >> 15 & 0x800) | (bits >> 4 & 0x700) |
+				     (bits & 0xff) :
+			     (bits >> 4 & 0xf000) | (bits & 0xfff);
+	if (!(bits & BIT(code->thumb ? 23 : 22))) {
+		register_set(registers, to, half);
+		return ADDRESS_PART;
+	}
+	register_forget(registers, to);
+	*addr = half << 16 | registers->value[to];
+	return had_low_half ? ADDRESS_GUESS : ADDRESS_NONE;
+}
+
+const struct listing_rules arm_listing = {
+	.site_tables = site_tables,
+	.site_table_count = ARRAY_SIZE(site_tables),
+	.branch_origin = branch_origin,
+	.find_inline_data = find_inline_data,
+	.follow_address = follow_address,
+	.kept_by_calls = 0x0ff0,
+};
