@@ -1,6 +1,7 @@
 #include "analyzer/image/image.h"
 
 #include "analyzer/architectures.h"
+#include "formats/base/decompress.h"
 #include "formats/base/lock.h"
 
 struct image_attachment {
@@ -33,7 +34,52 @@ static struct pp_error *load_symbols(const struct image *image, struct symtab *t
 				   elf_section_by_type(file, SHT_SYMTAB) ?:
 					   elf_section_by_type(file, SHT_DYNSYM),
 				   code));
+	if (image->mini_file)
+		TRY(symtab_add_elf(table, image->mini_file,
+				   elf_section_by_type(image->mini_file, SHT_SYMTAB), code));
 	return symtab_finish(table);
+}
+
+bool elf_file_has_code(const struct elf_file *file)
+{
+	vector_for_each(section, &file->sections) {
+		if (elf_section_is_code(section) && section->data.size)
+			return true;
+	}
+	return !file->sections.count;
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file)
+{
+	const struct elf_section *section = elf_section_by_name(file, ".debug_info") ?:
+						    elf_section_by_name(file, ".zdebug_info");
+
+	return section && section->data.size;
+}
+
+/* Fedora and Android keep the symbols that .dynsym lacks in a small compressed ELF file. */
+static struct elf_file *open_mini_file(const struct elf_file *file)
+{
+	const struct elf_section *section = elf_section_by_name(file, ".gnu_debugdata");
+	auto_blob struct blob contents = { 0 };
+	auto_buffer struct buffer copy = { 0 };
+	struct elf_file *mini_file;
+
+	if (!section || compression_of(section->data) == COMPRESSION_NONE)
+		return NULL;
+	buffer_put(&copy, section->data.data, section->data.size);
+	if (!succeeded(blob_from_buffer(&copy, &contents)) ||
+	    !succeeded(blob_decompress(&contents, NULL, NULL)) ||
+	    !succeeded(elf_file_from_blob(&contents, file->name, &mini_file)))
+		return NULL;
+	return mini_file;
+}
+
+struct pp_error *image_borrow_symbols(struct image *image, const struct image *lender)
+{
+	vector_for_each(symbol, &lender->symbols.symbols)
+		TRY(symtab_add(&image->symbols, symbol));
+	return symtab_finish(&image->symbols);
 }
 
 struct pp_error *image_from_files(struct elf_file *file, struct elf_file *debug_file,
@@ -56,9 +102,11 @@ struct pp_error *image_from_files(struct elf_file *file, struct elf_file *debug_
 		image->debug_file = debug_file;
 		if (elf_section_by_type(debug_file, SHT_SYMTAB))
 			image->symbol_file = debug_file;
-	} else if (elf_section_by_name(file, ".debug_info")) {
+	} else if (elf_file_has_dwarf(file)) {
 		image->debug_file = file;
 	}
+	if (!elf_section_by_type(image->symbol_file, SHT_SYMTAB))
+		image->mini_file = open_mini_file(file);
 	error = load_symbols(image, &image->symbols, true);
 	if (error)
 		image_destroy(image);
@@ -78,6 +126,7 @@ void image_destroy(struct image *image)
 	symtab_deinit(&image->symbols);
 	arena_deinit(&image->arena);
 	elf_file_close(image->dwz_file);
+	elf_file_close(image->mini_file);
 	if (image->debug_file != image->file)
 		elf_file_close(image->debug_file);
 	elf_file_close(image->file);
@@ -164,12 +213,49 @@ bool image_code(const struct image *image, uint64_t link_addr, struct code *out)
 	return true;
 }
 
+/*
+ * objcopy drops the offsets and sizes of a debug file's segments. Linkers put each segment at the
+ * next offset that agrees with its address, and those up to the code have no zero-filled end.
+ */
+static bool link_addr_without_code(const struct elf_file *file, uint64_t file_offset,
+				   uint64_t *link_addr)
+{
+	uint64_t start = 0;
+
+	vector_for_each(segment, &file->segments) {
+		if (segment->type != PT_LOAD)
+			continue;
+		if (segment->alignment > 1)
+			start += (segment->link_addr - start) % segment->alignment;
+		if (file_offset - start < segment->memory_size) {
+			*link_addr = file_offset - start + segment->link_addr;
+			return true;
+		}
+		if (segment->flags & PF_W)
+			break;
+		start += segment->memory_size;
+	}
+	return false;
+}
+
+static bool has_hollow_code(const struct elf_file *file)
+{
+	vector_for_each(segment, &file->segments) {
+		if (segment->type == PT_LOAD && (segment->flags & (PF_X | PF_W)) == PF_X &&
+		    segment->file_size < segment->memory_size)
+			return true;
+	}
+	return false;
+}
+
 bool image_link_addr_of(const struct image *image, uint64_t file_offset, uint64_t *link_addr)
 {
 	if (!image->file) {
-		*link_addr = file_offset;
+		*link_addr = file_offset + image->offset_bias;
 		return true;
 	}
+	if (has_hollow_code(image->file))
+		return link_addr_without_code(image->file, file_offset, link_addr);
 	vector_for_each(segment, &image->file->segments) {
 		if (segment->type == PT_LOAD &&
 		    file_offset - segment->file_offset < segment->file_size) {

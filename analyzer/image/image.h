@@ -25,6 +25,8 @@ struct image {
 	struct elf_file *debug_file; /* has DWARF, and may be @file; or NULL */
 	struct elf_file *symbol_file; /* has the fullest symbol table: @file or @debug_file */
 	struct elf_file *dwz_file; /* what @debug_file's .gnu_debugaltlink names; or NULL */
+	struct elf_file *mini_file; /* what a stripped @file's .gnu_debugdata holds; or NULL */
+	uint64_t offset_bias; /* with no @file: a link address less its file offset */
 	struct symtab symbols; /* of code */
 	struct arena
 		arena; /* made-up names; while the image is built, or in an extension's create */
@@ -38,6 +40,13 @@ must_check struct pp_error *image_from_files(struct elf_file *file, struct elf_f
 /* With no file: the caller fills and finishes ->symbols. */
 must_check struct pp_error *image_create_empty(const struct arch *arch, struct image **out);
 void image_destroy(struct image *image);
+
+/* Adds the symbols of @lender, which outlives @image. Needs sole access. */
+must_check struct pp_error *image_borrow_symbols(struct image *image, const struct image *lender);
+
+/* A debug-only file has code sections, but not their bytes. */
+bool elf_file_has_code(const struct elf_file *file);
+bool elf_file_has_dwarf(const struct elf_file *file);
 
 /* The value of @extension for @image, made on first use. Its create may ask for others. */
 must_check struct pp_error *

@@ -54,7 +54,7 @@ must_check struct pp_error *locator_refuse(struct locator *locator, struct objec
 bool locator_was_named(struct locator *locator, const struct object *object);
 
 /*
- * Calls @visit with each module file among the images, in a fixed order, without building images.
+ * Calls @visit with one file for each module among the images, by name, without building images.
  * @name is the kernel's name for it. The file is closed afterwards.
  */
 typedef struct pp_error *module_visitor(void *context, const char *name, struct elf_file *file);
@@ -76,8 +76,18 @@ must_check struct pp_error *locator_saved_file(struct locator *locator, enum sav
 must_check struct pp_error *locator_add_saved_file(struct locator *locator, enum saved_file which,
 						   const char *name, struct bytes contents);
 
-/* After the samples are read: warns once that @object, seen in @percent of them, has no names. */
+/* After the samples are read: notes that @object, seen in @percent of them, has no names. */
 void locator_warn_unnamed(struct locator *locator, struct object *object, double percent);
+
+/* Follows the last of those: says the largest few, and sums up the rest. */
+void locator_finish_warnings(struct locator *locator);
+
+/*
+ * Takes over @symbols, an image with no file, also on failure. It stands in for @object's image if
+ * none is found, and lends its symbols to one that is stripped. Before the first search.
+ */
+must_check struct pp_error *locator_offer_symbols(struct locator *locator, struct object *object,
+						  struct image *symbols);
 
 /* For commands that need no capture: the image at @path, joined with its debug file if found. */
 must_check struct pp_error *locator_open_path(struct locator *locator, const char *path,

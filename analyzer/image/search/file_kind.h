@@ -1,0 +1,25 @@
+/* What a file is, by its first bytes, and what to tell someone who gave it as an image. */
+#pragma once
+
+#include "formats/base/bytes.h"
+
+enum file_kind {
+	FILE_OTHER,
+	FILE_EMPTY,
+	FILE_ELF,
+	FILE_ARCHIVE,
+	FILE_CAPTURE,
+	FILE_BOOT_IMAGE,
+	FILE_STUB_MAP, /* what Debian installs in place of System.map */
+	FILE_SYMBOL_LIST, /* kallsyms or System.map */
+	FILE_MODULE_LIST,
+};
+
+/* As much of a file as file_kind_of() looks at. */
+#define FILE_HEAD_SIZE ((size_t)68 << 10)
+
+/* @head is not compressed. */
+enum file_kind file_kind_of(struct bytes head);
+
+/* Completes "FILE: …" for a file of any kind but FILE_ELF. */
+const char *why_not_an_image(enum file_kind kind);

@@ -1,0 +1,26 @@
+/* All the shelves that the inputs name, in the order in which they are searched. */
+#pragma once
+
+#include "analyzer/image/search/file_facts.h"
+#include "analyzer/inputs.h"
+#include "formats/base/warnings.h"
+
+struct library {
+	const struct inputs *inputs;
+	struct warnings *warnings;
+	VECTOR(struct shelf *) shelves; /* the first holds the files named one by one */
+	struct shelf_file *vmlinux; /* that of -k, or NULL */
+};
+
+/* Checks each path of @inputs. Call library_deinit() also on failure. */
+must_check struct pp_error *library_init(struct library *library, const struct inputs *inputs,
+					 struct warnings *warnings);
+void library_deinit(struct library *library);
+
+/* The shelf of rank @index, ready for use; NULL past the last. */
+must_check struct pp_error *library_shelf(struct library *library, size_t index,
+					  struct shelf **out);
+
+/* Examines an ELF file that the user named. Anything else is an error that says what it is. */
+must_check struct pp_error *library_named_image(struct library *library, const char *path,
+						struct shelf_file **out);
