@@ -1,7 +1,7 @@
 /* Turns a sample's user registers and stack dump into addresses. One unwinder for each thread. */
 #pragma once
 
-#include "analyzer/image/image.h"
+#include "analyzer/image/object.h"
 #include "formats/base/warnings.h"
 
 struct unwinder;
@@ -21,6 +21,8 @@ struct user_code {
 	bool (*locate)(void *context, uint64_t runtime_addr, struct image **image,
 		       uint64_t *link_addr);
 	void *context;
+	/* What is mapped there. Asked only about code with no tables. NULL: always a file. */
+	enum object_kind (*kind_at)(void *context, uint64_t runtime_addr);
 };
 
 struct unwound_frame {

@@ -1,0 +1,376 @@
+/* Chooses a way out of each frame, and refuses any caller that lacks the proof that it needs. */
+#include "analyzer/unwind/unwinder.h"
+
+#include "analyzer/unwind/steps.h"
+
+/* A step's outcome: this, or why there is no next frame. */
+#define GO_ON UNWIND_STOP_COUNT
+
+/* The most words that are searched for a return address that a frame pointer would skip. */
+#define MAX_GAP_WORDS 1024
+#define MAX_FRAME_SIZE (1U << 20)
+
+struct unwinder {
+	struct plan_cache cache;
+};
+
+struct site {
+	uint64_t runtime_addr;
+	bool is_caller, is_mapped;
+	const struct frame_plan *plan; /* one that says nothing, if there is no image */
+};
+
+struct frame {
+	struct site site;
+	struct register_set registers;
+	uint64_t floor; /* SP is at least this, even where it is not known */
+};
+
+struct walk {
+	struct stepper stepper;
+	const struct arch *arch;
+	const struct user_code *code;
+	struct plan_cache *cache;
+	struct pp_error *error; /* sticky */
+};
+
+struct pp_error *unwinder_create(struct unwinder **out)
+{
+	*out = calloc(1, sizeof(**out));
+	return *out ? NULL : error_no_memory();
+}
+
+void unwinder_destroy(struct unwinder *unwinder)
+{
+	if (unwinder)
+		plan_cache_deinit(&unwinder->cache);
+	free(unwinder);
+}
+
+static struct site locate_site(struct walk *walk, uint64_t raw, bool is_caller)
+{
+	static const struct frame_plan no_plan = { .kind = PLAN_NONE };
+	const struct unwind_rules *rules = walk->stepper.rules;
+	const struct user_code *code = walk->code;
+	bool is_thumb = rules->has_thumb_bit && raw & 1;
+	struct site site = { raw - is_thumb, is_caller, false, &no_plan };
+	struct frame_site key = { .is_caller = is_caller, .is_thumb = is_thumb };
+	const uint8_t *bits = rules->address_bits;
+	const struct frame_plan *plan;
+
+	/* The signature starts where addresses end, and the capture does not say where that is. */
+	while (!code->locate(code->context, site.runtime_addr, &key.image, &key.link_addr)) {
+		while (*bits && !(site.runtime_addr >> *bits))
+			bits++;
+		if (!*bits || !is_caller)
+			return site;
+		site.runtime_addr &= BIT(*bits) - 1;
+	}
+	site.is_mapped = true;
+	if (key.image && (key.image->arch == walk->arch || !key.image->file) && !walk->error) {
+		walk->error = plan_cache_get(walk->cache, &key, &plan);
+		if (!walk->error)
+			site.plan = plan;
+	}
+	return site;
+}
+
+static enum object_kind kind_of(const struct walk *walk, const struct site *site)
+{
+	const struct user_code *code = walk->code;
+
+	return code->kind_at ? code->kind_at(code->context, site->runtime_addr) : OBJECT_FILE;
+}
+
+static bool is_code(const struct walk *walk, const struct site *site)
+{
+	return site->is_mapped && site->plan->arrival != ARRIVAL_NOT_CODE &&
+	       (site->plan->site.image || kind_of(walk, site) != OBJECT_MEMORY);
+}
+
+static bool may_be_return(const struct walk *walk, const struct site *site)
+{
+	return is_code(walk, site) && site->plan->arrival != ARRIVAL_NO_CALL;
+}
+
+static bool is_believable(const struct walk *walk, const struct site *callee,
+			  const struct site *caller, enum trust trust)
+{
+	const struct frame_plan *inner = callee->plan, *outer = caller->plan;
+
+	if (trust == TRUST_TABLE)
+		return is_code(walk, caller);
+	if (!may_be_return(walk, caller))
+		return false;
+	return trust == TRUST_DERIVED || !outer->callee ||
+	       inner->function_start == inner->function_end ||
+	       frame_plan_covers(inner, outer->site.image, outer->callee);
+}
+
+static enum unwind_stop stop_for(enum evaluation result)
+{
+	return result == EVALUATION_OUTSIDE_DUMP ? UNWIND_DUMP_TOO_SHORT : UNWIND_BAD_FRAME;
+}
+
+/* Judges the registers that a step proposed. */
+static enum unwind_stop arrive(struct walk *walk, const struct frame *from, struct frame *to,
+			       enum trust trust, bool was_interrupted)
+{
+	uint64_t pc = to->registers.values[SLOT_PC], sp = from->floor;
+
+	/* A handler may run on a stack of its own, and a leaf need not move SP. */
+	if (register_get(&to->registers, walk->stepper.rules->sp, &sp) && !was_interrupted &&
+	    (sp < from->floor || (sp == from->floor && from->site.is_caller)))
+		return pc ? UNWIND_BAD_FRAME : UNWIND_COMPLETE;
+	if (!pc)
+		return trust == TRUST_TABLE ? UNWIND_COMPLETE : UNWIND_BAD_FRAME;
+	to->floor = sp;
+	to->site = locate_site(walk, pc, !was_interrupted);
+	if (!to->site.is_mapped)
+		return UNWIND_UNMAPPED;
+	return is_believable(walk, &from->site, &to->site, trust) ? GO_ON : UNWIND_BAD_FRAME;
+}
+
+static enum unwind_stop follow_rule(struct walk *walk, struct frame *from, struct frame *to)
+{
+	const struct frame_plan *plan = from->site.plan;
+	enum trust trust = plan->trust;
+	enum evaluation result;
+
+	if (!(from->registers.known & BIT(walk->stepper.rules->sp)) &&
+	    recover_stack_pointer(&walk->stepper, plan, &from->registers))
+		trust = MAX(trust, TRUST_DERIVED);
+	result = step_by_rule(&walk->stepper, plan, &from->registers, &to->registers);
+	if (result != EVALUATED)
+		return stop_for(result);
+	return arrive(walk, from, to, trust, plan->is_signal);
+}
+
+static enum unwind_stop follow_signal(struct walk *walk, const struct signal_layout *layout,
+				      struct frame *from, struct frame *to)
+{
+	enum evaluation result =
+		step_by_signal(&walk->stepper, layout, &from->registers, &to->registers);
+
+	from->site.is_caller = false; /* the kernel made this return address up */
+	return result == EVALUATED ? arrive(walk, from, to, TRUST_TABLE, true) : stop_for(result);
+}
+
+static bool may_hold_return(struct walk *walk, uint64_t start, uint64_t end)
+{
+	const struct stack_dump *stack = &walk->stepper.stack;
+	uint64_t word;
+
+	if (end - start > (uint64_t)MAX_GAP_WORDS * stack->word_size)
+		return true;
+	for (; start < end && stack_read_word(stack, start, &word); start += stack->word_size) {
+		struct site site = locate_site(walk, word, true);
+
+		if (may_be_return(walk, &site))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Whether the frame pointer is this function's own. If it were an outer function's, the return
+ * address that it skips would lie below it.
+ */
+static bool owns_frame_pointer(struct walk *walk, const struct frame *from, const struct frame *to,
+			       const struct chain_link *link)
+{
+	enum object_kind kind = kind_of(walk, &from->site);
+	uint64_t word_size = walk->stepper.stack.word_size, end = link->return_place;
+
+	if (to->site.plan->arrival == ARRIVAL_UNKNOWN && link->next - end > MAX_FRAME_SIZE)
+		return false;
+	/* These keep frame pointers, so only a prologue or an epilogue is in question. */
+	if (kind == OBJECT_JIT || kind == OBJECT_VDSO)
+		end = from->site.is_caller ? from->floor : MIN(end, from->floor + 2 * word_size);
+	return !may_hold_return(walk, from->floor, end);
+}
+
+static enum unwind_stop follow_chain(struct walk *walk, const struct frame *from, struct frame *to)
+{
+	const struct frame_chain *chain = &walk->stepper.rules->chain;
+	struct chain_link link;
+	enum evaluation result =
+		step_by_chain(&walk->stepper, &from->registers, &to->registers, &link);
+	enum unwind_stop stop;
+
+	if (result != EVALUATED)
+		return stop_for(result);
+	if (link.return_place < from->floor)
+		return UNWIND_BAD_FRAME;
+	stop = arrive(walk, from, to, from->site.is_caller ? TRUST_DERIVED : TRUST_GUESSED, false);
+	if (stop != GO_ON)
+		return stop;
+	if (!(to->registers.known & BIT(walk->stepper.rules->sp)))
+		to->floor = link.return_place + walk->stepper.stack.word_size;
+	return chain->is_dependable || owns_frame_pointer(walk, from, to, &link) ? GO_ON :
+										   UNWIND_BAD_FRAME;
+}
+
+/* Whether @other is known to lie outside @site's function. */
+static bool is_elsewhere(const struct walk *walk, const struct site *site, const struct site *other)
+{
+	const struct frame_plan *plan = site->plan;
+
+	return plan->function_start != plan->function_end ||
+	       plan->site.image != other->plan->site.image ||
+	       kind_of(walk, site) != kind_of(walk, other);
+}
+
+/*
+ * A guess at the top of a stack may skip the caller, if the function has saved nothing yet. The
+ * link register then points outside the function, and is the caller itself.
+ */
+static enum unwind_stop consult_link(struct walk *walk, const struct frame *from, struct frame *to,
+				     enum unwind_stop guess, bool by_chain)
+{
+	const struct unwind_rules *rules = walk->stepper.rules;
+	const struct frame_site *place;
+	struct site link;
+	uint64_t raw;
+
+	if (from->site.is_caller || !register_get(&from->registers, rules->link, &raw))
+		return guess;
+	link = locate_site(walk, raw, true);
+	place = &link.plan->site;
+	if (!may_be_return(walk, &link) ||
+	    (guess == GO_ON && link.runtime_addr == to->site.runtime_addr) ||
+	    frame_plan_covers(from->site.plan, place->image, place->link_addr - 1))
+		return guess;
+	if (rules->returns_bypass_link)
+		return by_chain ? UNWIND_BAD_FRAME : guess;
+	if (!is_elsewhere(walk, &from->site, &link))
+		return UNWIND_BAD_FRAME;
+	*to = *from;
+	to->site = link;
+	to->registers.known &= BIT(rules->chain.slot) & ~BIT(rules->sp);
+	register_put(&to->registers, SLOT_PC, link.runtime_addr);
+	return GO_ON;
+}
+
+static enum unwind_stop step_without_rule(struct walk *walk, struct frame *from, struct frame *to)
+{
+	const struct image *image = from->site.plan->site.image;
+	const struct signal_layout *layout = NULL;
+
+	if (!from->site.is_mapped)
+		return UNWIND_UNMAPPED;
+	if (from->site.plan->arrival == ARRIVAL_UNKNOWN &&
+	    kind_of(walk, &from->site) == OBJECT_VDSO && from->site.is_caller)
+		layout = signal_layout_on_stack(&walk->stepper, &from->registers);
+	if (layout)
+		return follow_signal(walk, layout, from, to);
+	if (consult_link(walk, from, to, follow_chain(walk, from, to), true) == GO_ON)
+		return GO_ON;
+	return image && image->file ? UNWIND_NO_RULE : UNWIND_NO_IMAGE;
+}
+
+static enum unwind_stop step(struct walk *walk, struct frame *from, struct frame *to)
+{
+	const struct frame_plan *plan = from->site.plan;
+	enum unwind_stop stop;
+
+	if (plan->kind == PLAN_OUTERMOST)
+		return UNWIND_COMPLETE;
+	if (plan->kind == PLAN_TRAMPOLINE)
+		return follow_signal(walk, plan->signal, from, to);
+	if (plan->kind == PLAN_NONE)
+		return step_without_rule(walk, from, to);
+	stop = follow_rule(walk, from, to);
+	if (plan->trust == TRUST_GUESSED)
+		stop = consult_link(walk, from, to, stop, false);
+	if (stop == GO_ON || stop == UNWIND_DUMP_TOO_SHORT)
+		return stop;
+	/* The rule may need a register that is lost, such as SVE's vector length. */
+	if (stop == UNWIND_BAD_FRAME && from->site.is_caller &&
+	    walk->stepper.rules->chain.is_dependable && follow_chain(walk, from, to) == GO_ON)
+		return GO_ON;
+	return plan->trust == TRUST_TABLE ? stop : UNWIND_NO_RULE;
+}
+
+static void load_registers(const struct stepper *stepper, const struct user_snapshot *snapshot,
+			   struct register_set *out)
+{
+	const uint8_t *next = snapshot->registers;
+
+	for (uint64_t mask = next ? snapshot->register_mask : 0; mask;
+	     mask &= mask - 1, next += 8) {
+		int number = __builtin_ctzll(mask);
+
+		if (number < stepper->rules->perf_count)
+			register_put(
+				out, stepper->rules->perf_slots[number],
+				stack_word(&stepper->stack, load_u64(next, snapshot->big_endian)));
+	}
+}
+
+static enum unwind_stop walk_stack(struct walk *walk, const struct user_snapshot *snapshot,
+				   struct unwound_stack *out)
+{
+	struct frame frames[2] = { 0 };
+	enum unwind_stop stop = GO_ON;
+	uint64_t pc;
+
+	load_registers(&walk->stepper, snapshot, &frames[0].registers);
+	if (!register_get(&frames[0].registers, SLOT_PC, &pc) ||
+	    !register_get(&frames[0].registers, walk->stepper.rules->sp, &frames[0].floor))
+		return UNWIND_NO_REGISTERS;
+	walk->stepper.stack.start = frames[0].floor;
+	frames[0].site = locate_site(walk, pc, false);
+	while (stop == GO_ON) {
+		struct frame *frame = &frames[out->depth & 1];
+
+		if (out->depth == out->capacity)
+			return UNWIND_TOO_DEEP;
+		stop = step(walk, frame, &frames[~out->depth & 1]);
+		out->frames[out->depth++] =
+			(struct unwound_frame){ frame->site.runtime_addr, frame->site.is_caller };
+	}
+	return stop;
+}
+
+struct pp_error *unwind_user_stack(struct unwinder *unwinder, const struct user_snapshot *snapshot,
+				   const struct user_code *code, struct unwound_stack *out)
+{
+	struct walk walk = { .arch = snapshot->arch, .code = code, .cache = &unwinder->cache };
+
+	out->depth = 0;
+	if (!snapshot->arch || !snapshot->arch->unwind) {
+		out->stop = UNWIND_UNSUPPORTED_ARCH;
+		return NULL;
+	}
+	walk.stepper = (struct stepper){ .rules = snapshot->arch->unwind,
+					 .stack = { .bytes = snapshot->stack,
+						    .word_size = snapshot->arch->word_size,
+						    .big_endian = snapshot->big_endian } };
+	plan_cache_trim(&unwinder->cache);
+	out->stop = walk_stack(&walk, snapshot, out);
+	return walk.error;
+}
+
+const char *unwind_stop_text(enum unwind_stop stop)
+{
+	static const char *const texts[UNWIND_STOP_COUNT] = {
+		[UNWIND_COMPLETE] = "reached the outermost frame",
+		[UNWIND_NO_REGISTERS] = "had no user registers, as with a kernel thread",
+		[UNWIND_UNSUPPORTED_ARCH] =
+			"are of an architecture that cannot be unwound; record with --call-graph fp",
+		[UNWIND_UNMAPPED] =
+			"led to an address that no recorded map covers; if records were lost, record with a larger -m",
+		[UNWIND_NO_IMAGE] =
+			"stopped in code whose file is missing; supply it with --images, --symfs or --buildid-dir",
+		[UNWIND_NO_RULE] =
+			"stopped in code with no unwind tables; supply its debug file, or build with -fasynchronous-unwind-tables",
+		[UNWIND_DUMP_TOO_SHORT] =
+			"ran past the recorded part of the stack; record with --call-graph dwarf,65528",
+		[UNWIND_BAD_FRAME] =
+			"stopped at a frame whose rule is wrong or needs a lost register, as in hand-written assembly",
+		[UNWIND_TOO_DEEP] = "were cut at the depth limit; raise --max-stack",
+	};
+
+	return texts[stop];
+}

@@ -1,0 +1,29 @@
+/*
+ * DWARF call frame information: .eh_frame and .debug_frame. A table is read-only once it is open,
+ * so any number of threads may look things up, which libdw does not allow.
+ */
+#pragma once
+
+#include "formats/base/vector.h"
+#include "formats/unwind/frame_rule.h"
+
+struct call_frames {
+	/* The caller fills these in. */
+	const struct unwind_rules *rules;
+	struct bytes section;
+	uint64_t link_addr; /* of the section */
+	bool is_eh_frame, big_endian;
+	uint8_t word_size;
+
+	struct bytes search_table; /* the linker's, from .eh_frame_hdr */
+	uint64_t search_base;
+	VECTOR(struct indexed_entry) index; /* ours, where there is none */
+};
+
+/* @header is .eh_frame_hdr, or empty. Damage costs the entries that it touches, and no error. */
+must_check struct pp_error *call_frames_open(struct call_frames *frames, struct bytes header,
+					     uint64_t header_link_addr);
+void call_frames_close(struct call_frames *frames);
+
+/* False if no sound entry covers @link_addr. @out points into the section. */
+bool call_frames_find(const struct call_frames *frames, uint64_t link_addr, struct frame_rule *out);
