@@ -5,13 +5,13 @@
 /* An offset in words, of @width bits from bit @low. */
 static uint64_t relative(uint64_t addr, uint32_t word, unsigned int low, unsigned int width)
 {
-	return displace(addr, (uint64_t)bit_field(word, low, width) << 2, width + 2);
+	return displace(addr, (uint64_t)insn_bits(word, low, width) << 2, width + 2);
 }
 
 /* br, blr, ret, eret and drps, each also with pointer authentication. */
 static void classify_register_branch(uint32_t word, struct insn *out)
 {
-	switch (bit_field(word, 21, 3)) {
+	switch (insn_bits(word, 21, 3)) {
 	case 0:
 		out->flow = FLOW_JUMP;
 		break;
@@ -29,7 +29,7 @@ static void classify_register_branch(uint32_t word, struct insn *out)
 
 static void set_adr(uint32_t word, uint64_t addr, struct insn *out)
 {
-	uint64_t offset = bit_field(word, 5, 19) << 2 | bit_field(word, 29, 2);
+	uint64_t offset = insn_bits(word, 5, 19) << 2 | insn_bits(word, 29, 2);
 
 	if (word >> 31)
 		insn_set_operand(out, displace(addr & ~UINT64_C(0xfff), offset << 12, 33));

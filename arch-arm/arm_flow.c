@@ -10,7 +10,7 @@ static void classify_unconditional(uint32_t word, uint64_t pc, struct insn *out)
 {
 	if (word >> 25 == 0x7d) /* blx, to Thumb code */
 		insn_set_branch(out, FLOW_CALL,
-				displace(pc, word << 2 | bit_field(word, 24, 1) << 1, 26));
+				displace(pc, word << 2 | insn_bits(word, 24, 1) << 1, 26));
 	else if ((word & 0xfe50ffff) == 0xf8100a00) /* rfe */
 		out->flow = FLOW_RETURN;
 }
@@ -18,7 +18,7 @@ static void classify_unconditional(uint32_t word, uint64_t pc, struct insn *out)
 /* Arithmetic or a move whose result goes to the PC. Comparisons and multiplies look alike. */
 static bool computes_pc(uint32_t word)
 {
-	if ((word & 0x0c00f000) != 0x0000f000 || bit_field(word, 23, 2) == 2)
+	if ((word & 0x0c00f000) != 0x0000f000 || insn_bits(word, 23, 2) == 2)
 		return false;
 	return (word & BIT(25)) || !(word & 0x10);
 }
@@ -30,7 +30,7 @@ static bool loads_pc(uint32_t word)
 
 static enum flow indirect_flow(uint32_t word)
 {
-	unsigned int base = bit_field(word, 16, 4);
+	unsigned int base = insn_bits(word, 16, 4);
 
 	if ((word & 0x0ffffff0) == 0x012fff30) /* blx */
 		return FLOW_CALL;
@@ -46,7 +46,7 @@ static enum flow indirect_flow(uint32_t word)
 									       FLOW_JUMP;
 	if ((word & 0x0fffffff) == 0x0160006e) /* eret */
 		return FLOW_RETURN;
-	if (bit_field(word, 24, 4) == 15 || (word & 0x0fd000f0) == 0x01400070) /* svc, hvc, smc */
+	if (insn_bits(word, 24, 4) == 15 || (word & 0x0fd000f0) == 0x01400070) /* svc, hvc, smc */
 		return FLOW_SYSTEM;
 	if ((word & 0x0ff000f0) == 0x07f000f0 || (word & 0x0ff000f0) == 0x01200070) /* udf, bkpt */
 		return FLOW_TRAP;
@@ -60,11 +60,11 @@ static void find_operand(uint32_t word, uint64_t pc, struct insn *out)
 	if ((word & 0x0f2f0000) == 0x050f0000) { /* ldr, ldrb */
 		offset = word & 0xfff;
 	} else if ((word & 0x0f6f0090) == 0x014f0090 && (word & 0x60)) { /* ldrh, ldrd */
-		offset = bit_field(word, 8, 4) << 4 | (word & 15);
+		offset = insn_bits(word, 8, 4) << 4 | (word & 15);
 	} else if ((word & 0x0f3f0e00) == 0x0d1f0a00) { /* vldr */
 		offset <<= 2;
 	} else if ((word & 0x0fff0000) == 0x028f0000 || (word & 0x0fff0000) == 0x024f0000) {
-		unsigned int rotation = 2 * bit_field(word, 8, 4); /* adr */
+		unsigned int rotation = 2 * insn_bits(word, 8, 4); /* adr */
 
 		offset = offset >> rotation | offset << (-rotation & 31);
 	} else {
@@ -94,7 +94,7 @@ static void arm_decode(const struct code *code, struct insn *out)
 		classify_unconditional(word, pc, out);
 		return;
 	}
-	if (bit_field(word, 25, 3) == 5) {
+	if (insn_bits(word, 25, 3) == 5) {
 		insn_set_branch(out, word & BIT(24) ? FLOW_CALL : FLOW_JUMP,
 				displace(pc, word << 2, 26));
 	} else {

@@ -48,7 +48,7 @@ bool thumb_it_condition(const struct code *code, unsigned int *condition)
 
 static void classify_narrow(uint32_t half, uint64_t pc, struct insn *out)
 {
-	unsigned int source = bit_field(half, 3, 4);
+	unsigned int source = insn_bits(half, 3, 4);
 
 	if (half >> 8 == 0xdf) {
 		out->flow = FLOW_SYSTEM;
@@ -61,7 +61,7 @@ static void classify_narrow(uint32_t half, uint64_t pc, struct insn *out)
 		insn_set_branch(out, FLOW_JUMP, displace(pc, half << 1, 12));
 	} else if ((half & 0xf500) == 0xb100) { /* cbz, cbnz */
 		insn_set_branch(out, FLOW_JUMP,
-				pc + (bit_field(half, 9, 1) << 6 | bit_field(half, 3, 5) << 1));
+				pc + (insn_bits(half, 9, 1) << 6 | insn_bits(half, 3, 5) << 1));
 		out->is_conditional = true;
 	} else if ((half & 0xff87) == 0x4780) { /* blx */
 		out->flow = FLOW_CALL;
@@ -72,17 +72,17 @@ static void classify_narrow(uint32_t half, uint64_t pc, struct insn *out)
 	} else if (half >> 8 == 0xbd) { /* pop {..., pc} */
 		out->flow = FLOW_RETURN;
 	} else if (half >> 11 == 0x09 || half >> 11 == 0x14) { /* a literal, adr */
-		insn_set_operand(out, (pc & ~UINT64_C(3)) + (bit_field(half, 0, 8) << 2));
+		insn_set_operand(out, (pc & ~UINT64_C(3)) + (insn_bits(half, 0, 8) << 2));
 	}
 }
 
 static void classify_wide_branch(uint32_t word, uint64_t pc, struct insn *out)
 {
-	uint32_t sign = bit_field(word, 26, 1), low = bit_field(word, 0, 11) << 1;
-	uint32_t j1 = bit_field(word, 13, 1), j2 = bit_field(word, 11, 1);
+	uint32_t sign = insn_bits(word, 26, 1), low = insn_bits(word, 0, 11) << 1;
+	uint32_t j1 = insn_bits(word, 13, 1), j2 = insn_bits(word, 11, 1);
 	uint32_t far = sign << 24 | (j1 ^ sign ^ 1) << 23 | (j2 ^ sign ^ 1) << 22 |
-		       bit_field(word, 16, 10) << 12 | low;
-	uint32_t near = sign << 20 | j2 << 19 | j1 << 18 | bit_field(word, 16, 6) << 12 | low;
+		       insn_bits(word, 16, 10) << 12 | low;
+	uint32_t near = sign << 20 | j2 << 19 | j1 << 18 | insn_bits(word, 16, 6) << 12 | low;
 
 	if (word & 0x1000) {
 		insn_set_branch(out, word & 0x4000 ? FLOW_CALL : FLOW_JUMP, displace(pc, far, 25));
@@ -91,7 +91,7 @@ static void classify_wide_branch(uint32_t word, uint64_t pc, struct insn *out)
 			out->is_invalid = true;
 		else
 			insn_set_branch(out, FLOW_CALL, displace(pc & ~UINT64_C(3), far, 25));
-	} else if (bit_field(word, 22, 4) < ARM_ALWAYS) {
+	} else if (insn_bits(word, 22, 4) < ARM_ALWAYS) {
 		insn_set_branch(out, FLOW_JUMP, displace(pc, near, 21));
 		out->is_conditional = true;
 	} else if ((word & 0xffffff00) == 0xf3de8f00) { /* subs pc, lr */
@@ -109,11 +109,11 @@ static void find_wide_operand(uint32_t word, uint64_t pc, struct insn *out)
 	uint32_t offset;
 
 	if ((word & 0xfe1f0000) == 0xf81f0000) { /* ldr and its narrower kin */
-		offset = bit_field(word, 0, 12);
+		offset = insn_bits(word, 0, 12);
 	} else if ((word & 0xff7f0000) == 0xe95f0000 || (word & 0xff3f0e00) == 0xed1f0a00) {
-		offset = bit_field(word, 0, 8) << 2; /* ldrd, vldr */
+		offset = insn_bits(word, 0, 8) << 2; /* ldrd, vldr */
 	} else if ((word & 0xfbff8000) == 0xf20f0000 || (word & 0xfbff8000) == 0xf2af0000) {
-		offset = bit_field(word, 26, 1) << 11 | bit_field(word, 12, 3) << 8 | (word & 0xff);
+		offset = insn_bits(word, 26, 1) << 11 | insn_bits(word, 12, 3) << 8 | (word & 0xff);
 		adds = !adds; /* adr.w */
 	} else {
 		return;
@@ -133,7 +133,7 @@ static void classify_wide(uint32_t word, uint64_t pc, struct insn *out)
 	else if ((word & 0xffd0ffff) == 0xe810c000 || (word & 0xffd0ffff) == 0xe990c000) /* rfe */
 		out->flow = FLOW_RETURN;
 	else if (loads_many || (word & 0xff70f000) == 0xf850f000) /* ldm {..., pc}, ldr pc */
-		out->flow = bit_field(word, 16, 4) == ARM_SP ? FLOW_RETURN : FLOW_JUMP;
+		out->flow = insn_bits(word, 16, 4) == ARM_SP ? FLOW_RETURN : FLOW_JUMP;
 	find_wide_operand(word, pc, out);
 }
 

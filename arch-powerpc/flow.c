@@ -8,7 +8,7 @@
 
 static bool tests_something(uint32_t word)
 {
-	return (bit_field(word, 21, 5) & 0x14) != 0x14;
+	return (insn_bits(word, 21, 5) & 0x14) != 0x14;
 }
 
 static void set_direct(uint32_t word, uint64_t addr, unsigned int width, struct insn *out)
@@ -27,13 +27,13 @@ static void set_indirect(uint32_t word, enum flow without_link, struct insn *out
 
 static void classify_opcode_19(uint32_t word, uint64_t addr, struct insn *out)
 {
-	if (bit_field(word, 1, 5) == 2) { /* addpcis */
-		uint32_t high = (word & 0xffc1) | bit_field(word, 16, 5) << 1;
+	if (insn_bits(word, 1, 5) == 2) { /* addpcis */
+		uint32_t high = (word & 0xffc1) | insn_bits(word, 16, 5) << 1;
 
 		insn_set_operand(out, displace(addr + 4, high << 16, 32));
 		return;
 	}
-	switch (bit_field(word, 1, 10)) {
+	switch (insn_bits(word, 1, 10)) {
 	case 16: /* bclr */
 		set_indirect(word, FLOW_RETURN, out);
 		break;
@@ -56,7 +56,7 @@ static void classify_opcode_19(uint32_t word, uint64_t addr, struct insn *out)
 
 static void set_trap(uint32_t word, struct insn *out)
 {
-	unsigned int conditions = bit_field(word, 21, 5);
+	unsigned int conditions = insn_bits(word, 21, 5);
 
 	if (!conditions)
 		return;
@@ -70,7 +70,7 @@ static void decode_prefixed(const struct code *code, uint32_t prefix, struct ins
 	bool is_relative_load_or_store = (prefix & 0x01900000) == 0x00100000;
 
 	if (at && is_relative_load_or_store) {
-		uint64_t high = bit_field(prefix, 0, 18);
+		uint64_t high = insn_bits(prefix, 0, 18);
 		uint32_t low = load_u32(at + 4, code->big_endian) & 0xffff;
 
 		insn_set_operand(out, displace(code->addr, high << 16 | low, 34));
@@ -109,7 +109,7 @@ static void decode(const struct code *code, struct insn *out)
 		classify_opcode_19(word, code->addr, out);
 		break;
 	case 31: /* tw, td */
-		if (bit_field(word, 1, 10) == 4 || bit_field(word, 1, 10) == 68)
+		if (insn_bits(word, 1, 10) == 4 || insn_bits(word, 1, 10) == 68)
 			set_trap(word, out);
 		break;
 	default:

@@ -248,7 +248,7 @@ static void read_address(struct reader *reader, unsigned int mod, unsigned int r
 
 	if (rm == 4) {
 		uint8_t sib = next_byte(reader);
-		uint8_t index = (uint8_t)(bit_field(sib, 3, 3) | (out->rex & REX_X ? 8 : 0));
+		uint8_t index = (uint8_t)(insn_bits(sib, 3, 3) | (out->rex & REX_X ? 8 : 0));
 
 		base = sib & 7;
 		out->scale = (uint8_t)(1 << (sib >> 6));
@@ -272,7 +272,7 @@ static void read_modrm(struct reader *reader, bool may_be_memory, struct x86_enc
 
 	out->has_modrm = true;
 	out->modrm = modrm;
-	out->reg |= (uint8_t)(bit_field(modrm, 3, 3) | (out->rex & REX_R ? 8 : 0));
+	out->reg |= (uint8_t)(insn_bits(modrm, 3, 3) | (out->rex & REX_R ? 8 : 0));
 	out->rm = (uint8_t)(rm | (out->rex & REX_B ? 8 : 0));
 	out->has_memory = may_be_memory && mod != 3;
 	if (!out->has_memory) {

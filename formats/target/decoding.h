@@ -4,7 +4,7 @@
 #include "formats/target/insn.h"
 
 /* @width bits of @word, the lowest of them bit @low. @width is less than 32. */
-static inline uint32_t bit_field(uint64_t word, unsigned int low, unsigned int width)
+static inline uint32_t insn_bits(uint64_t word, unsigned int low, unsigned int width)
 {
 	return (uint32_t)(word >> low) & ((UINT32_C(1) << width) - 1);
 }
