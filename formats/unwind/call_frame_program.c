@@ -131,7 +131,9 @@ static void execute_extended(struct interpreter *run, uint8_t opcode)
 		cursor_uleb128(&run->next);
 		break;
 	case DW_CFA_set_loc:
-		run->addr = call_frame_pointer(run->frames, run->entry, &run->next);
+		run->addr =
+			call_frame_pointer(run->frames, &run->next, run->entry->pointer_encoding,
+					   run->entry->address_size);
 		break;
 	case DW_CFA_advance_loc1 ... DW_CFA_advance_loc4:
 		run->addr += cursor_uint(&run->next, 1U << (opcode - DW_CFA_advance_loc1)) *

@@ -35,7 +35,7 @@ static bool read_record(const struct call_frames *frames, uint64_t offset, struc
 	return !cursor.overrun;
 }
 
-static uint64_t read_encoded(struct cursor *cursor, uint8_t encoding, uint8_t address_size)
+uint64_t call_frame_read_encoded(struct cursor *cursor, uint8_t encoding, uint8_t address_size)
 {
 	unsigned int form = encoding & 7, size = form ? 1U << (form - 1) : address_size;
 	bool is_signed = encoding & DW_EH_PE_signed;
@@ -51,17 +51,17 @@ static uint64_t read_encoded(struct cursor *cursor, uint8_t encoding, uint8_t ad
 	return is_signed ? (uint64_t)sign_extend(value, 8 * size) : value;
 }
 
-uint64_t call_frame_pointer(const struct call_frames *frames, const struct call_frame_entry *entry,
-			    struct cursor *cursor)
+uint64_t call_frame_pointer(const struct call_frames *frames, struct cursor *cursor,
+			    uint8_t encoding, uint8_t address_size)
 {
 	uint64_t place = frames->link_addr + (uint64_t)(cursor->at - frames->section.data);
-	uint64_t value = read_encoded(cursor, entry->pointer_encoding, entry->address_size);
+	uint64_t value = call_frame_read_encoded(cursor, encoding, address_size);
 
-	if ((entry->pointer_encoding & 0xf0) == DW_EH_PE_pcrel)
-		value += place;
-	else if (entry->pointer_encoding & 0xf0)
+	if ((encoding & 0xf0) == DW_EH_PE_pcrel)
+		value += value ? place : 0;
+	else if (encoding & 0xf0)
 		cursor->overrun = true;
-	return entry->address_size == 4 ? (uint32_t)value : value;
+	return address_size == 4 ? (uint32_t)value : value;
 }
 
 static bool read_augmentation(struct cursor *body, const char *letters,
@@ -76,9 +76,9 @@ static bool read_augmentation(struct cursor *body, const char *letters,
 		if (*letters == 'R')
 			out->pointer_encoding = cursor_u8(&data);
 		else if (*letters == 'P')
-			read_encoded(&data, cursor_u8(&data), out->address_size);
+			call_frame_read_encoded(&data, cursor_u8(&data), out->address_size);
 		else if (*letters == 'L')
-			cursor_u8(&data);
+			out->lsda_encoding = cursor_u8(&data);
 		else if (*letters == 'S')
 			out->is_signal = true;
 		else if (*letters != 'B' && *letters != 'G') /* arm64's second key, and tagging */
@@ -98,9 +98,10 @@ static bool read_common(const struct call_frames *frames, uint64_t offset,
 	if (!read_record(frames, offset, &record) || !record.is_common ||
 	    body->left > MAX_COMMON_SIZE)
 		return false;
-	*out = (struct call_frame_entry){ .address_size = frames->word_size };
+	*out = (struct call_frame_entry){ .address_size = frames->word_size,
+					  .lsda_encoding = DW_EH_PE_omit };
 	version = cursor_u8(body);
-	if (body->overrun)
+	if (!body->left || !body->at)
 		return false;
 	augmentation = cursor_string(body);
 	if (version == 4) {
@@ -126,10 +127,10 @@ static bool read_entry(const struct call_frames *frames, struct record *record,
 
 	if (body->overrun || record->is_common || !read_common(frames, record->common_offset, out))
 		return false;
-	out->start = call_frame_pointer(frames, out, body);
-	out->size = read_encoded(body, out->pointer_encoding, out->address_size);
+	out->start = call_frame_pointer(frames, body, out->pointer_encoding, out->address_size);
+	out->size = call_frame_read_encoded(body, out->pointer_encoding, out->address_size);
 	if (out->has_augmentation_data)
-		cursor_bytes(body, cursor_uleb128(body));
+		out->augmentation_data = cursor_bytes(body, cursor_uleb128(body));
 	out->program = cursor_rest(body);
 	return !body->overrun;
 }
@@ -144,7 +145,7 @@ static bool adopt_search_table(struct call_frames *frames, struct bytes header, 
 	if (version != 1 || count_encoding != DW_EH_PE_udata4 ||
 	    table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
 		return false;
-	read_encoded(&cursor, pointer_encoding, frames->word_size);
+	call_frame_read_encoded(&cursor, pointer_encoding, frames->word_size);
 	frames->search_table = cursor_bytes(&cursor, 8 * (uint64_t)cursor_u32(&cursor));
 	frames->search_base = link_addr;
 	return frames->search_table.size;
@@ -208,12 +209,33 @@ static uint64_t nearest_offset(const struct call_frames *frames, uint64_t link_a
 	return low ? search_table_field(frames, low - 1, 1) - frames->link_addr : UINT64_MAX;
 }
 
-bool call_frames_find(const struct call_frames *frames, uint64_t link_addr, struct frame_rule *out)
+static bool find_entry(const struct call_frames *frames, uint64_t link_addr,
+		       struct call_frame_entry *out)
 {
-	struct call_frame_entry entry;
 	struct record record;
 
 	return read_record(frames, nearest_offset(frames, link_addr), &record) &&
-	       read_entry(frames, &record, &entry) && link_addr - entry.start < entry.size &&
+	       read_entry(frames, &record, out) && link_addr - out->start < out->size;
+}
+
+bool call_frames_find(const struct call_frames *frames, uint64_t link_addr, struct frame_rule *out)
+{
+	struct call_frame_entry entry;
+
+	return find_entry(frames, link_addr, &entry) &&
 	       call_frame_run(frames, &entry, link_addr, out);
+}
+
+bool call_frames_find_lsda(const struct call_frames *frames, uint64_t link_addr, uint64_t *start,
+			   uint64_t *lsda)
+{
+	struct call_frame_entry entry;
+	struct cursor data;
+
+	if (!find_entry(frames, link_addr, &entry) || !entry.augmentation_data.size)
+		return false;
+	data = cursor_over(entry.augmentation_data, frames->big_endian);
+	*start = entry.start;
+	*lsda = call_frame_pointer(frames, &data, entry.lsda_encoding, entry.address_size);
+	return *lsda && !data.overrun;
 }

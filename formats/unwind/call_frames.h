@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "formats/base/cursor.h"
 #include "formats/base/vector.h"
 #include "formats/unwind/frame_rule.h"
 
@@ -27,3 +28,13 @@ void call_frames_close(struct call_frames *frames);
 
 /* False if no sound entry covers @link_addr. @out points into the section. */
 bool call_frames_find(const struct call_frames *frames, uint64_t link_addr, struct frame_rule *out);
+
+/*
+ * Where the entry around @link_addr starts, and the link address of its language-specific data.
+ * False if it has none. Needs no ->rules.
+ */
+bool call_frames_find_lsda(const struct call_frames *frames, uint64_t link_addr, uint64_t *start,
+			   uint64_t *lsda);
+
+/* A number in the DW_EH_PE form of @encoding, with no base added. A bad form sets ->overrun. */
+uint64_t call_frame_read_encoded(struct cursor *cursor, uint8_t encoding, uint8_t address_size);
