@@ -1,0 +1,172 @@
+/* Arenas, vectors, hash tables, sorting and the list of warnings. */
+#include "formats/base/radix_sort.h"
+#include "formats/base/warnings.h"
+#include "tests/support/random.h"
+#include "tests/support/unit.h"
+
+TEST(arena_memory_is_zeroed_aligned_and_apart)
+{
+	struct arena arena = { 0 };
+	uint8_t *blocks[200];
+
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++) {
+		blocks[i] = arena_alloc(&arena, i * i + 1);
+		assert_int_equal((uintptr_t)blocks[i] % 8, 0);
+		assert_int_equal(blocks[i][0] | blocks[i][i * i], 0);
+		memset(blocks[i], (int)i, i * i + 1);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++) {
+		assert_int_equal(blocks[i][0], i);
+		assert_int_equal(blocks[i][i * i], i);
+	}
+	arena_deinit(&arena);
+}
+
+TEST(sizes_that_wrap_are_refused)
+{
+	auto_vector VECTOR(uint64_t) vector = { 0 };
+	volatile size_t huge = SIZE_MAX / 8 + 2;
+	struct arena arena = { 0 };
+
+	assert_null(arena_alloc(&arena, SIZE_MAX - 3));
+	assert_null(arena_array(&arena, huge, 8));
+	assert_error(vector_reserve(&vector, huge), PP_ENOMEM, "out of memory");
+	assert_int_equal(vector.capacity, 0);
+}
+
+TEST(arena_strings_are_terminated_copies)
+{
+	struct arena arena = { 0 };
+
+	assert_string_equal(arena_strndup(&arena, "abcdef", 3), "abc");
+	assert_string_equal(arena_strndup(&arena, "ab", 9), "ab");
+	assert_string_equal(arena_strndup(&arena, NULL, 0), "");
+	assert_string_equal(arena_printf(&arena, "%s+%#x", "f", 16), "f+0x10");
+	arena_deinit(&arena);
+}
+
+TEST(vector_can_push_its_own_item_while_it_grows)
+{
+	auto_vector VECTOR(int) vector = { 0 };
+
+	assert_ok(vector_push(&vector, 0));
+	for (int i = 1; i < 1000; i++)
+		assert_ok(vector_push(&vector, *vector_last(&vector) + 1));
+	assert_int_equal(vector.count, 1000);
+	assert_int_equal(*vector_last(&vector), 999);
+}
+
+TEST(search_counts_keys_up_to_and_including_the_one_wanted)
+{
+	static const uint64_t keys[] = { 10, 20, 20, 20, 30 };
+	static const struct {
+		uint64_t key, count;
+	} cases[] = { { 9, 0 }, { 10, 1 }, { 19, 1 }, { 20, 4 }, { 30, 5 }, { UINT64_MAX, 5 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_int_equal(count_at_most(keys, 5, 8, 0, cases[i].key), cases[i].count);
+	assert_int_equal(count_at_most(NULL, 0, 8, 0, 1), 0);
+}
+
+TEST(hash_table_keeps_the_last_item_of_each_key)
+{
+	static char items[5001];
+	struct hash_table table = { 0 };
+	size_t seen = 0;
+	char *item;
+
+	assert_null(hash_table_get(&table, 0));
+	for (uint64_t i = 0; i < 5000; i++) {
+		assert_ok(hash_table_put(&table, i << 32, &items[5000]));
+		assert_ok(hash_table_put(&table, i << 32, &items[i]));
+	}
+	for (uint64_t i = 0; i < 5000; i++)
+		assert_ptr_equal(hash_table_get(&table, i << 32), &items[i]);
+	assert_null(hash_table_get(&table, 1));
+	hash_table_for_each(item, &table)
+		seen++;
+	assert_int_equal(seen, 5000);
+	hash_table_deinit(&table);
+}
+
+static bool is_same_text(const void *item, const void *key)
+{
+	return text_equal(item, key);
+}
+
+TEST(items_with_one_hash_are_told_apart)
+{
+	struct hash_table table = { 0 };
+
+	assert_ok(hash_table_insert(&table, 7, "a"));
+	assert_ok(hash_table_insert(&table, 7, "b"));
+	assert_string_equal(hash_table_find(&table, 7, is_same_text, "b"), "b");
+	assert_null(hash_table_find(&table, 7, is_same_text, "c"));
+	hash_table_deinit(&table);
+}
+
+static int compare_key_then_index(const void *left, const void *right)
+{
+	const struct keyed_index *a = left, *b = right;
+
+	return COMPARE(a->key, b->key) ?: COMPARE(a->index, b->index);
+}
+
+TEST(radix_sort_is_a_stable_sort)
+{
+	static const uint64_t masks[] = { 0, 0xf, 0xff00, 0x8000000000010003, UINT64_MAX };
+	static const size_t counts[] = { 1, 2, 50, 3000 };
+	static struct keyed_index sorted[3000], expected[3000];
+	uint64_t seed = 1;
+
+	for (size_t n = 0; n < ARRAY_SIZE(masks) * ARRAY_SIZE(counts); n++) {
+		size_t count = counts[n % ARRAY_SIZE(counts)];
+
+		for (size_t i = 0; i < count; i++) {
+			sorted[i].key = random_u64(&seed) & masks[n / ARRAY_SIZE(counts)];
+			sorted[i].index = i;
+		}
+		memcpy(expected, sorted, sizeof(sorted));
+		qsort(expected, count, sizeof(*expected), compare_key_then_index);
+		assert_ok(radix_sort(sorted, count));
+		assert_memory_equal(sorted, expected, count * sizeof(*sorted));
+	}
+}
+
+TEST(pool_has_one_pointer_for_each_text)
+{
+	struct string_pool pool = { 0 };
+	const char *kept = string_pool_intern(&pool, "readers", 6);
+
+	assert_string_equal(kept, "reader");
+	assert_ptr_equal(string_pool_intern(&pool, "reader", 99), kept);
+	assert_string_equal(string_pool_intern(&pool, "reader", 4), "read");
+	string_pool_deinit(&pool);
+}
+
+TEST(warnings_are_kept_once_and_sorted_by_severity_then_text)
+{
+	struct warnings warnings = WARNINGS_INIT;
+
+	note(&warnings, "a");
+	warn(&warnings, "c %d", 1);
+	warn(&warnings, "b");
+	warn(&warnings, "c 1");
+	warnings_sort(&warnings);
+	assert_int_equal(warnings.list.count, 3);
+	assert_string_equal(warnings.list.items[0].text, "b");
+	assert_string_equal(warnings.list.items[1].text, "c 1");
+	assert_string_equal(warnings.list.items[2].text, "a");
+	warnings_deinit(&warnings);
+}
+
+RUN_TESTS(cmocka_unit_test(arena_memory_is_zeroed_aligned_and_apart),
+	  cmocka_unit_test(sizes_that_wrap_are_refused),
+	  cmocka_unit_test(arena_strings_are_terminated_copies),
+	  cmocka_unit_test(vector_can_push_its_own_item_while_it_grows),
+	  cmocka_unit_test(search_counts_keys_up_to_and_including_the_one_wanted),
+	  cmocka_unit_test(hash_table_keeps_the_last_item_of_each_key),
+	  cmocka_unit_test(items_with_one_hash_are_told_apart),
+	  cmocka_unit_test(radix_sort_is_a_stable_sort),
+	  cmocka_unit_test(pool_has_one_pointer_for_each_text),
+	  cmocka_unit_test(warnings_are_kept_once_and_sorted_by_severity_then_text))
