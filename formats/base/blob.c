@@ -55,9 +55,9 @@ void blob_release(const struct blob *blob, struct bytes part)
 
 void blob_deinit(struct blob *blob)
 {
-	if (blob->is_mapped)
+	if (blob->is_mapped && !blob->is_borrowed)
 		munmap((void *)blob->bytes.data, blob->bytes.size);
-	else
+	else if (!blob->is_borrowed)
 		free((void *)blob->bytes.data);
 	*blob = (struct blob){ 0 };
 }

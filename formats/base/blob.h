@@ -6,6 +6,7 @@
 struct blob {
 	struct bytes bytes;
 	bool is_mapped;
+	bool is_borrowed; /* part of another blob, which outlives it */
 };
 
 /* Regular files only, so that a FIFO or a device cannot block. @name is for messages. */
@@ -14,6 +15,11 @@ must_check struct pp_error *blob_map_path(const char *path, struct blob *out);
 
 /* Moves @buffer's contents into a blob. */
 must_check struct pp_error *blob_from_buffer(struct buffer *buffer, struct blob *out);
+
+static inline struct blob blob_borrow(const struct blob *owner, struct bytes part)
+{
+	return (struct blob){ part, owner->is_mapped, true };
+}
 
 /* Lets the pages of @part leave memory. They stay readable. */
 void blob_release(const struct blob *blob, struct bytes part);
