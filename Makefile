@@ -43,7 +43,7 @@ LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(
 SOURCES := $(sort $(shell find formats arch-* analyzer -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 ASSETS := $(wildcard $(addprefix analyzer/cli/html/*.,js css html))
-GENERATED_FILES := $(ASSETS:%=$(GENERATED)/%.inc) $(GENERATED)/version.inc
+GENERATED_FILES := $(ASSETS:%=$(GENERATED)/%.inc) $(GENERATED)/analyzer/version.h
 
 # Gives the target the text $(1), and leaves its date alone if it has that already.
 remember = mkdir -p $(@D) && text='$(subst ','\'',$(1))' && \
@@ -69,8 +69,10 @@ $(BUILD)/compile-command: FORCE
 $(BUILD)/link-command: FORCE
 	@$(call remember,$(LDFLAGS) $(OBJECTS) $(LIBS))
 
-$(GENERATED)/version.inc: FORCE
-	@$(call remember,"$(VERSION)")
+$(GENERATED)/analyzer/version.h: Makefile | $(BUILD)/compile-command
+	@mkdir -p $(@D)
+	printf '#define %s "%s"\n' VERSION $(VERSION) \
+		TRACEEVENT_VERSION "$$($(PKG_CONFIG) --modversion libtraceevent 2>/dev/null)" >$@
 
 # An asset as a string literal, for #include "analyzer/cli/html/NAME.js.inc".
 $(GENERATED)/%.inc: %
@@ -84,9 +86,9 @@ demo:
 		--no-children -g none
 
 clean:
-	rm -rf build postperf
+	rm -rf build postperf postperf-*.tar.gz postperf_*.deb
 
-include tests/rules.mk testdata/rules.mk
+include analyzer/packaging/rules.mk tests/rules.mk testdata/rules.mk
 
 .PHONY: all demo clean FORCE
 .DELETE_ON_ERROR:

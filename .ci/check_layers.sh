@@ -9,7 +9,7 @@ backward_includes() {
 			if (path ~ /^formats\//) return 1
 			if (path ~ /^arch-/) return 2
 			if (path ~ /^analyzer\/cli\//) return 4
-			if (path ~ /^analyzer\// || path == "version.inc") return 3
+			if (path ~ /^analyzer\//) return 3
 			return 5
 		}
 		function top(path) { return substr(path, 1, index(path, "/")) }

@@ -1,6 +1,37 @@
 #include "analyzer/cli/version.h"
 
+#include <archive.h>
+#include <capstone.h>
+#include <curses.h>
+#include <elfutils/version.h>
+#include <lzma.h>
+#include <xxhash.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "analyzer/version.h"
+
+/* The versions of elfutils and libtraceevent are those compiled against; the rest are as loaded. */
 void put_version(struct buffer *out)
 {
-	buffer_puts(out, "postperf 0.1.0\n");
+	unsigned int xxhash = XXH_versionNumber();
+	int major, minor;
+
+	cs_version(&major, &minor);
+	buffer_puts(out, "postperf " VERSION "\n");
+	buffer_printf(out, "  elfutils %d.%d\n", _ELFUTILS_VERSION / 1000,
+		      _ELFUTILS_VERSION % 1000);
+	buffer_printf(out, "  capstone %d.%d\n", major, minor);
+	buffer_printf(out, "  zstd %s\n", ZSTD_versionString());
+	buffer_printf(out, "  liblzma %s\n", lzma_version_string());
+	buffer_printf(out, "  zlib %s\n", zlibVersion());
+	buffer_printf(out, "  xxhash %u.%u.%u\n", xxhash / 10000, xxhash / 100 % 100, xxhash % 100);
+	buffer_printf(out, "  %s\n", archive_version_string());
+	buffer_puts(out, "  libtraceevent " TRACEEVENT_VERSION "\n");
+	buffer_printf(out, "  %s\n", curses_version());
+#ifdef HAVE_LIBIBERTY
+	buffer_puts(out, "  libiberty, linked statically under the LGPL\n");
+#else
+	buffer_puts(out, "  no libiberty, so C++ and Rust names stay mangled\n");
+#endif
 }

@@ -1,0 +1,53 @@
+# Reads each command's help, after a line "@command NAME SUMMARY", for the END rule of another file.
+#   1..commands: name[c], summary[c], usage[c], about[c] (lines), first[c] to last[c] (its options)
+#   each option: group[o], letter[o], long[o], has_opposite[o], value[o], is_optional[o], help[o]
+
+function is_path(o) { return value[o] ~ /^(FILE|PATH|DIR)/ }
+
+/^@command / {
+	name[++commands] = $2
+	summary[commands] = substr($0, length($1 $2) + 3)
+	first[commands] = options + 1
+	title = heading = ""
+	next
+}
+
+/^usage: / && !(commands in usage) {
+	usage[commands] = substr($0, length($1 $2 $3) + 4)
+	next
+}
+
+# A heading belongs to the description unless an option follows it.
+/^(  -., |      )--[[a-z]/ && (title != "" || heading != "") {
+	if (heading != "")
+		title = heading
+	heading = ""
+	o = last[commands] = ++options
+	group[o] = title
+	letter[o] = $1 ~ /^-.,$/ ? substr($1, 2, 1) : ""
+	spelling = substr($0, 9)
+	if (match(spelling, /  +/)) {
+		help[o] = substr(spelling, RSTART + RLENGTH)
+		spelling = substr(spelling, 1, RSTART - 1)
+	}
+	has_opposite[o] = sub(/^\[no-\]/, "", spelling)
+	long[o] = spelling
+	sub(/ .*/, "", long[o])
+	value[o] = substr(spelling, length(long[o]) + 2)
+	is_optional[o] = value[o] ~ /^\[.*\]$/
+	next
+}
+
+title != "" && /^ / {
+	sub(/^ +/, "")
+	help[o] = help[o] (help[o] == "" ? "" : " ") $0
+	next
+}
+
+{
+	if (title == "" && heading != "")
+		about[commands] = about[commands] heading ":\n"
+	heading = /^[A-Z].*:$/ ? substr($0, 1, length($0) - 1) : ""
+	if (title == "" && heading == "")
+		about[commands] = about[commands] $0 "\n"
+}
