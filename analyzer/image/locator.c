@@ -109,6 +109,8 @@ static struct pp_error *search_of(struct locator *locator, struct object *object
 		*search = (struct search){ object->kind, object->path, object->build_id,
 					   .object = object };
 		TRY(vector_push(&locator->searches, search));
+		TRY(wants_add(&locator->context.library.wants, object->kind, object->path,
+			      &object->build_id));
 		if (object->kind == OBJECT_KERNEL)
 			locator->kernel = search;
 		if (object->kind == OBJECT_MODULE && !locator->module_release)
@@ -124,12 +126,15 @@ struct pp_error *locator_expect(struct locator *locator, struct object *object)
 	hold_lock(&locator->lock);
 	struct search *search;
 
+	locator->context.library.wants.is_declared = true;
 	return search_of(locator, object, &search);
 }
 
 void locator_expect_any_module(struct locator *locator)
 {
-	(void)locator;
+	hold_lock(&locator->lock);
+
+	locator->context.library.wants.any_module = true;
 }
 
 static struct pp_error *keep_image(struct locator *locator, struct image *image)
@@ -249,7 +254,7 @@ static void tell_refusals(const struct library *library, const struct search *se
 	size_t told = 0;
 
 	vector_for_each(refusal, &search->refusals) {
-		bool was_named = refusal->file->shelf->kind == SHELF_FILES;
+		bool was_named = refusal->file->was_named;
 		bool is_loud = search->image ? refusal->file == library->vmlinux :
 					       was_named || search->kind == OBJECT_KERNEL;
 
@@ -305,8 +310,7 @@ bool locator_was_named(struct locator *locator, const struct object *object)
 {
 	hold_lock(&locator->lock);
 
-	return object->search && object->search->first &&
-	       object->search->first->shelf->kind == SHELF_FILES;
+	return object->search && object->search->first && object->search->first->was_named;
 }
 
 struct pp_error *locator_open_path(struct locator *locator, const char *path, struct image **out)
@@ -323,6 +327,7 @@ struct pp_error *locator_open_path(struct locator *locator, const char *path, st
 		search.kind = OBJECT_MODULE;
 	else if (facts->looks_like_kernel)
 		search.kind = OBJECT_KERNEL;
+	TRY(wants_add(&locator->context.library.wants, search.kind, path, &search.build_id));
 	TRY(search_choose(&locator->context, &search));
 	TRY(search_build_image(&locator->context, &search, out));
 	return keep_image(locator, *out);

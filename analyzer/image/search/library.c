@@ -17,9 +17,17 @@ struct pp_error *library_named_image(struct library *library, const char *path,
 				     struct shelf_file **out)
 {
 	TRY(shelf_add(library->shelves.items[0], path, NULL, out));
+	(*out)->was_named = true;
 	TRY(file_examine(*out, library->inputs->temp_dir));
 	if ((*out)->facts->problem)
 		return error_new(PP_EUNSUPPORTED, "%s: %s", path, (*out)->facts->problem);
+	return NULL;
+}
+
+static struct pp_error *add_archive(struct library *library, struct shelf_file *file)
+{
+	TRY(add_shelf(library, SHELF_ARCHIVE, file->name));
+	(*vector_last(&library->shelves))->archive = file;
 	return NULL;
 }
 
@@ -37,6 +45,10 @@ static struct pp_error *add_file(struct library *library, const char *path)
 		warn(library->warnings, "%s: %s", path, why_not_an_image(kind));
 		return NULL;
 	}
+	if (kind == FILE_ARCHIVE) {
+		TRY(shelf_add(library->shelves.items[0], path, NULL, &file));
+		return add_archive(library, file);
+	}
 	if (kind == FILE_SYMBOL_LIST && key[0] != '/' && !text_ends_with(key, ".map"))
 		key = KEY_KALLSYMS;
 	else if (kind == FILE_MODULE_LIST)
@@ -44,7 +56,9 @@ static struct pp_error *add_file(struct library *library, const char *path)
 	else if (kind == FILE_CAPTURE ||
 		 (kind != FILE_ELF && key[0] != '/' && !text_ends_with(key, ".map")))
 		return error_new(PP_EUNSUPPORTED, "%s: %s", path, why_not_an_image(kind));
-	return shelf_add(library->shelves.items[0], path, key, &file);
+	TRY(shelf_add(library->shelves.items[0], path, key, &file));
+	file->was_named = kind == FILE_ELF;
+	return NULL;
 }
 
 static struct pp_error *add_images(struct library *library, const char *path)
@@ -53,8 +67,11 @@ static struct pp_error *add_images(struct library *library, const char *path)
 
 	if (stat(path, &status))
 		return error_from_errno(errno, "%s", path);
-	return S_ISDIR(status.st_mode) ? add_shelf(library, SHELF_TREE, path) :
-					 add_file(library, path);
+	if (!S_ISDIR(status.st_mode))
+		return add_file(library, path);
+	TRY(add_shelf(library, SHELF_TREE, path));
+	(*vector_last(&library->shelves))->may_hold_archives = true;
+	return NULL;
 }
 
 static struct pp_error *blame(const char *option, struct pp_error *error)
@@ -85,13 +102,100 @@ void library_deinit(struct library *library)
 
 		hash_table_for_each(file, &(*shelf)->files)
 			file_put_back(file);
+		if ((*shelf)->unpacked)
+			unpacked_deinit((*shelf)->unpacked);
+		error_free((*shelf)->failure);
 		shelf_destroy(*shelf);
 	}
 	vector_deinit(&library->shelves);
+	wants_deinit(&library->wants);
+}
+
+static struct pp_error *shelve(struct shelf *shelf, const struct member *member)
+{
+	struct file_key key = file_key_of(member->summary.path);
+	struct shelf_file *file;
+
+	TRY(shelf_add(shelf, member->summary.path, key.text[0] ? key.text : NULL, &file));
+	file->link = member->summary.link;
+	file->contents = member->contents;
+	return NULL;
+}
+
+static struct pp_error *fill_shelf(struct library *library, struct shelf *shelf,
+				   const struct blob *archive, const struct wants *wants)
+{
+	struct unpack_request request = { shelf->name, archive, wants, library->inputs,
+					  library->warnings };
+
+	shelf->unpacked = arena_new(&shelf->arena, struct unpacked);
+	if (!shelf->unpacked)
+		return error_no_memory();
+	TRY(unpack(&request, shelf->unpacked));
+	vector_for_each(member, &shelf->unpacked->members) {
+		if (member->is_kept || member->summary.link)
+			TRY(shelve(shelf, member));
+	}
+	return NULL;
+}
+
+void library_warn_of_damage(const struct library *library, const struct shelf *shelf)
+{
+	if (shelf->unpacked->damage)
+		warn(library->warnings,
+		     "%s: %s; what comes before is used, but copy the file again", shelf->name,
+		     shelf->unpacked->damage);
+}
+
+static struct pp_error *read_archive(struct library *library, struct shelf *shelf)
+{
+	auto_blob struct blob archive = { 0 };
+
+	TRY(shelf_read(shelf->archive, library->inputs->temp_dir, &archive));
+	TRY(fill_shelf(library, shelf, &archive, &library->wants));
+	library_warn_of_damage(library, shelf);
+	return NULL;
+}
+
+/* A directory of downloaded packages. Archives further down are more likely someone's data. */
+static struct pp_error *add_archives_in(struct library *library, struct shelf *directory)
+{
+	struct shelf_entries entries;
+
+	TRY(shelf_list(directory, KEY_ARCHIVE, &entries));
+	if (directory->is_cut)
+		warn(library->warnings,
+		     "%s: has too many files to search by name; give a directory further down",
+		     directory->name);
+	vector_for_each(entry, &entries) {
+		struct shelf_file *file = NULL;
+
+		if (!strchr(entry->path, '/'))
+			TRY(shelf_find(directory, entry->path, &file));
+		if (file && !file->is_dangling)
+			TRY(add_archive(library, file));
+	}
+	return NULL;
 }
 
 struct pp_error *library_shelf(struct library *library, size_t index, struct shelf **out)
 {
-	*out = index < library->shelves.count ? library->shelves.items[index] : NULL;
-	return NULL;
+	struct shelf *shelf = *out = library->shelves.items[index];
+
+	if (shelf->may_hold_archives) {
+		shelf->may_hold_archives = false;
+		return add_archives_in(library, shelf);
+	}
+	if (shelf->archive && !shelf->unpacked)
+		shelf->failure = read_archive(library, shelf);
+	return shelf->failure ? error_new(shelf->failure->code, "%s", shelf->failure->message) :
+				NULL;
+}
+
+struct pp_error *library_add_capture_archive(struct library *library, const char *name,
+					     const struct blob *archive, struct shelf **out)
+{
+	TRY(add_shelf(library, SHELF_ARCHIVE, name));
+	*out = *vector_last(&library->shelves);
+	return fill_shelf(library, *out, archive, &(struct wants){ .capture = true });
 }

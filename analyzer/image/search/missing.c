@@ -42,8 +42,7 @@ static void warn_of(struct warnings *warnings, const struct search *search)
 		if (search->build_id.size)
 			buffer_printf(&text, " with build id %s",
 				      build_id_text(&search->build_id).hex);
-	} else if (search->kind == OBJECT_KERNEL ||
-		   search->refusals.items[0].file->shelf->kind == SHELF_FILES) {
+	} else if (search->kind == OBJECT_KERNEL || search->refusals.items[0].file->was_named) {
 		buffer_puts(&text, "no file fits"); /* why was said at once */
 	} else {
 		buffer_printf(&text, "refused %s: %s", search->refusals.items[0].file->name,

@@ -180,7 +180,8 @@ static struct pp_error *try_key(struct shelf *shelf, struct quest *quest, const 
 
 static struct pp_error *try_listed(struct shelf *shelf, struct quest *quest)
 {
-	if (shelf->kind == SHELF_ROOT && (quest->kind == OBJECT_FILE || quest->kind == OBJECT_JIT))
+	if ((shelf->kind == SHELF_ROOT || shelf->is_exact) &&
+	    (quest->kind == OBJECT_FILE || quest->kind == OBJECT_JIT))
 		return NULL;
 	TRY(try_key(shelf, quest, object_file_key(quest->kind, quest->path).text));
 	if (quest->build_id.size)
@@ -225,7 +226,7 @@ static struct pp_error *scan(struct shelf *shelf, struct quest *quest)
 /* A boot image is of little use, but whoever gave one must be told so. */
 static struct pp_error *try_last_resorts(struct shelf *shelf, struct quest *quest)
 {
-	if (shelf->kind == SHELF_TREE || shelf->kind == SHELF_ARCHIVE)
+	if (shelf->kind != SHELF_ROOT && !shelf->is_exact)
 		TRY(scan(shelf, quest));
 	return quest->kind == OBJECT_KERNEL ? try_key(shelf, quest, KEY_BOOT_IMAGE) : NULL;
 }

@@ -63,6 +63,18 @@ struct pp_error *saved_files_init(struct saved_files *saved, const struct inputs
 	return add_named(saved, SAVED_SECTIONS, "--proc-sections", inputs->proc_sections, temp_dir);
 }
 
+struct pp_error *saved_files_add_named(struct saved_files *saved, const struct shelf_file *file)
+{
+	struct saved_candidate candidate = { .contents = { file->name, file->contents.bytes,
+							   true } };
+
+	for (size_t which = 0; which < SAVED_FILE_KINDS; which++) {
+		if (text_equal(file_key_of(file->path).text, kinds[which].key))
+			return vector_push(&saved->of_kind[which], candidate);
+	}
+	return NULL;
+}
+
 void saved_files_deinit(struct saved_files *saved)
 {
 	for (size_t which = 0; which < SAVED_FILE_KINDS; which++) {

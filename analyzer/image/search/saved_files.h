@@ -22,6 +22,10 @@ must_check struct pp_error *saved_files_init(struct saved_files *saved,
 					     const struct inputs *inputs);
 void saved_files_deinit(struct saved_files *saved);
 
+/* Ranks @file as if an option had named it, if its name is that of a saved file. */
+must_check struct pp_error *saved_files_add_named(struct saved_files *saved,
+						  const struct shelf_file *file);
+
 /* @kernel gives the build id and the release to look for. */
 must_check struct pp_error *saved_files_get(struct saved_files *saved, struct library *library,
 					    const struct quest *kernel, enum saved_file which,

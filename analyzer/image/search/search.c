@@ -159,7 +159,7 @@ static bool was_meant(const struct search_quest *self, const struct shelf_file *
 {
 	struct search_quest without_id = { .search = self->search };
 
-	return file->shelf->kind == SHELF_FILES && claims_to_be(&without_id, file->facts);
+	return file->was_named && claims_to_be(&without_id, file->facts);
 }
 
 static int debug_worth(const struct shelf_file *file)

@@ -22,6 +22,8 @@ struct shelf_file {
 	const char *link; /* of an archive's member: where it points */
 	struct blob contents; /* of an archive's member; borrowed */
 	bool is_dangling; /* a link to nothing inside the shelf */
+	bool was_named; /* by an option of its own */
+	bool is_verified; /* against a bundle's manifest */
 	struct file_facts *facts; /* once it was examined */
 };
 
@@ -39,6 +41,13 @@ struct shelf {
 	VECTOR(struct shelf_entry) entries;
 	bool is_listed; /* @entries is complete, and sorted by key and then path */
 	bool is_cut; /* the walk met a limit */
+	bool is_exact; /* a bundle: no program is matched by its name alone */
+
+	/* The library's. */
+	bool may_hold_archives; /* a directory whose top level was not yet searched for them */
+	struct shelf_file *archive; /* where to read it from */
+	struct unpacked *unpacked; /* once it is read */
+	struct pp_error *failure; /* of that, for whoever asks next */
 };
 
 struct shelf_entries {

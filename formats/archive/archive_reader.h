@@ -1,0 +1,44 @@
+/*
+ * Reads a tar, cpio, ar, zip, .deb or .rpm once from start to end. Nothing is written by a
+ * member's name, and no other program is run.
+ */
+#pragma once
+
+#include "formats/base/progress.h"
+#include "formats/base/spool.h"
+
+#define ARCHIVE_MOST_MEMBERS 2000000
+#define ARCHIVE_DEEPEST_NESTING 4
+#define ARCHIVE_HEAD_SIZE ((size_t)68 << 10)
+
+struct archive_stream;
+
+/* A regular file or a link. Valid during the visit. */
+struct archive_member {
+	const char *path; /* relative, with no . or .. in it */
+	const char *link; /* where it points, or NULL; a hard link is given as an absolute one */
+	struct bytes head; /* the first ARCHIVE_HEAD_SIZE bytes */
+	struct archive_stream *stream;
+};
+
+typedef struct pp_error *archive_visitor(void *context, const struct archive_member *member);
+
+struct archive_reading {
+	unsigned int threads; /* 0: one for each CPU */
+	struct progress progress;
+	const char *activity; /* for @progress */
+
+	/* Counted over the nested archives too. */
+	uint64_t members, name_bytes, expanded_bytes;
+};
+
+/* PP_ECORRUPT comes after a visit to each member before the damage. */
+must_check struct pp_error *archive_walk(const struct blob *archive,
+					 struct archive_reading *reading, archive_visitor *visit,
+					 void *context);
+
+/* A visitor may do one of these with its member, once. */
+must_check struct pp_error *archive_member_copy(const struct archive_member *member,
+						struct spool *sink);
+must_check struct pp_error *archive_member_walk(const struct archive_member *member,
+						archive_visitor *visit, void *context);
