@@ -13,6 +13,7 @@ const struct arch arch_arm64 = {
 	.kernel = &arm64_kernel_rules,
 	.probes = &arm64_probe_rules,
 	.unwind = &arm64_unwind_rules,
+	.plt = &arm64_plt_rules,
 };
 
 const struct arch arch_arm = {
@@ -26,4 +27,5 @@ const struct arch arch_arm = {
 	.kernel = &arm_kernel_rules,
 	.probes = &arm_probe_rules,
 	.unwind = &arm_unwind_rules,
+	.plt = &arm_plt_rules,
 };

@@ -10,6 +10,7 @@ extern const struct disassembler_rules arm64_disassembler __attribute__((weak));
 extern const struct listing_rules arm64_listing __attribute__((weak));
 extern const struct kernel_rules arm64_kernel_rules __attribute__((weak));
 extern const struct probe_rules arm64_probe_rules __attribute__((weak));
+extern const struct plt_rules arm64_plt_rules;
 extern const struct unwind_rules arm64_unwind_rules __attribute__((weak));
 
 extern const struct arch arch_arm;
@@ -19,4 +20,5 @@ extern const struct disassembler_rules arm_disassembler __attribute__((weak));
 extern const struct listing_rules arm_listing __attribute__((weak));
 extern const struct kernel_rules arm_kernel_rules __attribute__((weak));
 extern const struct probe_rules arm_probe_rules __attribute__((weak));
+extern const struct plt_rules arm_plt_rules;
 extern const struct unwind_rules arm_unwind_rules __attribute__((weak));

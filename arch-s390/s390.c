@@ -13,4 +13,5 @@ const struct arch arch_s390x = {
 	.kernel = &s390x_kernel_rules,
 	.probes = &s390x_probe_rules,
 	.unwind = &s390x_unwind_rules,
+	.plt = &s390x_plt_rules,
 };

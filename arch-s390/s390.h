@@ -10,4 +10,5 @@ extern const struct disassembler_rules s390x_disassembler __attribute__((weak));
 extern const struct listing_rules s390x_listing __attribute__((weak));
 extern const struct kernel_rules s390x_kernel_rules __attribute__((weak));
 extern const struct probe_rules s390x_probe_rules __attribute__((weak));
+extern const struct plt_rules s390x_plt_rules;
 extern const struct unwind_rules s390x_unwind_rules __attribute__((weak));

@@ -13,6 +13,7 @@ const struct arch arch_x86_64 = {
 	.kernel = &x86_64_kernel_rules,
 	.probes = &x86_64_probe_rules,
 	.unwind = &x86_64_unwind_rules,
+	.plt = &x86_64_plt_rules,
 	.rewind = &x86_64_rewind_rules,
 };
 
@@ -27,5 +28,6 @@ const struct arch arch_i386 = {
 	.kernel = &i386_kernel_rules,
 	.probes = &i386_probe_rules,
 	.unwind = &i386_unwind_rules,
+	.plt = &i386_plt_rules,
 	.rewind = &i386_rewind_rules,
 };

@@ -10,6 +10,7 @@ extern const struct disassembler_rules x86_64_disassembler __attribute__((weak))
 extern const struct listing_rules x86_64_listing __attribute__((weak));
 extern const struct kernel_rules x86_64_kernel_rules __attribute__((weak));
 extern const struct probe_rules x86_64_probe_rules __attribute__((weak));
+extern const struct plt_rules x86_64_plt_rules;
 extern const struct unwind_rules x86_64_unwind_rules __attribute__((weak));
 extern const struct rewind_rules x86_64_rewind_rules __attribute__((weak));
 
@@ -20,5 +21,6 @@ extern const struct disassembler_rules i386_disassembler __attribute__((weak));
 extern const struct listing_rules i386_listing __attribute__((weak));
 extern const struct kernel_rules i386_kernel_rules __attribute__((weak));
 extern const struct probe_rules i386_probe_rules __attribute__((weak));
+extern const struct plt_rules i386_plt_rules;
 extern const struct unwind_rules i386_unwind_rules __attribute__((weak));
 extern const struct rewind_rules i386_rewind_rules __attribute__((weak));

@@ -1,6 +1,7 @@
 #include "analyzer/image/image.h"
 
 #include "analyzer/architectures.h"
+#include "analyzer/image/plt_symbols.h"
 #include "formats/base/decompress.h"
 #include "formats/base/lock.h"
 
@@ -107,7 +108,7 @@ struct pp_error *image_from_files(struct elf_file *file, struct elf_file *debug_
 	}
 	if (!elf_section_by_type(image->symbol_file, SHT_SYMTAB))
 		image->mini_file = open_mini_file(file);
-	error = load_symbols(image, &image->symbols, true);
+	error = image_add_plt_symbols(image) ?: load_symbols(image, &image->symbols, true);
 	if (error)
 		image_destroy(image);
 	else

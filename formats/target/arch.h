@@ -29,4 +29,5 @@ struct arch {
 	const struct probe_rules *probes; /* probe_rules.h */
 	const struct unwind_rules *unwind; /* unwind_rules.h */
 	const struct rewind_rules *rewind; /* rewind_rules.h */
+	const struct plt_rules *plt; /* plt_rules.h */
 };
