@@ -1,6 +1,6 @@
 #include "analyzer/image/symtab.h"
 
-#include "formats/base/radix_sort.h"
+#include "formats/base/keyed_sort.h"
 #include "formats/base/text.h"
 
 bool symbol_name_is_marker(const char *name)
@@ -21,7 +21,16 @@ bool symbol_name_is_marker(const char *name)
 
 bool symbol_name_is_internal(const char *name)
 {
-	return !name[0] || name[0] == '$' || (name[0] == '.' && name[1] == 'L');
+	/* arm64 links some objects twice under a prefix, which their mapping symbols get too. */
+	static const char *const prefixes[] = { "__pi_", "__kvm_nvhe_" };
+
+	for (size_t i = 0; name[0] == '_' && i < ARRAY_SIZE(prefixes); i++) {
+		if (text_starts_with(name, prefixes[i]))
+			name += strlen(prefixes[i]);
+	}
+	return !name[0] || name[0] == '$' || (name[0] == '.' && name[1] == 'L') ||
+	       (name[0] == 'L' && name[1] == '0' && name[2] == 1) ||
+	       (name[0] == '_' && text_starts_with(name, "__efistub_"));
 }
 
 struct pp_error *symtab_add(struct symtab *table, const struct symbol *symbol)
@@ -94,25 +103,6 @@ static int compare_aliases(const void *left, const void *right)
 									     strcmp(b->name, a->name);
 }
 
-static struct pp_error *sort_by_address(struct symtab *table)
-{
-	size_t count = table->symbols.count;
-	auto_free struct keyed_index *order = calloc(count + 1, sizeof(*order));
-	auto_free struct symbol *sorted = calloc(count + 1, sizeof(*sorted));
-
-	if (!order || !sorted)
-		return error_no_memory();
-	for (size_t i = 0; i < count; i++)
-		order[i] = (struct keyed_index){ table->symbols.items[i].addr, i };
-	TRY(radix_sort(order, count));
-	for (size_t i = 0; i < count; i++)
-		sorted[i] = table->symbols.items[order[i].index];
-	free(table->symbols.items);
-	table->symbols.items = take(sorted);
-	table->symbols.capacity = count;
-	return NULL;
-}
-
 static bool covers(const struct symbol *symbol, uint64_t addr)
 {
 	return addr - symbol->addr < symbol->size;
@@ -137,7 +127,7 @@ struct pp_error *symtab_finish(struct symtab *table)
 	const struct symbol *open = NULL; /* the innermost sized symbol so far */
 	struct symbol *symbols;
 
-	TRY(sort_by_address(table));
+	TRY(vector_sort_by(&table->symbols, addr));
 	symbols = table->symbols.items;
 	for (size_t first = 0, end; first < table->symbols.count; first = end) {
 		uint64_t addr = symbols[first].addr, reach = UINT64_MAX - addr;

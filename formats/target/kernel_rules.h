@@ -1,0 +1,77 @@
+/* Where an architecture's kernel puts itself and its modules, and what its module loader adds. */
+#pragma once
+
+#include "formats/base/text.h"
+#include "formats/elf/elf_file.h"
+
+#define MOST_LOADER_VARIANTS 4
+
+/* A relocation for which the loader may make room. */
+struct module_reloc {
+	const struct elf_section *section; /* that it applies to */
+	uint64_t offset;
+	int64_t addend; /* 0 in a REL section */
+	uint32_t type, symbol;
+	size_t position; /* among all of the file's, in its order */
+	const char *symbol_name;
+	const struct elf_section *symbol_section; /* NULL if the module does not define it */
+};
+
+struct planned_section {
+	const char *name;
+	const struct elf_section *in_file; /* NULL if the loader adds it */
+	uint64_t flags, size, alignment;
+	bool is_init; /* freed once the module has started */
+	bool is_generated; /* the loader writes its contents */
+};
+
+/* A module's sections as the loader sees them, just before it lays them out. */
+struct module_plan {
+	const struct elf_file *file;
+	struct planned_section leading[2]; /* come before the file's code */
+	VECTOR(struct planned_section) sections; /* by index */
+	VECTOR(struct module_reloc) relocs; /* by section, type, symbol and addend */
+	const struct planned_section *stubs; /* the area of entries that reach far targets */
+	uint64_t stub_size;
+	string_vector stub_targets; /* of its first entries, where the file determines them */
+};
+
+struct kernel_rules {
+	uint32_t slide_alignment; /* the least that any kernel uses; 0 if it never moves */
+	uint32_t page_sizes; /* a bit for each size */
+	uint8_t variant_count; /* loaders that lay out one file differently, commonest first */
+	uint8_t start_tenths; /* tenths of a bit: the surprise that an address starts an instruction
+			       */
+	bool keeps_init; /* init sections stay among the others */
+	bool has_leading_areas;
+	bool shortens_calls; /* an indirect call may be patched, and then returns early */
+	bool (*may_hold_modules)(uint64_t runtime_addr);
+	/* Optional, but both or neither. */
+	bool (*needs_room)(uint32_t reloc_type);
+	struct pp_error *(*make_room)(struct module_plan *plan, unsigned int variant);
+};
+
+/* Makes the section called @name an area of code that the loader fills. NULL if there is none. */
+static inline struct planned_section *
+module_plan_generate(struct module_plan *plan, const char *name, uint64_t size, uint64_t alignment)
+{
+	vector_for_each(section, &plan->sections) {
+		if (text_equal(section->name, name)) {
+			section->flags = SHF_ALLOC | SHF_EXECINSTR;
+			section->size = size;
+			section->alignment = alignment;
+			section->is_generated = true;
+			return section;
+		}
+	}
+	return NULL;
+}
+
+/* Whether @reloc asks for the same as the one before it. */
+static inline bool module_reloc_repeats(const struct module_plan *plan,
+					const struct module_reloc *reloc)
+{
+	return reloc > plan->relocs.items && reloc[-1].section == reloc->section &&
+	       reloc[-1].type == reloc->type && reloc[-1].symbol == reloc->symbol &&
+	       reloc[-1].addend == reloc->addend;
+}
