@@ -1,0 +1,30 @@
+/* The tracepoint formats that a capture carries: its "tracing data". Read-only once read. */
+#pragma once
+
+#include "formats/perf/events.h"
+
+struct tracepoint {
+	uint64_t id; /* the config of its event */
+	const char *name; /* system:name */
+	struct bytes format; /* as tracefs shows it */
+};
+
+/* A zeroed set is empty. */
+struct tracepoints {
+	VECTOR(struct tracepoint) all; /* by id */
+	bool big_endian;
+	uint8_t long_size; /* the kernel's */
+	struct bytes kernel_strings; /* lines of ADDRESS : "TEXT" */
+	struct arena arena;
+};
+
+/* @data must outlive @out. PP_ECORRUPT leaves in @out the formats that came before the damage. */
+must_check struct pp_error *tracepoints_read(struct bytes data, struct tracepoints *out);
+void tracepoints_deinit(struct tracepoints *tracepoints);
+
+/* NULL if there is none. */
+const struct tracepoint *tracepoints_find(const struct tracepoints *tracepoints, uint64_t id);
+
+/* Names each tracepoint event that the capture has not named otherwise. */
+must_check struct pp_error *tracepoints_name_events(const struct tracepoints *tracepoints,
+						    struct event_list *events);
