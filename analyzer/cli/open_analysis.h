@@ -1,0 +1,18 @@
+/* Opens the capture that a command was given. */
+#pragma once
+
+#include "analyzer/cli/command.h"
+#include "analyzer/engine/analysis.h"
+
+static inline must_check struct pp_error *open_analysis(struct invocation *call,
+							struct analysis **out)
+{
+	return analysis_open(call->capture ?: "perf.data", &call->inputs, &call->warnings, out);
+}
+
+static inline void analysis_close_indirect(struct analysis **analysis)
+{
+	analysis_close(*analysis);
+}
+
+#define auto_analysis cleanup(analysis_close_indirect)

@@ -1,0 +1,64 @@
+/* Turns decoded samples into tasks and frames. One resolver for each thread. */
+#pragma once
+
+#include "analyzer/engine/filter.h"
+#include "analyzer/engine/stack_cache.h"
+
+#define TASK_CACHE_SIZE 256
+
+/* Tasks and frames last as long as the analysis; the rest until the next sample. */
+struct sample {
+	const struct perf_sample *raw;
+	const struct perf_event *event; /* for a counter read, the counter's, not the leader's */
+	uint64_t period;
+	uint64_t ip; /* after rewinding */
+	enum pebs_outcome rewind;
+	struct moment moment;
+	const struct task *task;
+	const struct frame *leaf;
+	/*
+	 * The stack, innermost first, in two parts so that tasks share the kernel's. Either may be
+	 * NULL, but not both. With no call chain, it is the leaf alone.
+	 */
+	struct cached_stack *parts[2];
+	bool is_excluded; /* by a filter on tasks or places */
+	struct resolver *resolver;
+	const struct address_space *space;
+};
+
+struct cached_task {
+	struct task_state state;
+	const struct task *task; /* NULL in an unused slot */
+	bool is_excluded;
+};
+
+/* Zeroed, then resolver_init(). */
+struct resolver {
+	struct analysis *analysis;
+	const struct filter *filter;
+	bool wants_chains;
+	struct stack_cache cache;
+	struct cached_task tasks[TASK_CACHE_SIZE];
+	struct buffer chain; /* a chain that is put together here */
+	struct user_stacks *user_stacks;
+	struct rewinder *rewinder;
+	struct walk_totals totals;
+};
+
+void resolver_init(struct resolver *resolver, struct analysis *analysis,
+		   const struct filter *filter, bool wants_chains);
+/* Adds what it counted to the analysis's totals. */
+must_check struct pp_error *resolver_finish(struct resolver *resolver);
+void resolver_deinit(struct resolver *resolver);
+
+/* Fills in @sample, which comes with its raw, event, period and moment. */
+must_check struct pp_error *resolve_sample(struct resolver *resolver, struct sample *sample);
+must_check struct pp_error *resolve_task(struct resolver *resolver, const struct perf_sample *raw,
+					 struct moment moment, const struct cached_task **out);
+
+/* An address of @sample whose mode is not recorded, such as a branch's end: user code if mapped. */
+must_check struct pp_error *resolve_code_address(const struct sample *sample, uint64_t addr,
+						 const struct frame **out);
+/* The same for the address of data. */
+must_check struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr,
+						 struct place *out);

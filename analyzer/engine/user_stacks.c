@@ -1,0 +1,160 @@
+#include "analyzer/engine/user_stacks.h"
+
+#include "analyzer/architectures.h"
+#include "analyzer/engine/chain.h"
+
+#define DEEPEST_UNWIND 4096
+
+/* One thread's state, made when its first stack dump comes. */
+struct user_stacks {
+	struct unwinder *unwinder;
+	const struct arch *arch;
+	struct unwound_frame frames[DEEPEST_UNWIND];
+};
+
+struct lookup {
+	struct analysis *analysis;
+	const struct address_space *space;
+	const struct address_space *fallback; /* tried for the first address only */
+	struct pp_error *error;
+};
+
+void user_stacks_destroy(struct user_stacks *stacks)
+{
+	if (stacks)
+		unwinder_destroy(stacks->unwinder);
+	free(stacks);
+}
+
+static struct pp_error *start_unwinding(struct resolver *resolver)
+{
+	auto_free struct user_stacks *stacks = calloc(1, sizeof(*stacks));
+
+	if (!stacks)
+		return error_no_memory();
+	TRY(analysis_arch(resolver->analysis, &stacks->arch));
+	TRY(unwinder_create(&stacks->unwinder));
+	resolver->user_stacks = take(stacks);
+	return NULL;
+}
+
+static bool locate(void *context, uint64_t runtime_addr, struct image **image, uint64_t *link_addr)
+{
+	struct lookup *lookup = context;
+	const struct mapping *mapping = address_space_find(lookup->space, runtime_addr);
+	struct place place;
+
+	if (!mapping && (mapping = address_space_find(lookup->fallback, runtime_addr)))
+		lookup->space = lookup->fallback;
+	lookup->fallback = NULL;
+	if (!mapping || lookup->error ||
+	    (lookup->error = locate_user_address(lookup->analysis, mapping, runtime_addr, &place)))
+		return false;
+	*image = place.image;
+	*link_addr = place.link_addr;
+	return true;
+}
+
+static enum object_kind kind_at(void *context, uint64_t runtime_addr)
+{
+	const struct lookup *lookup = context;
+	const struct mapping *mapping = address_space_find(lookup->space, runtime_addr);
+
+	return mapping ? mapping->object->kind : OBJECT_MEMORY;
+}
+
+static void put_entry(const struct sample *sample, uint64_t entry)
+{
+	uint64_t stored =
+		sample->raw->big_endian != HOST_BIG_ENDIAN ? __builtin_bswap64(entry) : entry;
+
+	buffer_put(&sample->resolver->chain, &stored, sizeof(stored));
+}
+
+static const struct address_space *old_program(const struct sample *sample,
+					       const struct task_state *task)
+{
+	return sample_mode(sample->raw) == MODE_KERNEL ? task->space_before_exec : NULL;
+}
+
+static struct pp_error *put_unwound(struct sample *sample, const struct task_state *task)
+{
+	struct resolver *resolver = sample->resolver;
+	const struct rare_sample_fields *fields = sample_rare_fields(sample->raw);
+	struct lookup lookup = { resolver->analysis, task->space, old_program(sample, task), NULL };
+	struct unwound_stack stack = { .capacity = DEEPEST_UNWIND,
+				       .stop = UNWIND_UNSUPPORTED_ARCH };
+	struct user_snapshot snapshot = {
+		.big_endian = sample->raw->big_endian,
+		.register_mask = sample->raw->event->attr.user_regs_mask,
+		.registers = fields->user_regs.values,
+		.stack = fields->user_stack,
+	};
+
+	if (!resolver->user_stacks)
+		TRY(start_unwinding(resolver));
+	snapshot.arch = resolver->user_stacks->arch;
+	stack.frames = resolver->user_stacks->frames;
+	if (snapshot.arch) {
+		if (fields->user_regs.abi & REGS_32_BIT)
+			snapshot.arch = arch_compat(snapshot.arch);
+		TRY(unwind_user_stack(resolver->user_stacks->unwinder, &snapshot,
+				      &(struct user_code){ locate, &lookup, kind_at }, &stack));
+		TRY(lookup.error);
+	}
+	resolver->totals.unwind_stops[stack.stop]++;
+	sample->space = lookup.space;
+	for (size_t i = 0; i < stack.depth; i++) {
+		if (!stack.frames[i].is_caller)
+			put_entry(sample, CONTEXT_USER);
+		put_entry(sample, stack.frames[i].runtime_addr);
+	}
+	return NULL;
+}
+
+/* In call-stack mode each record is a call that has not returned. Its source is in the caller. */
+static void put_branch_stack(const struct sample *sample, struct bytes recorded)
+{
+	struct chain_reader reader = { recorded, sample->raw->big_endian, MODE_USER };
+	struct branch_entry branch;
+
+	put_entry(sample, CONTEXT_USER);
+	if (chain_next(&reader))
+		put_entry(sample, reader.addr);
+	else if (sample_mode(sample->raw) == MODE_USER)
+		put_entry(sample, sample->raw->ip);
+	for (size_t i = 0; sample_branch(sample->raw, i, &branch) && branch.from; i++) {
+		put_entry(sample, CONTEXT_USER);
+		put_entry(sample, branch.from);
+	}
+}
+
+struct pp_error *user_stack_of(struct sample *sample, const struct task_state *task,
+			       struct bytes *chain)
+{
+	const struct perf_sample *raw = sample->raw;
+	const struct rare_sample_fields *fields = sample_rare_fields(raw);
+	struct buffer *made = &sample->resolver->chain;
+	struct chain_reader top;
+
+	if (chain->size && load_u64(chain->data, raw->big_endian) == CONTEXT_USER_DEFERRED) {
+		struct cursor cookie =
+			cursor_over(bytes_from(*chain, CHAIN_ENTRY_SIZE), raw->big_endian);
+
+		*chain = capture_deferred_chain(sample->resolver->analysis->capture, raw->tid,
+						cursor_u64(&cookie));
+	}
+	made->size = 0;
+	if (fields->user_regs.values && fields->user_stack.size)
+		TRY(put_unwound(sample, task));
+	else if (fields->branches.size && event_has_call_stack_branches(raw->event))
+		put_branch_stack(sample, *chain);
+	TRY(buffer_check(made));
+	if (made->size)
+		*chain = buffer_bytes(made);
+	top = (struct chain_reader){ *chain, raw->big_endian, MODE_USER };
+	if (old_program(sample, task) && chain_next(&top) &&
+	    !address_space_find(task->space, top.addr))
+		sample->space = task->space_before_exec;
+	return NULL;
+}

@@ -1,0 +1,344 @@
+#include "analyzer/engine/walk.h"
+
+#include "analyzer/engine/counters.h"
+#include "analyzer/engine/merge.h"
+#include "formats/base/lock.h"
+
+#define BATCH_RECORDS 512
+#define BATCHES_PER_THREAD 4
+
+/* A stretch of the time order. Batches are filled and emitted in turn, and worked on at once. */
+struct batch {
+	struct merged_batch merged;
+	counter_change_vector changes;
+	struct buffer text;
+	bool is_ready;
+};
+
+struct crew {
+	struct analysis *analysis;
+	const struct walk *walk;
+	const struct filter *filter;
+	pthread_mutex_t lock; /* of all that follows, except the merge */
+	pthread_cond_t batch_freed;
+	struct pp_error *error; /* the first; it stops everybody */
+	size_t next_chunk;
+	struct batch *batches;
+	size_t batch_count;
+	uint64_t filled, emitted, records_emitted;
+	bool is_emitting;
+	pthread_mutex_t merge_lock;
+	struct merge *merge; /* NULL if order does not matter */
+	struct counters counters;
+};
+
+struct worker {
+	struct crew *crew;
+	pthread_t thread;
+	void *state;
+	struct resolver resolver;
+};
+
+static void fail(struct crew *crew, struct pp_error *error)
+{
+	hold_lock(&crew->lock);
+
+	if (crew->error)
+		error_free(error);
+	else
+		crew->error = error;
+	pthread_cond_broadcast(&crew->batch_freed);
+}
+
+static inline struct pp_error *deliver(struct worker *worker, struct sample *sample,
+				       struct buffer *out)
+{
+	const struct filter *filter = worker->crew->filter;
+	const struct walk *walk = worker->crew->walk;
+
+	if (filter->selects_samples && !filter_has_sample(filter, sample->raw, sample->event))
+		return NULL;
+	TRY(resolve_sample(&worker->resolver, sample));
+	return sample->is_excluded && !walk->wants_excluded ?
+		       NULL :
+		       walk->visit(walk->context, worker->state, sample, out);
+}
+
+static inline bool decode(struct worker *worker, const struct record *record,
+			  struct perf_sample *raw, struct sample *sample)
+{
+	const struct perf_event *event =
+		event_of_record(&worker->crew->analysis->capture->events, record);
+
+	if (unlikely(!event || !sample_decode(event, record, raw, NULL))) {
+		worker->resolver.totals.malformed++;
+		return false;
+	}
+	sample->raw = raw;
+	sample->event = event;
+	sample->period = raw->period;
+	return true;
+}
+
+static struct pp_error *work_on_chunk(struct worker *worker, const struct chunk *chunk)
+{
+	const struct capture *capture = worker->crew->analysis->capture;
+	struct bytes rest = chunk->records;
+	struct perf_sample raw;
+	struct record record;
+	struct sample sample;
+
+	while (record_next(&rest, capture->big_endian, &record)) {
+		if (record.type == RECORD_SAMPLE && decode(worker, &record, &raw, &sample)) {
+			sample.moment = capture_moment(capture, raw.time,
+						       chunk_position_of(chunk, &record));
+			TRY(deliver(worker, &sample, NULL));
+		}
+	}
+	capture_release(capture, chunk);
+	return NULL;
+}
+
+static const struct chunk *take_chunk(struct crew *crew)
+{
+	const struct capture *capture = crew->analysis->capture;
+	hold_lock(&crew->lock);
+
+	if (crew->error || crew->next_chunk == capture->chunks.count)
+		return NULL;
+	progress_update(&crew->analysis->inputs->progress, "resolving samples", crew->next_chunk,
+			capture->chunks.count);
+	return &capture->chunks.items[crew->next_chunk++];
+}
+
+static struct pp_error *work_in_any_order(struct worker *worker)
+{
+	for (const struct chunk *chunk; (chunk = take_chunk(worker->crew));)
+		TRY(work_on_chunk(worker, chunk));
+	return NULL;
+}
+
+static struct pp_error *deliver_other(struct worker *worker, const struct record *record,
+				      struct moment moment, struct buffer *out)
+{
+	const struct crew *crew = worker->crew;
+	const struct cached_task *task;
+	struct perf_sample id;
+
+	sample_decode_id(&crew->analysis->capture->events, record, &id);
+	TRY(resolve_task(&worker->resolver, &id, moment, &task));
+	if (task->is_excluded || (id.time && !filter_has_time(crew->filter, &id)))
+		return NULL;
+	return crew->walk->visit_record(crew->walk->context, worker->state,
+					&(struct other_record){ record, &id, task->task }, out);
+}
+
+static struct pp_error *work_on_batch(struct worker *worker, struct batch *batch)
+{
+	struct buffer *out = worker->crew->walk->emit ? &batch->text : NULL;
+	bool big_endian = worker->crew->analysis->capture->big_endian;
+	size_t next_change = 0;
+	struct perf_sample raw;
+	struct record record;
+	struct sample sample;
+
+	batch->text.size = 0;
+	vector_for_each(merged, &batch->merged.records) {
+		merged_record_frame(merged, big_endian, &record);
+		sample.moment = merged->moment;
+		if (record.type != RECORD_SAMPLE) {
+			TRY(deliver_other(worker, &record, merged->moment, out));
+			continue;
+		}
+		if (!decode(worker, &record, &raw, &sample))
+			continue;
+		if (!(raw.event->attr.sample_type & SAMPLE_READ))
+			TRY(deliver(worker, &sample, out));
+		for (; next_change < batch->changes.count &&
+		       batch->changes.items[next_change].record == merged;
+		     next_change++) {
+			sample.event = batch->changes.items[next_change].event;
+			sample.period = batch->changes.items[next_change].amount;
+			TRY(deliver(worker, &sample, out));
+		}
+	}
+	return buffer_check(&batch->text);
+}
+
+/* NULL after a failure. Under the merge's lock, so batches are numbered in time order. */
+static struct batch *claim_batch(struct crew *crew)
+{
+	hold_lock(&crew->lock);
+
+	while (!crew->error && crew->filled - crew->emitted == crew->batch_count)
+		pthread_cond_wait(&crew->batch_freed, &crew->lock);
+	return crew->error ? NULL : &crew->batches[crew->filled++ % crew->batch_count];
+}
+
+static struct pp_error *take_batch(struct crew *crew, struct batch **out)
+{
+	hold_lock(&crew->merge_lock);
+
+	*out = claim_batch(crew);
+	if (!*out)
+		return NULL;
+	TRY(merge_next(crew->merge, BATCH_RECORDS, &(*out)->merged));
+	return counters_read(&crew->counters, &(*out)->merged, &(*out)->changes);
+}
+
+static struct pp_error *emit_batch(struct crew *crew, const struct batch *batch)
+{
+	const struct capture *capture = crew->analysis->capture;
+
+	vector_for_each(chunk, &batch->merged.finished)
+		capture_release(capture, *chunk);
+	crew->records_emitted += batch->merged.records.count;
+	progress_update(&crew->analysis->inputs->progress, "resolving samples",
+			crew->records_emitted, capture->totals.by_type[RECORD_SAMPLE]);
+	return batch->text.size ?
+		       crew->walk->emit(crew->walk->context, buffer_bytes(&batch->text)) :
+		       NULL;
+}
+
+/* Whoever finds the next batch ready emits it, so nobody waits for a turn. */
+static struct pp_error *hand_in(struct crew *crew, struct batch *batch)
+{
+	struct pp_error *error = NULL;
+	hold_lock(&crew->lock);
+
+	batch->is_ready = true;
+	if (crew->is_emitting)
+		return NULL;
+	crew->is_emitting = true;
+	while (!crew->error &&
+	       (batch = &crew->batches[crew->emitted % crew->batch_count])->is_ready) {
+		pthread_mutex_unlock(&crew->lock);
+		error = emit_batch(crew, batch);
+		pthread_mutex_lock(&crew->lock);
+		if (error)
+			return error; /* still emitting, so that nothing follows the gap */
+		batch->is_ready = false;
+		crew->emitted++;
+		pthread_cond_broadcast(&crew->batch_freed);
+	}
+	crew->is_emitting = false;
+	return NULL;
+}
+
+static struct pp_error *work_in_time_order(struct worker *worker)
+{
+	for (bool is_last = false; !is_last;) {
+		struct batch *batch;
+
+		TRY(take_batch(worker->crew, &batch));
+		if (!batch)
+			break;
+		is_last = batch->merged.records.count < BATCH_RECORDS;
+		TRY(work_on_batch(worker, batch));
+		TRY(hand_in(worker->crew, batch));
+	}
+	return NULL;
+}
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+	struct pp_error *error =
+		worker->crew->merge ? work_in_time_order(worker) : work_in_any_order(worker);
+
+	error = error ?: resolver_finish(&worker->resolver);
+	resolver_deinit(&worker->resolver);
+	if (error)
+		fail(worker->crew, error);
+	return NULL;
+}
+
+static struct worker *new_worker(struct crew *crew)
+{
+	struct worker *worker = calloc(1, sizeof(*worker) + crew->walk->worker_size);
+
+	if (worker) {
+		worker->crew = crew;
+		worker->state = worker + 1;
+		resolver_init(&worker->resolver, crew->analysis, crew->filter,
+			      crew->walk->wants_chains);
+	}
+	return worker;
+}
+
+/* The calling thread is the first worker. If no more can be had, fewer do the job. */
+static struct pp_error *run_crew(struct crew *crew, size_t wanted)
+{
+	auto_free struct worker **workers = calloc(wanted, sizeof(struct worker *));
+	const struct walk *walk = crew->walk;
+	size_t count = 0;
+
+	for (; workers && count < wanted && (workers[count] = new_worker(crew)); count++) {
+		if (count && pthread_create(&workers[count]->thread, NULL, work, workers[count])) {
+			free(workers[count]);
+			break;
+		}
+	}
+	if (!count)
+		return error_no_memory();
+	work(workers[0]);
+	for (size_t i = 1; i < count; i++)
+		pthread_join(workers[i]->thread, NULL);
+	for (size_t i = 0; i < count; i++) {
+		struct pp_error *error =
+			walk->finish_worker ?
+				walk->finish_worker(walk->context, workers[i]->state) :
+				NULL;
+
+		if (error)
+			fail(crew, error);
+		free(workers[i]);
+	}
+	return crew->error;
+}
+
+static struct pp_error *prepare_order(struct crew *crew, size_t threads)
+{
+	const struct capture *capture = crew->analysis->capture;
+	const struct walk *walk = crew->walk;
+
+	counters_init(&crew->counters, capture);
+	if (!walk->emit && !walk->in_time_order && !walk->record_types && !crew->counters.are_read)
+		return NULL;
+	crew->batches = calloc(threads * BATCHES_PER_THREAD, sizeof(*crew->batches));
+	if (!crew->batches)
+		return error_no_memory();
+	crew->batch_count = threads * BATCHES_PER_THREAD;
+	return merge_create(capture, walk->record_types, &crew->merge);
+}
+
+struct pp_error *analysis_walk(struct analysis *analysis, const struct walk *walk)
+{
+	static const struct filter no_filter;
+	size_t threads = walk->in_one_thread ?
+				 1 :
+				 MAX(MIN(analysis->threads, analysis->capture->chunks.count), 1);
+	struct crew crew = {
+		.analysis = analysis,
+		.walk = walk,
+		.filter = walk->filter ?: &no_filter,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.merge_lock = PTHREAD_MUTEX_INITIALIZER,
+		.batch_freed = PTHREAD_COND_INITIALIZER,
+	};
+	struct pp_error *error;
+
+	vector_deinit(&analysis->totals.objects);
+	analysis->totals = (struct walk_totals){ 0 };
+	error = prepare_order(&crew, threads) ?: run_crew(&crew, threads);
+	for (size_t i = 0; i < crew.batch_count; i++) {
+		vector_deinit(&crew.batches[i].merged.records);
+		vector_deinit(&crew.batches[i].merged.finished);
+		vector_deinit(&crew.batches[i].changes);
+		buffer_deinit(&crew.batches[i].text);
+	}
+	free(crew.batches);
+	merge_destroy(crew.merge);
+	counters_deinit(&crew.counters);
+	return error;
+}

@@ -1,0 +1,37 @@
+/*
+ * A process's maps as a persistent tree: each mmap makes a new version, and every older one stays
+ * readable. A fork shares the tree instead of copying it.
+ */
+#pragma once
+
+#include "analyzer/image/object.h"
+
+struct mapping {
+	uint64_t start, end;
+	uint64_t file_offset; /* of @start */
+	struct object *object;
+};
+
+/* One version. NULL is the empty one. */
+struct address_space;
+
+/* What makes the next version. Zeroed, it starts empty. */
+struct space_editor {
+	const struct address_space *latest;
+	struct map_tree *tree; /* that it may change in place */
+};
+
+/* A mapping trims or replaces whatever it overlaps. @serial rises with every call. */
+must_check struct pp_error *space_editor_map(struct space_editor *editor,
+					     const struct mapping *mapping, uint64_t serial,
+					     struct arena *arena);
+
+/* The editor of a child that starts with @parent's maps. Neither then changes the other's. */
+static inline struct space_editor space_editor_fork(struct space_editor *parent)
+{
+	parent->tree = NULL;
+	return (struct space_editor){ .latest = parent->latest };
+}
+
+/* The mapping that holds @addr, or NULL. */
+const struct mapping *address_space_find(const struct address_space *space, uint64_t addr);

@@ -1,0 +1,187 @@
+#include "analyzer/timeline/replay.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+struct replay {
+	const struct capture *capture;
+	struct replay_targets to;
+	struct hash_table build_ids; /* struct build_id_body, by path */
+	struct arena arena;
+	uint64_t malformed;
+};
+
+static bool has_path(const void *item, const void *path)
+{
+	return text_equal(((const struct build_id_body *)item)->path, path);
+}
+
+/* Two ids for one path contradict each other, so neither counts. */
+static struct pp_error *add_build_id(struct replay *replay, const struct build_id_body *entry)
+{
+	uint64_t hash = hash_string(entry->path);
+	struct build_id_body *known =
+		hash_table_find(&replay->build_ids, hash, has_path, entry->path);
+
+	if (!known) {
+		known = arena_copy(&replay->arena, entry, sizeof(*entry));
+		return known ? hash_table_insert(&replay->build_ids, hash, known) :
+			       error_no_memory();
+	}
+	if (known->build_id.size && !build_id_equal(&known->build_id, &entry->build_id)) {
+		warn(replay->to.warnings,
+		     "%s: its header gives %s more than one build id, so neither is used; record with --buildid-mmap to tell them apart",
+		     replay->capture->name, entry->path);
+		known->build_id = (struct build_id){ 0 };
+	}
+	return NULL;
+}
+
+static struct pp_error *read_build_ids(struct replay *replay)
+{
+	vector_for_each(entry, &replay->capture->features.build_ids) {
+		if (!entry->build_id.size || entry->mode == MODE_GUEST_KERNEL ||
+		    entry->mode == MODE_GUEST_USER)
+			continue;
+		TRY(add_build_id(replay, entry));
+		if (entry->mode == MODE_KERNEL)
+			TRY(kernel_space_add_build_id(
+				replay->to.kernel,
+				&(struct kernel_build_id){ entry->path, entry->build_id }));
+	}
+	return NULL;
+}
+
+/* A map's own id was read when the map was made, so it outranks the header's. */
+static struct build_id build_id_of(const struct replay *replay, const struct mmap_body *map,
+				   const char *path)
+{
+	const struct build_id_body *entry;
+
+	if (map->build_id.size)
+		return map->build_id;
+	entry = hash_table_find(&replay->build_ids, hash_string(path), has_path, path);
+	return entry ? entry->build_id : (struct build_id){ 0 };
+}
+
+static bool is_anonymous(const char *path)
+{
+	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
+						"[heap]", "[stack",    "[anon:" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (text_starts_with(path, prefixes[i]))
+			return true;
+	}
+	return false;
+}
+
+static struct pp_error *map_user(struct replay *replay, struct moment moment,
+				 const struct mmap_body *map)
+{
+	struct mapping mapping = { map->start,
+				   map->start + MIN(map->length, UINT64_MAX - map->start),
+				   map->pgoff };
+	char jit_path[sizeof("/tmp/perf--2147483648.map")];
+	enum object_kind kind = OBJECT_FILE;
+	const char *path = map->path;
+	struct build_id build_id;
+
+	if (mapping.start == mapping.end)
+		return NULL;
+	if (text_equal(path, "[vdso]")) {
+		kind = OBJECT_VDSO;
+		mapping.file_offset = 0;
+		if (replay->to.arch && replay->to.arch->word_size == 8 && mapping.end <= UINT32_MAX)
+			path = "[vdso32]";
+	} else if (is_anonymous(path) && map->is_executable) {
+		kind = OBJECT_JIT;
+		snprintf(jit_path, sizeof(jit_path), "/tmp/perf-%" PRId32 ".map", map->pid);
+		path = jit_path;
+		mapping.file_offset = map->start;
+	} else if (is_anonymous(path) || path[0] == '[' || !path[0]) {
+		kind = OBJECT_MEMORY;
+		mapping.file_offset = map->start;
+	}
+	build_id = build_id_of(replay, map, path);
+	TRY(object_intern(replay->to.objects, kind, path, &build_id, &mapping.object));
+	return timeline_map(replay->to.timeline, moment, map->pid, map->tid, &mapping);
+}
+
+static struct pp_error *replay_mmap(struct replay *replay, const struct sideband *entry,
+				    const struct mmap_body *map)
+{
+	enum cpu_mode mode = record_mode(&entry->record);
+	/* The kernel's own maps are written before sampling starts, wherever the clock puts them.
+	 */
+	uint64_t time = replay->capture->events.all_timed ? entry->moment.clock : 0;
+
+	if (mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
+		return NULL;
+	if (mode != MODE_KERNEL)
+		return map_user(replay, entry->moment, map);
+	return kernel_space_add_map(
+		replay->to.kernel,
+		&(struct kernel_map_record){ time, map->start, map->length, map->pgoff, map->path,
+					     build_id_of(replay, map, map->path) });
+}
+
+static struct pp_error *replay_record(struct replay *replay, const struct sideband *entry)
+{
+	const struct record *record = &entry->record;
+	uint64_t time = entry->moment.clock;
+	struct text_poke_body poke;
+	struct ksymbol_body symbol;
+	struct mmap_body map;
+	struct comm_body comm;
+	struct task_body task;
+
+	if ((record->type == RECORD_MMAP || record->type == RECORD_MMAP2) &&
+	    decode_mmap(record, &map))
+		return replay_mmap(replay, entry, &map);
+	if (record->type == RECORD_COMM && decode_comm(record, &comm))
+		return timeline_rename(replay->to.timeline, entry->moment, &comm,
+				       record->misc & MISC_COMM_EXEC);
+	if (record->type == RECORD_FORK && decode_task(record, &task))
+		return timeline_fork(replay->to.timeline, entry->moment, &task,
+				     !(record->misc & MISC_FORK_EXEC));
+	if (record->type == RECORD_KSYMBOL && decode_ksymbol(record, &symbol))
+		return kernel_space_add_ksymbol(
+			replay->to.kernel,
+			&(struct ksymbol_record){ time, symbol.start, symbol.length, symbol.name,
+						  symbol.type, symbol.is_removal });
+	if (record->type == RECORD_TEXT_POKE && decode_text_poke(record, &poke))
+		return kernel_space_add_text_poke(replay->to.kernel,
+						  &(struct text_poke_record){ time, poke.addr,
+									      poke.old_bytes,
+									      poke.new_bytes });
+	replay->malformed++;
+	return NULL;
+}
+
+static struct pp_error *replay_all(struct replay *replay)
+{
+	const struct comm_body idle = { .comm = "swapper" };
+
+	TRY(read_build_ids(replay));
+	TRY(timeline_rename(replay->to.timeline, (struct moment){ 0 }, &idle, false));
+	vector_for_each(entry, &replay->capture->sideband)
+		TRY(replay_record(replay, entry));
+	if (replay->malformed)
+		warn(replay->to.warnings,
+		     "%s: skipped %" PRIu64
+		     " damaged records of maps or tasks, so names may be missing; copy it again",
+		     replay->capture->name, replay->malformed);
+	return NULL;
+}
+
+struct pp_error *replay_sideband(const struct capture *capture,
+				 const struct replay_targets *targets)
+{
+	struct replay replay = { .capture = capture, .to = *targets };
+	struct pp_error *error = replay_all(&replay);
+
+	hash_table_deinit(&replay.build_ids);
+	arena_deinit(&replay.arena);
+	return error;
+}
