@@ -169,6 +169,8 @@ struct pp_error *script_put_sample(void *context, void *worker, const struct sam
 	}
 	if (event->fields & FIELD_EVENT)
 		buffer_put(out, event->name.data, event->name.size);
+	if (event->fields & FIELD_TRACE)
+		TRY(script_put_trace(out, format, worker, sample));
 	if (event->fields & details)
 		TRY(put_details(out, sample, event->fields));
 	if (event->fields & FIELD_IP)

@@ -41,6 +41,7 @@ struct script_worker {
 	size_t stack_bytes; /* of the arena, spent on whole stacks */
 	struct buffer scratch;
 	struct task_prefix prefixes[64];
+	struct trace_text *trace; /* made for the first tracepoint sample */
 };
 
 must_check struct pp_error *script_put_sample(void *context, void *worker,
@@ -68,3 +69,9 @@ void script_put_object(struct buffer *out, const struct place *place);
 
 must_check struct pp_error *script_put_branches(struct buffer *out, const struct sample *sample,
 						unsigned int fields);
+
+/* What a tracepoint's format makes of the sample's raw data. */
+must_check struct pp_error *script_put_trace(struct buffer *out, const struct script_format *format,
+					     struct script_worker *worker,
+					     const struct sample *sample);
+void trace_text_destroy(struct trace_text *trace);

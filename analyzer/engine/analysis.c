@@ -4,6 +4,7 @@
 
 #include "analyzer/architectures.h"
 #include "analyzer/engine/kernel_chains.h"
+#include "analyzer/image/embedded_symbols.h"
 #include "analyzer/timeline/replay.h"
 
 #define MOST_THREADS 256
@@ -101,6 +102,8 @@ static struct pp_error *freeze(struct analysis *analysis)
 		if (!object_in_kernel(*object) && (*object)->kind != OBJECT_MEMORY)
 			TRY(locator_expect(analysis->locator, *object));
 	}
+	TRY(embedded_symbols_offer(&analysis->capture->simpleperf, &analysis->objects,
+				   analysis->arch, analysis->locator));
 	return kernel_space_freeze(analysis->kernel);
 }
 

@@ -17,6 +17,8 @@ struct lookup {
 	const struct address_space *space;
 	const struct address_space *fallback; /* tried for the first address only */
 	struct pp_error *error;
+	const struct mapping *mapping; /* the last one found, if it has an image */
+	struct image *image;
 };
 
 void user_stacks_destroy(struct user_stacks *stacks)
@@ -38,27 +40,42 @@ static struct pp_error *start_unwinding(struct resolver *resolver)
 	return NULL;
 }
 
-static bool locate(void *context, uint64_t runtime_addr, struct image **image, uint64_t *link_addr)
+static const struct mapping *find_mapping(struct lookup *lookup, uint64_t runtime_addr)
 {
-	struct lookup *lookup = context;
 	const struct mapping *mapping = address_space_find(lookup->space, runtime_addr);
-	struct place place;
 
 	if (!mapping && (mapping = address_space_find(lookup->fallback, runtime_addr)))
 		lookup->space = lookup->fallback;
 	lookup->fallback = NULL;
+	return mapping;
+}
+
+static bool locate(void *context, uint64_t runtime_addr, struct image **image, uint64_t *link_addr)
+{
+	struct lookup *lookup = context;
+	const struct mapping *mapping = lookup->mapping;
+	struct place place;
+
+	/* Most callers are in the same file as their callee. */
+	if (mapping && runtime_addr - mapping->start < mapping->end - mapping->start &&
+	    image_link_addr_of(lookup->image, runtime_addr - mapping->start + mapping->file_offset,
+			       link_addr)) {
+		*image = lookup->image;
+		return true;
+	}
+	mapping = find_mapping(lookup, runtime_addr);
 	if (!mapping || lookup->error ||
 	    (lookup->error = locate_user_address(lookup->analysis, mapping, runtime_addr, &place)))
 		return false;
-	*image = place.image;
+	lookup->mapping = place.image ? mapping : NULL;
+	*image = lookup->image = place.image;
 	*link_addr = place.link_addr;
 	return true;
 }
 
 static enum object_kind kind_at(void *context, uint64_t runtime_addr)
 {
-	const struct lookup *lookup = context;
-	const struct mapping *mapping = address_space_find(lookup->space, runtime_addr);
+	const struct mapping *mapping = find_mapping(context, runtime_addr);
 
 	return mapping ? mapping->object->kind : OBJECT_MEMORY;
 }
@@ -129,6 +146,21 @@ static void put_branch_stack(const struct sample *sample, struct bytes recorded)
 	}
 }
 
+/* simpleperf unwinds on the device, with files that we may lack, and can keep the dump too. */
+static bool is_unwound_already(const struct perf_sample *raw, struct bytes chain)
+{
+	struct chain_reader reader = { chain, raw->big_endian, MODE_USER };
+
+	/* Otherwise the chain is the kernel's walk of frame pointers, which the dump betters. */
+	if (!attr_has(&raw->event->attr, ATTR_EXCLUDE_CALLCHAIN_USER))
+		return false;
+	while (chain_next(&reader)) {
+		if (reader.is_caller)
+			return true;
+	}
+	return false;
+}
+
 struct pp_error *user_stack_of(struct sample *sample, const struct task_state *task,
 			       struct bytes *chain)
 {
@@ -145,7 +177,7 @@ struct pp_error *user_stack_of(struct sample *sample, const struct task_state *t
 						cursor_u64(&cookie));
 	}
 	made->size = 0;
-	if (fields->user_regs.values && fields->user_stack.size)
+	if (fields->user_regs.values && fields->user_stack.size && !is_unwound_already(raw, *chain))
 		TRY(put_unwound(sample, task));
 	else if (fields->branches.size && event_has_call_stack_branches(raw->event))
 		put_branch_stack(sample, *chain);

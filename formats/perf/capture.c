@@ -38,6 +38,19 @@ static int compare_files(const void *left, const void *right)
 			  ((const struct capture_file *)right)->name);
 }
 
+static struct pp_error *read_tracepoints(struct capture *capture, struct warnings *warnings)
+{
+	struct pp_error *error = tracepoints_read(capture->features.raw[FEATURE_TRACING_DATA],
+						  &capture->tracepoints);
+
+	if (error && error->code != PP_ECORRUPT)
+		return error;
+	if (error)
+		warn(warnings, "%s: %s", capture->name, error->message);
+	error_free(error);
+	return tracepoints_name_events(&capture->tracepoints, &capture->events);
+}
+
 static struct pp_error *read_files(struct capture *capture, const struct capture_options *options)
 {
 	struct capture_file *main_file;
@@ -63,7 +76,8 @@ static struct pp_error *read_files(struct capture *capture, const struct capture
 			TRY(index_records(capture, &file->contents, file->contents.bytes, options));
 	}
 	index_finish(capture);
-	return NULL;
+	TRY(simpleperf_read(capture, options->warnings, &capture->simpleperf));
+	return read_tracepoints(capture, options->warnings);
 }
 
 /* One warning for a missing end, however it shows. */
@@ -172,6 +186,8 @@ void capture_close(struct capture *capture)
 	vector_deinit(&capture->expanded);
 	event_list_deinit(&capture->events);
 	features_deinit(&capture->features);
+	tracepoints_deinit(&capture->tracepoints);
+	simpleperf_deinit(&capture->simpleperf);
 	vector_deinit(&capture->chunks);
 	vector_deinit(&capture->sideband);
 	vector_deinit(&capture->vendor_records);

@@ -10,6 +10,8 @@
 #include "formats/perf/capture_files.h"
 #include "formats/perf/features.h"
 #include "formats/perf/sample.h"
+#include "formats/perf/simpleperf.h"
+#include "formats/perf/tracepoints.h"
 
 /* A place in the one order of all records. */
 struct moment {
@@ -62,6 +64,8 @@ struct capture {
 	VECTOR(struct blob) expanded; /* what compressed records held */
 	struct event_list events;
 	struct features features;
+	struct tracepoints tracepoints;
+	struct simpleperf simpleperf;
 	VECTOR(struct chunk) chunks; /* by position */
 	uint64_t size; /* of all the chunks */
 	VECTOR(struct sideband) sideband; /* by moment */

@@ -1,7 +1,10 @@
 /* What Android's simpleperf adds to a capture: records and features of its own. */
 #pragma once
 
-#include "formats/perf/capture.h"
+#include "formats/base/bytes.h"
+#include "formats/base/warnings.h"
+
+struct capture;
 
 struct embedded_symbol {
 	uint64_t addr, size;

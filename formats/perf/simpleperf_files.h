@@ -1,7 +1,7 @@
 /* simpleperf's tables of files and symbols, in their three forms, and how they fit the maps. */
 #pragma once
 
-#include "formats/perf/simpleperf.h"
+#include "formats/perf/capture.h"
 
 /* A zeroed table is empty. Its files are made in @arena. */
 struct file_table {
