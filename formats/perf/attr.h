@@ -17,6 +17,7 @@ enum attr_flag {
 	ATTR_SAMPLE_ID_ALL = 18,
 	ATTR_EXCLUDE_HOST = 19,
 	ATTR_EXCLUDE_GUEST = 20,
+	ATTR_EXCLUDE_CALLCHAIN_USER = 22,
 };
 
 /* What an older attribute lacks is zero. */
