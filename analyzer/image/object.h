@@ -57,6 +57,7 @@ char *module_name_of(struct arena *arena, const char *path);
 enum unnamed_reason {
 	UNNAMED_NOT, /* it has a name */
 	UNNAMED_UNMAPPED, /* no map covers the address */
+	UNNAMED_NOT_CODE, /* no code can be there: the kernel's unwinder took up a stray word */
 	UNNAMED_NO_IMAGE, /* the object's file is missing or was refused */
 	UNNAMED_NO_SYMBOL,
 	UNNAMED_GUEST, /* guest or hypervisor code, which the host's images do not describe */

@@ -19,7 +19,15 @@ bool call_may_end_at(const struct arch *arch, const struct elf_file *file,
 	struct code code = section_code(file, section, section->link_addr + offset - thumb, thumb);
 	struct insn call;
 
-	return arch->flow->call_before(&code, &call);
+	if (arch->flow->call_before(&code, &call))
+		return true;
+	/* A call of a retpoline may have been patched into a two- or three-byte indirect one. */
+	for (uint64_t spare = 2; kernel_rules_of(arch)->shortens_calls && spare <= 3; spare++) {
+		code.addr = section->link_addr + offset + spare;
+		if (arch->flow->call_before(&code, &call) && call.has_target)
+			return true;
+	}
+	return false;
 }
 
 static bool has_bit(const uint8_t *bits, uint64_t index)

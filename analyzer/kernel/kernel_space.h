@@ -58,6 +58,7 @@ struct kernel_context {
 	struct object_table *objects;
 	struct warnings *warnings;
 	struct kernel_chain_source chains;
+	struct image *recorded_symbols; /* that the capture holds, by run-time address; or NULL */
 };
 
 must_check struct pp_error *kernel_space_create(const struct kernel_context *context,

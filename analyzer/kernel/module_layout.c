@@ -220,6 +220,15 @@ const struct module_section *module_layout_first(const struct module_layout *lay
 	return NULL;
 }
 
+uint64_t module_layout_code_offset(const struct module_layout *layout)
+{
+	vector_for_each(section, &layout->sections) {
+		if (section->group == GROUP_CODE && section->in_file && section->size)
+			return section->offset;
+	}
+	return 0;
+}
+
 const struct module_section *module_layout_at(const struct module_layout *layout,
 					      uint64_t runtime_addr)
 {

@@ -54,6 +54,9 @@ struct module_section *module_layout_find(const struct module_layout *layout, co
 const struct module_section *module_layout_first(const struct module_layout *layout,
 						 enum section_group group);
 
+/* How far into the module the file's own code starts. */
+uint64_t module_layout_code_offset(const struct module_layout *layout);
+
 /* The placed section around @runtime_addr, or NULL. */
 const struct module_section *module_layout_at(const struct module_layout *layout,
 					      uint64_t runtime_addr);

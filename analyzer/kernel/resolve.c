@@ -101,7 +101,7 @@ static struct pp_error *section_for(struct kernel_space *space, struct module *m
 
 static bool holds_at(struct time_span span, const struct question *question)
 {
-	bool holds = time_span_holds(span, question->time);
+	bool holds = span.from < span.until && time_span_holds(span, question->time);
 
 	if (!holds && span.from < span.until)
 		span = question->time < span.from ? (struct time_span){ 0, span.from } :
@@ -199,6 +199,21 @@ static struct pp_error *try_kallsyms(struct kernel_space *space, const struct qu
 	return NULL;
 }
 
+static void try_recorded_symbols(struct kernel_space *space, const struct question *question,
+				 struct place *out)
+{
+	struct place named = { .object = out->object ?: space->core.object };
+
+	if (out->symbol || !space->context.recorded_symbols)
+		return;
+	place_in_image(&named, space->context.recorded_symbols, question->addr,
+		       question->is_caller);
+	if (named.symbol)
+		*out = named;
+	else if (!out->object && !space->core.image && !space->core.anchor)
+		*out = (struct place){ named.object, .reason = UNNAMED_NO_SYMBOL };
+}
+
 static struct pp_error *answer_from_records(struct kernel_space *space,
 					    const struct question *question, struct place *out)
 {
@@ -217,6 +232,7 @@ static struct pp_error *answer_from_records(struct kernel_space *space,
 	if (claimant)
 		*out = (struct place){ claimant->object, .reason = UNNAMED_NO_IMAGE };
 	TRY(try_kallsyms(space, question, out));
+	try_recorded_symbols(space, question, out);
 	if (!out->object && !core->image && question->addr - core->start < core->end - core->start)
 		*out = (struct place){ core->object, .reason = space->saved.kallsyms ?
 								       UNNAMED_NO_SYMBOL :
@@ -243,8 +259,13 @@ struct pp_error *kernel_space_resolve(struct kernel_space *space, uint64_t runti
 	size_t count;
 
 	TRY(answer_from_records(space, &question, out));
-	if (out->object || !space_may_be_module(space, runtime_addr))
+	if (out->object)
 		return NULL;
+	if (!space_may_be_module(space, runtime_addr)) {
+		if (is_caller && (space->core.end || space->saved.kallsyms))
+			out->reason = UNNAMED_NOT_CODE;
+		return NULL;
+	}
 	TRY(infer_modules(space));
 	count = range_history_find(&space->inferred, runtime_addr, time, valid, hits);
 	for (size_t i = 0; i < count && !out->object; i++)
