@@ -267,6 +267,32 @@ bool image_link_addr_of(const struct image *image, uint64_t file_offset, uint64_
 	return false;
 }
 
+static bool is_listed(struct bytes words, uint64_t wanted)
+{
+	size_t low = 0, high = words.size / sizeof(uint64_t);
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		uint64_t word = load_u64(words.data + middle * sizeof(uint64_t), false);
+
+		if (word == wanted)
+			return true;
+		if (word < wanted)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return false;
+}
+
+static bool is_return_without_code(const struct image *image, uint64_t link_addr)
+{
+	const struct elf_section *returns =
+		image->file ? elf_section_by_name(image->file, RETURNS_SECTION) : NULL;
+
+	return returns && is_listed(returns->data, link_addr);
+}
+
 bool image_is_return_address(const struct image *image, uint64_t link_addr)
 {
 	const struct symbol *here = symtab_at(&image->symbols, link_addr);
@@ -276,7 +302,7 @@ bool image_is_return_address(const struct image *image, uint64_t link_addr)
 	if (!here || here->addr != link_addr)
 		return true;
 	if (!image->arch->flow || !image_code(image, link_addr - 1, &code))
-		return false;
+		return is_return_without_code(image, link_addr);
 	code.addr = link_addr;
 	return image->arch->flow->call_before(&code, &call);
 }

@@ -11,6 +11,10 @@
 
 struct image;
 
+/* In a file whose code was dropped: the symbols that a call comes before, as sorted 64-bit words.
+ */
+#define RETURNS_SECTION ".postperf.returns"
+
 /* Something that an analysis works out once for an image, and keeps with it. */
 struct image_extension {
 	struct pp_error *(*create)(struct image *image, void **out);

@@ -195,7 +195,6 @@ static struct pp_error *find_jit_map(struct locator *locator, struct search *sea
 				  library->warnings, out);
 }
 
-/* With no build id only vmlinux can say which vdso ran: all are called alike. */
 static struct pp_error *find_vdso(struct locator *locator, struct search *search,
 				  struct image **out)
 {
@@ -208,8 +207,7 @@ static struct pp_error *find_vdso(struct locator *locator, struct search *search
 	TRY(keep_image(locator, embedded));
 	if (embedded)
 		search->build_id = embedded->build_id;
-	if (search->build_id.size)
-		TRY(search_choose(&locator->context, search));
+	TRY(search_choose(&locator->context, search));
 	if (embedded && !search->debug) {
 		search->first = search->code = NULL;
 		search->image = embedded;
@@ -423,6 +421,7 @@ struct pp_error *locator_add_saved_file(struct locator *locator, enum saved_file
 	name = arena_strdup(&locator->context.arena, name);
 	if (!name)
 		return error_no_memory();
-	return vector_push(&locator->saved.of_kind[which],
-			   (struct saved_candidate){ .contents = { name, contents } });
+	return vector_push(
+		&locator->saved.of_kind[which],
+		(struct saved_candidate){ .contents = { name, contents }, .is_of_capture = true });
 }

@@ -3,7 +3,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <limits.h>
 #include <lzma.h>
 #include <stdio.h>
 
@@ -199,8 +198,7 @@ static struct pp_error *open_stream(struct archive_stream *self)
 										    damage(self);
 }
 
-/* Writes @path with a slash before each part. False if it is empty or too long. */
-static bool clean_path(const char *path, char out[PATH_MAX])
+bool archive_clean_path(const char *path, char out[PATH_MAX])
 {
 	size_t used = 0;
 
@@ -241,9 +239,9 @@ static struct pp_error *visit_entry(struct archive_stream *self, struct archive_
 {
 	char path[PATH_MAX], twin[PATH_MAX];
 	struct archive_member member = { .path = path + 1, .stream = self };
-	bool has_twin = clean_path(archive_entry_hardlink(entry), twin);
+	bool has_twin = archive_clean_path(archive_entry_hardlink(entry), twin);
 
-	if (!clean_path(archive_entry_pathname(entry), path))
+	if (!archive_clean_path(archive_entry_pathname(entry), path))
 		return NULL;
 	snprintf(self->path, sizeof(self->path), "%s", member.path);
 	if (archive_entry_filetype(entry) == AE_IFLNK) {

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <limits.h>
+
 #include "formats/base/progress.h"
 #include "formats/base/spool.h"
 
@@ -42,3 +44,6 @@ must_check struct pp_error *archive_member_copy(const struct archive_member *mem
 						struct spool *sink);
 must_check struct pp_error *archive_member_walk(const struct archive_member *member,
 						archive_visitor *visit, void *context);
+
+/* A slash, and then @path as a member has it. False if it is empty or too long. */
+bool archive_clean_path(const char *path, char out[PATH_MAX]);

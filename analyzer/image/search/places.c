@@ -111,7 +111,7 @@ static struct pp_error *try_known_paths(struct shelf *shelf, struct quest *quest
 		TRY(try_by_id(shelf, quest));
 	if (shelf->kind == SHELF_STORE)
 		return NULL;
-	if (path[0] != '[') {
+	if (path[0] != '[' || shelf->is_exact) {
 		TRY(try_path(shelf, quest, "%s", path));
 		TRY(try_spots(shelf, quest, path_spots, ARRAY_SIZE(path_spots), path,
 			      length_without_compression(path)));
@@ -182,6 +182,9 @@ static struct pp_error *try_listed(struct shelf *shelf, struct quest *quest)
 {
 	if ((shelf->kind == SHELF_ROOT || shelf->is_exact) &&
 	    (quest->kind == OBJECT_FILE || quest->kind == OBJECT_JIT))
+		return NULL;
+	/* Every vdso is called alike. */
+	if (quest->kind == OBJECT_VDSO && !quest->build_id.size)
 		return NULL;
 	TRY(try_key(shelf, quest, object_file_key(quest->kind, quest->path).text));
 	if (quest->build_id.size)

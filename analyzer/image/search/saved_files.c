@@ -17,6 +17,11 @@ static const struct {
 	[SAVED_KCORE] = { KEY_KCORE, NULL },
 };
 
+const char *saved_file_key(enum saved_file which)
+{
+	return kinds[which].key;
+}
+
 static struct pp_error *read_text(const char *path, const char *temp_dir, struct blob *out)
 {
 	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);

@@ -10,12 +10,15 @@ struct saved_candidate {
 	struct shelf_file *unread; /* where the contents will come from, or NULL */
 	struct blob owned;
 	bool was_given; /* to a caller */
+	bool is_of_capture;
 };
 
 struct saved_files {
 	VECTOR(struct saved_candidate) of_kind[SAVED_FILE_KINDS];
 	bool was_searched[SAVED_FILE_KINDS];
 };
+
+const char *saved_file_key(enum saved_file which);
 
 /* Reads those that options name. Call saved_files_deinit() also on failure. */
 must_check struct pp_error *saved_files_init(struct saved_files *saved,

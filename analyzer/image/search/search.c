@@ -131,6 +131,9 @@ static struct pp_error *judge_as_partner(const struct search_quest *self, struct
 						      "none");
 		return NULL;
 	}
+	if (first->is_verified &&
+	    file->is_verified) /* a bundle holds only files that were joined */
+		return NULL;
 	TRY(is_linked_to(self, first, file, &is_linked));
 	if (!is_linked)
 		TRY(is_linked_to(self, file, first, &is_linked));

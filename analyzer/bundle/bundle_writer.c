@@ -1,0 +1,199 @@
+#include "analyzer/bundle/bundle_writer.h"
+
+#include "analyzer/image/bundle_manifest.h"
+#include "analyzer/image/reduced_image.h"
+#include "analyzer/image/search/locator_state.h"
+#include "analyzer/image/search/unpack_cache.h"
+#include "formats/archive/archive_reader.h"
+#include "formats/base/lock.h"
+
+#define QUICK_LEVEL 3
+#define TIGHT_LEVEL 12
+
+struct packing {
+	struct locator *locator;
+	enum bundle_depth depth;
+	struct arena arena;
+	struct manifest manifest;
+	VECTOR(struct blob) contents; /* of each file of the manifest */
+	struct string_pool paths;
+};
+
+/* Takes @contents over. Two objects of one build share their files, so a second is dropped. */
+static struct pp_error *add_file(struct packing *self, const char *path, struct blob contents,
+				 bool was_named)
+{
+	auto_blob struct blob owned = contents;
+	struct manifest_file file = { .size = owned.bytes.size, .was_named = was_named };
+	size_t known = self->paths.table.count;
+	char clean[PATH_MAX];
+
+	if (!path)
+		return error_no_memory();
+	if (!archive_clean_path(path, clean) || text_equal(clean + 1, BUNDLE_MANIFEST))
+		return error_new(PP_EUNSUPPORTED, "%s: a bundle cannot hold a file of this name",
+				 path);
+	file.path = string_pool_intern(&self->paths, clean + 1, PATH_MAX);
+	if (!file.path)
+		return error_no_memory();
+	if (self->paths.table.count == known)
+		return NULL;
+	TRY(blob_checksum(&owned, &file.checksum));
+	TRY(vector_reserve(&self->contents, self->contents.count + 1));
+	TRY(vector_push(&self->manifest.files, file));
+	return vector_push(&self->contents, blob_move(&owned));
+}
+
+static struct blob borrow_all(const struct blob *blob)
+{
+	return blob_borrow(blob, blob->bytes);
+}
+
+static struct pp_error *add_capture(struct packing *self, const struct capture_files *capture)
+{
+	vector_for_each(file, &capture->all) {
+		const char *path = capture->all.count == 1 ?
+					   "perf.data" :
+					   arena_printf(&self->arena, "perf.data/%s", file->name);
+
+		TRY(add_file(self, path, borrow_all(&file->contents), false));
+	}
+	return NULL;
+}
+
+static const char *path_by_id(struct arena *arena, const struct build_id *id)
+{
+	struct build_id_text text = build_id_text(id);
+
+	return arena_printf(arena, ".build-id/%.2s/%s", text.hex, text.hex + 2);
+}
+
+/* A place where the search for this object will look, and that for no other will. */
+static const char *path_of_image(struct arena *arena, const struct search *search)
+{
+	const struct build_id *id = &search->image->build_id;
+
+	if (search->kind == OBJECT_KERNEL || search->kind == OBJECT_MODULE)
+		return arena_printf(arena, "kernel/%s/%s", build_id_text(id).hex,
+				    search->kind == OBJECT_KERNEL ?
+					    "vmlinux" :
+					    file_key_of_module(search->path).text);
+	return search->object->build_id.size ? path_by_id(arena, id) : search->path;
+}
+
+static struct pp_error *add_elf(struct packing *self, const struct search *search,
+				const struct elf_file *file, const char *path)
+{
+	bool keep_code = search->kind == OBJECT_VDSO ||
+			 self->depth >= (search->kind == OBJECT_KERNEL ? BUNDLE_KERNEL_CODE :
+									 BUNDLE_ALL_CODE);
+	struct blob contents = borrow_all(&file->contents);
+
+	if (self->depth != BUNDLE_WHOLE_FILES)
+		TRY(image_reduce_file(search->image, file, keep_code, &contents));
+	return add_file(self, path, contents, search->first && search->first->was_named);
+}
+
+static struct pp_error *add_image(struct packing *self, const struct search *search)
+{
+	const struct image *image = search->image;
+	struct arena *arena = &self->arena;
+	const char *path;
+	struct blob map;
+
+	if (search->kind == OBJECT_JIT && search->first) {
+		TRY(shelf_read(search->first, self->manifest.options.temp_dir, &map));
+		return add_file(self, search->path, map, false);
+	}
+	if (!image->file)
+		return NULL;
+	path = path_of_image(arena, search);
+	TRY(add_elf(self, search, image->file, path));
+	if (image->debug_file && image->debug_file != image->file)
+		TRY(add_elf(self, search, image->debug_file,
+			    arena_printf(arena, "%s.debug", path)));
+	if (image->dwz_file && self->depth == BUNDLE_WHOLE_FILES)
+		TRY(add_file(self, path_by_id(arena, &image->dwz_file->build_id),
+			     borrow_all(&image->dwz_file->contents), false));
+	return NULL;
+}
+
+static int compare_searches(const void *a, const void *b)
+{
+	return object_compare((*(struct search *const *)a)->object,
+			      (*(struct search *const *)b)->object);
+}
+
+static struct pp_error *add_images(struct packing *self)
+{
+	vector_sort(&self->locator->searches, compare_searches);
+	vector_for_each(search, &self->locator->searches) {
+		if ((*search)->image)
+			TRY(add_image(self, *search));
+	}
+	return NULL;
+}
+
+static struct pp_error *add_saved_files(struct packing *self)
+{
+	for (enum saved_file which = 0; which < SAVED_FILE_KINDS; which++) {
+		size_t rank = 0;
+
+		vector_for_each(saved, &self->locator->saved.of_kind[which]) {
+			struct blob contents = { .bytes = saved->contents.bytes,
+						 .is_borrowed = true };
+
+			if (saved->is_of_capture ||
+			    !(saved->was_given || saved->contents.was_named))
+				continue;
+			TRY(add_file(self,
+				     arena_printf(&self->arena, "saved/%02zu%s", rank++,
+						  saved_file_key(which)),
+				     contents, saved->contents.was_named));
+		}
+	}
+	return NULL;
+}
+
+static struct pp_error *write_all(const struct packing *self, const struct byte_sink *sink)
+{
+	auto_vector VECTOR(struct archive_item) items = { 0 };
+	auto_buffer struct buffer text = { 0 };
+	auto_blob struct blob manifest = { 0 };
+
+	manifest_put(&self->manifest, &text);
+	TRY(blob_from_buffer(&text, &manifest));
+	TRY(vector_push(&items, (struct archive_item){ BUNDLE_MANIFEST, &manifest }));
+	for (size_t i = 0; i < self->contents.count; i++)
+		TRY(vector_push(&items, (struct archive_item){ self->manifest.files.items[i].path,
+							       &self->contents.items[i] }));
+	return archive_write_items(items.items, items.count,
+				   self->depth == BUNDLE_SYMBOLS ? TIGHT_LEVEL : QUICK_LEVEL,
+				   &self->manifest.options.progress, sink);
+}
+
+static void packing_deinit(struct packing *self)
+{
+	vector_for_each(blob, &self->contents)
+		blob_deinit(blob);
+	vector_deinit(&self->contents);
+	manifest_deinit(&self->manifest);
+	string_pool_deinit(&self->paths);
+	arena_deinit(&self->arena);
+}
+
+struct pp_error *bundle_write(struct locator *locator, const struct capture_files *capture,
+			      enum bundle_depth depth, const struct byte_sink *sink)
+{
+	hold_lock(&locator->lock);
+	cleanup(packing_deinit) struct packing self = {
+		.locator = locator,
+		.depth = depth,
+		.manifest.options = *locator->context.library.inputs,
+	};
+
+	TRY(add_capture(&self, capture));
+	TRY(add_images(&self));
+	TRY(add_saved_files(&self));
+	return write_all(&self, sink);
+}

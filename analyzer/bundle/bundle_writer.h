@@ -1,0 +1,18 @@
+/* Packs a capture with the files that the locator has used for it so far. */
+#pragma once
+
+#include "analyzer/image/locator.h"
+#include "formats/archive/archive_writer.h"
+#include "formats/perf/capture_files.h"
+
+/* From the least to the most. */
+enum bundle_depth {
+	BUNDLE_SYMBOLS,
+	BUNDLE_KERNEL_CODE,
+	BUNDLE_ALL_CODE,
+	BUNDLE_WHOLE_FILES,
+};
+
+must_check struct pp_error *bundle_write(struct locator *locator,
+					 const struct capture_files *capture,
+					 enum bundle_depth depth, const struct byte_sink *sink);

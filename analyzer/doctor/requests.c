@@ -1,0 +1,189 @@
+#include "analyzer/doctor/requests.h"
+
+#include <fnmatch.h>
+
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@="
+
+enum packaging {
+	PACKAGING_OTHER,
+	PACKAGING_DEBIAN,
+	PACKAGING_UBUNTU,
+	PACKAGING_RED_HAT,
+	PACKAGING_SUSE,
+};
+
+/* The first match wins. */
+static const struct distribution {
+	const char *name;
+	enum packaging packaging;
+	const char *debuginfod;
+	const char *releases; /* a pattern */
+} distributions[] = {
+	{ "Fedora", PACKAGING_RED_HAT, "fedoraproject.org", "*.fc[0-9]*" },
+	{ "Oracle Linux", PACKAGING_OTHER, NULL, "*.el[0-9]*uek*" },
+	{ "RHEL", PACKAGING_RED_HAT, NULL, "*.el[0-9]*" },
+	{ "Amazon Linux", PACKAGING_RED_HAT, NULL, "*.amzn[0-9]*" },
+	{ "Arch Linux", PACKAGING_OTHER, "archlinux.org", "*-arch[0-9]*" },
+	{ "SUSE", PACKAGING_SUSE, "opensuse.org", "*-@(default|preempt|64kb|kvmsmall)" },
+	{ "SUSE", PACKAGING_SUSE, "opensuse.org", "*-1[0-9][0-9][0-9][0-9][0-9].*-@(azure|rt)" },
+	{ "Ubuntu", PACKAGING_UBUNTU, "ubuntu.com",
+	  "*-+([0-9])-@(generic|lowlatency|aws|azure|gcp|gke|ibm|kvm|nvidia|oem|oracle|raspi|realtime)*" },
+	{ "Debian", PACKAGING_DEBIAN, "debian.net",
+	  "*-@(amd64|arm64|armmp|686|s390x|powerpc64|riscv64|loong64)*" },
+};
+
+static const struct distribution *find_distribution(const char *release)
+{
+	static const struct distribution unknown = { 0 };
+
+	/* A release goes into commands as it is, and a long one would make the patterns slow. */
+	if (!release || strlen(release) > 64 || release[strspn(release, PLAIN_CHARACTERS)])
+		return &unknown;
+	for (size_t i = 0; i < ARRAY_SIZE(distributions); i++) {
+		if (fnmatch(distributions[i].releases, release, FNM_EXTMATCH) == 0)
+			return &distributions[i];
+	}
+	return &unknown;
+}
+
+const char *distribution_of(const char *release)
+{
+	return find_distribution(release)->name;
+}
+
+void put_shell_word(struct buffer *out, const char *text)
+{
+	bool is_plain = text[0] && !text[strspn(text, PLAIN_CHARACTERS)];
+
+	buffer_puts(out, is_plain ? "" : "'");
+	for (; *text; text++) {
+		if (*text == '\'')
+			buffer_puts(out, "'\\''");
+		else
+			buffer_putc(out, *text);
+	}
+	buffer_puts(out, is_plain ? "" : "'");
+}
+
+/* The parts of a request, while they are written. */
+struct draft {
+	struct buffer package, package_command, debuginfod_command;
+};
+
+static void put_kernel_package(struct draft *draft, enum packaging packaging, const char *release)
+{
+	const char *variant = strchr(release, '+'), *flavour = strrchr(release, '-');
+	struct buffer *package = &draft->package;
+
+	if (packaging == PACKAGING_DEBIAN) {
+		buffer_printf(package, "linux-image-%s-dbg", release);
+	} else if (packaging == PACKAGING_UBUNTU) {
+		/* Where a kernel is signed, the debug package of that name is empty. */
+		buffer_printf(package, "linux-image-unsigned-%s-dbgsym", release);
+	} else if (packaging == PACKAGING_RED_HAT) {
+		buffer_printf(package, "kernel%s%s-debuginfo-%.*s", variant ? "-" : "",
+			      variant ? variant + 1 : "", (int)strcspn(release, "+"), release);
+		buffer_printf(&draft->package_command, "dnf download --enablerepo='*debug*' %s",
+			      buffer_string(package));
+		return;
+	} else {
+		buffer_printf(package, "kernel%s-debuginfo", flavour);
+		buffer_printf(
+			&draft->package_command,
+			"sudo zypper --plus-content debug install %s=$(rpm -qf --qf '%%{VERSION}-%%{RELEASE}' /boot/vmlinux-%s.*z)",
+			buffer_string(package), release);
+		return;
+	}
+	buffer_printf(&draft->package_command, "apt-get download %s", buffer_string(package));
+}
+
+/* Only the target knows which package a program is from. */
+static void put_program_package(struct buffer *command, enum packaging packaging, const char *path)
+{
+	if (packaging == PACKAGING_RED_HAT)
+		buffer_puts(command, "dnf download --debuginfo $(rpm -qf ");
+	else if (packaging == PACKAGING_SUSE)
+		buffer_puts(
+			command,
+			"sudo zypper --plus-content debug install $(rpm -qf --qf '%{NAME}-debuginfo' ");
+	else
+		buffer_puts(command, "apt-get download $(find-dbgsym-packages ");
+	put_shell_word(command, path);
+	buffer_putc(command, ')');
+}
+
+static void put_debuginfod(struct buffer *command, const struct distribution *distribution,
+			   const struct build_id *id)
+{
+	if (distribution->debuginfod)
+		buffer_printf(command, "DEBUGINFOD_URLS=https://debuginfod.%s ",
+			      distribution->debuginfod);
+	buffer_printf(command, "debuginfod-find debuginfo %s", build_id_text(id).hex);
+}
+
+static bool is_packaged(const char *path)
+{
+	return (text_starts_with(path, "/usr/") && !text_starts_with(path, "/usr/local/")) ||
+	       text_starts_with(path, "/lib") || text_starts_with(path, "/bin/") ||
+	       text_starts_with(path, "/sbin/");
+}
+
+static bool is_out_of_tree(const struct object *object)
+{
+	return object->kind == OBJECT_MODULE && object->path[0] == '/' &&
+	       !strstr(object->path, "/kernel/");
+}
+
+static const char *hint_for(const struct object *object, const struct image_account *account)
+{
+	switch (object->kind) {
+	case OBJECT_KERNEL:
+		return "vmlinux from the kernel's build tree; or for names alone, from the same boot: sudo cat /proc/kallsyms > kallsyms";
+	case OBJECT_VDSO:
+		return "vmlinux, which holds a copy";
+	case OBJECT_JIT:
+		return "the runtime has to write that file: node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, python -X perf";
+	default:
+		return account->image ?
+			       "the unstripped file, or its debug file, from where it was built" :
+			       NULL;
+	}
+}
+
+static struct pp_error *finish_part(struct buffer *part, struct arena *arena, const char **out)
+{
+	bool failed = part->failed;
+
+	*out = part->size ? arena_strndup(arena, part->data, part->size) : NULL;
+	failed |= part->size && !*out;
+	return failed ? error_no_memory() : NULL;
+}
+
+static void draft_deinit(struct draft *draft)
+{
+	buffer_deinit(&draft->package);
+	buffer_deinit(&draft->package_command);
+	buffer_deinit(&draft->debuginfod_command);
+}
+
+struct pp_error *request_for(const struct object *object, const struct image_account *account,
+			     const char *release, struct arena *arena, struct request *out)
+{
+	const struct distribution *distribution = find_distribution(release);
+	const struct build_id *id = account->image ? &account->image->build_id : &object->build_id;
+	cleanup(draft_deinit) struct draft draft = { 0 };
+	enum packaging packaging = distribution->packaging;
+
+	*out = (struct request){ .hint = hint_for(object, account) };
+	if (!account->image && object->kind != OBJECT_KERNEL && object->path[0] == '/')
+		out->target_file = object->path;
+	if (packaging && object->kind == OBJECT_FILE && is_packaged(object->path))
+		put_program_package(&draft.package_command, packaging, object->path);
+	else if (packaging && object->kind <= OBJECT_MODULE && !is_out_of_tree(object))
+		put_kernel_package(&draft, packaging, release);
+	if (id->size && object->kind != OBJECT_VDSO)
+		put_debuginfod(&draft.debuginfod_command, distribution, id);
+	TRY(finish_part(&draft.package, arena, &out->package));
+	TRY(finish_part(&draft.package_command, arena, &out->package_command));
+	return finish_part(&draft.debuginfod_command, arena, &out->debuginfod_command);
+}
