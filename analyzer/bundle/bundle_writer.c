@@ -142,13 +142,16 @@ static struct pp_error *add_saved_files(struct packing *self)
 		vector_for_each(saved, &self->locator->saved.of_kind[which]) {
 			struct blob contents = { .bytes = saved->contents.bytes,
 						 .is_borrowed = true };
+			bool is_system_map = which == SAVED_KALLSYMS &&
+					     strstr(saved->contents.name, "System.map");
 
 			if (saved->is_of_capture ||
 			    !(saved->was_given || saved->contents.was_named))
 				continue;
 			TRY(add_file(self,
 				     arena_printf(&self->arena, "saved/%02zu%s", rank++,
-						  saved_file_key(which)),
+						  is_system_map ? KEY_SYSTEM_MAP :
+								  saved_file_key(which)),
 				     contents, saved->contents.was_named));
 		}
 	}

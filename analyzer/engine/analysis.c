@@ -4,6 +4,7 @@
 
 #include "analyzer/architectures.h"
 #include "analyzer/engine/kernel_chains.h"
+#include "analyzer/image/capture_archive.h"
 #include "analyzer/image/embedded_symbols.h"
 #include "analyzer/timeline/replay.h"
 
@@ -67,16 +68,15 @@ static struct pp_error *offer_saved_files(struct analysis *analysis)
 	return NULL;
 }
 
-static struct pp_error *open_capture(struct analysis *analysis, const char *path)
+static struct pp_error *open_capture(struct analysis *analysis, const char *name,
+				     struct capture_files *files)
 {
 	const struct inputs *inputs = analysis->inputs;
 	const struct capture_options options = { inputs->temp_dir, analysis->threads,
 						 inputs->progress, analysis->warnings };
-	cleanup(capture_files_deinit) struct capture_files files = { 0 };
 
-	TRY(capture_files_read(path, inputs->temp_dir, &files));
-	return capture_open(text_equal(path, "-") ? "standard input" : path, &files, &options,
-			    &analysis->capture);
+	TRY(capture_archive_open(analysis->locator, name, &analysis->own_inputs, files));
+	return capture_open(name, files, &options, &analysis->capture);
 }
 
 static struct pp_error *freeze(struct analysis *analysis)
@@ -107,10 +107,11 @@ static struct pp_error *freeze(struct analysis *analysis)
 	return kernel_space_freeze(analysis->kernel);
 }
 
-static struct pp_error *prepare(struct analysis *analysis, const char *path)
+static struct pp_error *prepare(struct analysis *analysis, const char *name,
+				struct capture_files *files)
 {
 	TRY(locator_create(analysis->inputs, analysis->warnings, &analysis->locator));
-	TRY(open_capture(analysis, path));
+	TRY(open_capture(analysis, name, files));
 	TRY(choose_arch(analysis));
 	return freeze(analysis);
 }
@@ -118,18 +119,30 @@ static struct pp_error *prepare(struct analysis *analysis, const char *path)
 struct pp_error *analysis_open(const char *path, const struct inputs *inputs,
 			       struct warnings *warnings, struct analysis **out)
 {
+	cleanup(capture_files_deinit) struct capture_files files = { 0 };
+
+	TRY(capture_files_read(path, inputs->temp_dir, &files));
+	return analysis_open_files(text_equal(path, "-") ? "standard input" : path, &files, inputs,
+				   warnings, out);
+}
+
+struct pp_error *analysis_open_files(const char *name, struct capture_files *files,
+				     const struct inputs *inputs, struct warnings *warnings,
+				     struct analysis **out)
+{
 	struct analysis *analysis = calloc(1, sizeof(*analysis));
 	struct pp_error *error;
 
 	if (!analysis)
 		return error_no_memory();
-	analysis->inputs = inputs;
+	analysis->own_inputs = *inputs;
+	analysis->inputs = &analysis->own_inputs;
 	analysis->warnings = warnings;
 	analysis->threads = thread_count(inputs);
 	pthread_mutex_init(&analysis->totals_lock, NULL);
 	object_table_init(&analysis->objects);
 	frame_table_init(&analysis->frames, !inputs->no_demangle);
-	error = prepare(analysis, path);
+	error = prepare(analysis, name, files);
 	if (error)
 		analysis_close(analysis);
 	else
@@ -146,10 +159,9 @@ void analysis_close(struct analysis *analysis)
 	timeline_deinit(&analysis->timeline);
 	if (analysis->kernel)
 		kernel_space_destroy(analysis->kernel);
-	if (analysis->locator)
-		locator_destroy(analysis->locator);
+	capture_close(analysis->capture); /* it may lie in an archive that the locator holds */
+	locator_destroy(analysis->locator);
 	object_table_deinit(&analysis->objects);
-	capture_close(analysis->capture);
 	pthread_mutex_destroy(&analysis->totals_lock);
 	free(analysis);
 }

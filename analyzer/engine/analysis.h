@@ -39,7 +39,8 @@ struct walk_totals {
 };
 
 struct analysis {
-	const struct inputs *inputs;
+	const struct inputs *inputs; /* points to @own_inputs */
+	struct inputs own_inputs; /* the caller's, and the options of a bundle */
 	struct warnings *warnings;
 	struct capture *capture;
 	const struct arch
@@ -57,6 +58,10 @@ struct analysis {
 /* @inputs and @warnings outlive the analysis. */
 must_check struct pp_error *analysis_open(const char *path, const struct inputs *inputs,
 					  struct warnings *warnings, struct analysis **out);
+/* The same for @files that were read already. The caller frees what is left of them. */
+must_check struct pp_error *analysis_open_files(const char *name, struct capture_files *files,
+						const struct inputs *inputs,
+						struct warnings *warnings, struct analysis **out);
 void analysis_close(struct analysis *analysis);
 
 /* The architecture from the capture, else from the kernel's image; NULL if neither tells. */

@@ -14,7 +14,6 @@ static const struct {
 	{ "ignore-vmlinux", offsetof(struct inputs, ignore_vmlinux) },
 	{ "no-infer", offsetof(struct inputs, no_infer) },
 	{ "no-rewind", offsetof(struct inputs, no_rewind) },
-	{ "no-demangle", offsetof(struct inputs, no_demangle) },
 };
 
 static bool flag_is_set(const struct inputs *inputs, size_t index)

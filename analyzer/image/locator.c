@@ -1,5 +1,6 @@
 #include "analyzer/image/locator.h"
 
+#include "analyzer/image/banner.h"
 #include "analyzer/image/jit_map.h"
 #include "analyzer/image/search/locator_state.h"
 #include "analyzer/image/vdso.h"
@@ -63,23 +64,6 @@ static const char *release_in_path(struct arena *arena, const char *path)
 		       NULL;
 }
 
-static const char *release_in_banner(struct arena *arena, struct image *vmlinux)
-{
-	static const char prefix[] = "Linux version ";
-	const struct symbol *symbol;
-	const struct symtab *data;
-	const char *banner;
-
-	if (!vmlinux || !succeeded(image_data_symbols(vmlinux, &data)))
-		return NULL;
-	symbol = symtab_find(data, "linux_banner", NULL);
-	banner = symbol ? bytes_string(image_bytes(vmlinux, symbol->addr), 0) : NULL;
-	if (!banner || !text_starts_with(banner, prefix))
-		return NULL;
-	banner += strlen(prefix);
-	return arena_strndup(arena, banner, strcspn(banner, " "));
-}
-
 static const char *recorded_release(const struct locator *locator)
 {
 	return locator->context.target.release ?: locator->module_release;
@@ -135,6 +119,17 @@ void locator_expect_any_module(struct locator *locator)
 	hold_lock(&locator->lock);
 
 	locator->context.library.wants.any_module = true;
+}
+
+bool locator_may_unpack(struct locator *locator)
+{
+	hold_lock(&locator->lock);
+
+	vector_for_each(shelf, &locator->context.library.shelves) {
+		if ((*shelf)->may_hold_archives || ((*shelf)->archive && !(*shelf)->unpacked))
+			return true;
+	}
+	return false;
 }
 
 static struct pp_error *keep_image(struct locator *locator, struct image *image)

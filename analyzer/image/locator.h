@@ -35,6 +35,8 @@ void locator_set_target(struct locator *locator, const struct target_hints *hint
 must_check struct pp_error *locator_expect(struct locator *locator, struct object *object);
 /* Modules will be wanted that the capture does not name. */
 void locator_expect_any_module(struct locator *locator);
+/* Whether an archive may yet be read. If not, it is not worth any work to learn what to expect. */
+bool locator_may_unpack(struct locator *locator);
 
 /*
  * @object's image, or NULL if there is none that fits; the search runs once. The locator owns the

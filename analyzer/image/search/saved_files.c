@@ -72,9 +72,11 @@ struct pp_error *saved_files_add_named(struct saved_files *saved, const struct s
 {
 	struct saved_candidate candidate = { .contents = { file->name, file->contents.bytes,
 							   true } };
+	struct file_key key = file_key_of(file->path);
 
 	for (size_t which = 0; which < SAVED_FILE_KINDS; which++) {
-		if (text_equal(file_key_of(file->path).text, kinds[which].key))
+		if (text_equal(key.text, kinds[which].key) ||
+		    (which == SAVED_KALLSYMS && text_equal(key.text, KEY_SYSTEM_MAP)))
 			return vector_push(&saved->of_kind[which], candidate);
 	}
 	return NULL;

@@ -1,0 +1,132 @@
+#include "analyzer/bundle/bundle.h"
+
+#include "analyzer/engine/profile.h"
+#include "analyzer/kernel/kernel_map.h"
+#include "formats/base/spool.h"
+
+static uint64_t hash_frame(const struct frame *frame)
+{
+	uint64_t hash = hash_combine(frame->addr, hash_string(frame_name(frame)));
+
+	hash = hash_combine(hash, hash_string(frame_object_name(frame)));
+	return hash_combine(hash, frame->place.offset);
+}
+
+/* Meets every frame, which opens each image that is needed. The sum depends on no order. */
+static struct pp_error *sum_frames(struct analysis *analysis, uint64_t *sum)
+{
+	const struct profile_options options = { .by_stack = true,
+						 .with_branches = true,
+						 .in_any_order = true };
+	auto_profile struct profile *profile = NULL;
+
+	TRY(profile_build(analysis, &options, &profile));
+	*sum = 0;
+	vector_for_each(row, &profile->rows) {
+		uint64_t hash = hash_frame(row->leaf);
+
+		for (size_t i = 0; i < row->depth; i++)
+			hash = hash_combine(hash, hash_frame(row_frame(row, i)));
+		*sum += hash * row->weight.samples;
+	}
+	vector_for_each(row, &profile->branches)
+		*sum += hash_combine(hash_frame(row->from), hash_frame(row->to)) * row->count;
+	return NULL;
+}
+
+static bool any_event_has(const struct analysis *analysis, uint64_t sample_type)
+{
+	vector_for_each(event, &analysis->capture->events.all) {
+		if ((*event)->attr.sample_type & sample_type)
+			return true;
+	}
+	return false;
+}
+
+static struct pp_error *meet_data_address(void *context, void *worker, const struct sample *sample,
+					  struct buffer *out)
+{
+	struct place place;
+
+	(void)context, (void)worker, (void)out;
+	return resolve_data_address(sample, sample->raw->addr, &place);
+}
+
+/* Images can be needed with no frame in them: a tracepoint's field may point into any module. */
+static struct pp_error *meet_other_images(struct analysis *analysis,
+					  const struct bundle_options *options)
+{
+	cleanup(kernel_map_deinit) struct kernel_map map = { 0 };
+	struct image *vmlinux;
+
+	if (any_event_has(analysis, SAMPLE_ADDR))
+		TRY(analysis_walk(analysis, &(struct walk){ .visit = meet_data_address }));
+	if (options->all_modules || any_event_has(analysis, SAMPLE_RAW))
+		return kernel_space_describe(analysis->kernel, &map);
+	return analysis->arch ? NULL : kernel_space_vmlinux(analysis->kernel, &vmlinux);
+}
+
+static struct pp_error *write_to_spool(void *spool, const void *data, size_t size)
+{
+	return spool_write(spool, data, size);
+}
+
+static struct pp_error *sum_frames_of_bundle(const struct inputs *original,
+					     const struct blob *bundle, uint64_t *sum)
+{
+	const struct inputs inputs = { .temp_dir = original->temp_dir,
+				       .threads = original->threads,
+				       .no_demangle = original->no_demangle };
+	cleanup(capture_files_deinit) struct capture_files files = { 0 };
+	struct blob borrowed = blob_borrow(bundle, bundle->bytes);
+	struct analysis *analysis;
+	struct pp_error *error;
+
+	TRY(capture_files_add(&files, "data", &borrowed));
+	TRY(analysis_open_files("the new bundle", &files, &inputs, NULL, &analysis));
+	error = sum_frames(analysis, sum);
+	analysis_close(analysis);
+	return error;
+}
+
+/* Leaves @out empty if the frames would differ. */
+static struct pp_error *try_depth(struct analysis *analysis, enum bundle_depth depth,
+				  uint64_t wanted_sum, struct blob *out)
+{
+	auto_spool struct spool spool = { .temp_dir = analysis->inputs->temp_dir };
+	uint64_t sum;
+
+	TRY(bundle_write(analysis->locator, &analysis->capture->files, depth,
+			 &(struct byte_sink){ write_to_spool, &spool }));
+	TRY(spool_finish(&spool, out));
+	TRY(sum_frames_of_bundle(analysis->inputs, out, &sum));
+	if (sum != wanted_sum)
+		blob_deinit(out);
+	return NULL;
+}
+
+struct pp_error *bundle_make(struct analysis *analysis, const struct bundle_options *options,
+			     const struct byte_sink *sink)
+{
+	uint64_t sum;
+
+	TRY(meet_other_images(analysis, options));
+	TRY(sum_frames(analysis, &sum));
+	for (enum bundle_depth depth = BUNDLE_SYMBOLS;
+	     options->symbols_only && depth < BUNDLE_WHOLE_FILES; depth++) {
+		auto_blob struct blob bundle = { 0 };
+
+		TRY(try_depth(analysis, depth, sum, &bundle));
+		if (!bundle.bytes.size)
+			continue;
+		if (depth != BUNDLE_SYMBOLS)
+			note(analysis->warnings,
+			     "the bundle also keeps the code of %s, since this capture's frames depend on it",
+			     depth == BUNDLE_KERNEL_CODE ? "vmlinux" : "each image");
+		return sink->write(sink->context, bundle.bytes.data, bundle.bytes.size);
+	}
+	if (options->symbols_only)
+		note(analysis->warnings,
+		     "the bundle keeps whole files, since nothing less gives this capture's frames");
+	return bundle_write(analysis->locator, &analysis->capture->files, BUNDLE_WHOLE_FILES, sink);
+}

@@ -1,0 +1,119 @@
+#include "analyzer/doctor/recording.h"
+
+#include <inttypes.h>
+
+static struct pp_error *add(struct diagnosis *diagnosis, const char *id, const char *text,
+			    const char *remedy)
+{
+	return text ? vector_push(&diagnosis->problems,
+				  (struct recording_problem){ id, text, remedy }) :
+		      error_no_memory();
+}
+
+static double percent(uint64_t part, uint64_t whole)
+{
+	return 100 * (double)part / (double)MAX(whole, 1);
+}
+
+static struct pp_error *check_file(const struct capture *capture, struct diagnosis *out)
+{
+	uint64_t lost = MAX(capture->totals.lost_records, capture->totals.lost_samples);
+	const struct capture_damage *damage = &capture->damage;
+
+	if (damage->unfinished)
+		TRY(add(out, "killed-recorder",
+			"the recorder was killed, so the last samples, the build ids and the description of the machine are missing",
+			"stop perf record with Ctrl-C or SIGTERM, and let it finish"));
+	else if (damage->cut)
+		TRY(add(out, "cut-short", "the end of the file is missing",
+			"copy the capture again"));
+	if (damage->skipped_bytes || damage->bad_compression)
+		TRY(add(out, "damaged", "some records are damaged, and were skipped",
+			"copy the capture again, in binary mode"));
+	if (lost)
+		TRY(add(out, "lost-samples",
+			arena_printf(&out->arena,
+				     "the kernel dropped %" PRIu64 " records (%.2f%% of samples)",
+				     lost, percent(lost, lost + out->samples)),
+			"record with a larger buffer (-m 1024) or a lower rate (-F)"));
+	if (!out->samples)
+		TRY(add(out, "no-samples", "there are no samples",
+			"record for longer, or with an event that occurs, such as -e cpu-clock"));
+	return NULL;
+}
+
+static struct pp_error *check_build_ids(struct diagnosis *out)
+{
+	size_t files = 0, without = 0;
+
+	vector_for_each(finding, &out->images) {
+		enum object_kind kind = finding->object->kind;
+
+		if (kind == OBJECT_KERNEL || kind == OBJECT_MODULE || kind == OBJECT_FILE) {
+			files++;
+			without += !finding->object->build_id.size;
+		}
+	}
+	if (!files || without < files)
+		return NULL;
+	return add(
+		out, "no-build-ids",
+		"the capture has no build ids, so files are matched by name, and a program of another build would go unnoticed",
+		"record with --buildid-mmap (Linux 5.12 and later), or into a file without -B");
+}
+
+static struct pp_error *check_kernel(const struct walk_totals *totals,
+				     const struct kernel_map *kernel, struct diagnosis *out)
+{
+	uint64_t unmapped = totals->with_unmapped_kernel_frame,
+		 inferred = totals->with_inferred_frame;
+
+	if (kernel->is_restricted && (unmapped || inferred || kernel->has_slide))
+		return add(
+			out, "restricted-addresses",
+			arena_printf(
+				&out->arena,
+				"kptr_restrict hid the addresses of the kernel and its modules; %.2f%% of samples have inferred names, and %.2f%% a kernel frame with none",
+				percent(inferred, out->samples), percent(unmapped, out->samples)),
+			"record as root after 'sudo sysctl kernel.kptr_restrict=0', or send from the same boot: sudo cat /proc/kallsyms > kallsyms");
+	/* The recorded map leaves out the init code, which only vmlinux can account for. */
+	if (!inferred && (!unmapped || !kernel->kernel.image))
+		return NULL;
+	return add(
+		out, "unmapped-kernel-addresses",
+		arena_printf(
+			&out->arena,
+			"some kernel addresses are in no recorded map, as when a module is loaded during the recording; %.2f%% of samples have inferred names, and %.2f%% a kernel frame with none",
+			percent(inferred, out->samples), percent(unmapped, out->samples)),
+		"send from the same boot, for --proc-modules: sudo cat /proc/modules > modules");
+}
+
+static struct pp_error *check_user_stacks(const struct walk_totals *totals, struct diagnosis *out)
+{
+	uint64_t too_short = totals->unwind_stops[UNWIND_DUMP_TOO_SHORT];
+
+	if (too_short)
+		TRY(add(out, "short-stack-dumps",
+			arena_printf(&out->arena,
+				     "in %.2f%% of samples the user stack is deeper than its dump",
+				     percent(too_short, out->samples)),
+			"record with --call-graph dwarf,32768"));
+	if (totals->with_unmapped_user_frame)
+		TRY(add(out, "unmapped-user-addresses",
+			arena_printf(
+				&out->arena,
+				"%.2f%% of samples have a user address that no map covers, as happens in code without frame pointers",
+				percent(totals->with_unmapped_user_frame, out->samples)),
+			"record with --call-graph dwarf, or build with -fno-omit-frame-pointer"));
+	return NULL;
+}
+
+struct pp_error *find_recording_problems(const struct analysis *analysis,
+					 const struct kernel_map *kernel,
+					 struct diagnosis *diagnosis)
+{
+	TRY(check_file(analysis->capture, diagnosis));
+	TRY(check_kernel(&analysis->totals, kernel, diagnosis));
+	TRY(check_build_ids(diagnosis));
+	return check_user_stacks(&analysis->totals, diagnosis);
+}

@@ -1,0 +1,10 @@
+/* What is wrong with the recording itself, whatever images are at hand. */
+#pragma once
+
+#include "analyzer/doctor/diagnosis.h"
+#include "analyzer/kernel/kernel_map.h"
+
+/* Fills ->problems, once the walk is done and ->images is filled. */
+must_check struct pp_error *find_recording_problems(const struct analysis *analysis,
+						    const struct kernel_map *kernel,
+						    struct diagnosis *diagnosis);
