@@ -58,6 +58,8 @@ static inline struct pp_error *deliver(struct worker *worker, struct sample *sam
 
 	if (filter->selects_samples && !filter_has_sample(filter, sample->raw, sample->event))
 		return NULL;
+	if (walk->resolves_nothing)
+		return walk->visit(walk->context, worker->state, sample, out);
 	TRY(resolve_sample(&worker->resolver, sample));
 	return sample->is_excluded && !walk->wants_excluded ?
 		       NULL :

@@ -18,6 +18,7 @@ struct walk {
 	bool wants_chains;
 	bool wants_excluded; /* also visit those with ->is_excluded, which have a task but no frames
 			      */
+	bool resolves_nothing; /* a sample then has only its raw, event, period and moment */
 	bool in_one_thread; /* then the calls themselves come in time order, if that is wanted */
 	bool in_time_order; /* implied by @emit */
 	uint64_t record_types; /* a bit for each type that @visit_record is to see */

@@ -1,0 +1,175 @@
+#include "analyzer/report/call_graph.h"
+
+#include <math.h>
+
+/* The paths that go on to one class of site. */
+struct branch_tally {
+	struct weight weight;
+	size_t path_count;
+	struct graph_path *paths; /* NULL if it is below the threshold */
+};
+
+struct grower {
+	struct call_graph *graph;
+	const struct graph_options *options;
+	uint64_t table_period;
+};
+
+uint64_t graph_least_period(const struct graph_options *options, uint64_t whole)
+{
+	double least = (double)whole * (options->threshold / 100);
+
+	least = options->is_relative ? ceil(least) : least;
+	return least >= (double)UINT64_MAX ? UINT64_MAX : (uint64_t)least;
+}
+
+void graph_put_site(struct buffer *out, const struct graph_options *options,
+		    const struct site *site)
+{
+	site_put_name(out, site, 1);
+	if (options->key != GRAPH_BY_FUNCTION && site->name)
+		buffer_printf(out, " %s", site->source_line);
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+	const struct graph_node *a = left, *b = right;
+
+	return COMPARE(b->total.period, a->total.period)	    ?:
+		       site_compare_names(a->sites[0], b->sites[0]) ?:
+		       strcmp(a->sites[0]->source_line ?: "", b->sites[0]->source_line ?: "") ?:
+		       COMPARE(b->total.samples, a->total.samples) ?:
+		       COMPARE(a->sites[0]->frame->addr, b->sites[0]->frame->addr);
+}
+
+/* How many sites all the paths have in common, given that they have the first. */
+static size_t common_length(const struct graph_path *paths, size_t count)
+{
+	size_t length = paths[0].length;
+
+	for (size_t i = 1; i < count && length > 1; i++) {
+		size_t limit = MIN(length, paths[i].length);
+
+		for (length = 1; length < limit && paths[i].next[length]->graph_class ==
+							   paths[0].next[length]->graph_class;)
+			length++;
+	}
+	return length;
+}
+
+/* Sums the paths by where each goes after the sites of @node. */
+static struct pp_error *tally_paths(struct call_graph *graph, struct graph_node *node,
+				    const struct graph_path *paths, size_t count)
+{
+	graph->classes_met.count = 0;
+	for (const struct graph_path *path = paths; path < paths + count; path++) {
+		struct branch_tally *tally;
+
+		if (path->length == node->length) {
+			weight_add(&node->own, path->weight);
+			continue;
+		}
+		tally = &graph->tallies[path->next[node->length]->graph_class];
+		if (!tally->path_count)
+			TRY(vector_push(&graph->classes_met,
+					path->next[node->length]->graph_class));
+		tally->path_count++;
+		weight_add(&tally->weight, path->weight);
+	}
+	return NULL;
+}
+
+/* Makes the children that pass the threshold, and deals the paths out to @dealt, child by child. */
+static struct pp_error *branch_out(const struct grower *grower, struct graph_node *node,
+				   const struct graph_path *paths, size_t count,
+				   struct graph_path *dealt)
+{
+	uint64_t least = graph_least_period(grower->options, grower->options->is_relative ?
+								     graph_node_below(node).period :
+								     grower->table_period);
+	struct call_graph *graph = grower->graph;
+	size_t passing = 0;
+
+	vector_for_each(class, &graph->classes_met) {
+		struct branch_tally *tally = &graph->tallies[*class];
+
+		if (tally->weight.period >= least) {
+			tally->paths = dealt;
+			dealt += tally->path_count;
+			passing++;
+		}
+		tally->path_count = 0;
+	}
+	for (const struct graph_path *path = paths; passing && path < paths + count; path++) {
+		struct branch_tally *tally =
+			path->length > node->length ?
+				&graph->tallies[path->next[node->length]->graph_class] :
+				NULL;
+
+		if (tally && tally->paths)
+			tally->paths[tally->path_count++] =
+				(struct graph_path){ path->next + node->length,
+						     path->length - node->length, path->weight };
+	}
+	node->children = arena_array(&graph->arena, passing, sizeof(*node->children));
+	vector_for_each(class, &graph->classes_met) {
+		struct branch_tally *tally = &graph->tallies[*class];
+
+		if (tally->paths && node->children)
+			node->children[node->child_count++] = (struct graph_node){
+				.sites = tally->paths[0].next,
+				.length = common_length(tally->paths, tally->path_count),
+				.total = tally->weight,
+				.path_count = tally->path_count,
+			};
+		*tally = (struct branch_tally){ 0 };
+	}
+	return node->children ? NULL : error_no_memory();
+}
+
+/* Two arrays take turns, level by level: @dealt has room for the node's paths, and so has @spare.
+ */
+static struct pp_error *grow(const struct grower *grower, struct graph_node *node,
+			     const struct graph_path *paths, struct graph_path *dealt,
+			     struct graph_path *spare)
+{
+	TRY(tally_paths(grower->graph, node, paths, node->path_count));
+	TRY(branch_out(grower, node, paths, node->path_count, dealt));
+	for (struct graph_node *child = node->children; child < node->children + node->child_count;
+	     child++) {
+		TRY(grow(grower, child, dealt, spare, dealt));
+		dealt += child->path_count;
+		spare += child->path_count;
+	}
+	qsort(node->children, node->child_count, sizeof(*node->children), compare_nodes);
+	return NULL;
+}
+
+struct pp_error *call_graph_build(struct call_graph *graph, const struct report *report,
+				  const struct report_table *table,
+				  const struct report_entry *entry)
+{
+	const struct grower grower = { graph, &report->options.graph, table->totals[0].period };
+	size_t count = entry->paths.count;
+	auto_free struct graph_path *room = NULL;
+
+	arena_deinit(&graph->arena);
+	graph->root = (struct graph_node){ .total = entry->children[0], .path_count = count };
+	if (!count ||
+	    (!grower.options->is_relative &&
+	     graph->root.total.period < graph_least_period(grower.options, grower.table_period)))
+		return NULL;
+	graph->tallies =
+		graph->tallies ?: calloc(report->graph_class_count, sizeof(*graph->tallies));
+	room = reallocarray(NULL, 2 * count, sizeof(*room));
+	if (!graph->tallies || !room)
+		return error_no_memory();
+	return grow(&grower, &graph->root, entry->paths.items, room, room + count);
+}
+
+void call_graph_deinit(struct call_graph *graph)
+{
+	arena_deinit(&graph->arena);
+	vector_deinit(&graph->classes_met);
+	free(take(graph->tallies));
+}

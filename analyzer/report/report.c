@@ -1,0 +1,350 @@
+#include "analyzer/report/report.h"
+
+#include "analyzer/report/classes.h"
+
+#define IDENTITY_SIZE 3
+
+struct builder {
+	struct report *report;
+	const struct profile *profile;
+	struct class_table site_classes, graph_classes, contexts;
+	struct report_table **table_of_event;
+	struct hash_table entries; /* by context and site class */
+	VECTOR(const struct site *) stack; /* of the row at hand, in the graph's order */
+	size_t row_number;
+};
+
+/* One row, on its way to its entries. */
+struct row_context {
+	struct subject subject;
+	struct report_table *table;
+	size_t column;
+	uint32_t class;
+};
+
+static bool has_key(const struct report_options *options, enum key_kind kind)
+{
+	for (size_t i = 0; i < options->key_count; i++) {
+		if (options->keys[i]->kind == kind)
+			return true;
+	}
+	return false;
+}
+
+struct profile_options report_profile_options(const struct report_options *options)
+{
+	return (struct profile_options){
+		.by_thread = has_key(options, KEY_THREAD) || has_key(options, KEY_PROCESS),
+		.by_cpu = has_key(options, KEY_CPU),
+		.by_stack = options->with_children || options->graph.is_wanted,
+		.with_branches = options->of_branches,
+		.in_any_order = true,
+	};
+}
+
+/* The class of @subject by the keys of its site, or by all the others. */
+static struct pp_error *classify(const struct report_options *options, struct class_table *classes,
+				 const struct subject *subject, bool of_site, uint64_t salt,
+				 uint32_t *out)
+{
+	uint64_t values[1 + MOST_SORT_KEYS * IDENTITY_SIZE];
+	size_t count = 0;
+
+	values[count++] = salt;
+	for (size_t i = 0; i < options->key_count; i++) {
+		if ((key_is_of_site(options->keys[i]) && !options->keys[i]->is_of_target) ==
+		    of_site) {
+			key_identity(options->keys[i], subject, values + count);
+			count += IDENTITY_SIZE;
+		}
+	}
+	return class_of(classes, values, count, out);
+}
+
+static struct pp_error *make_sites(struct builder *builder)
+{
+	struct report *report = builder->report;
+	const struct report_options *options = &report->options;
+	struct analysis *analysis = builder->profile->analysis;
+	enum graph_key graph_key =
+		options->graph.is_wanted ? options->graph.key : GRAPH_BY_FUNCTION;
+	const struct site_options wanted = {
+		.with_sources = has_key(options, KEY_SOURCE_LINE) ||
+				has_key(options, KEY_SOURCE_FILE) || graph_key != GRAPH_BY_FUNCTION,
+		.with_inlines = options->with_inlines &&
+				(options->with_children || options->graph.is_wanted),
+		.with_full_paths = options->with_full_paths,
+	};
+
+	if (wanted.with_sources || wanted.with_inlines)
+		TRY(frames_find_sources(&analysis->frames,
+					wanted.with_inlines ? SOURCE_WITH_INLINES :
+							      SOURCE_LINE_ONLY,
+					analysis->warnings));
+	TRY(site_table_init(&report->sites, &analysis->frames, &wanted));
+	vector_for_each(item, &report->sites.all) {
+		struct site *site = *item;
+		uint64_t identity[IDENTITY_SIZE];
+
+		TRY(classify(options, &builder->site_classes, &(struct subject){ .site = site },
+			     true, 0, &site->entry_class));
+		if (!options->graph.is_wanted)
+			continue;
+		site_identity(site, identity);
+		identity[2] = graph_key == GRAPH_BY_ADDRESS	? site->frame->addr :
+			      graph_key == GRAPH_BY_SOURCE_LINE ? (uintptr_t)site->source_line :
+								  0;
+		TRY(class_of(&builder->graph_classes, identity, IDENTITY_SIZE, &site->graph_class));
+	}
+	report->graph_class_count = (uint32_t)builder->graph_classes.by_tuple.count;
+	return NULL;
+}
+
+static struct pp_error *make_tables(struct builder *builder)
+{
+	const struct event_list *events = &builder->profile->analysis->capture->events;
+	struct report *report = builder->report;
+	const struct report_options *options = &report->options;
+
+	builder->table_of_event =
+		arena_array(&report->arena, events->all.count, sizeof(struct report_table *));
+	if (!builder->table_of_event)
+		return error_no_memory();
+	TRY(vector_reserve(&report->tables, events->all.count));
+	for (size_t first = 0, count; first < events->all.count; first += count) {
+		struct report_table *table = &report->tables.items[report->tables.count++];
+
+		count = options->grouping == GROUP_ALL	? events->all.count :
+			options->grouping == GROUP_NONE ? 1 :
+							  events->all.items[first]->group_size;
+		*table = (struct report_table){ events->all.items + first, count,
+						arena_array(&report->arena, count,
+							    sizeof(struct weight)) };
+		if (!table->totals)
+			return error_no_memory();
+		for (size_t i = 0; i < count; i++) {
+			const struct event_weight *weight = &builder->profile->events[first + i];
+
+			builder->table_of_event[first + i] = table;
+			if (!options->of_branches)
+				table->totals[i] =
+					options->is_relative ? weight->kept : weight->all;
+		}
+		while (table->event_count > 1 &&
+		       event_is_dummy(table->events[table->event_count - 1]) &&
+		       !table->totals[table->event_count - 1].samples)
+			table->event_count--;
+	}
+	return NULL;
+}
+
+static struct pp_error *enter_row(struct builder *builder, const struct perf_event *event,
+				  struct row_context *row)
+{
+	row->table = builder->table_of_event[event->index];
+	row->column = event->index - row->table->events[0]->index;
+	builder->row_number++;
+	return classify(&builder->report->options, &builder->contexts, &row->subject, false,
+			row->table->events[0]->index, &row->class);
+}
+
+static struct pp_error *find_entry(struct builder *builder, const struct row_context *row,
+				   const struct site *site, struct report_entry **out)
+{
+	uint64_t key = (uint64_t)row->class << 32 | site->entry_class;
+	size_t columns = row->table->event_count;
+	struct report_entry *entry;
+
+	*out = hash_table_get(&builder->entries, key);
+	if (likely(*out))
+		return NULL;
+	*out = entry = arena_alloc(&builder->report->arena,
+				   sizeof(*entry) + 2 * columns * sizeof(struct weight));
+	if (!entry)
+		return error_no_memory();
+	entry->subject = row->subject;
+	entry->subject.site = site;
+	entry->self = (struct weight *)(entry + 1);
+	entry->children = entry->self + columns;
+	TRY(vector_push(&row->table->entries, entry));
+	return hash_table_put(&builder->entries, key, entry);
+}
+
+static const struct site *own_site(const struct builder *builder, const struct frame *frame)
+{
+	return builder->report->sites.by_frame[frame->id].own;
+}
+
+static struct pp_error *add_branch(struct builder *builder, const struct branch_row *branch)
+{
+	struct row_context row = { .subject = { branch->task, branch->cpu,
+						own_site(builder, branch->from),
+						own_site(builder, branch->to), branch } };
+	const struct weight weight = { branch->count, branch->count };
+	struct report_entry *entry;
+
+	TRY(enter_row(builder, branch->event, &row));
+	if (row.column >= row.table->event_count)
+		return NULL;
+	TRY(find_entry(builder, &row, row.subject.site, &entry));
+	weight_add(&entry->self[row.column], weight);
+	weight_add(&entry->children[row.column], weight);
+	weight_add(&row.table->totals[row.column], weight);
+	return NULL;
+}
+
+static struct pp_error *spell_out_stack(struct builder *builder, const struct profile_row *row)
+{
+	bool from_callers = builder->report->options.graph.from_callers;
+
+	builder->stack.count = 0;
+	for (size_t i = 0; i < row->depth; i++) {
+		const struct frame_sites *sites =
+			&builder->report->sites.by_frame
+				 [row_frame(row, from_callers ? row->depth - 1 - i : i)->id];
+
+		for (size_t level = 0; level < sites->level_count; level++)
+			TRY(vector_push(
+				&builder->stack,
+				&sites->levels[from_callers ? sites->level_count - 1 - level :
+							      level]));
+	}
+	return NULL;
+}
+
+/* Counts a row once for each entry, however often recursion brings it up. */
+static struct pp_error *credit(struct builder *builder, struct report_entry *entry, size_t column,
+			       struct graph_path path)
+{
+	if (entry->last_row == builder->row_number)
+		return NULL;
+	entry->last_row = builder->row_number;
+	weight_add(&entry->children[column], path.weight);
+	if (column || !builder->report->options.graph.is_wanted)
+		return NULL;
+	entry->deepest = MAX(entry->deepest, path.length);
+	return vector_push(&entry->paths, path);
+}
+
+/* The sampled function's graph has the whole stack; any other's has the rest from there on. */
+static struct pp_error *add_row(struct builder *builder, const struct profile_row *source)
+{
+	const struct report_options *options = &builder->report->options;
+	struct row_context row = { .subject = { source->task, source->cpu } };
+	struct graph_path path = { .weight = source->weight };
+	struct report_entry *entry;
+
+	if (options->with_children || options->graph.is_wanted)
+		TRY(spell_out_stack(builder, source));
+	path.next = builder->stack.items;
+	path.length = builder->stack.count;
+	if (options->graph.is_wanted) {
+		path.next = arena_copy(&builder->report->arena, path.next,
+				       path.length * sizeof(struct site *));
+		if (!path.next)
+			return error_no_memory();
+	}
+	TRY(enter_row(builder, source->event, &row));
+	TRY(find_entry(builder, &row, own_site(builder, source->leaf), &entry));
+	weight_add(&entry->self[row.column], source->weight);
+	TRY(credit(builder, entry, row.column, path));
+	for (; options->with_children && path.length; path.next++, path.length--) {
+		TRY(find_entry(builder, &row, *path.next, &entry));
+		TRY(credit(builder, entry, row.column, path));
+	}
+	return NULL;
+}
+
+struct ordering {
+	const struct report_options *options;
+	size_t columns;
+};
+
+static int compare_weights(const struct weight *a, const struct weight *b, size_t columns)
+{
+	for (size_t i = 0; i < columns; i++) {
+		if (a[i].period != b[i].period)
+			return COMPARE(b[i].period, a[i].period);
+	}
+	return 0;
+}
+
+/* Of two that cost the same, the caller goes above the callee. */
+static int compare_entries(const void *left, const void *right, void *context)
+{
+	const struct report_entry *a = *(struct report_entry *const *)left,
+				  *b = *(struct report_entry *const *)right;
+	const struct ordering *ordering = context;
+	const struct report_options *options = ordering->options;
+	int order = compare_weights(a->children, b->children, ordering->columns);
+
+	if (!order && options->with_children)
+		order = options->graph.from_callers ? COMPARE(b->deepest, a->deepest) :
+						      COMPARE(a->deepest, b->deepest);
+	order = order ?: compare_weights(a->self, b->self, ordering->columns);
+	for (size_t i = 0; !order && i < options->key_count; i++)
+		order = key_compare(options->keys[i], &a->subject, &b->subject);
+	return order;
+}
+
+static struct pp_error *build(struct builder *builder)
+{
+	struct report *report = builder->report;
+	size_t kept = 0;
+
+	TRY(make_sites(builder));
+	TRY(make_tables(builder));
+	if (report->options.of_branches) {
+		vector_for_each(branch, &builder->profile->branches)
+			TRY(add_branch(builder, branch));
+	} else {
+		vector_for_each(row, &builder->profile->rows)
+			TRY(add_row(builder, row));
+	}
+	vector_for_each(table, &report->tables) {
+		if (!table->entries.count)
+			continue;
+		qsort_r(table->entries.items, table->entries.count, sizeof(struct report_entry *),
+			compare_entries,
+			&(struct ordering){ &report->options, table->event_count });
+		report->tables.items[kept++] = *table;
+	}
+	report->tables.count = kept;
+	return NULL;
+}
+
+struct pp_error *report_build(const struct profile *profile, const struct report_options *options,
+			      struct report **out)
+{
+	auto_report struct report *report = calloc(1, sizeof(*report));
+	struct builder builder = { report, profile };
+	struct pp_error *error;
+
+	if (!report)
+		return error_no_memory();
+	report->options = *options;
+	error = build(&builder);
+	class_table_deinit(&builder.site_classes);
+	class_table_deinit(&builder.graph_classes);
+	class_table_deinit(&builder.contexts);
+	hash_table_deinit(&builder.entries);
+	vector_deinit(&builder.stack);
+	if (!error)
+		*out = take(report);
+	return error;
+}
+
+void report_destroy(struct report *report)
+{
+	if (!report)
+		return;
+	vector_for_each(table, &report->tables) {
+		vector_for_each(entry, &table->entries)
+			vector_deinit(&(*entry)->paths);
+		vector_deinit(&table->entries);
+	}
+	vector_deinit(&report->tables);
+	site_table_deinit(&report->sites);
+	arena_deinit(&report->arena);
+	free(report);
+}

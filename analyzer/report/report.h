@@ -1,0 +1,90 @@
+/* A profile as the tables of `perf report`: one line for each value of the sort keys. */
+#pragma once
+
+#include "analyzer/report/sort_keys.h"
+
+#define MOST_SORT_KEYS 16
+
+enum graph_key {
+	GRAPH_BY_FUNCTION,
+	GRAPH_BY_ADDRESS,
+	GRAPH_BY_SOURCE_LINE,
+};
+
+struct graph_options {
+	bool is_wanted;
+	bool from_callers; /* outermost first */
+	bool is_relative; /* the threshold is a share of the parent, not of everything */
+	double threshold; /* percent */
+	enum graph_key key;
+};
+
+enum grouping {
+	GROUP_AS_RECORDED,
+	GROUP_NONE,
+	GROUP_ALL,
+};
+
+struct report_options {
+	const struct sort_key *keys[MOST_SORT_KEYS];
+	size_t key_count;
+	bool with_children; /* add what each function's callees cost */
+	bool of_branches; /* count branch records, not samples */
+	bool with_inlines;
+	bool with_full_paths;
+	bool is_relative; /* percentages are of what the filters kept */
+	enum grouping grouping;
+	struct graph_options graph;
+};
+
+/* A stack that counts towards an entry, from the entry's own site on. See call_graph.h. */
+struct graph_path {
+	const struct site *const *next;
+	size_t length;
+	struct weight weight;
+};
+
+struct report_entry {
+	struct subject subject;
+	struct weight *self,
+		*children; /* one for each event of the table; equal without children */
+	VECTOR(struct graph_path) paths;
+	size_t deepest; /* of its paths */
+	size_t last_row; /* while it is built */
+};
+
+/* One event, or the events of a group side by side. */
+struct report_table {
+	struct perf_event *const *events;
+	size_t event_count;
+	struct weight *totals; /* one for each event: what percentages are of */
+	VECTOR(struct report_entry *) entries; /* the largest first */
+};
+
+struct report {
+	struct report_options options;
+	VECTOR(struct report_table) tables; /* those with samples */
+	struct site_table sites;
+	uint32_t graph_class_count;
+	struct arena arena;
+};
+
+/* What the profile has to keep apart for such a report. The filter and depth are left zero. */
+struct profile_options report_profile_options(const struct report_options *options);
+
+/* Looks up source lines if they are needed. @profile outlives the report. */
+must_check struct pp_error *report_build(const struct profile *profile,
+					 const struct report_options *options, struct report **out);
+void report_destroy(struct report *report);
+
+static inline void report_destroy_indirect(struct report **report)
+{
+	report_destroy(*report);
+}
+
+#define auto_report cleanup(report_destroy_indirect)
+
+static inline double percent_of(uint64_t part, uint64_t whole)
+{
+	return whole ? 100 * (double)part / (double)whole : 0;
+}
