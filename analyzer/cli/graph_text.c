@@ -208,7 +208,9 @@ static struct pp_error *put_endings(struct drawing *drawing, const struct graph_
 			ending->node->sites + ending->node->length - ending->depth;
 
 		buffer_fill(drawing->out, ' ', is_folded ? 0 : MARGIN - 1);
-		put_value(drawing, ending->node->own, drawing->table_period);
+		/* perf's flat layout also counts the stacks that go on from here. */
+		put_value(drawing, is_folded ? ending->node->own : ending->node->total,
+			  drawing->table_period);
 		buffer_putc(drawing->out, is_folded ? ' ' : '\n');
 		for (size_t i = 0; i < ending->depth; i++) {
 			buffer_fill(drawing->out, ' ', is_folded ? 0 : MARGIN + 4);

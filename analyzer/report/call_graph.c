@@ -31,15 +31,29 @@ void graph_put_site(struct buffer *out, const struct graph_options *options,
 		buffer_printf(out, " %s", site->source_line);
 }
 
-static int compare_nodes(const void *left, const void *right)
+static uint64_t start_of(const struct site *site)
+{
+	return site->name ? site->frame->place.symbol->addr : site->frame->addr;
+}
+
+/* Of two that cost the same, perf puts the higher address first. Only a class's own traits count.
+ */
+static int compare_nodes(const void *left, const void *right, void *options)
 {
 	const struct graph_node *a = left, *b = right;
+	const struct site *x = a->sites[0], *y = b->sites[0];
+	enum graph_key key = ((const struct graph_options *)options)->key;
+	int order = COMPARE(b->total.period, a->total.period)				   ?:
+			    object_compare(x->frame->place.object, y->frame->place.object) ?:
+			    COMPARE(x->is_inlined, y->is_inlined);
 
-	return COMPARE(b->total.period, a->total.period)	    ?:
-		       site_compare_names(a->sites[0], b->sites[0]) ?:
-		       strcmp(a->sites[0]->source_line ?: "", b->sites[0]->source_line ?: "") ?:
-		       COMPARE(b->total.samples, a->total.samples) ?:
-		       COMPARE(a->sites[0]->frame->addr, b->sites[0]->frame->addr);
+	if (!order && !x->is_inlined)
+		order = COMPARE(start_of(y), start_of(x));
+	order = order ?: site_compare_names(x, y);
+	if (order || key == GRAPH_BY_FUNCTION)
+		return order;
+	return key == GRAPH_BY_ADDRESS ? COMPARE(y->frame->addr, x->frame->addr) :
+					 strcmp(x->source_line, y->source_line);
 }
 
 /* How many sites all the paths have in common, given that they have the first. */
@@ -141,7 +155,8 @@ static struct pp_error *grow(const struct grower *grower, struct graph_node *nod
 		dealt += child->path_count;
 		spare += child->path_count;
 	}
-	qsort(node->children, node->child_count, sizeof(*node->children), compare_nodes);
+	qsort_r(node->children, node->child_count, sizeof(*node->children), compare_nodes,
+		(void *)grower->options);
 	return NULL;
 }
 
