@@ -9,6 +9,7 @@
 #define CACHE_LINE 64
 #define FTRACE_ENTRIES UINT64_C(2)
 #define ARM64_ENTRY_SIZE 12
+#define ARM64_ENTRIES_A_PAGE (0x1000 / ARM64_ENTRY_SIZE)
 #define ARM_ENTRY_SIZE 8
 
 enum {
@@ -49,25 +50,83 @@ static bool avoid_erratum(struct planned_section *section, uint64_t offset)
 	return false;
 }
 
+static bool wants_entry(const struct module_reloc *reloc)
+{
+	return arm64_is_branch(reloc->type) && leaves_its_section(reloc);
+}
+
+/*
+ * To find repeats, the loader gathers a section's branches at the front of its table, working
+ * from both ends, and sorts them. It stops one short, so one of them may be left out of the sort.
+ */
+static struct pp_error *find_unsorted(const struct module_reloc *relocs, size_t count,
+				      const struct module_reloc **out)
+{
+	size_t size = relocs->table_size, front = 0, back = size - 1;
+	auto_free size_t *table = calloc(size, sizeof(*table)); /* 1 + an index in @relocs, or 0 */
+
+	if (!table)
+		return error_no_memory();
+	for (size_t i = 0; i < count; i++) {
+		if (relocs[i].index < size && wants_entry(&relocs[i]))
+			table[relocs[i].index] = i + 1;
+	}
+	while (front < back) {
+		if (table[front]) {
+			front++;
+		} else if (table[back]) {
+			table[front] = table[back];
+			table[back] = 0;
+		} else {
+			back--;
+		}
+	}
+	*out = table[front] ? &relocs[table[front] - 1] : NULL;
+	return NULL;
+}
+
+static bool share_entry(const struct module_reloc *a, const struct module_reloc *b)
+{
+	return a && a->type == b->type && a->symbol == b->symbol && !a->addend && !b->addend;
+}
+
+/* Adds the entries for @count relocations of one section. */
+static struct pp_error *count_entries(const struct module_reloc *relocs, size_t count,
+				      struct planned_section *section, unsigned int variant,
+				      uint64_t *total)
+{
+	const struct module_reloc *unsorted, *previous = NULL;
+	uint64_t entries = 0;
+
+	TRY(find_unsorted(relocs, count, &unsorted));
+	for (const struct module_reloc *reloc = relocs; reloc < relocs + count; reloc++) {
+		if (wants_entry(reloc) && reloc != unsorted) {
+			entries += !share_entry(previous, reloc);
+			previous = reloc;
+		} else if (!arm64_is_branch(reloc->type) && variant == ARM64_CORTEX_A53) {
+			entries += avoid_erratum(section, reloc->offset);
+		}
+	}
+	entries += unsorted && !share_entry(previous, unsorted);
+	/* Entries hold an ADRP too, so one in each page may be skipped. */
+	if (variant == ARM64_CORTEX_A53)
+		entries += (entries + ARM64_ENTRIES_A_PAGE - 1) / ARM64_ENTRIES_A_PAGE;
+	*total += entries;
+	return NULL;
+}
+
 static struct pp_error *arm64_make_room(struct module_plan *plan, unsigned int variant)
 {
-	uint64_t entries[2] = { 1, 1 }, in_section = 0;
+	uint64_t entries[2] = { 1, 1 };
 
-	vector_for_each(reloc, &plan->relocs) {
-		struct planned_section *section = &plan->sections.items[reloc->section->index];
+	for (size_t first = 0, end; first < plan->relocs.count; first = end) {
+		const struct module_reloc *relocs = &plan->relocs.items[first];
+		struct planned_section *section = &plan->sections.items[relocs->section->index];
 
-		if (arm64_is_branch(reloc->type))
-			in_section += leaves_its_section(reloc) &&
-				      (reloc->addend || !module_reloc_repeats(plan, reloc));
-		else if (variant == ARM64_CORTEX_A53 && elf_section_is_code(reloc->section))
-			in_section += avoid_erratum(section, reloc->offset);
-		if (reloc != vector_last(&plan->relocs) && reloc[1].section == reloc->section)
-			continue;
-		/* Entries hold an ADRP too, so one in each page may be skipped. */
-		if (variant == ARM64_CORTEX_A53)
-			in_section += (in_section + 340) / 341;
-		entries[section->is_init] += in_section;
-		in_section = 0;
+		end = module_plan_section_end(plan, first);
+		if (elf_section_is_code(relocs->section))
+			TRY(count_entries(relocs, end - first, section, variant,
+					  &entries[section->is_init]));
 	}
 	plan->stubs = module_plan_generate(plan, ".plt", entries[0] * ARM64_ENTRY_SIZE, CACHE_LINE);
 	module_plan_generate(plan, ".init.plt", entries[1] * ARM64_ENTRY_SIZE, CACHE_LINE);

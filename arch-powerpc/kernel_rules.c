@@ -20,9 +20,7 @@ static struct pp_error *name_stubs(struct module_plan *plan, size_t symbols)
 	if (!has_stub)
 		return error_no_memory();
 	for (size_t first = 0, end; first < plan->relocs.count; first = end) {
-		for (end = first;
-		     end < plan->relocs.count && relocs[end].section == relocs[first].section;)
-			end++;
+		end = module_plan_section_end(plan, first);
 		for (size_t i = end; i-- > first;) {
 			if (relocs[i].symbol_section || has_stub[relocs[i].symbol])
 				continue;

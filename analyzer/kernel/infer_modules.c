@@ -1,4 +1,6 @@
 /* Believes the guesses that are sure and have no rival, and makes modules of them. */
+#include <inttypes.h>
+
 #include "analyzer/kernel/module_search.h"
 #include "analyzer/kernel/space.h"
 
@@ -164,6 +166,21 @@ static struct pp_error *believe(struct kernel_space *space, const struct named_g
 	return NULL;
 }
 
+static struct pp_error *tell_doubt(struct kernel_space *space, const struct named_guess *named)
+{
+	const struct module_guess *guess = &named->guess;
+	const char *evidence = describe_guess(&space->arena, guess);
+
+	if (!evidence)
+		return error_no_memory();
+	detail(space->context.warnings, "[%s] may have been at 0x%" PRIx64 ", but %s: %s",
+	       named->name, guess->parts[PART_RESIDENT].base ?: guess->parts[PART_INIT].base,
+	       guess->weight < SURE_WEIGHT ? "the evidence is too thin" :
+					     "other evidence or another module disputes that",
+	       evidence);
+	return NULL;
+}
+
 static struct pp_error *tell(struct kernel_space *space)
 {
 	size_t count = space->modules.count - space->known_modules;
@@ -205,6 +222,8 @@ struct pp_error *infer_modules(struct kernel_space *space)
 			break;
 		if (is_believable(space, &guesses, guess))
 			TRY(believe(space, guess));
+		else
+			TRY(tell_doubt(space, guess));
 	}
 	TRY(range_history_finish(&space->inferred));
 	return tell(space);

@@ -79,6 +79,8 @@ static struct pp_error *collect_relocs(struct module_plan *plan, struct elf_file
 							       .type = reloc.type,
 							       .symbol = reloc.symbol,
 							       .position = plan->relocs.count,
+							       .index = i,
+							       .table_size = relocs.count,
 							       .symbol_name = symbol.name,
 							       .symbol_section = symbol.section,
 						       }));

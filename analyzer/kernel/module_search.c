@@ -57,8 +57,7 @@ static struct pp_error *list_seeds(struct search_state *state)
 		struct seen_page *page;
 
 		has_returns |= sighting->role == SEEN_CALLING;
-		if (sighting->is_init_frame && sighting->role == SEEN_CALLING &&
-		    state->init_frames.count < MOST_INIT_FRAMES)
+		if (sighting->is_init_frame && state->init_frames.count < MOST_INIT_FRAMES)
 			TRY(note_init_frame(state, sighting));
 		if (sighting->is_near_init)
 			continue;
@@ -106,14 +105,21 @@ static int64_t chance_weight(const struct module_layout *layout, const struct mo
 	return weight;
 }
 
+/* With @init_weight, the guess adds resident code to init code that weighs so much alone. */
 static struct pp_error *try_guess(struct search_state *state, struct module_matcher *matcher,
-				  struct module_guess *guess)
+				  struct module_guess *guess, int64_t init_weight)
 {
 	struct named_guess named = { .name = state->name, .build_id = matcher->file->build_id };
 
 	TRY(matcher_weigh(matcher, guess));
 	named.guess = *guess;
 	named.guess.weight -= chance_weight(&matcher->layouts[guess->variant], guess);
+	/* However sure the init code is, what it calls could be another module's. */
+	if (init_weight)
+		named.guess.weight =
+			MIN(named.guess.weight,
+			    guess->weight - init_weight -
+				    page_choice_weight(guess->parts[PART_RESIDENT].size));
 	return named.guess.weight > SURE_WEIGHT - RIVAL_MARGIN ?
 		       vector_push(state->guesses, named) :
 		       NULL;
@@ -155,7 +161,7 @@ static struct pp_error *try_resident(struct search_state *state, struct module_m
 		    matcher_most_weight(matcher, variant, base->addr) -
 				    chance_weight(layout, &guess) >
 			    SURE_WEIGHT - RIVAL_MARGIN)
-			TRY(try_guess(state, matcher, &guess));
+			TRY(try_guess(state, matcher, &guess, 0));
 	}
 	return NULL;
 }
@@ -192,10 +198,12 @@ static struct pp_error *try_with_init(struct search_state *state, struct module_
 {
 	uint64_t size = matcher->layouts[guess.variant].group_size[GROUP_CODE];
 	uint64_t pages[MOST_CALLED_PAGES];
+	int64_t init_weight;
 	size_t count;
 
-	TRY(try_guess(state, matcher, &guess));
-	count = guess.weight > 0 ? list_called_pages(state, &guess, pages) : 0;
+	TRY(try_guess(state, matcher, &guess, 0));
+	init_weight = guess.weight;
+	count = init_weight > 0 ? list_called_pages(state, &guess, pages) : 0;
 	for (size_t i = 0; i < count; i++) {
 		for (uint64_t offset = 0; offset < MIN(size, pages[i]); offset += SMALLEST_PAGE) {
 			uint64_t base = pages[i] - offset;
@@ -205,7 +213,7 @@ static struct pp_error *try_with_init(struct search_state *state, struct module_
 				was_tried |= pages[before] - base < size;
 			guess.parts[PART_RESIDENT].base = base;
 			if (!was_tried)
-				TRY(try_guess(state, matcher, &guess));
+				TRY(try_guess(state, matcher, &guess, init_weight));
 		}
 	}
 	return NULL;

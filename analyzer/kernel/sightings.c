@@ -181,6 +181,8 @@ struct pp_error *sightings_gather(struct kernel_space *space, sighting_vector *o
 
 		if (callee && callee->interrupts)
 			sighting.role = SEEN_RUNNING;
+		/* A frame may be missing right below a sampled or interrupted one. */
+		sighting.is_init_frame &= sighting.role == SEEN_CALLING;
 		if (callee && callee->function) {
 			sighting.callee_image = callee->image;
 			sighting.callee_function = callee->function;

@@ -25,7 +25,7 @@ struct sighting {
 	uint64_t addr;
 	uint64_t callee; /* the address in the frame above, or 0 */
 	int32_t loader; /* the thread, if it was running some module's init function; else 0 */
-	bool is_init_frame; /* called by do_one_initcall() */
+	bool is_init_frame; /* a return address in a function that do_one_initcall() called */
 	bool is_near_init; /* so it may be init code, which says nothing of what was there later */
 	enum sighting_role role;
 	struct time_span time;

@@ -13,6 +13,7 @@ struct module_reloc {
 	int64_t addend; /* 0 in a REL section */
 	uint32_t type, symbol;
 	size_t position; /* among all of the file's, in its order */
+	size_t index, table_size; /* among all the relocations of its section */
 	const char *symbol_name;
 	const struct elf_section *symbol_section; /* NULL if the module does not define it */
 };
@@ -74,4 +75,15 @@ static inline bool module_reloc_repeats(const struct module_plan *plan,
 	return reloc > plan->relocs.items && reloc[-1].section == reloc->section &&
 	       reloc[-1].type == reloc->type && reloc[-1].symbol == reloc->symbol &&
 	       reloc[-1].addend == reloc->addend;
+}
+
+/* The index past the last relocation of the section that the one at @first applies to. */
+static inline size_t module_plan_section_end(const struct module_plan *plan, size_t first)
+{
+	size_t end = first;
+
+	while (end < plan->relocs.count &&
+	       plan->relocs.items[end].section == plan->relocs.items[first].section)
+		end++;
+	return end;
 }
