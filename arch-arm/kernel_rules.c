@@ -143,6 +143,7 @@ const struct kernel_rules arm64_kernel_rules = {
 	.slide_alignment = 0x10000,
 	.page_sizes = 0x1000 | 0x4000 | 0x10000,
 	.variant_count = ARM64_VARIANTS,
+	.return_tenths = 37,
 	.may_hold_modules = arm64_may_hold_modules,
 	.needs_room = arm64_needs_room,
 	.make_room = arm64_make_room,
@@ -210,6 +211,7 @@ static bool arm_may_hold_modules(uint64_t addr)
 const struct kernel_rules arm_kernel_rules = {
 	.page_sizes = 0x1000,
 	.variant_count = 2, /* cache lines of 64 bytes, and of 32 */
+	.return_tenths = 33,
 	.may_hold_modules = arm_may_hold_modules,
 	.needs_room = arm_needs_room,
 	.make_room = arm_make_room,

@@ -61,6 +61,7 @@ const struct kernel_rules ppc64_kernel_rules = {
 	.slide_alignment = 0x10000,
 	.page_sizes = 0x1000 | 0x10000,
 	.variant_count = 1,
+	.return_tenths = 35,
 	.keeps_init = true,
 	.may_hold_modules = may_hold_modules,
 	.needs_room = needs_room,

@@ -107,6 +107,7 @@ const struct kernel_rules s390x_kernel_rules = {
 	.slide_alignment = 0x1000,
 	.page_sizes = 0x1000,
 	.variant_count = ARRAY_SIZE(variants),
+	.return_tenths = 48,
 	.start_tenths = 12,
 	.has_leading_areas = true,
 	.may_hold_modules = may_hold_modules,

@@ -3,8 +3,7 @@
 /* Addresses tested in one section, spread evenly over those that it has. */
 #define MOST_TESTED 2048
 
-/* In tenths of a bit. One place in 16 or fewer follows a call. */
-#define RETURN_WEIGHT 40
+/* In tenths of a bit. */
 #define MISFIT_WEIGHT 50
 #define CONFIRMING_WEIGHT 200
 
@@ -75,7 +74,7 @@ int64_t fit_weight(const struct fit *fit, const struct kernel_rules *rules)
 	int64_t misfits = (int64_t)fit->returns - fit->returns_after_call + fit->samples -
 			  fit->samples_on_instruction;
 
-	return (int64_t)fit->returns_after_call * RETURN_WEIGHT +
+	return (int64_t)fit->returns_after_call * rules->return_tenths +
 	       (int64_t)fit->samples_on_instruction * rules->start_tenths - misfits * MISFIT_WEIGHT;
 }
 

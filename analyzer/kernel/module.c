@@ -11,11 +11,6 @@ static bool allows(const struct module *module, unsigned int variant)
 	return (module->variants ?: 1) >> variant & 1;
 }
 
-static const struct module_layout *first_allowed(const struct module *module)
-{
-	return &module->layouts[__builtin_ctz(module->variants ?: 1)];
-}
-
 static struct pp_error *best_fit(struct kernel_space *space, const struct module *module,
 				 struct fit *best)
 {
@@ -58,7 +53,7 @@ static bool is_beyond_doubt(const struct kernel_space *space, const struct modul
 	if (module->source != ADDRESS_RECORDED || !module->variants)
 		return false;
 	if (module->verification)
-		return has_right_size || first_allowed(module)->lacks_relocs;
+		return has_right_size || module_first_layout(module)->lacks_relocs;
 	/* perf lists no build id for a module that is only ever a caller. */
 	return has_right_size && space->core.verification == VERIFIED_BY_BUILD_ID &&
 	       module_info(module->image->file, "intree");
@@ -87,7 +82,10 @@ static struct pp_error *verify(struct kernel_space *space, struct module *module
 
 	if (!module->verification && module->saved.symbols.count)
 		module->verification = VERIFIED_BY_KALLSYMS;
-	if (!is_beyond_doubt(space, module, has_right_size)) {
+	TRY(module_wait_for_predecessor(space, module));
+	/* The evidence has no times, so it cannot tell a module's samples from a predecessor's. */
+	if (!is_beyond_doubt(space, module, has_right_size) &&
+	    (module->source == ADDRESS_RECORDED || !module->time.from)) {
 		TRY(best_fit(space, module, &fit));
 		verdict = fit_verdict(&fit, space->rules);
 		module->evidence = fit_describe(&fit, &space->arena);
@@ -206,7 +204,7 @@ static struct pp_error *choose_variant(struct kernel_space *space)
 struct pp_error *module_layout_of(struct kernel_space *space, struct module *module,
 				  const struct module_layout **out)
 {
-	*out = module->image && !module->is_misplaced ? first_allowed(module) : NULL;
+	*out = module->image && !module->is_misplaced ? module_first_layout(module) : NULL;
 	if (!*out || __builtin_popcount(module->variants) < 2)
 		return NULL;
 	if (!space->has_variant)
@@ -230,7 +228,7 @@ struct pp_error *module_section_at(struct kernel_space *space, struct module *mo
 	*out = NULL;
 	if (!module->image || module->is_misplaced)
 		return NULL;
-	*out = module_layout_at(first_allowed(module), runtime_addr);
+	*out = module_layout_at(module_first_layout(module), runtime_addr);
 	for (unsigned int variant = 0; variant < space->rules->variant_count; variant++) {
 		if (allows(module, variant))
 			all_agree &= are_alike(

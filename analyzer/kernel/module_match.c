@@ -3,9 +3,11 @@
 #include "analyzer/image/relocations.h"
 
 enum weight {
-	AFTER_CALL = 40, /* one place in 16 or fewer follows a call */
-	TARGET_MATCHES = 60, /* and one call in 64 or fewer goes to a given function */
-	INDIRECT = 20,
+	NAME_MATCHES = 80, /* few calls go to any one function of the kernel */
+	TARGET_MATCHES = 55, /* more go to a neighbour in their own module */
+	TARGET_MATCHES_AGAIN = 10, /* for each further address in it, up to a limit */
+	MOST_FOR_MATCHING_AGAIN = 30,
+	INDIRECT = 15,
 	TARGET_DIFFERS = -20, /* a tail call, or a frame that the unwinder skipped */
 	NO_CALL = -40,
 	NO_INSTRUCTION = -80,
@@ -78,6 +80,7 @@ int64_t matcher_most_weight(const struct module_matcher *matcher, unsigned int v
 {
 	const struct module_layout *layout = &matcher->layouts[variant];
 	const sighting_vector *sightings = matcher->sightings;
+	const struct kernel_rules *rules = kernel_rules_of(matcher->arch);
 	uint64_t last[2] = { 0 };
 	int64_t weight = 0, lead = 0;
 
@@ -91,9 +94,9 @@ int64_t matcher_most_weight(const struct module_matcher *matcher, unsigned int v
 			continue;
 		last[sighting->role] = sighting->addr;
 		if (sighting->role == SEEN_RUNNING) {
-			weight += kernel_rules_of(matcher->arch)->start_tenths;
+			weight += rules->start_tenths;
 		} else if (matcher_call_ends_at(matcher, layout, GROUP_CODE, offset)) {
-			weight += AFTER_CALL + TARGET_MATCHES;
+			weight += rules->return_tenths + NAME_MATCHES + MOST_FOR_MATCHING_AGAIN;
 			lead++;
 		} else {
 			weight += OF_ANOTHER_TIME;
@@ -184,15 +187,19 @@ static struct pp_error *judge_return(struct module_matcher *matcher,
 	function = callee ? symtab_function_at(symbols, callee) : NULL;
 	TRY(find_target(matcher, site, &target));
 	judged->is_return = true;
-	judged->weight = AFTER_CALL;
+	judged->weight = kernel_rules_of(matcher->arch)->return_tenths;
 	if (target.name && sighting->callee_function)
 		judged->matches_target =
 			has_alias(sighting->callee_image, sighting->callee_function, target.name);
 	else if (target.link_addr && function)
 		judged->matches_target = function == symtab_function_at(symbols, target.link_addr);
 	judged->dates_guess = judged->matches_target || (!target.name && !target.link_addr);
-	if (judged->dates_guess)
-		judged->weight += judged->matches_target ? TARGET_MATCHES : INDIRECT;
+	if (judged->matches_target)
+		judged->weight += target.name ? NAME_MATCHES : TARGET_MATCHES;
+	else if (judged->dates_guess)
+		judged->weight += INDIRECT;
+	else if (function == site->function && function)
+		return NULL; /* a link register that an earlier call left behind */
 	else if (target.link_addr || sighting->callee_function || function)
 		judged->weight += TARGET_DIFFERS;
 	return NULL;
@@ -287,10 +294,13 @@ static void add_up(const struct module_matcher *matcher, struct module_guess *gu
 
 	for (size_t first = 0, end; first < matcher->judged.count; first = end) {
 		const struct judged_sighting *best = NULL;
+		int64_t again = -TARGET_MATCHES_AGAIN;
 
 		for (end = first; end < matcher->judged.count &&
 				  judged[end].sighting->addr == judged[first].sighting->addr;
 		     end++) {
+			if (judged[end].matches_target && judged[end].calls_resident_code)
+				again += TARGET_MATCHES_AGAIN;
 			if (time_spans_overlap(judged[end].sighting->time,
 					       guess->parts[judged[end].part].time) &&
 			    (!best || judged[end].weight > best->weight))
@@ -300,7 +310,7 @@ static void add_up(const struct module_matcher *matcher, struct module_guess *gu
 			other_times += judged[first].weight < 0 ? OF_ANOTHER_TIME : 0;
 			continue;
 		}
-		guess->weight += best->weight;
+		guess->weight += best->weight + MIN(MAX(again, 0), MOST_FOR_MATCHING_AGAIN);
 		guess->misfits += best->weight < 0;
 		guess->returns += best->is_return;
 		guess->matched_targets += best->matches_target;

@@ -4,7 +4,7 @@
 #include "analyzer/kernel/module_match.h"
 
 /* In tenths of a bit: what a guess needs to be believed, and by how much it must beat a rival. */
-#define SURE_WEIGHT 100
+#define SURE_WEIGHT 90
 #define RIVAL_MARGIN 80
 
 struct named_guess {

@@ -143,7 +143,7 @@ static bool claims(const struct module *module, uint64_t addr)
 
 static bool is_placed(const struct module *module)
 {
-	return module->image && module_layout_first(&module->layouts[0], GROUP_CODE);
+	return module->image && module_layout_first(module_first_layout(module), GROUP_CODE);
 }
 
 /* Sets @claimant to a module that claims the address, but has no image to show what is there. */

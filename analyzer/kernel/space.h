@@ -46,6 +46,12 @@ struct module {
 	struct symtab stubs;
 };
 
+/* Any layout that the known addresses allow. */
+static inline const struct module_layout *module_first_layout(const struct module *module)
+{
+	return &module->layouts[__builtin_ctz(module->variants ?: 1)];
+}
+
 struct saved_state {
 	VECTOR(struct saved_candidate_text *) texts; /* each file that was parsed */
 	const struct saved_text *kallsyms; /* the one that goes with the capture, or NULL */
@@ -153,6 +159,10 @@ must_check struct pp_error *module_anchor(struct kernel_space *space, struct mod
 /* Whether the claimed length is what the loader would give the image. */
 bool module_length_fits(const struct kernel_space *space, const struct module *module,
 			const struct module_layout *layout, struct group_spacing *spacing);
+
+/* predecessor.c: starts the time of a module with no map after any init code at its address. */
+must_check struct pp_error *module_wait_for_predecessor(struct kernel_space *space,
+							struct module *module);
 
 /* infer_slide.c: sets @evidence only if one slide stands out. */
 must_check struct pp_error *infer_slide(struct kernel_space *space, const struct image *vmlinux,

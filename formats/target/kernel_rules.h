@@ -41,8 +41,9 @@ struct kernel_rules {
 	uint32_t slide_alignment; /* the least that any kernel uses; 0 if it never moves */
 	uint32_t page_sizes; /* a bit for each size */
 	uint8_t variant_count; /* loaders that lay out one file differently, commonest first */
-	uint8_t start_tenths; /* tenths of a bit: the surprise that an address starts an instruction
-			       */
+	/* The surprise, in tenths of a bit, that any address follows a call or starts an
+	 * instruction. */
+	uint8_t return_tenths, start_tenths;
 	bool keeps_init; /* init sections stay among the others */
 	bool has_leading_areas;
 	bool shortens_calls; /* an indirect call may be patched, and then returns early */
