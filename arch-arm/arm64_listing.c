@@ -76,9 +76,9 @@ static bool find_literal(const struct code *code, const struct insn *insn, struc
 const struct listing_rules arm64_listing = {
 	.site_tables = site_tables,
 	.site_table_count = ARRAY_SIZE(site_tables),
+	.word_directive = ".word",
 	.ftrace_site_size = 8,
 	.find_inline_data = find_literal,
 	.follow_address = follow_address,
 	.kept_by_calls = 0x3ff80000,
-	.address_pool = ".got",
 };

@@ -2,7 +2,6 @@
 #include "arch-arm/arm.h"
 #include "formats/target/listing_rules.h"
 
-#define PC 15
 #define ALWAYS 0xe
 
 /* clang-format off */
@@ -74,36 +73,7 @@ static bool find_inline_data(const struct code *code, const struct insn *insn,
 	return insn->has_operand_addr && out->size;
 }
 
-static uint32_t rotated_immediate(uint32_t bits)
-{
-	uint32_t value = bits & 0xff, by = (bits >> 8 & 15) * 2;
-
-	return by ? value >> by | value << (32 - by) : value;
-}
-
-/* A PLT stub is add ip, pc, #a; add ip, ip, #b; ldr pc, [ip, #c]!. */
-static enum address_use follow_stub(struct known_registers *registers, const struct code *code,
-				    uint32_t bits, uint64_t *addr)
-{
-	if ((bits & 0xfffff000) == 0xe28fc000) {
-		register_set(registers, PC, code->addr + 8 + rotated_immediate(bits));
-		return ADDRESS_NONE;
-	}
-	if (!register_is_known(registers, PC))
-		return ADDRESS_NONE;
-	if ((bits & 0xfffff000) == 0xe28cc000) {
-		registers->value[PC] += rotated_immediate(bits);
-		return ADDRESS_PART;
-	}
-	register_forget(registers, PC);
-	*addr = (uint32_t)(registers->value[PC] + (bits & 0xfff));
-	return (bits & 0xfffff000) == 0xe5bcf000 ? ADDRESS_WHOLE : ADDRESS_NONE;
-}
-
-/*
- * Compilers write nothing to a register between its movw and its movt, so nothing else is
- * followed. The PC's entry holds a stub's sum, apart from what movw may have put in ip.
- */
+/* Compilers write nothing to a register between its movw and its movt. */
 static enum address_use follow_address(struct known_registers *registers, const struct code *code,
 				       const struct insn *insn, uint64_t *addr)
 {
@@ -112,7 +82,7 @@ static enum address_use follow_address(struct known_registers *registers, const 
 	bool had_low_half = register_is_known(registers, to);
 
 	if (!code->thumb && ((bits & 0x0fb00000) != 0x03000000 || bits >> 28 > ALWAYS))
-		return follow_stub(registers, code, bits, addr);
+		return ADDRESS_NONE;
 	if (code->thumb && (bits & 0xfb708000) != 0xf2400000)
 		return ADDRESS_NONE;
 	half = code->thumb ? (bits >> 4 & 0xf000) | (bits >> 15 & 0x800) | (bits >> 4 & 0x700) |
@@ -130,6 +100,7 @@ static enum address_use follow_address(struct known_registers *registers, const 
 const struct listing_rules arm_listing = {
 	.site_tables = site_tables,
 	.site_table_count = ARRAY_SIZE(site_tables),
+	.word_directive = ".word",
 	.branch_origin = branch_origin,
 	.find_inline_data = find_inline_data,
 	.follow_address = follow_address,

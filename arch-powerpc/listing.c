@@ -4,7 +4,6 @@
 
 #define TOC_REGISTER 2
 #define ENTRY_REGISTER 12
-#define TOC_BIAS 0x8000
 #define BCTR 0x4e800420
 #define TRACEBACK_SIZE 12
 #define FARTHEST_CASE 0x100000
@@ -121,6 +120,5 @@ const struct listing_rules ppc64_listing = {
 	.follow_address = follow_address,
 	.kept_by_calls = 0xffffc000 | 1U << TOC_REGISTER,
 	.kept_always = 1U << TOC_REGISTER,
-	.stub_base = { ".got", TOC_BIAS, TOC_REGISTER },
 	.address_pool = ".toc",
 };

@@ -25,5 +25,4 @@ const struct listing_rules s390x_listing = {
 	.site_tables = site_tables,
 	.site_table_count = ARRAY_SIZE(site_tables),
 	.is_return_thunk = is_return_thunk,
-	.address_pool = ".got",
 };

@@ -40,16 +40,10 @@ struct inline_data {
 	uint8_t item_size;
 };
 
-/* The register that PLT stubs address their slots from, and what it holds. */
-struct stub_base {
-	const char *section;
-	uint32_t offset;
-	uint8_t number;
-};
-
 struct listing_rules {
 	const struct site_table *site_tables; /* beyond those that every kernel has */
 	size_t site_table_count;
+	const char *word_directive; /* for four bytes of data; ".long" by default */
 	uint8_t ftrace_site_size; /* if that is more than one instruction */
 
 	/* The address that the branch at @code counts from; the instruction's own by default. */
@@ -66,7 +60,5 @@ struct listing_rules {
 					   uint64_t *addr);
 	uint32_t kept_by_calls; /* registers, a bit for each */
 	uint32_t kept_always; /* also where paths join */
-	struct stub_base stub_base;
-	const char
-		*address_pool; /* a section of addresses, in which a slot stands for its contents */
+	const char *address_pool; /* a section that holds addresses for code, as .got does */
 };

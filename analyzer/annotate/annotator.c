@@ -1,0 +1,232 @@
+#include "analyzer/annotate/annotator_state.h"
+#include "analyzer/annotate/builder.h"
+
+struct pp_error *annotator_create(const struct annotate_options *options,
+				  const struct profile *profile, struct warnings *warnings,
+				  struct annotator **out)
+{
+	auto_annotator struct annotator *annotator = calloc(1, sizeof(*annotator));
+
+	if (!annotator)
+		return error_no_memory();
+	annotator->warnings = warnings;
+	annotator->demangles = !options->no_demangle;
+	annotator->sources =
+		(struct source_tree){ options->source_dir, options->prefix, options->prefix_strip };
+	if (profile) {
+		annotator->analysis = profile->analysis;
+		TRY(code_counts_init(&annotator->counts, profile));
+		TRY(annotator_rank(annotator));
+	}
+	*out = take(annotator);
+	return NULL;
+}
+
+void annotator_destroy(struct annotator *annotator)
+{
+	if (!annotator)
+		return;
+	vector_for_each(entry, &annotator->disassemblers)
+		disassembler_destroy(entry->disassembler);
+	vector_deinit(&annotator->disassemblers);
+	vector_for_each(omission, &annotator->omissions)
+		error_free(omission->error);
+	vector_deinit(&annotator->omissions);
+	vector_deinit(&annotator->images);
+	vector_deinit(&annotator->sampled);
+	code_counts_deinit(&annotator->counts);
+	running_kernel_deinit(&annotator->kernel);
+	source_tree_deinit(&annotator->sources);
+	string_pool_deinit(&annotator->source_strings);
+	free(annotator);
+}
+
+struct pp_error *annotator_add_image(struct annotator *annotator, struct image *image,
+				     const char *name)
+{
+	return vector_push(&annotator->images, (struct named_image){ NULL, image, name });
+}
+
+static struct pp_error *disassembler_for(struct annotator *annotator, const struct arch *arch,
+					 struct disassembler **out)
+{
+	vector_for_each(entry, &annotator->disassemblers) {
+		if (entry->arch == arch) {
+			*out = entry->disassembler;
+			return NULL;
+		}
+	}
+	TRY(vector_reserve(&annotator->disassemblers, annotator->disassemblers.count + 1));
+	TRY(disassembler_create(arch, out));
+	return vector_push(&annotator->disassemblers, (struct arch_disassembler){ arch, *out });
+}
+
+static const char *image_name_of(const struct annotator *annotator,
+				 const struct listed_function *function)
+{
+	if (function->object)
+		return function->object->name;
+	vector_for_each(named, &annotator->images) {
+		if (named->image == function->image)
+			return named->name;
+	}
+	return "[unknown]";
+}
+
+static struct pp_error *no_code(const struct listing *listing)
+{
+	const struct object *object = listing->function.object;
+	const char *remedy =
+		"supply the file itself, and not only its debug file, with --images or --symfs";
+
+	if (!listing->function.symbol->size)
+		return error_new(PP_ENOTFOUND,
+				 "%s: '%s' marks the end of a section; name a function",
+				 listing->image_name, listing->function.name);
+	if (object && object->kind == OBJECT_JIT)
+		remedy = "a JIT's map has names only";
+	else if (object && object_in_kernel(object) && !listing->function.image->file)
+		remedy = "supply its image with -k, --images or --symfs, or record with --kcore";
+	return error_new(PP_ENOTFOUND, "%s: there are symbols but no code; %s", listing->image_name,
+			 remedy);
+}
+
+static struct pp_error *prepare_builder(struct annotator *annotator, struct builder *builder)
+{
+	static const struct listing_rules no_rules;
+	const struct object *object = builder->listing->function.object;
+	struct analysis *analysis = annotator->analysis;
+	const struct arch *arch = builder->image->arch;
+	struct pp_error *error;
+
+	builder->is_kernel = !object || object_in_kernel(object);
+	if (object && builder->is_kernel) {
+		if (!annotator->kernel.space)
+			TRY(running_kernel_init(&annotator->kernel, analysis));
+		builder->kernel = &annotator->kernel;
+	}
+	if (!builder->image->file && !(builder->kernel && builder->kernel->kcore.ranges.count))
+		return no_code(builder->listing);
+	if (!builder->image->file)
+		arch = annotator->kernel.arch;
+	builder->rules = arch->listing ?: &no_rules;
+	error = disassembler_for(annotator, arch, &builder->disassembler);
+	return error ? error_wrap(error, "%s", builder->listing->image_name) : NULL;
+}
+
+struct pp_error *annotator_list(struct annotator *annotator, const struct listed_function *function,
+				struct listing *out)
+{
+	struct builder builder = { .listing = out,
+				   .image = function->image,
+				   .demangles = annotator->demangles };
+	struct pp_error *error;
+
+	*out = (struct listing){ .function = *function,
+				 .image_name = image_name_of(annotator, function) };
+	TRY(prepare_builder(annotator, &builder));
+	error = listing_build(&builder);
+	buffer_deinit(&builder.text);
+	if (error)
+		return error;
+	return out->parts.count ? code_counts_apply(&annotator->counts, out) : no_code(out);
+}
+
+static struct pp_error *add_texts(struct annotator *annotator, struct listing *listing,
+				  struct listing_insn *insn)
+{
+	if (!source_tree_is_set(&annotator->sources) || !insn->source.count)
+		return NULL;
+	insn->source_texts =
+		arena_array(&listing->arena, insn->source.count, sizeof(*insn->source_texts));
+	if (!insn->source_texts)
+		return error_no_memory();
+	for (size_t i = 0; i < insn->source.count; i++)
+		TRY(source_tree_line(&annotator->sources, &insn->source.frames[i],
+				     &insn->source_texts[i]));
+	return NULL;
+}
+
+/* Serves each of @listings that is of the first one's image. */
+static struct pp_error *add_image_source(struct annotator *annotator, struct listing *listings,
+					 size_t count)
+{
+	struct image *image = listings->function.image;
+	auto_vector VECTOR(uint64_t) addrs = { 0 };
+	auto_free struct source_location *found = NULL;
+	struct source_request request = { .detail = SOURCE_WITH_INLINES,
+					  .warnings = annotator->warnings };
+	size_t next = 0;
+
+	for (struct listing *listing = listings; listing < listings + count; listing++) {
+		for (size_t i = 0; listing->function.image == image && i < listing->insns.count;
+		     i++)
+			TRY(vector_push(&addrs,
+					listing_link_addr(listing, &listing->insns.items[i])));
+	}
+	request.link_addrs = addrs.items;
+	request.count = addrs.count;
+	found = calloc(addrs.count + 1, sizeof(*found));
+	if (!found)
+		return error_no_memory();
+	TRY(source_lines_find(image, &request, &annotator->source_strings, found));
+	for (struct listing *listing = listings; listing < listings + count; listing++) {
+		if (listing->function.image != image)
+			continue;
+		listing->has_source = true;
+		vector_for_each(insn, &listing->insns) {
+			insn->source = found[next++];
+			TRY(add_texts(annotator, listing, insn));
+		}
+	}
+	return NULL;
+}
+
+struct pp_error *annotator_add_source(struct annotator *annotator, struct listing *listings,
+				      size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!listings[i].has_source && listings[i].function.image->debug_file)
+			TRY(add_image_source(annotator, listings + i, count - i));
+	}
+	return NULL;
+}
+
+struct pp_error *annotator_skip(struct annotator *annotator, const struct ranked_function *function,
+				struct pp_error *error)
+{
+	struct omission omission = { error, function ? function->samples : 0 };
+	struct pp_error *full;
+
+	vector_for_each(known, &annotator->omissions) {
+		if (text_equal(known->error->message, error->message)) {
+			known->samples += omission.samples;
+			error_free(error);
+			return NULL;
+		}
+	}
+	full = vector_push(&annotator->omissions, omission);
+	if (full)
+		error_free(error);
+	return full;
+}
+
+void annotator_warn(const struct annotator *annotator)
+{
+	const struct source_tree *sources = &annotator->sources;
+
+	vector_for_each(omission, &annotator->omissions) {
+		if (omission->samples)
+			warn(annotator->warnings, "%s (%.1f%% of samples are not listed)",
+			     omission->error->message,
+			     100.0 * (double)omission->samples /
+				     (double)MAX(annotator->analysis->totals.samples,
+						 omission->samples));
+		else
+			warn(annotator->warnings, "%s", omission->error->message);
+	}
+	if (sources->files.count && !sources->files_found)
+		warn(annotator->warnings,
+		     "%s: none of the source files is there; see their recorded paths with --full-paths",
+		     sources->directory ? "--source-dir" : "--prefix");
+}

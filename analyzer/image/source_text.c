@@ -1,0 +1,178 @@
+#include "analyzer/image/source_text.h"
+
+#define TAB_WIDTH 8
+#define LONGEST_LINE 1000
+#define DEEPEST_PATH 64
+
+struct source_line {
+	struct bytes stored;
+	const char *expanded; /* once it is asked for */
+};
+
+struct source_file {
+	const char *name, *compile_dir;
+	struct blob contents;
+	VECTOR(struct source_line) lines;
+};
+
+void source_tree_deinit(struct source_tree *tree)
+{
+	struct source_file *file;
+
+	hash_table_for_each(file, &tree->files) {
+		blob_deinit(&file->contents);
+		vector_deinit(&file->lines);
+	}
+	hash_table_deinit(&tree->files);
+	arena_deinit(&tree->arena);
+}
+
+/* What @out has before @root stays. */
+static void put_components(struct buffer *out, size_t root, const char *path)
+{
+	for (size_t length; *path; path += length + (path[length] == '/')) {
+		length = strcspn(path, "/");
+		if (length == 2 && path[0] == '.' && path[1] == '.') {
+			while (out->size > root && out->data[--out->size] != '/')
+				continue;
+		} else if (length > 1 || (length && path[0] != '.')) {
+			if (out->size > root)
+				buffer_putc(out, '/');
+			buffer_put(out, path, length);
+		}
+	}
+}
+
+void source_put_path(struct buffer *out, const struct source_frame *frame)
+{
+	const char *directory = frame->file[0] != '/' ? frame->compile_dir : NULL;
+	size_t root;
+
+	if ((directory ?: frame->file)[0] == '/')
+		buffer_putc(out, '/');
+	root = out->size;
+	if (directory)
+		put_components(out, root, directory);
+	put_components(out, root, frame->file);
+}
+
+static bool open_under(const char *directory, const char *tail, struct blob *out)
+{
+	auto_buffer struct buffer path = { 0 };
+
+	buffer_printf(&path, "%s/%s", directory, tail);
+	return succeeded(blob_map_path(buffer_string(&path), out));
+}
+
+static const char *without_first_directory(const char *path)
+{
+	const char *slash = strchr(path, '/');
+
+	return slash ? slash + 1 : NULL;
+}
+
+/* A bare name is too likely to be another file's, unless this one is the unit's own project's. */
+static bool open_by_tail(const char *directory, const char *path, bool takes_bare_name,
+			 struct blob *out)
+{
+	for (int depth = 0; path && depth < DEEPEST_PATH; depth++) {
+		const char *shorter = without_first_directory(path);
+
+		if ((shorter || takes_bare_name) && open_under(directory, path, out))
+			return true;
+		path = shorter;
+	}
+	return false;
+}
+
+static bool open_file(const struct source_tree *tree, const struct source_frame *frame,
+		      struct blob *out)
+{
+	auto_buffer struct buffer recorded = { 0 };
+	const char *path, *stripped;
+
+	source_put_path(&recorded, frame);
+	path = buffer_string(&recorded);
+	stripped = path += path[0] == '/';
+	for (unsigned int i = 0; i < tree->prefix_strip && strchr(stripped, '/'); i++)
+		stripped = without_first_directory(stripped);
+	if (tree->prefix && open_under(tree->prefix, stripped, out))
+		return true;
+	return tree->directory &&
+	       open_by_tail(tree->directory, path,
+			    frame->file[0] != '/' ||
+				    (frame->compile_dir &&
+				     text_starts_with(frame->file, frame->compile_dir)),
+			    out);
+}
+
+static struct pp_error *split_lines(struct source_file *file)
+{
+	for (struct bytes rest = file->contents.bytes; rest.size;) {
+		const uint8_t *newline = memchr(rest.data, '\n', rest.size);
+		size_t length = newline ? (size_t)(newline - rest.data) : rest.size;
+
+		TRY(vector_push(&file->lines, (struct source_line){ { rest.data, length } }));
+		rest = bytes_from(rest, length + 1);
+	}
+	return NULL;
+}
+
+static bool is_file_of(const void *item, const void *key)
+{
+	const struct source_file *file = item;
+	const struct source_frame *frame = key;
+
+	return text_equal(file->name, frame->file) &&
+	       text_equal(file->compile_dir, frame->compile_dir ?: "");
+}
+
+static struct pp_error *file_of(struct source_tree *tree, const struct source_frame *frame,
+				struct source_file **out)
+{
+	uint64_t hash =
+		hash_combine(hash_string(frame->file), hash_string(frame->compile_dir ?: ""));
+	struct source_file *file = hash_table_find(&tree->files, hash, is_file_of, frame);
+
+	if ((*out = file))
+		return NULL;
+	*out = file = arena_new(&tree->arena, struct source_file);
+	if (!file || !(file->name = arena_strdup(&tree->arena, frame->file)) ||
+	    !(file->compile_dir = arena_strdup(&tree->arena, frame->compile_dir ?: "")))
+		return error_no_memory();
+	TRY(hash_table_insert(&tree->files, hash, file));
+	tree->files_found += open_file(tree, frame, &file->contents);
+	return split_lines(file);
+}
+
+static const char *expand(struct arena *arena, struct bytes line)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	for (size_t i = 0; i < MIN(line.size, LONGEST_LINE); i++) {
+		if (line.data[i] == '\t')
+			buffer_fill(&text, ' ', TAB_WIDTH - text.size % TAB_WIDTH);
+		else if (line.data[i] != '\r')
+			buffer_putc(&text, (char)line.data[i]);
+	}
+	return text.failed ? NULL : arena_strdup(arena, buffer_string(&text));
+}
+
+struct pp_error *source_tree_line(struct source_tree *tree, const struct source_frame *frame,
+				  const char **out)
+{
+	struct source_file *file;
+	struct source_line *line;
+
+	*out = NULL;
+	if (!frame->file || !frame->line)
+		return NULL;
+	TRY(file_of(tree, frame, &file));
+	if (frame->line > file->lines.count)
+		return NULL;
+	line = &file->lines.items[frame->line - 1];
+	if (!line->expanded)
+		line->expanded = expand(&tree->arena, line->stored);
+	*out = line->expanded;
+	return *out ? NULL : error_no_memory();
+}
