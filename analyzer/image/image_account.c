@@ -13,8 +13,7 @@ static void name_files(const struct search *search, struct image_account *out)
 	}
 	out->code_file = elf_file_has_code(image->file) ? image->file->name : NULL;
 	out->symbol_file = image->symbol_file->name;
-	out->is_stripped = !elf_section_by_type(image->symbol_file, SHT_SYMTAB) &&
-			   !image->mini_file && !search->fallback && search->kind != OBJECT_VDSO;
+	out->is_stripped = search_is_stripped(search);
 	if (image->debug_file && elf_file_has_dwarf(image->debug_file)) {
 		out->debug_file = image->debug_file->name;
 		out->dwz_file = image->dwz_file ? image->dwz_file->name : NULL;

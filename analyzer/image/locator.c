@@ -80,6 +80,17 @@ const char *locator_release(struct locator *locator)
 	return kernel->release;
 }
 
+/* The file now at that path is another, unless a build id shows otherwise. */
+static const char *path_to_seek(struct arena *arena, const struct object *object)
+{
+	static const char mark[] = " (deleted)";
+
+	if (!object->build_id.size || !text_ends_with(object->path, mark))
+		return object->path;
+	return arena_strndup(arena, object->path, strlen(object->path) - strlen(mark)) ?:
+											 object->path;
+}
+
 static struct pp_error *search_of(struct locator *locator, struct object *object,
 				  struct search **out)
 {
@@ -90,10 +101,10 @@ static struct pp_error *search_of(struct locator *locator, struct object *object
 		search = arena_new(arena, struct search);
 		if (!search)
 			return error_no_memory();
-		*search = (struct search){ object->kind, object->path, object->build_id,
-					   .object = object };
+		*search = (struct search){ object->kind, path_to_seek(arena, object),
+					   object->build_id, .object = object };
 		TRY(vector_push(&locator->searches, search));
-		TRY(wants_add(&locator->context.library.wants, object->kind, object->path,
+		TRY(wants_add(&locator->context.library.wants, object->kind, search->path,
 			      &object->build_id));
 		if (object->kind == OBJECT_KERNEL)
 			locator->kernel = search;
@@ -267,6 +278,10 @@ static struct pp_error *settle(struct locator *locator, struct search *search)
 		TRY(image_borrow_symbols(image, search->fallback));
 	search->image = image ?: search->image ?: search->fallback;
 	tell_refusals(&locator->context.library, search);
+	if (search->kind == OBJECT_KERNEL && search_is_stripped(search))
+		warn(locator->context.library.warnings,
+		     "%s: is a boot image, or was stripped, and has no symbol table; what is needed is vmlinux from the kernel's debug package or its build tree",
+		     search->first->name);
 	__atomic_store_n(&search->is_settled, true, __ATOMIC_RELEASE);
 	return NULL;
 }

@@ -81,6 +81,8 @@ must_check struct pp_error *locator_add_saved_file(struct locator *locator, enum
 /* After the samples are read: notes that @object, seen in @percent of them, has no names. */
 void locator_warn_unnamed(struct locator *locator, struct object *object, double percent);
 
+/* The same where @object has an image, but no symbol for them. Silent unless it is stripped. */
+void locator_warn_no_symbol(struct locator *locator, struct object *object, double percent);
 /* Follows the last of those: says the largest few, and sums up the rest. */
 void locator_finish_warnings(struct locator *locator);
 

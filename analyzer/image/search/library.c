@@ -13,15 +13,44 @@ static struct pp_error *add_shelf(struct library *library, enum shelf_kind kind,
 	return NULL;
 }
 
+static struct pp_error *look_at(const char *path, struct stat *status)
+{
+	if (!stat(path, status))
+		return NULL;
+	if (errno == ENOENT)
+		return error_new(PP_ENOTFOUND, "%s: no such file or directory; check the path",
+				 path);
+	return error_from_errno(errno, "%s", path);
+}
+
 struct pp_error *library_named_image(struct library *library, const char *path,
 				     struct shelf_file **out)
 {
+	struct stat status;
+
+	TRY(look_at(path, &status));
+	if (S_ISDIR(status.st_mode))
+		return error_new(PP_EUNSUPPORTED,
+				 "%s: is a directory; give it with --images or --symfs", path);
 	TRY(shelf_add(library->shelves.items[0], path, NULL, out));
 	(*out)->was_named = true;
 	TRY(file_examine(*out, library->inputs->temp_dir));
 	if ((*out)->facts->problem)
 		return error_new(PP_EUNSUPPORTED, "%s: %s", path, (*out)->facts->problem);
 	return NULL;
+}
+
+static struct pp_error *add_directory(struct library *library, enum shelf_kind kind,
+				      const char *path)
+{
+	struct stat status;
+
+	TRY(look_at(path, &status));
+	if (!S_ISDIR(status.st_mode))
+		return error_new(PP_EUNSUPPORTED,
+				 "%s: is not a directory; give a file or an archive with --images",
+				 path);
+	return add_shelf(library, kind, path);
 }
 
 static struct pp_error *add_archive(struct library *library, struct shelf_file *file)
@@ -65,8 +94,7 @@ static struct pp_error *add_images(struct library *library, const char *path)
 {
 	struct stat status;
 
-	if (stat(path, &status))
-		return error_from_errno(errno, "%s", path);
+	TRY(look_at(path, &status));
 	if (!S_ISDIR(status.st_mode))
 		return add_file(library, path);
 	TRY(add_shelf(library, SHELF_TREE, path));
@@ -87,9 +115,10 @@ struct pp_error *library_init(struct library *library, const struct inputs *inpu
 	if (inputs->vmlinux && !inputs->ignore_vmlinux)
 		TRY(blame("-k", library_named_image(library, inputs->vmlinux, &library->vmlinux)));
 	if (inputs->symfs)
-		TRY(blame("--symfs", add_shelf(library, SHELF_ROOT, inputs->symfs)));
+		TRY(blame("--symfs", add_directory(library, SHELF_ROOT, inputs->symfs)));
 	if (inputs->buildid_dir)
-		TRY(blame("--buildid-dir", add_shelf(library, SHELF_STORE, inputs->buildid_dir)));
+		TRY(blame("--buildid-dir",
+			  add_directory(library, SHELF_STORE, inputs->buildid_dir)));
 	vector_for_each(path, &inputs->images)
 		TRY(blame("--images", add_images(library, *path)));
 	return NULL;

@@ -13,6 +13,39 @@ void locator_warn_unnamed(struct locator *locator, struct object *object, double
 	}
 }
 
+void locator_warn_no_symbol(struct locator *locator, struct object *object, double percent)
+{
+	hold_lock(&locator->lock);
+
+	if (object->search && object->kind != OBJECT_KERNEL && search_is_stripped(object->search))
+		object->search->no_symbol_percent = percent;
+}
+
+/* Most programs of a distribution are stripped, so this is one note and no warning. */
+static void note_stripped(const struct locator *locator)
+{
+	const struct search *largest = NULL;
+	auto_buffer struct buffer others = { 0 };
+	size_t count = 0;
+
+	vector_for_each(each, &locator->searches) {
+		const struct search *search = *each;
+
+		if (search->no_symbol_percent <= 0)
+			continue;
+		count++;
+		if (!largest || (COMPARE(largest->no_symbol_percent, search->no_symbol_percent) ?:
+					 object_compare(search->object, largest->object)) < 0)
+			largest = search;
+	}
+	if (count > 1)
+		buffer_printf(&others, ", as are %zu more", count - 1);
+	if (largest)
+		note(locator->context.library.warnings,
+		     "%s: unnamed frames in %.2f%% of samples: its file is stripped%s; 'postperf doctor' says how to get debug files",
+		     largest->object->name, largest->no_symbol_percent, buffer_string(&others));
+}
+
 static void put_remedy(struct buffer *text, const struct search *search)
 {
 	if (search->kind == OBJECT_KERNEL)
@@ -23,55 +56,55 @@ static void put_remedy(struct buffer *text, const struct search *search)
 		buffer_puts(text, "give the target's vmlinux, which holds it");
 	else if (search->kind == OBJECT_JIT)
 		buffer_puts(text, "have the runtime write this map, and give it with --images");
-	else if (search->image)
-		buffer_puts(text, "give its debug file with --images");
 	else
 		buffer_printf(text, "give the target's %s with --symfs or --images",
 			      search->kind == OBJECT_MODULE ? "modules" : "file");
+}
+
+static void put_cause(struct buffer *text, const struct search *search)
+{
+	const struct refusal *refusal = search->refusals.count ? search->refusals.items : NULL;
+
+	vector_for_each(each, &search->refusals)
+		refusal = each->is_of_build && !refusal->is_of_build ? each : refusal;
+	if (search->image ||
+	    (refusal && (search->kind == OBJECT_KERNEL || refusal->file->was_named)))
+		buffer_puts(text, "no file fits"); /* why was said at once */
+	else if (refusal)
+		buffer_printf(text, "refused %s: %s", refusal->file->name, refusal->why);
+	else if (search->build_id.size)
+		buffer_printf(text, "no file was found with build id %s",
+			      build_id_text(&search->build_id).hex);
+	else
+		buffer_puts(text, "no file was found");
 }
 
 static void warn_of(struct warnings *warnings, const struct search *search)
 {
 	auto_buffer struct buffer text = { 0 };
 
-	if (search->image) {
-		buffer_puts(&text,
-			    search->debug ? "no symbol covers them" : "its file is stripped");
-	} else if (!search->refusals.count) {
-		buffer_puts(&text, "no file was found");
-		if (search->build_id.size)
-			buffer_printf(&text, " with build id %s",
-				      build_id_text(&search->build_id).hex);
-	} else if (search->kind == OBJECT_KERNEL || search->refusals.items[0].file->was_named) {
-		buffer_puts(&text, "no file fits"); /* why was said at once */
-	} else {
-		buffer_printf(&text, "refused %s: %s", search->refusals.items[0].file->name,
-			      search->refusals.items[0].why);
-	}
-	if (!search->image || !search->debug) {
-		buffer_puts(&text, "; ");
-		put_remedy(&text, search);
-	}
+	put_cause(&text, search);
+	buffer_puts(&text, "; ");
+	put_remedy(&text, search);
 	warn(warnings, "%s: unnamed frames in %.2f%% of samples: %s", search->object->name,
 	     search->unnamed_percent, buffer_string(&text));
+}
+
+static int compare_share(const void *left, const void *right)
+{
+	const struct search *a = *(struct search *const *)left, *b = *(struct search *const *)right;
+	int order = COMPARE(b->unnamed_percent, a->unnamed_percent);
+
+	return order ?: object_compare(a->object, b->object);
 }
 
 /* A refusal comes first, since the user believes that the file was supplied. */
 static int compare_urgency(const void *left, const void *right)
 {
 	const struct search *a = *(struct search *const *)left, *b = *(struct search *const *)right;
+	int order = COMPARE(b->refusals.count > 0, a->refusals.count > 0);
 
-	return COMPARE(!b->image && b->refusals.count, !a->image && a->refusals.count) ?:
-		       COMPARE(b->unnamed_percent, a->unnamed_percent)		       ?:
-		       object_compare(a->object, b->object);
-}
-
-static int compare_share(const void *left, const void *right)
-{
-	const struct search *a = *(struct search *const *)left, *b = *(struct search *const *)right;
-
-	return COMPARE(b->unnamed_percent, a->unnamed_percent) ?:
-								 object_compare(a->object, b->object);
+	return order ?: compare_share(left, right);
 }
 
 void locator_finish_warnings(struct locator *locator)
@@ -82,6 +115,7 @@ void locator_finish_warnings(struct locator *locator)
 	size_t shown, refused = 0;
 	double largest = 0;
 
+	note_stripped(locator);
 	vector_for_each(search, &locator->searches) {
 		if ((*search)->unnamed_percent > 0 && !succeeded(vector_push(&unnamed, *search)))
 			return;
@@ -98,7 +132,7 @@ void locator_finish_warnings(struct locator *locator)
 			warn_of(warnings, search);
 		} else {
 			largest = MAX(largest, search->unnamed_percent);
-			refused += !search->image && search->refusals.count;
+			refused += search->refusals.count;
 		}
 	}
 	if (shown < unnamed.count)

@@ -135,13 +135,13 @@ struct ranked_path {
 	size_t merit;
 };
 
-static size_t directories_in_common(const char *a, const char *b)
+size_t directories_in_common(const char *a, const char *b)
 {
 	const char *in_a = text_basename(a), *in_b = text_basename(b);
 	size_t count = 0;
 
 	while (in_a > a && in_b > b && *--in_a == *--in_b)
-		count += *in_a == '/' || in_a == a;
+		count += (in_a == a || in_a[-1] == '/') && (in_b == b || in_b[-1] == '/');
 	return count;
 }
 
@@ -200,7 +200,7 @@ static bool is_costly(const struct shelf_entry *entry)
 	       length_without_compression(entry->path) != strlen(entry->path);
 }
 
-static struct pp_error *scan(struct shelf *shelf, struct quest *quest)
+static struct pp_error *list_scannable(struct shelf *shelf)
 {
 	size_t costly = 0, cheap = 0;
 	struct shelf_entries entries;
@@ -213,16 +213,24 @@ static struct pp_error *scan(struct shelf *shelf, struct quest *quest)
 	vector_for_each(entry, &entries) {
 		struct shelf_file *file;
 
-		if (quest->is_over)
-			break;
 		if ((entry->key[0] == '/' && shelf->kind != SHELF_FILES) ||
 		    (is_costly(entry) ? costly > MOST_COSTLY_FILES_SCANNED :
 					cheap > MOST_FILES_SCANNED))
 			continue;
 		TRY(shelf_find(shelf, entry->path, &file));
 		if (file)
-			TRY(quest->visit(quest, file, true));
+			TRY(vector_push(&shelf->scannable, file));
 	}
+	shelf->has_scannable = true;
+	return NULL;
+}
+
+static struct pp_error *scan(struct shelf *shelf, struct quest *quest)
+{
+	if (!shelf->has_scannable && !quest->is_over)
+		TRY(list_scannable(shelf));
+	for (size_t i = 0; i < shelf->scannable.count && !quest->is_over; i++)
+		TRY(quest->visit(quest, shelf->scannable.items[i], true));
 	return NULL;
 }
 

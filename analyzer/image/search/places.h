@@ -23,3 +23,6 @@ must_check struct pp_error *places_visit(struct library *library, struct quest *
 
 /* The key under which the file of an object is listed. */
 struct file_key object_file_key(enum object_kind kind, const char *path);
+
+/* How many directories, counted from the file upwards, two paths share. */
+size_t directories_in_common(const char *a, const char *b);

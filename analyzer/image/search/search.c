@@ -4,6 +4,8 @@
 
 #include "analyzer/architectures.h"
 
+#define SHORTEST_SURE_ID 8
+
 struct search_quest {
 	struct quest quest; /* first, so that a visitor finds the rest */
 	struct search_context *context;
@@ -40,10 +42,18 @@ static void check_machine(const struct target_hints *target, const struct search
 			      facts->big_endian ? "big" : "little", facts->arch->name);
 }
 
+/* Old recorders store 20 bytes whatever the size, and some leave rubbish after a shorter id. */
+static bool id_fits(const struct build_id *recorded, const struct build_id *actual)
+{
+	return build_id_equal(recorded, actual) ||
+	       (actual->size >= SHORTEST_SURE_ID &&
+		memcmp(recorded->bytes, actual->bytes, actual->size) == 0);
+}
+
 static void check_build_id(const struct search *search, const struct file_facts *facts,
 			   struct buffer *why)
 {
-	if (!search->build_id.size || build_id_equal(&search->build_id, &facts->build_id))
+	if (!search->build_id.size || id_fits(&search->build_id, &facts->build_id))
 		return;
 	buffer_puts(why, why->size ? ", and " : "");
 	if (facts->build_id.size)
@@ -124,7 +134,7 @@ static struct pp_error *judge_as_partner(const struct search_quest *self, struct
 		return NULL;
 	if (file->facts->build_id.size || first->facts->build_id.size) {
 		buffer_printf(
-			why, "has build id %s where the file in use has %s",
+			why, "has build id %s where the first file found has %s",
 			file->facts->build_id.size ? build_id_text(&file->facts->build_id).hex :
 						     "none",
 			first->facts->build_id.size ? build_id_text(&first->facts->build_id).hex :
@@ -140,7 +150,7 @@ static struct pp_error *judge_as_partner(const struct search_quest *self, struct
 	if (!is_linked)
 		buffer_puts(
 			why,
-			"has no build id, and no .gnu_debuglink checksum ties it to the file in use");
+			"has no build id, and no .gnu_debuglink checksum ties it to the first file found");
 	return NULL;
 }
 
@@ -150,7 +160,7 @@ static bool claims_to_be(const struct search_quest *self, const struct file_fact
 	const struct search *search = self->search;
 
 	if (self->quest.build_id.size)
-		return build_id_equal(&self->quest.build_id, &facts->build_id);
+		return id_fits(&self->quest.build_id, &facts->build_id);
 	if (search->kind == OBJECT_MODULE)
 		return facts->module_name && text_equal(file_key_of_module(facts->module_name).text,
 							file_key_of_module(search->path).text);
@@ -185,6 +195,13 @@ static bool is_complete(const struct search *search)
 	       (search->needs_code_only || (search->debug && search->debug->facts->has_dwarf));
 }
 
+static bool is_as_likely(const struct search *search, const struct shelf_file *file)
+{
+	return file->facts->has_code &&
+	       directories_in_common(file->path, search->path) >=
+		       directories_in_common(search->first->path, search->path);
+}
+
 static struct pp_error *consider(struct quest *quest, struct shelf_file *file, bool is_guess)
 {
 	struct search_quest *self = (struct search_quest *)quest;
@@ -194,8 +211,10 @@ static struct pp_error *consider(struct quest *quest, struct shelf_file *file, b
 	TRY(file_examine(file, temp_dir(self->context)));
 	if (!is_guess || claims_to_be(self, file->facts) || was_meant(self, file)) {
 		judge(self, file, &why);
-		if (!why.size && search->first)
+		if (!why.size && search->first) {
 			TRY(judge_as_partner(self, file, &why));
+			search->has_rival |= why.size && is_as_likely(search, file);
+		}
 		TRY(buffer_check(&why));
 		if (why.size)
 			TRY(record_refusal(self->context, search,
@@ -231,13 +250,30 @@ static struct pp_error *visit_places(struct search_context *context, struct sear
 	return places_visit(&context->library, &self.quest);
 }
 
+/* Nothing but its name speaks for such a program, and no later check would catch a namesake. */
+static bool is_guesswork(const struct search *search)
+{
+	return search->kind == OBJECT_FILE && !search->build_id.size && search->first &&
+	       !search->first->was_named && search->first->shelf->kind != SHELF_ROOT &&
+	       !text_ends_with(search->first->path, search->path + strspn(search->path, "/"));
+}
+
 struct pp_error *search_choose(struct search_context *context, struct search *search)
 {
 	if (search->first)
 		adopt(search, search->first);
 	else
 		TRY(visit_places(context, search, false));
-	return search->first && !is_complete(search) ? visit_places(context, search, false) : NULL;
+	if (search->first && !is_complete(search))
+		TRY(visit_places(context, search, false));
+	if (!is_guesswork(search))
+		return NULL;
+	TRY(visit_places(context, search, true));
+	if (!search->has_rival)
+		return NULL;
+	return search_refuse_choice(
+		context, search,
+		"is one of several builds of that name, and the capture has no build id to choose by");
 }
 
 struct pp_error *search_exhaust(struct search_context *context, struct search *search)
@@ -315,6 +351,14 @@ struct pp_error *search_refuse_choice(struct search_context *context, struct sea
 		}
 	}
 	return record_refusal(context, search, refusal);
+}
+
+bool search_is_stripped(const struct search *search)
+{
+	const struct image *image = search->image;
+
+	return image && image->file && !elf_section_by_type(image->symbol_file, SHT_SYMTAB) &&
+	       !image->mini_file && !search->fallback && search->kind != OBJECT_VDSO;
 }
 
 void search_deinit(struct search *search)

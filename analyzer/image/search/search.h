@@ -25,6 +25,7 @@ struct search {
 	bool needs_code_only;
 	struct shelf_file *first; /* the first that fitted: the others are of its build */
 	struct shelf_file *code, *debug, *dwz; /* each may be NULL, and @debug may be @code */
+	bool has_rival; /* another build, whose path fits as well as that of @first */
 	VECTOR(struct refusal) refusals;
 	struct hash_table refused; /* the files of @refusals, by address */
 
@@ -32,7 +33,7 @@ struct search {
 	struct object *object;
 	struct image *image, *fallback;
 	bool is_settled;
-	double unnamed_percent;
+	double unnamed_percent, no_symbol_percent;
 };
 
 /* Chooses ->first, unless that is set, and then ->code and ->debug. */
@@ -48,5 +49,8 @@ must_check struct pp_error *search_exhaust(struct search_context *context, struc
 /* Gives up the choice, and with it every file of that build. */
 must_check struct pp_error *search_refuse_choice(struct search_context *context,
 						 struct search *search, const char *why);
+
+/* Whether the image has only the symbols that it exports. */
+bool search_is_stripped(const struct search *search);
 
 void search_deinit(struct search *search);

@@ -39,6 +39,14 @@ static bool has_entry(const struct shelf *shelf, const char *name)
 	return fstatat(shelf->fd, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
+/* A kernel's build tree has lib and usr too. */
+static bool holds_system(const struct shelf *shelf)
+{
+	if (has_entry(shelf, "etc"))
+		return true;
+	return (has_entry(shelf, "usr") || has_entry(shelf, "lib")) && !has_entry(shelf, "vmlinux");
+}
+
 struct pp_error *shelf_create(enum shelf_kind kind, const char *name, struct shelf **out)
 {
 	struct shelf *shelf = calloc(1, sizeof(*shelf));
@@ -55,7 +63,7 @@ struct pp_error *shelf_create(enum shelf_kind kind, const char *name, struct she
 			return error_from_errno(number, "%s", name);
 		}
 	}
-	if (kind == SHELF_ROOT && !has_entry(shelf, "etc") && !has_entry(shelf, "dev"))
+	if (kind == SHELF_ROOT && !holds_system(shelf))
 		shelf->kind = SHELF_TREE;
 	/* Walking a live system would never end, and would read its devices. */
 	if (kind == SHELF_TREE && has_entry(shelf, "proc/self/exe"))
@@ -71,6 +79,7 @@ void shelf_destroy(struct shelf *shelf)
 	close_indirect(&shelf->fd);
 	hash_table_deinit(&shelf->files);
 	vector_deinit(&shelf->entries);
+	vector_deinit(&shelf->scannable);
 	arena_deinit(&shelf->arena);
 	free(shelf);
 }

@@ -43,6 +43,9 @@ struct shelf {
 	bool is_cut; /* the walk met a limit */
 	bool is_exact; /* a bundle: no program is matched by its name alone */
 
+	VECTOR(struct shelf_file *) scannable; /* those worth opening whatever their names */
+	bool has_scannable;
+
 	/* The library's. */
 	bool may_hold_archives; /* a directory whose top level was not yet searched for them */
 	struct shelf_file *archive; /* where to read it from */

@@ -1,0 +1,2 @@
+testdata-images: testdata-machines
+	sh testdata/images/make.sh
