@@ -31,7 +31,7 @@ static struct pp_error *compress(struct writer *self, struct bytes input, ZSTD_E
 			return error_new(PP_EIO, "cannot compress: %s", ZSTD_getErrorName(left));
 		if (to.pos)
 			TRY(self->sink->write(self->sink->context, self->block, to.pos));
-	} while (mode == ZSTD_e_end ? left : from.pos < from.size);
+	} while (mode == ZSTD_e_continue ? from.pos < from.size : left);
 	return NULL;
 }
 
@@ -106,12 +106,17 @@ struct pp_error *archive_write_items(const struct archive_item *items, size_t co
 	ZSTD_CCtx_setParameter(self->zstd, ZSTD_c_compressionLevel, level);
 	ZSTD_CCtx_setParameter(self->zstd, ZSTD_c_checksumFlag, 1);
 	TRY(check(self, archive_write_set_format_gnutar(self->archive) == ARCHIVE_OK &&
+				archive_write_set_bytes_per_block(self->archive, 0) == ARCHIVE_OK &&
 				archive_write_open(self->archive, self, NULL, consume, NULL) ==
 					ARCHIVE_OK));
 	for (size_t i = 0; i < count; i++)
 		self->total += items[i].contents->bytes.size;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		TRY(write_item(self, &items[i]));
+		/* A block ends after the first member, so that even a cut file says what it is. */
+		if (!i)
+			TRY(compress(self, (struct bytes){ 0 }, ZSTD_e_flush));
+	}
 	TRY(check(self, archive_write_close(self->archive) == ARCHIVE_OK));
 	return compress(self, (struct bytes){ 0 }, ZSTD_e_end);
 }

@@ -1,2 +1,2 @@
-testdata-images: testdata-machines
+testdata-images:
 	sh testdata/images/make.sh

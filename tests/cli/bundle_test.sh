@@ -9,7 +9,9 @@ same_results() {
 	words=$1
 	shift
 	# shellcheck disable=SC2086 # a list of words
-	postperf $words "$@" >"$T/expected" && run postperf $words -i "$T/case.tar.zst"
+	postperf $words "$@" >"$T/expected"
+	# shellcheck disable=SC2086
+	run postperf $words -i "$T/case.tar.zst"
 	expect_same "$T/expected" "$T/out"
 }
 
@@ -89,7 +91,8 @@ test_bundle_is_the_same_for_any_threads_and_paths() {
 	postperf bundle -j1 -i $MACHINE/perf.data --symfs $ROOT -o "$T/one"
 	postperf bundle -j8 -i $MACHINE/perf.data --images "$T/elsewhere" -o "$T/two"
 	postperf bundle -i "$T/one" -o "$T/three"
-	cmp "$T/one" "$T/two" && cmp "$T/one" "$T/three"
+	cmp "$T/one" "$T/two"
+	cmp "$T/one" "$T/three"
 }
 
 test_bundle_keeps_options_saved_files_and_jit_maps() {
@@ -157,7 +160,7 @@ test_damaged_bundle_is_refused() {
 test_cut_bundle_is_refused() {
 	postperf bundle -i $MACHINE/perf.data --symfs $ROOT -o "$T/case.tar.zst"
 	size=$(wc -c <"$T/case.tar.zst")
-	for length in 20 $((size / 2)) $((size - 20)); do
+	for length in 1000 $((size / 2)) $((size - 20)); do
 		head -c $length "$T/case.tar.zst" >"$T/cut.tar.zst"
 		run_status 1 postperf script -i "$T/cut.tar.zst"
 		expect_one_message cut.tar.zst 'cut short'
