@@ -1,6 +1,10 @@
 #include "formats/perf/simpleperf_files.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "formats/dwarf/encoding.h"
+#include "formats/perf/reading.h"
 
 enum file_type {
 	FILE_KERNEL,
@@ -13,12 +17,14 @@ enum file_type {
 /* In a map's protection: its file has the symbols of JIT code, by their run-time addresses. */
 #define PROT_JIT_SYMBOLS 0x4000
 #define MMAP_PGOFF_AT 24
+#define MMAP_PATH_AT 32
 
 struct listed_file {
 	struct embedded_file file;
 	uint64_t type;
 	uint64_t code_addr; /* the lowest address of its code, as linked */
 	uint64_t code_offset; /* where that is in the file, or for a module in its memory */
+	struct moment program_start; /* of the process that a symbol map describes */
 	bool has_code_offset, is_placed, is_kept;
 };
 
@@ -246,13 +252,60 @@ static void visit_map(struct file_table *table, const struct record *record)
 		place_file(file, &map);
 }
 
+static void visit_task(struct file_table *table, const struct sideband *entry)
+{
+	char name[sizeof("perf-4294967295.map")];
+	struct cursor body = record_cursor(&entry->record);
+	struct listed_file *file;
+
+	snprintf(name, sizeof(name), "perf-%" PRIu32 ".map", cursor_u32(&body));
+	file = find_file(table, name);
+	if (file)
+		file->program_start = entry->moment;
+}
+
+/* A perf-PID.map comes with no record of the code's memory, so each symbol is given one. */
+static struct pp_error *add_jit_maps(struct capture *capture, const struct listed_file *file)
+{
+	uint64_t pid = strtoul(file->file.path + strlen("perf-"), NULL, 10);
+	struct sideband entry = { file->program_start, { RECORD_MMAP, MODE_USER, false } };
+	size_t size = MMAP_PATH_AT + sizeof("//anon");
+
+	entry.moment.position++;
+	vector_for_each(symbol, &file->file.symbols) {
+		uint8_t *body = arena_alloc(&capture->arena, size);
+
+		if (!body)
+			return error_no_memory();
+		store_uint(body, 8, false, pid << 32 | pid);
+		store_uint(body + 8, 8, false, symbol->addr);
+		store_uint(body + 16, 8, false, symbol->size);
+		memcpy(body + MMAP_PATH_AT, "//anon", sizeof("//anon"));
+		entry.record.body = (struct bytes){ body, size };
+		TRY(vector_push(&capture->sideband, entry));
+	}
+	return NULL;
+}
+
+static bool starts_program(const struct record *record)
+{
+	struct task_body task;
+
+	if (record->type == RECORD_FORK)
+		return decode_task(record, &task) && task.pid == task.tid;
+	return record->type == RECORD_COMM && record->misc & MISC_COMM_EXEC;
+}
+
 struct pp_error *file_table_place(struct file_table *table, struct capture *capture,
 				  struct simpleperf *out)
 {
 	if (!table->all.count)
 		return NULL;
-	vector_for_each(entry, &capture->sideband)
+	vector_for_each(entry, &capture->sideband) {
 		visit_map(table, &entry->record);
+		if (starts_program(&entry->record))
+			visit_task(table, entry);
+	}
 	vector_for_each(item, &table->all) {
 		struct listed_file *file = *item;
 		bool needs_map = file->type == FILE_ELF || file->type == FILE_MODULE;
@@ -263,7 +316,10 @@ struct pp_error *file_table_place(struct file_table *table, struct capture *capt
 		file->file.in_kernel = file->type <= FILE_MODULE;
 		TRY(vector_push(&out->files, &file->file));
 		file->is_kept = true;
+		if (file->type == FILE_SYMBOL_MAP && text_starts_with(file->file.path, "perf-"))
+			TRY(add_jit_maps(capture, file));
 	}
+	index_finish(capture);
 	return NULL;
 }
 

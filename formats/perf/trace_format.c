@@ -153,10 +153,9 @@ static void rewrite_field(const struct trace_field *field, struct buffer *out)
 		      field->is_signed);
 }
 
-bool trace_format_rewrite(const struct trace_format *format, uint16_t id, struct buffer *out)
+bool trace_format_rewrite(const struct trace_format *format, uint16_t id, uint8_t long_size,
+			  struct buffer *out)
 {
-	if (!trace_print_is_sound(format))
-		return false;
 	buffer_printf(out, "name: event\nID: %u\nformat:\n", id);
 	buffer_puts(out, "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n");
 	vector_for_each(field, &format->fields)
@@ -164,7 +163,8 @@ bool trace_format_rewrite(const struct trace_format *format, uint16_t id, struct
 	buffer_puts(out, "\nprint fmt: ");
 	buffer_put(out, format->print.data, format->print.size);
 	buffer_putc(out, '\n');
-	return true;
+	return !out->failed &&
+	       trace_print_vet(format, long_size, out->data + out->size - 1 - format->print.size);
 }
 
 bool trace_field_contents(const struct trace_field *field, struct bytes raw, bool big_endian,

@@ -45,7 +45,8 @@ must_check struct pp_error *trace_format_parse(struct bytes text, struct trace_f
 void trace_format_deinit(struct trace_format *format);
 
 /* Writes @format for libtraceevent. False if its print line is not fit for that. */
-bool trace_format_rewrite(const struct trace_format *format, uint16_t id, struct buffer *out);
+bool trace_format_rewrite(const struct trace_format *format, uint16_t id, uint8_t long_size,
+			  struct buffer *out);
 
 /* Where @field's contents are in the record @raw. False if they are not all inside it. */
 bool trace_field_contents(const struct trace_field *field, struct bytes raw, bool big_endian,

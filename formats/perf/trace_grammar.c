@@ -8,12 +8,16 @@
 struct checker {
 	const struct trace_format *format;
 	struct bytes rest;
+	char *copy;
+	uint8_t long_size;
 	unsigned int nesting, operators;
+	bool in_table; /* where the library wants constants */
+	bool is_after_colon; /* of a ?: with no parenthesis between */
 };
 
 /*
- * The arguments of each helper: e is an expression, s a string, d a dynamic field's name, and
- * t the rest, a table of { VALUE, "NAME" }.
+ * The arguments of each helper: e is an expression, s a string, d a dynamic field's name, a that
+ * of one that is not relative, and t the rest, a table of { VALUE, "NAME" }.
  */
 static const struct helper {
 	const char *name, *arguments;
@@ -31,12 +35,21 @@ static const struct helper {
 	{ "__get_rel_cpumask", "d" },
 	{ "__get_dynamic_array", "d" },
 	{ "__get_rel_dynamic_array", "d" },
-	{ "__get_dynamic_array_len", "d" },
-	{ "__get_rel_dynamic_array_len", "d" },
+	{ "__get_dynamic_array_len", "a" },
 	{ "__builtin_expect", "ee" },
 };
 
 static bool expression(struct checker *checker);
+
+static bool enclosed_expression(struct checker *checker, bool is_after_colon)
+{
+	bool outer = checker->is_after_colon, is_sound;
+
+	checker->is_after_colon = is_after_colon;
+	is_sound = expression(checker);
+	checker->is_after_colon = outer;
+	return is_sound;
+}
 
 static bool is_one_of(uint8_t c, const char *set)
 {
@@ -107,11 +120,13 @@ static bool table(struct checker *checker)
 {
 	struct bytes name;
 
+	checker->in_table = true;
 	do {
 		if (!accept(checker, "{") || !expression(checker) || !accept(checker, ",") ||
 		    !(take_string(checker, &name) || expression(checker)) || !accept(checker, "}"))
 			return false;
 	} while (accept(checker, ","));
+	checker->in_table = false;
 	return true;
 }
 
@@ -120,15 +135,26 @@ static bool helper_argument(struct checker *checker, char kind)
 	const struct trace_field *field;
 	struct bytes text;
 
-	if (kind == 'd')
-		return (field = take_field(checker)) && field->is_dynamic;
+	if (kind == 'd' || kind == 'a')
+		return (field = take_field(checker)) && field->is_dynamic &&
+		       (kind == 'd' || !field->is_relative);
 	if (kind == 's')
 		return take_string(checker, &text);
 	return kind == 't' ? table(checker) : expression(checker);
 }
 
+static char *place_in_copy(const struct checker *checker, const uint8_t *original)
+{
+	return checker->copy + (original - checker->format->print.data);
+}
+
 static bool helper_call(struct checker *checker, struct bytes name)
 {
+	const uint8_t *cpumask = name.size ? memmem(name.data, name.size, "cpumask", 7) : NULL;
+
+	/* The library's list of CPUs can loop for ever, so the mask is printed as one. */
+	if (cpumask)
+		memcpy(place_in_copy(checker, cpumask), "bit", 3);
 	for (size_t i = 0; i < ARRAY_SIZE(helpers); i++) {
 		if (!trace_text_is(name, helpers[i].name))
 			continue;
@@ -186,6 +212,50 @@ static bool skip_prefixes(struct checker *checker)
 	return false;
 }
 
+static unsigned int size_of_type(const struct checker *checker, struct bytes type)
+{
+	static const struct {
+		const char *ending;
+		unsigned int size; /* 0: that of a long */
+	} known[] = { { "*)", 0 },    { "long long)", 8 }, { "long)", 0 }, { " int)", 4 },
+		      { "(int)", 4 }, { "short)", 2 },	   { "char)", 1 }, { "u8)", 1 },
+		      { "u16)", 2 },  { "u32)", 4 },	   { "u64)", 8 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
+		if (trace_text_is(bytes_from(type, type.size - strlen(known[i].ending)),
+				  known[i].ending))
+			return known[i].size ?: checker->long_size;
+	}
+	return 0;
+}
+
+/* The library uses freed memory on a sizeof, so it is given the number. */
+static bool replace_sizeof(struct checker *checker, struct bytes whole)
+{
+	unsigned int size;
+
+	if (!accept(checker, "(") || !take_type(checker))
+		return false;
+	whole.size = (size_t)(checker->rest.data - whole.data);
+	size = size_of_type(checker, whole);
+	memset(place_in_copy(checker, whole.data), ' ', whole.size);
+	*place_in_copy(checker, whole.data) = (char)('0' + size);
+	return size;
+}
+
+/* Only a field may be indexed, and only by a number. The library misreads x ? y : z[1]. */
+static bool field_reference(struct checker *checker)
+{
+	const struct trace_field *field = take_field(checker);
+	struct bytes index;
+
+	if (!field || !accept(checker, "["))
+		return field;
+	index = take_word(checker);
+	return !checker->is_after_colon && index.size && index.data[0] <= '9' &&
+	       accept(checker, "]");
+}
+
 static bool operand(struct checker *checker)
 {
 	struct bytes word;
@@ -193,9 +263,9 @@ static bool operand(struct checker *checker)
 	if (skip_prefixes(checker))
 		return true;
 	if (accept(checker, "REC->") || accept(checker, "(REC)->"))
-		return take_field(checker);
+		return !checker->in_table && field_reference(checker);
 	if (accept(checker, "("))
-		return expression(checker) && accept(checker, ")");
+		return enclosed_expression(checker, false) && accept(checker, ")");
 	if (peek(checker) == '"')
 		return take_string(checker, &word);
 	if (accept(checker, "'")) {
@@ -206,18 +276,38 @@ static bool operand(struct checker *checker)
 	}
 	word = take_word(checker);
 	if (trace_text_is(word, "sizeof"))
-		return accept(checker, "(") && take_type(checker);
+		return replace_sizeof(checker, word);
 	if (accept(checker, "("))
-		return helper_call(checker, word);
+		return !checker->in_table && helper_call(checker, word);
 	return word.size && !trace_text_is(word, "REC");
+}
+
+/* The library divides constants as it parses, and does not look for zero. */
+static bool is_safe_divisor(struct checker ahead)
+{
+	size_t parentheses = 0;
+	struct bytes word;
+
+	while (accept(&ahead, "("))
+		parentheses++;
+	word = take_word(&ahead);
+	if (trace_text_is(word, "sizeof"))
+		return !parentheses;
+	while (parentheses && accept(&ahead, ")"))
+		parentheses--;
+	return !parentheses && word.size && word.data[0] >= '1' && word.data[0] <= '9';
 }
 
 static bool binary_operator(struct checker *checker)
 {
-	static const char *const operators[] = { "<<", ">>", "<=", ">=", "==", "!=",
-						 "&&", "||", "<",  ">",	 "&",  "|",
-						 "^",  "+",  "-",  "*",	 "/",  "%" };
+	static const char *const operators[] = { "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
+						 "<",  ">",  "&",  "|",	 "^",  "+",  "-",  "*" };
+	struct checker ahead = *checker;
 
+	if ((accept(&ahead, "/") || accept(&ahead, "%")) && is_safe_divisor(ahead)) {
+		*checker = ahead;
+		return true;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
 		if (accept(checker, operators[i]))
 			return true;
@@ -232,11 +322,9 @@ static bool expression(struct checker *checker)
 	do {
 		if (++checker->operators > MAX_OPERATORS || !operand(checker))
 			return false;
-		if (accept(checker, "[") && !(expression(checker) && accept(checker, "]")))
-			return false;
 	} while (binary_operator(checker));
-	if (accept(checker, "?") &&
-	    !(expression(checker) && accept(checker, ":") && expression(checker)))
+	if (!checker->in_table && accept(checker, "?") &&
+	    !(expression(checker) && accept(checker, ":") && enclosed_expression(checker, true)))
 		return false;
 	checker->nesting--;
 	return true;
@@ -273,9 +361,11 @@ static int conversion_arguments(struct bytes *text)
 	return 1 + has_precision_argument;
 }
 
-bool trace_print_is_sound(const struct trace_format *format)
+bool trace_print_vet(const struct trace_format *format, uint8_t long_size, char *copy)
 {
-	struct checker checker = { .format = format, .rest = format->print };
+	struct checker checker = {
+		.format = format, .rest = format->print, .copy = copy, .long_size = long_size
+	};
 	struct bytes text;
 
 	if (format->print.size > MAX_PRINT_SIZE || !take_string(&checker, &text))

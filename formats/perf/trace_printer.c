@@ -199,9 +199,9 @@ static struct pp_error *prepare(struct trace_printer *printer, const struct trac
 	TRY(trace_format_parse(tracepoint->format, &prepared->format));
 	printer->scratch.size = 0;
 	if (tracepoint->id > UINT16_MAX ||
-	    !trace_format_rewrite(&prepared->format, (uint16_t)tracepoint->id, &printer->scratch))
-		return NULL;
-	TRY(buffer_check(&printer->scratch));
+	    !trace_format_rewrite(&prepared->format, (uint16_t)tracepoint->id,
+				  printer->tracepoints->long_size, &printer->scratch))
+		return buffer_check(&printer->scratch);
 	prepared->event = library_parse(printer->library, &printer->scratch);
 	for (const struct tep_print_arg *arg = prepared->event ? prepared->event->print_fmt.args :
 								 NULL;

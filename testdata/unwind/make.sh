@@ -1,0 +1,26 @@
+#!/bin/sh
+# Builds stacks.c for each architecture. Each program comes three times, with the same code and
+# build id: with .eh_frame or .ARM.exidx, with .debug_frame alone, and with no table at all.
+set -eu
+cd "$(dirname "$0")"
+
+build() {
+	arch=$1 tools=$2
+	shift 2
+	mkdir -p "$arch/tables" "$arch/debug_frame" "$arch/bare"
+	set -- "$tools-gcc" -O2 -static -nostdlib -no-pie -fno-pie -fno-stack-protector -fno-reorder-functions -Wl,--no-warn-rwx-segments \
+		-Wl,--build-id=0x"$(printf %-8s "$arch" | od -An -tx1 | tr -d ' \n')",-z,noseparate-code,-z,max-page-size=4096 \
+		-Wl,-T,stacks.ld -ffile-prefix-map="$PWD"=. stacks.c "$@"
+	"$@" -fasynchronous-unwind-tables -o "$arch/tables/stacks"
+	"$@" -g1 -fno-asynchronous-unwind-tables -fno-unwind-tables -o "$arch/debug_frame/stacks"
+	"$tools-objcopy" --strip-debug -R .eh_frame -R .eh_frame_hdr "$arch/debug_frame/stacks" "$arch/bare/stacks"
+	"$tools-objcopy" --compress-debug-sections "$arch/debug_frame/stacks"
+	chmod -x "$arch"/*/stacks
+}
+
+build x86_64 x86_64-linux-gnu -Wl,--eh-frame-hdr -fno-omit-frame-pointer
+build i386 i686-linux-gnu
+build arm64 aarch64-linux-gnu -mbranch-protection=pac-ret
+build arm arm-linux-gnueabihf -mthumb
+build s390x s390x-linux-gnu -Wl,--eh-frame-hdr
+build ppc64le powerpc64le-linux-gnu -Wl,--eh-frame-hdr
