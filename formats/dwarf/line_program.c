@@ -218,6 +218,9 @@ static bool run_standard(struct line_program *program, uint8_t opcode)
 	case DW_LNS_set_file:
 		state->file = (uint32_t)cursor_uleb128(code);
 		break;
+	case DW_LNS_set_column:
+		state->column = (uint32_t)cursor_uleb128(code);
+		break;
 	case DW_LNS_negate_stmt:
 		state->is_statement = !state->is_statement;
 		break;

@@ -10,7 +10,7 @@
 
 struct line_row {
 	uint64_t addr;
-	uint32_t file, line; /* line 0: the code belongs to no line */
+	uint32_t file, line, column; /* line 0: the code belongs to no line */
 	bool is_statement;
 	bool ends_sequence; /* @addr is past the code, and the rest means nothing */
 };

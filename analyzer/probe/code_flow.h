@@ -1,0 +1,27 @@
+/* A function's instructions, and which of them always run together. */
+#pragma once
+
+#include "analyzer/image/image.h"
+#include "formats/dwarf/die.h"
+
+struct flow_step {
+	uint64_t addr;
+	uint8_t size;
+	bool is_call;
+	bool may_leave; /* it branches, may fault, or may be patched into a branch */
+	bool is_joined; /* something other than the step before may lead to it */
+};
+
+struct code_flow {
+	const struct symbol *function;
+	VECTOR(struct flow_step) steps;
+	bool has_unknown_joins; /* it jumps through a register, perhaps into itself */
+};
+
+/* Replaces what @flow had. @die, which may be zeroed, tells of the function's other pieces. */
+must_check struct pp_error *code_flow_read(struct code_flow *flow, struct image *image,
+					   const struct symbol *function, Dwarf_Die *die);
+void code_flow_deinit(struct code_flow *flow);
+
+/* The step that holds @addr, or NULL. */
+struct flow_step *code_flow_step_at(const struct code_flow *flow, uint64_t addr);

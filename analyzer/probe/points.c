@@ -1,0 +1,283 @@
+#include "analyzer/probe/points.h"
+
+#include <inttypes.h>
+
+#include "analyzer/image/suggest.h"
+#include "analyzer/probe/line_points.h"
+#include "analyzer/probe/site_rules.h"
+#include "analyzer/probe/symbol_names.h"
+#include "analyzer/probe/target.h"
+
+struct viewpoint point_viewpoint(const struct probe_point *point)
+{
+	const struct symbol *holder =
+		symtab_function_at(&point->image->image->symbols, point->addr);
+	struct viewpoint view = { point->image, point->addr, point->instance.function };
+	uint64_t entry = site_rules_entry(point->image, point->addr), described = entry;
+
+	for (struct die_range range = { 0 };
+	     view.function.addr && die_next_range(&view.function, &range);) {
+		if (holder && range.start - entry <= MOST_PREAMBLE_SIZE &&
+		    range.start - holder->addr < holder->size)
+			described = range.start;
+	}
+	view.is_function_entry = holder && symbol_role_of(holder->name) != ROLE_NONE &&
+				 point->addr >= entry && point->addr <= described;
+	view.is_scope_entry =
+		view.is_function_entry || (point->is_entry && point->addr == point->wanted_addr);
+	if (view.is_function_entry)
+		view.addr = described;
+	return view;
+}
+
+const char *point_describe(const struct probe_point *point)
+{
+	const char *place = probe_image_describe(point->image, point->wanted_addr);
+
+	if (!point->instance.is_inlined)
+		return place;
+	return probe_text(point->image->target, "%s inlined at %s", point->instance.name, place);
+}
+
+/* A return probe must be at the entry, and a given offset is kept. */
+static void move_or_refuse(struct probe_point *point, const struct site_verdict *verdict)
+{
+	struct probe_image *image = point->image;
+
+	if (verdict->addr && !point->is_exact && !point->is_return) {
+		detail(image->target->warnings, "%s is %s; the probe is at %s, which runs as often",
+		       point_describe(point), verdict->refusal,
+		       probe_image_describe(image, verdict->addr));
+		point->addr = verdict->addr;
+	} else if (verdict->addr && !point->is_return) {
+		point->refusal =
+			probe_text(image->target, "%s; %s runs as often and can be probed",
+				   verdict->refusal, probe_image_describe(image, verdict->addr));
+	} else {
+		point->refusal = verdict->refusal;
+	}
+}
+
+struct pp_error *point_settle(struct probe_point *point)
+{
+	struct probe_image *image = point->image;
+	uint64_t entry = site_rules_entry(image, point->wanted_addr);
+	struct site_verdict verdict;
+
+	point->addr = point->wanted_addr;
+	if (point->instance.is_outside && point->is_entry)
+		point->refusal = "a copy that left no instruction in the function around it";
+	if (point->refusal)
+		return NULL;
+	if (!point->is_exact)
+		point->addr = MAX(point->addr, entry);
+	TRY(site_rules_judge(image, point->addr, &point->instance.function, &verdict));
+	if (verdict.refusal)
+		move_or_refuse(point, &verdict);
+	if (point->refusal)
+		return NULL;
+	TRY(place_of_code(image, point->addr, point->instance.symbol, &point->place));
+	point->refusal = point->place.refusal;
+	if (point->is_return && point->place.offset &&
+	    !(image->target->features & KPROBE_RETURN_OFFSET))
+		point->refusal =
+			"reached only by an offset, which this kernel does not take for a return probe";
+	if (!point->refusal && point->addr < entry)
+		warn(image->target->warnings, "%s: direct calls enter after it, at %s",
+		     point_describe(point), probe_image_describe(image, entry));
+	return NULL;
+}
+
+static struct pp_error *add_address(struct probe_image *image, const struct probe_spec *spec,
+				    uint64_t addr, point_vector *out)
+{
+	const struct symbol *symbol = symtab_function_at(&image->image->symbols, addr);
+	struct probe_point point = { image, .wanted_addr = addr, .is_return = spec->is_return,
+				     .is_exact = true };
+
+	if (!symbol)
+		return error_new(PP_ENOTFOUND,
+				 "%s: no symbol of %s holds the address 0x%" PRIx64
+				 "; give a link address in its code",
+				 spec->text, probe_image_name(image), addr);
+	TRY(instance_of_symbol(image, symbol, &point.instance));
+	point.is_entry = addr == symbol->addr || addr == site_rules_entry(image, addr);
+	if (spec->is_return && (!point.is_entry || symbol_role_of(symbol->name) == ROLE_NONE))
+		point.refusal = "not the entry of a function, where a return probe must be";
+	return vector_push(out, point);
+}
+
+static struct pp_error *add_copy(struct probe_image *image, const struct probe_spec *spec,
+				 const struct instance *instance, point_vector *out)
+{
+	const struct symbol *symbol = instance->symbol;
+	struct probe_point point = { image,
+				     *instance,
+				     instance->entry + spec->offset,
+				     .is_entry = !spec->offset,
+				     .is_return = spec->is_return,
+				     .is_exact = spec->offset != 0 };
+
+	if (instance->is_inlined && (spec->has_offset || !image->target->options->inlines))
+		return NULL;
+	if (symbol && symbol->rank == SYMBOL_MARKER)
+		return add_address(image, spec, point.wanted_addr, out);
+	if (instance->is_inlined && spec->is_return) {
+		point.refusal = "inlined, so it has no return to probe";
+	} else if (symbol && spec->offset >= symbol->size) {
+		point.wanted_addr = symbol->addr;
+		point.refusal = probe_text(image->target,
+					   "the start of only %" PRIu64 " bytes, so +%" PRIu64
+					   " is past its end",
+					   symbol->size, spec->offset);
+	} else if (symbol && !spec->has_offset && symbol_role_of(symbol->name) == ROLE_NONE) {
+		point.refusal = "no entry of a function; add +0 to probe it all the same";
+	}
+	return vector_push(out, point);
+}
+
+static struct pp_error *add_points(struct probe_image *image, const struct probe_spec *spec,
+				   point_vector *out, bool *is_inlined)
+{
+	auto_vector instance_vector instances = { 0 };
+
+	if (spec->has_lines || spec->pattern)
+		return line_points_add(image, spec, out);
+	if (!spec->function)
+		return image->module ? NULL : add_address(image, spec, spec->offset, out);
+	TRY(instances_find(image, spec->function, spec->file, &instances));
+	vector_for_each(instance, &instances) {
+		*is_inlined |= instance->is_inlined;
+		TRY(add_copy(image, spec, instance, out));
+	}
+	return NULL;
+}
+
+struct name_search {
+	struct suggestions nearest;
+	bool is_defined;
+};
+
+static void offer_name(void *context, const char *name)
+{
+	struct name_search *search = context;
+
+	if (text_equal(name, search->nearest.wanted))
+		search->is_defined = true;
+	else if (symbol_role_of(name) == ROLE_ENTRY)
+		suggestions_offer(&search->nearest, name);
+}
+
+static struct pp_error *search_names(struct probe_image *image, struct name_search *search)
+{
+	vector_for_each(symbol, &image->image->symbols.symbols)
+		offer_name(search, symbol->name);
+	return instances_each_name(image, offer_name, search);
+}
+
+struct pp_error *points_explain_absence(struct probe_target *target, const struct probe_spec *spec)
+{
+	struct name_search search = { .nearest.wanted = spec->function };
+	auto_vector probe_images images = { 0 };
+	auto_buffer struct buffer text = { 0 };
+
+	for (int pass = 0; pass < 2; pass++) {
+		TRY(probe_target_images(target, spec, pass, &images));
+		vector_for_each(image, &images) {
+			buffer_printf(&text, "%s%s", text.size ? " or " : "",
+				      probe_image_name(*image));
+			if (!(*image)->dwarf)
+				buffer_puts(&text, " (which has no DWARF)");
+			if (spec->function)
+				TRY(search_names(*image, &search));
+		}
+	}
+	if (!spec->function && !spec->file)
+		return error_new(PP_EUSAGE, "%s: an address needs a vmlinux; give it with -k",
+				 spec->text);
+	if (!spec->function)
+		buffer_puts(&text, " has no code from that file");
+	else if (search.is_defined && spec->file)
+		buffer_printf(&text, " has that function, but not in %s", spec->file);
+	else if (search.is_defined)
+		buffer_puts(&text, spec->has_lines || spec->pattern ?
+					   " has no lines of that function" :
+					   " has no code of that function: it was optimised away");
+	else
+		buffer_puts(&text, " has no such function");
+	if (!search.is_defined && !(spec->function && suggestions_put(&search.nearest, &text)))
+		buffer_puts(&text, "; if it is in a module, give that with -m");
+	return error_new(PP_ENOTFOUND, "%s: %s", spec->text, buffer_string(&text));
+}
+
+/* A function that is only ever inlined has lines, but no offsets and no return. */
+static struct pp_error *explain_inlined(struct probe_target *target, const struct probe_spec *spec)
+{
+	const char *lines = "";
+
+	if (!spec->is_return && !spec->has_offset)
+		return error_new(PP_ENOTFOUND,
+				 "%s: it is inlined everywhere; leave out --no-inlines",
+				 spec->text);
+	TRY(line_points_describe_ends(target, spec, &lines));
+	return error_new(PP_ENOTFOUND, "%s: %s is inlined everywhere, so it has no %s%s",
+			 spec->text, spec->function,
+			 spec->is_return ? "return to probe" : "offsets", lines);
+}
+
+static bool are_all_inlined(const point_vector *points)
+{
+	vector_for_each(point, points) {
+		if (!point->instance.is_inlined)
+			return false;
+	}
+	return true;
+}
+
+/* Sites may have moved together, and a second probe there would count everything twice. */
+static struct pp_error *drop_repeats(point_vector *points)
+{
+	cleanup(hash_table_deinit) struct hash_table seen = { 0 };
+	size_t kept = 0;
+
+	vector_for_each(point, points) {
+		uint64_t key =
+			hash_combine(hash_combine(hash_u64((uintptr_t)point->image), point->addr),
+				     hash_string(point->instance.name));
+
+		if (!point->refusal && hash_table_get(&seen, key)) {
+			detail(point->image->target->warnings, "%s shares the probe at %s",
+			       point_describe(point),
+			       probe_image_describe(point->image, point->addr));
+			continue;
+		}
+		if (!point->refusal)
+			TRY(hash_table_put(&seen, key, points));
+		points->items[kept++] = *point;
+	}
+	points->count = kept;
+	return NULL;
+}
+
+struct pp_error *points_find(struct probe_target *target, const struct probe_spec *spec,
+			     point_vector *out)
+{
+	auto_vector probe_images images = { 0 };
+	bool is_inlined = false;
+
+	out->count = 0;
+	for (int pass = 0; pass < 2 && !out->count && !is_inlined; pass++) {
+		TRY(probe_target_images(target, spec, pass, &images));
+		vector_for_each(image, &images)
+			TRY(add_points(*image, spec, out, &is_inlined));
+	}
+	if (is_inlined && (!out->count || (spec->is_return && are_all_inlined(out))))
+		return explain_inlined(target, spec);
+	if (!out->count && (spec->has_lines || spec->pattern))
+		return line_points_explain_absence(target, spec);
+	if (!out->count)
+		return points_explain_absence(target, spec);
+	vector_for_each(point, out)
+		TRY(point_settle(point));
+	return drop_repeats(out);
+}

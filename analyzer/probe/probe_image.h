@@ -1,0 +1,51 @@
+/* A vmlinux or a module, with what probing it needs. For one thread. */
+#pragma once
+
+#include "analyzer/image/debug_info.h"
+#include "formats/dwarf/line_program.h"
+#include "formats/target/probe_rules.h"
+
+/* One of the image's symbols, as a name in kallsyms. */
+struct kernel_name {
+	const struct symbol *symbol;
+	bool is_code;
+	bool is_ambiguous; /* here, or for vmlinux also in a module */
+};
+
+struct probe_image {
+	struct probe_target *target;
+	struct image *image;
+	const struct probe_rules *rules;
+	const char *module; /* NULL for vmlinux */
+	const struct dwarf_file *dwarf; /* or NULL */
+	struct debug_info *debug_info;
+	struct dwarf_handle handle;
+	struct kernel_name *names;
+	struct hash_table by_name; /* the first of each name; code comes before data */
+	struct hash_table file_tables; /* a line_program for each Dwarf_CU */
+	struct site_rules *site_rules; /* made on first use */
+};
+
+must_check struct pp_error *probe_image_create(struct probe_target *target, struct image *image,
+					       const char *module, struct probe_image **out);
+void probe_image_destroy(struct probe_image *image);
+
+/* "vmlinux", or the module's name. */
+static inline const char *probe_image_name(const struct probe_image *image)
+{
+	return image->module ?: "vmlinux";
+}
+
+/* NULL if @image is, or has no such symbol. */
+struct kernel_name *probe_image_lookup(const struct probe_image *image, const char *name);
+
+/* The root DIE of the unit that holds @link_addr; zeroed if none does. */
+must_check struct pp_error *probe_image_unit_at(struct probe_image *image, uint64_t link_addr,
+						Dwarf_Die *root);
+
+/* The path of the file that declares @die, composed in @scratch; or NULL. */
+must_check struct pp_error *probe_image_file_of(struct probe_image *image, Dwarf_Die *die,
+						struct buffer *scratch, const char **path);
+
+/* "f+12" or "xfs:f+12", by the function around the address, whether or not its name is unique. */
+const char *probe_image_describe(struct probe_image *image, uint64_t link_addr);

@@ -1,0 +1,83 @@
+/* Where an architecture's kernel takes a kprobe, and what it calls the registers. */
+#pragma once
+
+#include "formats/target/insn.h"
+
+#define MOST_ARGUMENT_REGISTERS 8
+
+/* Code of vmlinux that lies between two symbols, and takes no probe. */
+struct closed_area {
+	const char *start_symbol, *end_symbol;
+	const char *name;
+};
+
+#define TEXT_AREA(stem, name)                                        \
+	{                                                            \
+		"__" stem "_text_start", "__" stem "_text_end", name \
+	}
+
+struct probe_rules {
+	const char *const *registers; /* as operands, by DWARF number */
+	uint8_t register_count;
+	const char *other_registers; /* more that may follow a %, each with a space on both sides */
+	uint8_t stack_pointer;
+	uint8_t argument_registers[MOST_ARGUMENT_REGISTERS], argument_register_count;
+	int entry_cfa; /* the CFA less the stack pointer, as a function starts */
+	int stack_arguments_at; /* from the CFA: the first argument that has no register */
+
+	struct closed_area
+		closed_areas[5]; /* beyond those of every kernel; ends with a NULL name */
+	bool takes_ftrace_site;
+	bool refuses_exception_sites;
+	bool has_variable_length; /* so boot-time patching may move the boundaries */
+	unsigned int most_probes; /* in vmlinux and not on ftrace sites; 0 if there is no limit */
+	unsigned int command_line_size;
+
+	/*
+	 * Why the instruction at the position cannot be probed, completing "it is …"; or NULL. The
+	 * bytes start at the symbol before it.
+	 */
+	const char *(*why_not_steppable)(const struct code *code);
+
+	/* The rest are optional. How far into a function its direct callers enter. */
+	uint64_t (*local_entry)(uint8_t st_other);
+	/* How far the kernel itself moves a probe at the start of a function. */
+	uint64_t (*landing_pad)(const struct code *code);
+	/* The call that ftrace makes of the site that the image lists, if that is another place. */
+	uint64_t (*ftrace_call)(const struct code *listed, uint64_t next_symbol_addr);
+	/* Whether a probe there fires only if the instruction's condition holds. */
+	bool (*is_predicated)(const struct code *code);
+};
+
+/* For fixed 4-byte instructions: the word @steps before the position. False if there is none. */
+static inline bool code_word_before(const struct code *code, size_t steps, bool big_endian,
+				    uint32_t *word)
+{
+	const uint8_t *at = bytes_slice(code->bytes, code->addr - code->start - 4 * steps, 4).data;
+
+	*word = at ? load_u32(at, big_endian) : 0;
+	return at != NULL;
+}
+
+/* A trap between a reserving load and its store makes the store fail, for ever. */
+struct atomic_pattern {
+	uint32_t mask, load, store;
+	size_t reach; /* in instructions */
+};
+
+#define INSIDE_ATOMIC_SEQUENCE "inside an atomic sequence"
+
+static inline bool code_is_in_atomic(const struct code *code, bool big_endian,
+				     const struct atomic_pattern *pattern)
+{
+	uint32_t word;
+
+	for (size_t i = 1; i <= pattern->reach && code_word_before(code, i, big_endian, &word);
+	     i++) {
+		if ((word & pattern->mask) == pattern->load)
+			return true;
+		if ((word & pattern->mask) == pattern->store)
+			break;
+	}
+	return false;
+}
