@@ -13,6 +13,7 @@ struct engine {
 
 struct disassembler {
 	const struct arch *arch;
+	struct opcode_index *index;
 	struct engine engines[ISA_COUNT];
 };
 
@@ -67,13 +68,19 @@ struct pp_error *disassembler_create(const struct arch *arch, struct disassemble
 			"capstone cannot disassemble %s code: %s; install a full build of capstone",
 			arch->name, cs_strerror(problem));
 	disassembler->arch = arch;
+	if (rules->table && !(disassembler->index = opcode_index_create(rules->table))) {
+		disassembler_destroy(take(disassembler));
+		return error_no_memory();
+	}
 	*out = take(disassembler);
 	return NULL;
 }
 
 void disassembler_destroy(struct disassembler *disassembler)
 {
-	for (size_t i = 0; disassembler && i < ISA_COUNT; i++) {
+	if (!disassembler)
+		return;
+	for (size_t i = 0; i < ISA_COUNT; i++) {
 		struct engine *engine = &disassembler->engines[i];
 
 		if (engine->result) {
@@ -81,7 +88,14 @@ void disassembler_destroy(struct disassembler *disassembler)
 			cs_close(&engine->handle);
 		}
 	}
+	free(disassembler->index);
 	free(disassembler);
+}
+
+bool spell_from_table(const struct disassembler *disassembler, uint64_t word, uint64_t addr,
+		      struct spelling *out)
+{
+	return opcode_index_spell(disassembler->index, word, addr, out);
 }
 
 bool spell_with_capstone(struct disassembler *disassembler, enum instruction_set isa,

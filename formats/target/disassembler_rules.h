@@ -1,7 +1,7 @@
 /* An architecture's part of the disassembler, and what it may call on. */
 #pragma once
 
-#include "formats/target/spelling.h"
+#include "formats/target/opcode_table.h"
 
 enum instruction_set {
 	ISA_X86_64,
@@ -23,7 +23,12 @@ struct disassembler_rules {
 	/* False if the valid-looking @insn has no name. A branch's target is filled in later. */
 	bool (*spell)(struct disassembler *disassembler, const struct code *code,
 		      const struct insn *insn, struct spelling *out);
+	const struct opcode_table *table; /* what capstone lacks or spells otherwise; or NULL */
 };
+
+/* From the rules' table. */
+bool spell_from_table(const struct disassembler *disassembler, uint64_t word, uint64_t addr,
+		      struct spelling *out);
 
 /* Capstone's text for the last instruction of @bytes, provided that it takes all of them. */
 bool spell_with_capstone(struct disassembler *disassembler, enum instruction_set isa,

@@ -89,6 +89,17 @@ void spelling_remove(struct spelling *spelling, size_t index)
 			(--spelling->count - index) * OPERAND_CAPACITY);
 }
 
+bool spelling_number(const struct spelling *spelling, size_t index, char sign, uint64_t *out)
+{
+	const char *text = spelling->operands[index];
+	char *end;
+
+	if (index >= spelling->count || *text != sign)
+		return false;
+	*out = strtoull(text + 1, &end, strchr(text, 'x') ? 16 : 10);
+	return !*end;
+}
+
 bool word_in(const char *word, const char *words)
 {
 	size_t length = strlen(word);
@@ -110,7 +121,7 @@ static bool continues_word(char c)
 	return is_digit(c) || (c >= 'a' && c <= 'z') || c == '.' || c == '_' || c == '+';
 }
 
-void spelling_set_radix(struct spelling *spelling, size_t index, enum radix radix)
+void spelling_use_decimal(struct spelling *spelling, size_t index)
 {
 	const char *from = spelling->operands[index];
 	char text[OPERAND_CAPACITY + 24];
@@ -128,8 +139,8 @@ void spelling_set_radix(struct spelling *spelling, size_t index, enum radix radi
 			text[used++] = *from++;
 			continue;
 		}
-		used += (size_t)snprintf(text + used, sizeof(text) - used,
-					 radix == RADIX_HEX ? "0x%" PRIx64 : "%" PRIu64, value);
+		used += (size_t)snprintf(text + used, sizeof(text) - used, "%" PRId64,
+					 (int64_t)value);
 		from = end;
 	}
 	copy_text(spelling->operands[index], OPERAND_CAPACITY, text, used);

@@ -23,13 +23,11 @@ void spelling_insert(struct spelling *spelling, size_t index, const char *format
 	printf_like(3, 4);
 void spelling_remove(struct spelling *spelling, size_t index);
 
+/* The value of an operand that is @sign, '#' or '$', and an integer. A negative one wraps. */
+bool spelling_number(const struct spelling *spelling, size_t index, char sign, uint64_t *out);
+
 /* Whether @word is one of the space-separated @words. */
 bool word_in(const char *word, const char *words);
 
-enum radix {
-	RADIX_DECIMAL,
-	RADIX_HEX
-};
-
-/* Rewrites the numbers in an operand, whichever way they were written. Names keep their digits. */
-void spelling_set_radix(struct spelling *spelling, size_t index, enum radix radix);
+/* Rewrites the integers in an operand as signed decimals. Names keep their digits. */
+void spelling_use_decimal(struct spelling *spelling, size_t index);
