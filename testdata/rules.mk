@@ -5,9 +5,12 @@ TESTDATA_RULES := $(wildcard testdata/*/rules.mk)
 TESTDATA_TARGETS := $(TESTDATA_RULES:testdata/%/rules.mk=testdata-%)
 MKCAPTURE := $(BUILD)/bin/mkcapture
 
+# The machines come first, since other fixtures are made from them.
 testdata:
 	@$(NEED) install build test testdata
-	@for target in $(TESTDATA_TARGETS); do $(MAKE) $$target || exit; done
+	@for target in testdata-machines $(filter-out testdata-machines,$(TESTDATA_TARGETS)); do \
+		$(MAKE) $$target || exit; \
+	done
 
 ifneq ($(filter $(TESTDATA_TARGETS),$(MAKECMDGOALS)),)
 include $(patsubst testdata-%,testdata/%/rules.mk,$(filter $(TESTDATA_TARGETS),$(MAKECMDGOALS)))

@@ -27,6 +27,9 @@ $(TOOLS): $(BUILD)/bin/%: $(BUILD)/tests/tools/%.o $(filter $(BUILD)/formats/bas
 	@mkdir -p $(@D)
 	$(LINK)
 
+# These two compare postperf's disassembler with objdump.
+$(BUILD)/bin/objdump_compare $(BUILD)/bin/opcode_samples: $(UNDER_TEST)
+
 $(filter %_test,$(TEST_PROGRAMS)): %: %.o $(UNDER_TEST)
 	$(LINK) $(CMOCKA)
 
@@ -40,11 +43,12 @@ endif
 
 tools: $(TOOLS)
 fuzzers: $(FUZZERS)
-test-programs: $(TEST_PROGRAMS) $(if $(filter-out %.c,$(TESTS)),all $(TOOLS))
+test-programs: $(TEST_PROGRAMS) $(if $(filter-out %.c,$(TESTS)),all $(TOOLS)) \
+	$(if $(filter release:%/packaging_test.sh,$(TESTS:%=$(VARIANT):%)),installable)
 	@:
 
 check: test-programs
-	@sh tests/run.sh $(VARIANT) $(TESTS)
+	@sh tests/run.sh $(notdir $(BUILD)) $(TESTS)
 
 test:
 	@$(NEED) install build demangle test
@@ -62,6 +66,9 @@ fuzz:
 	@$(MAKE) -s $(JOBS) VARIANT=fuzz CC=$(FUZZ_CC) fuzzers
 	@sh tests/fuzz/run.sh $(FUZZ_SECONDS) $(patsubst %_fuzz,%,$(notdir $(FUZZERS)))
 
+bench: all $(TOOLS)
+	@sh tests/bench/run.sh $(T)
+
 # One target a file, so that make can run them side by side.
 CLANG_TIDY ?= clang-tidy-14
 F ?= $(SOURCES) $(wildcard tests/*/*.c)
@@ -69,5 +76,5 @@ tidy: $(addprefix tidy/,$(F))
 tidy/%: FORCE | $(GENERATED_FILES)
 	@found=$$($(CLANG_TIDY) --quiet $* -- $(SOURCE_FLAGS) 2>&1) || { echo "$$found"; exit 1; }
 
-.PHONY: tools fuzzers test-programs check test golden fuzz tidy
+.PHONY: tools fuzzers test-programs check test golden fuzz bench tidy
 -include $(wildcard $(BUILD)/tests/*/*.d)

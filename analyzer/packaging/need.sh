@@ -25,10 +25,10 @@ requirements() {
 		test program strace strace strace
 		test program xz xz-utils xz
 		test program zstd zstd zstd
+		test program bzip2 bzip2 bzip2
 		test program jq jq jq
 		fuzz program clang clang clang
 		fuzz package libclang-rt-dev libclang-rt-dev compiler-rt
-		bench program /usr/bin/time time time
 		deb program dpkg-shlibdeps dpkg-dev dpkg-dev
 		testdata program x86_64-linux-gnu-gcc gcc-x86-64-linux-gnu -
 		testdata program i686-linux-gnu-gcc gcc-i686-linux-gnu -
@@ -36,6 +36,9 @@ requirements() {
 		testdata program aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu -
 		testdata program arm-linux-gnueabihf-gcc gcc-arm-linux-gnueabihf -
 		testdata program powerpc64le-linux-gnu-gcc gcc-powerpc64le-linux-gnu -
+		testdata program dwz dwz dwz
+		testdata program rpmbuild rpm rpm-build
+		testdata package binutils-multiarch binutils-multiarch -
 		testdata program clang clang clang
 		lint program clang-format-14 clang-format-14 -
 		lint program clang-tidy-14 clang-tidy-14 -
@@ -44,7 +47,6 @@ requirements() {
 		lint program groff groff-base groff-base
 		lint program zsh zsh zsh
 		lint program git git git
-		lint program perf linux-perf perf
 		javascript program eslint eslint -
 		lab program python3 python3 python3
 		lab package kmod kmod kmod

@@ -105,3 +105,22 @@ check_transcript() {
 	[ -z "${UPDATE_GOLDEN:-}" ] || cp "$T/out" "$1"
 	expect_same "$1" "$T/out"
 }
+
+export MACHINES='s390x x86_64 arm64 arm ppc64le' ROOT="$T/machine-root"
+
+# usage: capture_on ARCH [FORMAT_FIELD...] <RECIPE
+# Writes $T/perf.data: that common machine's maps and then the recipe. Its images are in $ROOT.
+capture_on() {
+	machine=testdata/machines/$1
+	ln -sfn "$PWD/$machine/root" "$ROOT"
+	shift
+	{ echo "include $machine/machine.txt" && cat; } | mkcapture "$T/perf.data" "$@"
+}
+
+# usage: run_frames [OPTION...]
+# Runs script on $T/perf.data, and leaves one "SYMBOL+OFFSET (OBJECT)" a frame in $T/out.
+run_frames() {
+	run postperf script -i "$T/perf.data" -F ip,sym,symoff,dso "$@"
+	awk 'NF { print $2, $3 }' "$T/out" >"$T/frames"
+	mv "$T/frames" "$T/out"
+}

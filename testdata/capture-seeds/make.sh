@@ -1,0 +1,27 @@
+#!/bin/sh
+# usage: testdata/capture-seeds/make.sh MKCAPTURE
+# Remakes the seeds of the capture, features and compressed fuzzers.
+set -eu
+
+mkcapture=$1 recipe=testdata/capture-seeds/records.txt seeds=testdata/fuzz
+
+"$mkcapture" $seeds/capture/file <$recipe
+"$mkcapture" $seeds/capture/pipe layout=pipe endian=little <$recipe
+"$mkcapture" $seeds/capture/record-81 compress=81 chunk=500 killed <$recipe
+"$mkcapture" $seeds/capture/record-83 compress=83 layout=pipe <$recipe
+
+for program in gzip xz zstd; do
+	{ $program -c <$recipe && echo again | $program -c; } >$seeds/compressed/$program
+done
+
+# A feature's number, then its contents.
+one='\01\0\0\0' two='\02\0\0\0' zero='\0\0\0\0' text='\04\0\0\0abc\0'
+seed() {
+	printf '%b' "$2" >"$seeds/features/$1"
+}
+seed hostname "\03$text"
+seed command-line "\013$two$text$text"
+seed event-names "\014$one\010\0\0\0$zero$zero$one$text$one$zero"
+seed pmus "\020$one$two$text"
+seed groups "\021$one$text$zero$two"
+seed build-ids "\02$zero\01\0\050\0${one}twenty bytes of id..${zero}abc\0"

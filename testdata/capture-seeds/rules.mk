@@ -1,0 +1,2 @@
+testdata-capture-seeds: $(MKCAPTURE)
+	sh testdata/capture-seeds/make.sh $(MKCAPTURE)
