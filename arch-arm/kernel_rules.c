@@ -134,8 +134,9 @@ static struct pp_error *arm64_make_room(struct module_plan *plan, unsigned int v
 	return NULL;
 }
 
-static bool arm64_may_hold_modules(uint64_t addr)
+static bool arm64_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 {
+	(void)kernel_start;
 	return addr >> 52 == 0xfff;
 }
 
@@ -199,13 +200,15 @@ static struct pp_error *arm_make_room(struct module_plan *plan, unsigned int var
 	return NULL;
 }
 
-/* The 16 MB below the kernel, wherever that starts; when they are full, the vmalloc area. */
-static bool arm_may_hold_modules(uint64_t addr)
+/* The 16 MB below the kernel's part of the address space. */
+static bool arm_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 {
-	uint64_t top = addr >> 24;
+	return addr >> 24 == (kernel_start >> 28 << 4) - 1;
+}
 
-	return top == 0x3f || top == 0x7f || top == 0xaf || top == 0xbf ||
-	       (top >= 0xe0 && top < 0xff);
+static bool arm_is_vmalloc(uint64_t addr)
+{
+	return addr >= 0xe0000000 && addr < 0xff800000;
 }
 
 const struct kernel_rules arm_kernel_rules = {
@@ -213,6 +216,7 @@ const struct kernel_rules arm_kernel_rules = {
 	.variant_count = 2, /* cache lines of 64 bytes, and of 32 */
 	.return_tenths = 33,
 	.may_hold_modules = arm_may_hold_modules,
+	.may_hold_overflow = arm_is_vmalloc,
 	.needs_room = arm_needs_room,
 	.make_room = arm_make_room,
 };

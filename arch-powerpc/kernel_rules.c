@@ -52,8 +52,9 @@ static struct pp_error *make_room(struct module_plan *plan, unsigned int variant
 }
 
 /* The vmalloc area, which has moved over the years, but never into the linear map. */
-static bool may_hold_modules(uint64_t addr)
+static bool may_hold_modules(uint64_t addr, uint64_t kernel_start)
 {
+	(void)kernel_start;
 	return addr >> 48 == 0xc008 || addr >> 48 == 0xd000 || addr >> 48 == 0x8000;
 }
 

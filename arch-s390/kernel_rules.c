@@ -98,8 +98,9 @@ static struct pp_error *make_room(struct module_plan *plan, unsigned int variant
 }
 
 /* They are at the top of the address space, which is never under 2 GB. */
-static bool may_hold_modules(uint64_t addr)
+static bool may_hold_modules(uint64_t addr, uint64_t kernel_start)
 {
+	(void)kernel_start;
 	return addr >= 0x80000000;
 }
 

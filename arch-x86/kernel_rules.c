@@ -3,15 +3,16 @@
 
 #include "arch-x86/x86.h"
 
-static bool x86_64_may_hold_modules(uint64_t addr)
+static bool x86_64_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 {
+	(void)kernel_start;
 	return addr >= 0xffffffffa0000000 && addr < 0xffffffffff000000;
 }
 
 /* They share the vmalloc area, which follows however much memory is mapped. */
-static bool i386_may_hold_modules(uint64_t addr)
+static bool i386_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 {
-	return addr >= 0x40000000 && addr < 0xfffff000;
+	return addr > kernel_start && addr < 0xfffff000;
 }
 
 const struct kernel_rules x86_64_kernel_rules = {

@@ -181,8 +181,7 @@ static void json_sections(struct json *json, const struct module_layout *layout)
 		json_string(json, "name", section->name);
 		json_known_address(json, "address", section->addr, section->source);
 		json_uint(json, "size", section->size);
-		json_bool(json, "code",
-			  section->group == GROUP_CODE || section->group == GROUP_INIT_CODE);
+		json_bool(json, "code", module_section_is_code(section));
 		json_string(json, "source", address_source_name(section->source));
 		json_end_object(json);
 	}

@@ -62,6 +62,17 @@ static struct symbol symbol_from_elf(const struct elf_file *file, const struct e
 	return symbol;
 }
 
+/* A full symbol table spells out versions, as in memcpy@@GLIBC_2.14. */
+static struct pp_error *cut_version(struct symtab *table, struct symbol *symbol)
+{
+	const char *at = strchr(symbol->name + 1, '@');
+
+	if (!at || symbol->binding == STB_LOCAL)
+		return NULL;
+	symbol->name = arena_strndup(&table->names, symbol->name, (size_t)(at - symbol->name));
+	return symbol->name ? NULL : error_no_memory();
+}
+
 struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 				const struct elf_section *section, bool code)
 {
@@ -69,6 +80,7 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 	const char *source_file = NULL;
 	struct elf_symbol entry;
 
+	table->is_kernel = file->type != ET_REL && elf_section_by_name(file, ".init.text");
 	for (size_t i = 1; elf_symbol_read(&entries, i, &entry); i++) {
 		struct symbol symbol;
 
@@ -80,27 +92,40 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 			continue;
 		symbol = symbol_from_elf(file, &entry);
 		symbol.source_file = entry.binding == STB_LOCAL ? source_file : NULL;
+		if (!table->is_kernel)
+			TRY(cut_version(table, &symbol));
 		TRY(symtab_add(table, &symbol));
 	}
 	return NULL;
 }
 
-static int binding_strength(const struct symbol *symbol)
+static int compare_extents(const struct symbol *a, const struct symbol *b)
 {
-	return symbol->binding == STB_WEAK ? 0 : symbol->binding == STB_LOCAL ? 1 : 2;
+	return COMPARE(a->size > 0, b->size > 0) ?: COMPARE(a->rank, b->rank);
 }
 
-/* Orders the aliases of one address from worst to best, much as perf chooses among them. */
+/* From worst to best: the name that a program's callers know it by wins. */
 static int compare_aliases(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
-	return COMPARE(a->size > 0, b->size > 0)			   ?:
-		       COMPARE(a->rank, b->rank)			   ?:
-		       COMPARE(binding_strength(a), binding_strength(b))   ?:
-		       COMPARE(strspn(b->name, "_"), strspn(a->name, "_")) ?:
-		       COMPARE(strlen(a->name), strlen(b->name))	   ?:
-									     strcmp(b->name, a->name);
+	return compare_extents(a, b)						 ?:
+		       COMPARE(a->binding != STB_LOCAL, b->binding != STB_LOCAL) ?:
+		       COMPARE(strspn(b->name, "_"), strspn(a->name, "_"))	 ?:
+		       COMPARE(a->binding != STB_WEAK, b->binding != STB_WEAK)	 ?:
+		       COMPARE(strlen(a->name), strlen(b->name))		 ?:
+		       strcmp(b->name, a->name);
+}
+
+/* The order of /proc/kallsyms, of which perf takes the last. */
+static int compare_kernel_aliases(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	return compare_extents(a, b)					       ?:
+		       COMPARE(a->binding == STB_WEAK, b->binding == STB_WEAK) ?:
+		       COMPARE(strspn(a->name, "_"), strspn(b->name, "_"))     ?:
+		       strcmp(a->name, b->name);
 }
 
 static bool covers(const struct symbol *symbol, uint64_t addr)
@@ -122,6 +147,22 @@ static const struct symbol *covering(const struct symtab *table, const struct sy
 	return symbol;
 }
 
+/* The best of some aliases, set inside the longest, which names whatever lies past the best's end.
+ */
+static const struct symbol *nest_in_longest(struct symtab *table, size_t first, size_t end)
+{
+	struct symbol *symbols = table->symbols.items, *best = &symbols[end - 1];
+	uint64_t longest = best->size;
+
+	for (size_t i = first; i < end; i++) {
+		if (symbols[i].rank >= SYMBOL_SIZED && symbols[i].size > longest) {
+			longest = symbols[i].size;
+			best->enclosing = (uint32_t)i + 1;
+		}
+	}
+	return best;
+}
+
 struct pp_error *symtab_finish(struct symtab *table)
 {
 	const struct symbol *open = NULL; /* the innermost sized symbol so far */
@@ -135,7 +176,8 @@ struct pp_error *symtab_finish(struct symtab *table)
 		for (end = first + 1; end < table->symbols.count && symbols[end].addr == addr;)
 			end++;
 		if (end - first > 1)
-			qsort(symbols + first, end - first, sizeof(*symbols), compare_aliases);
+			qsort(symbols + first, end - first, sizeof(*symbols),
+			      table->is_kernel ? compare_kernel_aliases : compare_aliases);
 		open = covering(table, open, addr);
 		if (end < table->symbols.count)
 			reach = symbols[end].addr - addr;
@@ -147,7 +189,7 @@ struct pp_error *symtab_finish(struct symtab *table)
 				symbol->size = MIN(symbol->size, reach);
 		}
 		if (symbols[end - 1].rank >= SYMBOL_SIZED)
-			open = &symbols[end - 1];
+			open = nest_in_longest(table, first, end);
 	}
 	return NULL;
 }
@@ -155,6 +197,7 @@ struct pp_error *symtab_finish(struct symtab *table)
 void symtab_deinit(struct symtab *table)
 {
 	vector_deinit(&table->symbols);
+	arena_deinit(&table->names);
 }
 
 const struct symbol *symtab_at(const struct symtab *table, uint64_t addr)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "formats/base/arena.h"
 #include "formats/elf/elf_file.h"
 
 /* How well a symbol names its address. At one address the highest wins. */
@@ -28,6 +29,8 @@ struct symbol {
 
 struct symtab {
 	VECTOR(struct symbol) symbols; /* aliases included; the best at an address comes last */
+	bool is_kernel; /* aliases rank as they do for perf on the target, which reads kallsyms */
+	struct arena names; /* those that had a version cut off */
 };
 
 /* A label's size is the most that it may reach. */

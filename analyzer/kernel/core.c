@@ -170,6 +170,17 @@ static void slide_as_stated(struct kernel_space *space)
 	}
 }
 
+static bool misses_every_sample(const struct kernel_space *space)
+{
+	const struct core *core = &space->core;
+
+	vector_for_each(seen, &space->evidence.seen) {
+		if (symtab_at(&core->image->symbols, seen->addr - core->slide))
+			return false;
+	}
+	return space->evidence.seen.count > 0;
+}
+
 /* The build id says that the image is right, so what the samples contradict is the address. */
 static struct pp_error *check_address(struct kernel_space *space)
 {
@@ -182,7 +193,7 @@ static struct pp_error *check_address(struct kernel_space *space)
 		return NULL;
 	TRY(test_slide(space, &verdict));
 	if (core->source == ADDRESS_OPTION) {
-		if (verdict == FIT_CONTRADICTED)
+		if (verdict == FIT_CONTRADICTED || misses_every_sample(space))
 			warn(space->context.warnings,
 			     "--kaslr-offset 0x%" PRIx64
 			     " does not fit the samples (%s), so kernel "

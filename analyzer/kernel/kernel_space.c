@@ -148,6 +148,9 @@ struct pp_error *kernel_space_add_map(struct kernel_space *space,
 	module->length = map->length;
 	module->source = ADDRESS_RECORDED;
 	module->time.from = map->time;
+	space->has_module_maps = true;
+	space->has_overflowed |=
+		space->rules->may_hold_overflow && space->rules->may_hold_overflow(map->start);
 	space->maps_start_at_text |= map->start % SMALLEST_PAGE != 0;
 	return NULL;
 }
@@ -244,6 +247,61 @@ struct pp_error *space_evidence(struct kernel_space *space, const struct evidenc
 	return evidence_gather(&space->context.chains, &space->evidence);
 }
 
+bool space_may_be_module(const struct kernel_space *space, uint64_t runtime_addr)
+{
+	const struct kernel_rules *rules = space->rules;
+	const struct core *core = &space->core;
+
+	if (runtime_addr - core->start < core->end - core->start)
+		return false;
+	return rules->may_hold_modules(runtime_addr, core->start ?: core->anchor_addr) ||
+	       (rules->may_hold_overflow && (space->has_overflowed || !space->has_module_maps) &&
+		rules->may_hold_overflow(runtime_addr));
+}
+
+/* Whether the samples have several addresses that could be a module's, and that no record claims.
+ */
+static struct pp_error *has_unclaimed_code(struct kernel_space *space, bool *out)
+{
+	cleanup(range_history_deinit) struct range_history claims = { 0 };
+	const struct evidence *evidence;
+	size_t unclaimed = 0;
+
+	TRY(range_history_add(&claims, space->core.anchor_addr,
+			      space->core.anchor_addr + LARGEST_MODULE, 0, space));
+	vector_for_each(module, &space->modules)
+		TRY(range_history_add(&claims, (*module)->start & ~(SMALLEST_PAGE - 1),
+				      (*module)->start + (*module)->length, 0, *module));
+	vector_for_each(range, &space->ksymbols.ranges) {
+		if (range->value)
+			TRY(range_history_add(&claims, range->start, range->end, 0, range->value));
+	}
+	TRY(range_history_finish(&claims));
+	TRY(space_evidence(space, &evidence));
+	vector_for_each(seen, &evidence->seen) {
+		struct time_span valid = ALL_TIME;
+		void *hits[MOST_RANGE_HITS];
+
+		unclaimed += space_may_be_module(space, seen->addr) &&
+			     !range_history_find(&claims, seen->addr, 0, &valid, hits);
+	}
+	*out = unclaimed >= FEWEST_TELLING_ADDRESSES;
+	return NULL;
+}
+
+/* An archive is read once, so it must be told beforehand if modules with no map will be wanted. */
+static struct pp_error *expect_unmapped_modules(struct kernel_space *space)
+{
+	const struct inputs *inputs = space->context.inputs;
+	bool is_likely = !space->core.anchor || inputs->proc_modules || inputs->proc_sections;
+
+	if (!is_likely && locator_may_unpack(space->context.locator))
+		TRY(has_unclaimed_code(space, &is_likely));
+	if (is_likely)
+		locator_expect_any_module(space->context.locator);
+	return NULL;
+}
+
 /* A file that the user named is read at once, so that a bad one stops the run. */
 static struct pp_error *read_named_files(struct kernel_space *space)
 {
@@ -272,8 +330,7 @@ struct pp_error *kernel_space_freeze(struct kernel_space *space)
 	TRY(locator_expect(context->locator, space->core.object));
 	vector_for_each(module, &space->modules)
 		TRY(locator_expect(context->locator, (*module)->object));
-	if (!space->core.anchor || context->inputs->proc_modules || context->inputs->proc_sections)
-		locator_expect_any_module(context->locator);
+	TRY(expect_unmapped_modules(space));
 	TRY(range_history_finish(&space->ksymbols));
 	return read_named_files(space);
 }

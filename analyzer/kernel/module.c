@@ -36,6 +36,9 @@ static bool any_length_fits(const struct kernel_space *space, const struct modul
 {
 	struct group_spacing spacing;
 
+	/* Several saved sections, spaced as the file has them, say as much as a length. */
+	if (module->variants && module->saved.sections.count > 2)
+		return true;
 	for (unsigned int variant = 0; variant < space->rules->variant_count; variant++) {
 		if (allows(module, variant) &&
 		    module_length_fits(space, module, &module->layouts[variant], &spacing))
@@ -48,9 +51,11 @@ static bool any_length_fits(const struct kernel_space *space, const struct modul
 static bool is_beyond_doubt(const struct kernel_space *space, const struct module *module,
 			    bool has_right_size)
 {
+	if (module->source != ADDRESS_RECORDED)
+		return false;
 	if (module->verification == VERIFIED_BY_KALLSYMS)
 		return true;
-	if (module->source != ADDRESS_RECORDED || !module->variants)
+	if (!module->variants)
 		return false;
 	if (module->verification)
 		return has_right_size || module_first_layout(module)->lacks_relocs;
@@ -87,6 +92,7 @@ static struct pp_error *verify(struct kernel_space *space, struct module *module
 	if (!is_beyond_doubt(space, module, has_right_size) &&
 	    (module->source == ADDRESS_RECORDED || !module->time.from)) {
 		TRY(best_fit(space, module, &fit));
+		module->fit = fit;
 		verdict = fit_verdict(&fit, space->rules);
 		module->evidence = fit_describe(&fit, &space->arena);
 		if (!module->evidence)
@@ -139,6 +145,12 @@ struct pp_error *module_settle(struct kernel_space *space, struct module *module
 	return NULL;
 }
 
+bool module_was_seen(const struct module *module, const struct evidence *evidence)
+{
+	return evidence_first_from(evidence, module->start) <
+	       evidence_first_from(evidence, module->start + MAX(module->length, SMALLEST_PAGE));
+}
+
 /* The variants that the addresses of the first few telling modules allow. */
 static struct pp_error *variants_by_address(struct kernel_space *space, unsigned int *allowed)
 {
@@ -168,8 +180,7 @@ static struct pp_error *weigh_variants(struct kernel_space *space, int64_t *weig
 	for (size_t i = 0; i < space->known_modules; i++) {
 		struct module *module = space->modules.items[i];
 
-		if (evidence_first_from(evidence, module->start) >=
-		    evidence_first_from(evidence, module->start + module->length))
+		if (!module_was_seen(module, evidence))
 			continue;
 		TRY(module_settle(space, module));
 		for (size_t variant = 0; module->image && variant < space->rules->variant_count;

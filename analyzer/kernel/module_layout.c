@@ -5,8 +5,9 @@
 /* No module is near this size, and sums of such sections cannot wrap. */
 #define LARGEST_SECTION (UINT64_C(1) << 30)
 
-static bool anywhere(uint64_t runtime_addr)
+static bool anywhere(uint64_t runtime_addr, uint64_t kernel_start)
 {
+	(void)kernel_start;
 	return runtime_addr >= SMALLEST_PAGE;
 }
 

@@ -29,6 +29,11 @@ struct module_section {
 	enum address_source source;
 };
 
+static inline bool module_section_is_code(const struct module_section *section)
+{
+	return section->group == GROUP_CODE || section->group == GROUP_INIT_CODE;
+}
+
 /* A zeroed layout is empty. It borrows from the file. */
 struct module_layout {
 	VECTOR(struct module_section) sections; /* by group and offset */

@@ -283,14 +283,13 @@ static void state_deinit(struct search_state *state)
 	vector_deinit(&state->bases);
 }
 
-/* One address cannot outweigh the choice among modules, so the images are left unread. */
 static bool has_several_addresses(const sighting_vector *sightings)
 {
 	size_t distinct = 0;
 
 	vector_for_each(sighting, sightings)
 		distinct += sighting == sightings->items || sighting[-1].addr != sighting->addr;
-	return distinct >= 3;
+	return distinct >= FEWEST_TELLING_ADDRESSES;
 }
 
 struct pp_error *search_modules(struct kernel_space *space, const sighting_vector *sightings,

@@ -18,7 +18,7 @@ struct pp_error *space_settle(struct kernel_space *space)
 	TRY(space_index_modules(space, 0, &space->recorded));
 	TRY(saved_settle(space));
 	space->known_modules = space->modules.count;
-	return NULL;
+	return saved_check_modules(space);
 }
 
 static void name_without_image(struct place *out, const struct symbol *symbol, uint64_t addr)
@@ -119,9 +119,13 @@ static struct pp_error *try_module(struct kernel_space *space, struct module *mo
 
 	TRY(module_settle(space, module));
 	TRY(section_for(space, module, question, &section));
-	if (!section || !(section->group == GROUP_CODE || section->group == GROUP_INIT_CODE ||
-			  question->wants_data))
+	if (!section)
 		return NULL;
+	if (!module_section_is_code(section) && !question->wants_data) {
+		if (question->is_caller)
+			out->reason = UNNAMED_NOT_CODE;
+		return NULL;
+	}
 	if (!holds_at(section->group == GROUP_INIT_CODE ? module->init_time : module->time,
 		      question))
 		return NULL;
@@ -162,7 +166,7 @@ static struct pp_error *try_modules(struct kernel_space *space, const struct ran
 		if (claims(module, question->addr) != (i < count))
 			continue;
 		TRY(try_module(space, module, question, out));
-		if (!out->object && i < count && !is_placed(module))
+		if (!out->object && i < count && !is_placed(module) && !module->is_misplaced)
 			*claimant = module;
 	}
 	return NULL;
@@ -183,6 +187,8 @@ static struct pp_error *try_kallsyms(struct kernel_space *space, const struct qu
 		return NULL;
 	module = space_find_module(space, owner);
 	if (module && (is_placed(module) || !module->saved.symbols.count) && !out->image)
+		return NULL;
+	if (module && module->is_misplaced)
 		return NULL;
 	if (module) {
 		named.object = module->object;
@@ -259,7 +265,7 @@ struct pp_error *kernel_space_resolve(struct kernel_space *space, uint64_t runti
 	size_t count;
 
 	TRY(answer_from_records(space, &question, out));
-	if (out->object)
+	if (out->object || out->reason == UNNAMED_NOT_CODE)
 		return NULL;
 	if (!space_may_be_module(space, runtime_addr)) {
 		if (is_caller && (space->core.end || space->saved.kallsyms))
@@ -271,14 +277,6 @@ struct pp_error *kernel_space_resolve(struct kernel_space *space, uint64_t runti
 	for (size_t i = 0; i < count && !out->object; i++)
 		TRY(try_module(space, hits[i], &question, out));
 	return NULL;
-}
-
-bool space_may_be_module(const struct kernel_space *space, uint64_t runtime_addr)
-{
-	const struct core *core = &space->core;
-
-	return runtime_addr - core->start >= core->end - core->start &&
-	       space->rules->may_hold_modules(runtime_addr);
 }
 
 struct pp_error *kernel_space_resolve_data(struct kernel_space *space, uint64_t runtime_addr,

@@ -103,7 +103,7 @@ static struct pp_error *choose_list(struct kernel_space *space, enum saved_file 
 		if (!candidate->is_usable)
 			continue;
 		compare_starts(space, &candidate->text, &shared, &agreeing);
-		/* With nothing to compare, each of its modules is checked against the samples. */
+		/* With nothing to compare, saved_check_modules() asks the samples. */
 		if (agreeing >= shared - shared / 4)
 			*out = &candidate->text;
 		else
@@ -230,6 +230,41 @@ struct pp_error *saved_settle(struct kernel_space *space)
 	vector_for_each(module, &space->modules)
 		forget_if_moved(space, *module);
 	return space_index_modules(space, recorded, &space->saved.modules);
+}
+
+struct pp_error *saved_check_modules(struct kernel_space *space)
+{
+	const struct evidence *evidence;
+	struct fit all = { 0 };
+	const char *counts;
+
+	if (space->has_module_maps || !space->modules.count)
+		return NULL;
+	TRY(space_evidence(space, &evidence));
+	vector_for_each(entry, &space->modules) {
+		struct module *module = *entry;
+
+		if (!module_was_seen(module, evidence))
+			continue;
+		TRY(module_settle(space, module));
+		all.returns += module->fit.returns;
+		all.returns_after_call += module->fit.returns_after_call;
+		all.samples += module->fit.samples;
+		all.samples_on_instruction += module->fit.samples_on_instruction;
+	}
+	if (fit_verdict(&all, space->rules) != FIT_CONTRADICTED)
+		return NULL;
+	vector_for_each(module, &space->modules)
+		(*module)->is_misplaced |=
+			fit_verdict(&(*module)->fit, space->rules) != FIT_CONFIRMED;
+	counts = fit_describe(&all, &space->arena);
+	if (!counts)
+		return error_no_memory();
+	warn(space->context.warnings,
+	     "refused the saved addresses of modules: with them only %s, so they are from another "
+	     "boot; use files saved in the boot that was recorded",
+	     counts);
+	return NULL;
 }
 
 void saved_deinit(struct saved_state *saved)

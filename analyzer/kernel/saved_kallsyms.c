@@ -200,6 +200,7 @@ static struct pp_error *build_names(struct kernel_space *space)
 
 	TRY(image_create_empty(space->context.target.arch ?: arch_by_elf(EM_NONE, 8),
 			       &space->saved.names));
+	space->saved.names->symbols.is_kernel = true;
 	space->saved.names->big_endian = space->context.target.big_endian;
 	vector_for_each(entry, &kallsyms->entries) {
 		struct symbol symbol = { .addr = entry->addr, .name = entry->name };

@@ -38,7 +38,8 @@ static struct pp_error *learn(struct kernel_space *space, uint64_t addr, uint64_
 
 	*known = (struct known_address){ ALL_TIME, .interrupts = known->interrupts };
 	TRY(space_resolve_known(space, addr, time, is_caller, &place, &known->valid));
-	known->is_unexplained = !place.object && space_may_be_module(space, addr);
+	known->is_unexplained =
+		place.reason == UNNAMED_UNMAPPED && space_may_be_module(space, addr);
 	if (!place.image)
 		return NULL;
 	known->image = place.image;

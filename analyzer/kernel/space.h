@@ -9,6 +9,9 @@
 #include "analyzer/kernel/range_history.h"
 #include "formats/kernel/saved_text.h"
 
+/* With fewer, no evidence can outweigh the choice among modules. */
+#define FEWEST_TELLING_ADDRESSES 3
+
 /* vmlinux. */
 struct core {
 	struct object *object;
@@ -43,6 +46,7 @@ struct module {
 	enum verification verification;
 	struct module_layout layouts[MOST_LOADER_VARIANTS];
 	unsigned int variants; /* a bit for each layout that the known addresses allow */
+	struct fit fit; /* of the samples, if they were asked */
 	struct symtab stubs;
 };
 
@@ -80,6 +84,7 @@ struct kernel_space {
 		ANSWER_NO,
 		ANSWER_YES
 	} one_piece; /* a module is one allocation */
+	bool has_module_maps, has_overflowed;
 	bool maps_start_at_text; /* rather than where the module does */
 	struct saved_state saved;
 	bool has_evidence;
@@ -92,6 +97,8 @@ struct kernel_space {
 
 /* kernel_space.c */
 must_check struct pp_error *space_evidence(struct kernel_space *space, const struct evidence **out);
+/* Whether a module could be at @runtime_addr. */
+bool space_may_be_module(const struct kernel_space *space, uint64_t runtime_addr);
 /* Adds a module to the list, but to no range history. @path is its file's, or "[name]". */
 must_check struct pp_error *space_add_module(struct kernel_space *space, const char *path,
 					     const struct build_id *build_id, struct module **out);
@@ -106,9 +113,6 @@ must_check struct pp_error *space_resolve_known(struct kernel_space *space, uint
 						struct time_span *valid);
 /* Settles vmlinux and the saved files, on which everything else rests. */
 must_check struct pp_error *space_settle(struct kernel_space *space);
-
-/* Whether a module could be at @runtime_addr. */
-bool space_may_be_module(const struct kernel_space *space, uint64_t runtime_addr);
 
 /* core.c */
 must_check struct pp_error *core_settle(struct kernel_space *space);
@@ -130,6 +134,8 @@ struct saved_candidate_text {
 must_check struct pp_error *saved_candidate(struct kernel_space *space, enum saved_file which,
 					    size_t rank, struct saved_candidate_text **out);
 must_check struct pp_error *saved_settle(struct kernel_space *space);
+/* Gives up the addresses of all modules with no map if, taken together, the samples deny them. */
+must_check struct pp_error *saved_check_modules(struct kernel_space *space);
 void saved_deinit(struct saved_state *saved);
 
 /* saved_kallsyms.c */
@@ -141,6 +147,8 @@ must_check struct pp_error *saved_kallsyms_place(struct kernel_space *space, uin
 
 /* module.c */
 must_check struct pp_error *module_settle(struct kernel_space *space, struct module *module);
+/* Whether any address of the samples lies in the range that is claimed for it. */
+bool module_was_seen(const struct module *module, const struct evidence *evidence);
 /* The layout of a settled module; NULL if it has none. */
 must_check struct pp_error *module_layout_of(struct kernel_space *space, struct module *module,
 					     const struct module_layout **out);

@@ -164,11 +164,6 @@ struct pp_error *saved_text_parse(struct bytes bytes, enum saved_format format,
 	put_as_ascii(&out->text, bytes);
 	buffer_putc(&out->text, 0);
 	TRY(buffer_check(&out->text));
-	if (strstr(out->text.data, "The real System.map is in"))
-		return error_new(PP_EUNSUPPORTED,
-				 "%s: this is Debian's stub, which has no symbols; the real "
-				 "System.map and vmlinux are in the linux-image-*-dbg package",
-				 file_name);
 	TRY(read_entries(out, format));
 	if (!out->entries.count)
 		return error_new(PP_ECORRUPT,
