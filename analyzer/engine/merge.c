@@ -110,6 +110,7 @@ static struct pp_error *split_into_runs(struct merge *merge, struct loaded_chunk
 	struct record record;
 
 	while (record_next(&rest, capture->big_endian, &record)) {
+		stream_prefetch(rest);
 		if (record.type < RECORD_ATTR && (merge->record_types >> record.type & 1))
 			TRY(vector_push(
 				&loaded->records,

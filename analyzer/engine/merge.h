@@ -22,6 +22,12 @@ static inline void merged_record_frame(const struct merged_record *merged, bool 
 	};
 }
 
+static inline void merged_record_prefetch(const struct merged_record *merged)
+{
+	for (size_t at = 0; at < MIN(merged->size, 256); at += 64)
+		__builtin_prefetch(merged->body + at);
+}
+
 struct merge;
 
 /* Takes samples, and the other records whose type has its bit in @record_types. */

@@ -38,20 +38,23 @@ static bool is_same_row(const void *item, const void *key)
 	       a->parts[0] == b->parts[0] && a->parts[1] == b->parts[1] && a->cpu == b->cpu;
 }
 
-static inline struct pp_error *add_row(struct sums *sums, const struct profile_row *row)
+/* The row of @sums that is like @row; a new one has no weight yet. */
+static struct pp_error *find_row(struct sums *sums, const struct profile_row *row,
+				 struct profile_row **out)
 {
 	uint64_t hash = hash_u64(
 		(uintptr_t)row->leaf + (uintptr_t)row->task * 3 + (uintptr_t)row->event * 7 +
 		row->cpu +
 		hash_u64((uintptr_t)row->parts[0] + ((uint64_t)(uintptr_t)row->parts[1] << 20)));
-	struct profile_row *known = hash_table_find(&sums->rows, hash, is_same_row, row);
 
-	if (likely(known)) {
-		weight_add(&known->weight, row->weight);
+	*out = hash_table_find(&sums->rows, hash, is_same_row, row);
+	if (*out)
 		return NULL;
-	}
-	known = arena_copy(&sums->arena, row, sizeof(*row));
-	return known ? hash_table_insert(&sums->rows, hash, known) : error_no_memory();
+	*out = arena_copy(&sums->arena, row, sizeof(*row));
+	if (!*out)
+		return error_no_memory();
+	(*out)->weight = (struct weight){ 0 };
+	return hash_table_insert(&sums->rows, hash, *out);
 }
 
 static bool is_same_branch(const void *item, const void *key)
@@ -82,8 +85,9 @@ static bool is_same_stack(const void *item, const void *key)
 	       memcmp(a->frames, b->frames, a->depth * sizeof(struct frame *)) == 0;
 }
 
-/* Gives a worker's stack its one lasting copy, and remembers that in its memo. */
-static struct pp_error *intern_stack(struct builder *builder, struct cached_stack *cached)
+/* Gives a worker's stack its one lasting copy. */
+static struct pp_error *intern_stack(struct builder *builder, const struct cached_stack *cached,
+				     const struct stack **out)
 {
 	size_t size = cached->stack.depth * sizeof(struct frame *);
 	uint64_t hash = hash_bytes(cached->stack.frames, size, 0);
@@ -91,10 +95,10 @@ static struct pp_error *intern_stack(struct builder *builder, struct cached_stac
 	hold_lock(&builder->lock);
 	struct stack *stack;
 
-	cached->memo = hash_table_find(&builder->stacks, hash, is_same_stack, &cached->stack);
-	if (cached->memo)
+	*out = hash_table_find(&builder->stacks, hash, is_same_stack, &cached->stack);
+	if (*out)
 		return NULL;
-	cached->memo = stack = arena_new(arena, struct stack);
+	*out = stack = arena_new(arena, struct stack);
 	if (!stack)
 		return error_no_memory();
 	*stack = (struct stack){ arena_copy(arena, cached->stack.frames, size),
@@ -156,14 +160,33 @@ static struct pp_error *set_stack(struct builder *builder, const struct sample *
 	for (size_t i = 0; i < ARRAY_SIZE(row->parts); i++) {
 		if (!sample->parts[i])
 			continue;
-		if (!sample->parts[i]->memo)
-			TRY(intern_stack(builder, sample->parts[i]));
-		row->parts[i] = sample->parts[i]->memo;
+		if (sample->parts[i]->memo)
+			row->parts[i] =
+				((const struct profile_row *)sample->parts[i]->memo)->parts[i];
+		else
+			TRY(intern_stack(builder, sample->parts[i], &row->parts[i]));
 		depth += sample->parts[i]->stack.depth;
 	}
 	row->depth =
 		(uint32_t)(builder->options->max_stack ? MIN(depth, builder->options->max_stack) :
 							 depth);
+	return NULL;
+}
+
+/* A stack's memo is the last row that it was in, which is likely to be the next one too. */
+static inline struct pp_error *add_sample_row(struct summer *summer, const struct sample *sample,
+					      const struct profile_row *row)
+{
+	struct profile_row *sum = (sample->parts[0] ?: sample->parts[1])->memo;
+
+	if (unlikely(!sum || !is_same_row(sum, row))) {
+		TRY(find_row(&summer->sums, row, &sum));
+		for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
+			if (sample->parts[i])
+				sample->parts[i]->memo = sum;
+		}
+	}
+	weight_add(&sum->weight, row->weight);
 	return NULL;
 }
 
@@ -198,7 +221,7 @@ static struct pp_error *sum_sample(void *context, void *worker, const struct sam
 		TRY(set_stack(builder, sample, &row));
 	if (options->with_branches)
 		TRY(sum_branches(summer, sample, &row));
-	return add_row(&summer->sums, &row);
+	return add_sample_row(summer, sample, &row);
 }
 
 static struct pp_error *merge_sums(struct sums *into, struct sums *from)
@@ -210,8 +233,12 @@ static struct pp_error *merge_sums(struct sums *into, struct sums *from)
 		*into = *from;
 		*from = (struct sums){ 0 };
 	}
-	hash_table_for_each(row, &from->rows)
-		TRY(add_row(into, row));
+	hash_table_for_each(row, &from->rows) {
+		struct profile_row *sum;
+
+		TRY(find_row(into, row, &sum));
+		weight_add(&sum->weight, row->weight);
+	}
 	hash_table_for_each(branch, &from->branches)
 		TRY(add_branch(into, branch));
 	return NULL;

@@ -1,6 +1,7 @@
 #include "analyzer/engine/resolver.h"
 
 #include "analyzer/engine/chain.h"
+#include "analyzer/engine/pebs.h"
 #include "analyzer/engine/user_stacks.h"
 #include "formats/base/lock.h"
 
@@ -32,6 +33,7 @@ void resolver_deinit(struct resolver *resolver)
 	stack_cache_deinit(&resolver->cache);
 	buffer_deinit(&resolver->chain);
 	user_stacks_destroy(resolver->user_stacks);
+	pebs_destroy(resolver->pebs);
 }
 
 struct pp_error *resolve_task(struct resolver *resolver, const struct perf_sample *raw,
@@ -72,74 +74,111 @@ static size_t kernel_part_size(const struct perf_sample *raw, struct bytes chain
 	return at;
 }
 
-static struct pp_error *resolve_part(struct sample *sample, size_t which, struct bytes chain,
-				     enum cpu_mode mode)
+static void start_query(struct sample *sample, size_t which, struct bytes chain, enum cpu_mode mode)
 {
-	const struct address_context context = { which ? sample->space : NULL, sample->moment.clock,
-						 mode };
-	struct cached_stack *part = NULL;
+	struct stack_query *query = &sample->queries[which];
 
+	query->context = (struct address_context){ which ? sample->space : NULL,
+						   sample->moment.clock, mode };
+	query->chain = chain;
 	if (chain.size)
-		TRY(stack_cache_chain(&sample->resolver->cache, &context, chain, &part));
-	sample->parts[which] = part && part->stack.depth ? part : NULL;
-	return NULL;
+		stack_query_start(&sample->resolver->cache, query);
 }
 
-static struct pp_error *resolve_leaf_alone(struct sample *sample)
+static void start_leaf_query(struct sample *sample)
 {
 	enum cpu_mode mode = sample_mode(sample->raw);
-	uint8_t entry[CHAIN_ENTRY_SIZE];
-	uint64_t stored = MIN(sample->ip, CONTEXT_LOWEST - 1);
+	uint64_t entry = MIN(sample->ip, CONTEXT_LOWEST - 1);
 
-	stored = sample->raw->big_endian != HOST_BIG_ENDIAN ? __builtin_bswap64(stored) : stored;
-	memcpy(entry, &stored, sizeof(entry));
-	TRY(resolve_part(sample, mode == MODE_USER, (struct bytes){ entry, sizeof(entry) }, mode));
-	sample->leaf = sample->parts[mode == MODE_USER]->stack.frames[0];
-	return NULL;
+	entry = sample->raw->big_endian != HOST_BIG_ENDIAN ? __builtin_bswap64(entry) : entry;
+	memcpy(sample->stored_ip, &entry, sizeof(entry));
+	sample->queries[mode != MODE_USER].chain.size = 0;
+	start_query(sample, mode == MODE_USER, (struct bytes){ sample->stored_ip, sizeof(entry) },
+		    mode);
 }
 
-static struct pp_error *resolve_with_chain(struct sample *sample, const struct task_state *task)
+/* Most stacks are just as recorded, so the search for them starts before that is known. */
+static struct pp_error *start_sample(struct resolver *resolver, struct sample *sample)
 {
 	const struct perf_sample *raw = sample->raw;
-	struct address_context context = { task->space, sample->moment.clock, sample_mode(raw) };
-	size_t kernel_size = kernel_part_size(raw, raw->chain);
-	struct bytes kernel = { raw->chain.data, kernel_size },
-		     user = bytes_from(raw->chain, kernel_size);
-	struct chain_reader top;
-
-	TRY(user_stack_of(sample, task, &user));
-	TRY(resolve_part(sample, 0, kernel, context.mode));
-	TRY(resolve_part(sample, 1, user, MODE_USER));
-	if (!sample->parts[0] && !sample->parts[1])
-		return resolve_leaf_alone(sample);
-	top = (struct chain_reader){ sample->parts[0] ? kernel : user, raw->big_endian,
-				     context.mode };
-	sample->leaf = (sample->parts[0] ?: sample->parts[1])->stack.frames[0];
-	if (chain_next(&top) && top.addr == sample->ip && sample->leaf->mode == context.mode)
-		return NULL;
-	return stack_cache_frame(&sample->resolver->cache, &context, sample->ip, &sample->leaf);
-}
-
-struct pp_error *resolve_sample(struct resolver *resolver, struct sample *sample)
-{
 	const struct cached_task *task;
+	size_t kernel_size;
 
-	if (unlikely(stack_cache_is_full(&resolver->cache)))
-		TRY(stack_cache_flush(&resolver->cache));
-	TRY(resolve_task(resolver, sample->raw, sample->moment, &task));
+	TRY(resolve_task(resolver, raw, sample->moment, &task));
 	sample->resolver = resolver;
 	sample->task = task->task;
 	sample->space = task->state.space;
-	sample->ip = sample->raw->ip;
-	sample->rewind = PEBS_NOT_PRECISE;
-	sample->parts[0] = sample->parts[1] = NULL;
 	sample->is_excluded = task->is_excluded;
-	if (sample->is_excluded)
+	sample->ip = raw->ip;
+	sample->rewind = PEBS_NOT_PRECISE;
+	sample->has_chain = resolver->wants_chains && event_has_chains(raw->event);
+	if (!sample->has_chain) {
+		start_leaf_query(sample);
 		return NULL;
-	if (resolver->wants_chains && event_has_chains(sample->raw->event))
-		TRY(resolve_with_chain(sample, &task->state));
-	else
-		TRY(resolve_leaf_alone(sample));
+	}
+	sample->state = task->state;
+	kernel_size = kernel_part_size(raw, raw->chain);
+	start_query(sample, 0, (struct bytes){ raw->chain.data, kernel_size }, sample_mode(raw));
+	start_query(sample, 1, bytes_from(raw->chain, kernel_size), MODE_USER);
+	return NULL;
+}
+
+/* Starts again the queries of a stack that unwinding or rewinding changes. */
+static struct pp_error *correct_stack(struct sample *sample)
+{
+	struct bytes chains[2] = { sample->queries[0].chain, sample->queries[1].chain };
+
+	if (sample->has_chain)
+		TRY(user_stack_of(sample, &sample->state, &chains[1]));
+	if (unlikely(attr_precise_ip(&sample->raw->event->attr))) {
+		TRY(pebs_rewind(sample, sample->has_chain ?
+						&chains[sample_mode(sample->raw) == MODE_USER] :
+						NULL));
+		if (!sample->has_chain && sample->ip != sample->raw->ip)
+			start_leaf_query(sample);
+	}
+	for (size_t i = 0; sample->has_chain && i < ARRAY_SIZE(chains); i++) {
+		const struct stack_query *query = &sample->queries[i];
+
+		if (chains[i].data != query->chain.data || chains[i].size != query->chain.size ||
+		    (i && sample->space != query->context.space))
+			start_query(sample, i, chains[i], query->context.mode);
+	}
+	return NULL;
+}
+
+static inline struct pp_error *finish_queries(struct sample *sample)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
+		struct stack_query *query = &sample->queries[i];
+
+		sample->parts[i] = NULL;
+		if (!query->chain.size)
+			continue;
+		TRY(stack_query_finish(&sample->resolver->cache, query));
+		if (query->candidate->top) {
+			sample->parts[i] = query->candidate;
+			__builtin_prefetch(query->candidate->memo);
+		}
+	}
+	return NULL;
+}
+
+static struct pp_error *finish_sample(struct resolver *resolver, struct sample *sample)
+{
+	const struct address_context context = { sample->space, sample->moment.clock,
+						 sample_mode(sample->raw) };
+	const struct cached_stack *inner;
+
+	TRY(correct_stack(sample));
+	TRY(finish_queries(sample));
+	while (unlikely(!(inner = sample->parts[0] ?: sample->parts[1]))) {
+		start_leaf_query(sample);
+		TRY(finish_queries(sample));
+	}
+	sample->leaf = inner->top;
+	if (unlikely(inner->top_addr != sample->ip || inner->top_mode != context.mode))
+		TRY(stack_cache_frame(&resolver->cache, &context, sample->ip, &sample->leaf));
 	sample->is_excluded = resolver->filter->selects_places &&
 			      !filter_has_frame(resolver->filter, sample->leaf);
 	if (sample->is_excluded)
@@ -149,6 +188,25 @@ struct pp_error *resolve_sample(struct resolver *resolver, struct sample *sample
 	for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
 		if (sample->parts[i])
 			sample->parts[i]->samples++;
+	}
+	return NULL;
+}
+
+struct pp_error *resolve_samples(struct resolver *resolver, struct sample *samples, size_t count)
+{
+	if (unlikely(stack_cache_is_full(&resolver->cache)))
+		TRY(stack_cache_flush(&resolver->cache));
+	for (struct sample *sample = samples; sample < samples + count; sample++)
+		TRY(start_sample(resolver, sample));
+	for (struct sample *sample = samples; sample < samples + count; sample++) {
+		for (size_t i = 0; i < ARRAY_SIZE(sample->queries); i++) {
+			if (sample->queries[i].chain.size)
+				stack_query_advance(&resolver->cache, &sample->queries[i]);
+		}
+	}
+	for (struct sample *sample = samples; sample < samples + count; sample++) {
+		if (!sample->is_excluded)
+			TRY(finish_sample(resolver, sample));
 	}
 	return NULL;
 }

@@ -6,7 +6,7 @@
 
 #define TASK_CACHE_SIZE 256
 
-/* Tasks and frames last as long as the analysis; the rest until the next sample. */
+/* Tasks and frames last as long as the analysis; the rest only while it is visited. */
 struct sample {
 	const struct perf_sample *raw;
 	const struct perf_event *event; /* for a counter read, the counter's, not the leader's */
@@ -24,6 +24,11 @@ struct sample {
 	bool is_excluded; /* by a filter on tasks or places */
 	struct resolver *resolver;
 	const struct address_space *space;
+	/* The resolver's own. */
+	struct task_state state;
+	struct stack_query queries[2];
+	bool has_chain;
+	uint8_t stored_ip[8];
 };
 
 struct cached_task {
@@ -41,7 +46,7 @@ struct resolver {
 	struct cached_task tasks[TASK_CACHE_SIZE];
 	struct buffer chain; /* a chain that is put together here */
 	struct user_stacks *user_stacks;
-	struct rewinder *rewinder;
+	struct pebs *pebs;
 	struct walk_totals totals;
 };
 
@@ -51,8 +56,12 @@ void resolver_init(struct resolver *resolver, struct analysis *analysis,
 must_check struct pp_error *resolver_finish(struct resolver *resolver);
 void resolver_deinit(struct resolver *resolver);
 
-/* Fills in @sample, which comes with its raw, event, period and moment. */
-must_check struct pp_error *resolve_sample(struct resolver *resolver, struct sample *sample);
+/*
+ * Fills in @samples, which come with their raw, event, period and moment. Taking several at once
+ * lets their trips to memory overlap. The samples of the call before are no longer valid.
+ */
+must_check struct pp_error *resolve_samples(struct resolver *resolver, struct sample *samples,
+					    size_t count);
 must_check struct pp_error *resolve_task(struct resolver *resolver, const struct perf_sample *raw,
 					 struct moment moment, const struct cached_task **out);
 

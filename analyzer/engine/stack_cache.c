@@ -3,7 +3,8 @@
 #include "analyzer/engine/chain.h"
 #include "formats/base/lock.h"
 
-#define CACHE_BUDGET ((size_t)20 << 20)
+#define ALL_CACHES_BUDGET ((size_t)32 << 20)
+#define LEAST_BUDGET ((size_t)8 << 20)
 
 struct frame_key {
 	const struct object *object; /* of a mapped user address, whose @addr is its file offset */
@@ -120,7 +121,7 @@ static struct pp_error *resolve_chain(struct stack_cache *cache,
 					.space = context->space,
 					.valid = ALL_TIME,
 					.raw_size = (uint32_t)chain.size,
-					.mode = context->mode };
+					.mode = (uint8_t)context->mode };
 	memcpy(entry->raw, chain.data, chain.size);
 	while (chain_next(&reader)) {
 		const struct cached_frame *found;
@@ -129,6 +130,11 @@ static struct pp_error *resolve_chain(struct stack_cache *cache,
 			cache, context,
 			(struct frame_key){ NULL, reader.addr, reader.mode, reader.is_caller },
 			&found));
+		if (!entry->top) {
+			entry->top = found->frame;
+			entry->top_addr = reader.addr;
+			entry->top_mode = (uint8_t)reader.mode;
+		}
 		frames[entry->stack.depth++] = found->frame;
 		time_span_narrow(&entry->valid, found->valid);
 	}
@@ -174,27 +180,19 @@ static void count_stack(struct walk_totals *totals, const struct cached_stack *e
 	totals->with_inferred_frame += inferred ? entry->samples : 0;
 }
 
-struct pp_error *stack_cache_chain(struct stack_cache *cache, const struct address_context *context,
-				   struct bytes chain, struct cached_stack **out)
+struct pp_error *stack_query_settle(struct stack_cache *cache, struct stack_query *query)
 {
-	uint64_t hash =
-		hash_bytes(chain.data, chain.size, (uintptr_t)context->space + context->mode);
-	struct cached_stack *entry = hash_table_get(&cache->stacks, hash);
-
-	if (likely(entry && entry->raw_size == chain.size && entry->space == context->space &&
-		   entry->mode == context->mode && time_span_holds(entry->valid, context->clock) &&
-		   memcmp(entry->raw, chain.data, chain.size) == 0)) {
-		*out = entry;
+	query->candidate = hash_table_get(&cache->stacks, query->hash);
+	if (stack_answers(query->candidate, query))
 		return NULL;
-	}
-	TRY(resolve_chain(cache, context, chain, out));
-	TRY(vector_push(&cache->entries, *out));
-	return hash_table_put(&cache->stacks, hash, *out);
+	TRY(resolve_chain(cache, &query->context, query->chain, &query->candidate));
+	TRY(vector_push(&cache->entries, query->candidate));
+	return hash_table_put(&cache->stacks, query->hash, query->candidate);
 }
 
 bool stack_cache_is_full(const struct stack_cache *cache)
 {
-	return cache->arena.total > CACHE_BUDGET;
+	return cache->arena.total > MAX(ALL_CACHES_BUDGET / cache->analysis->threads, LEAST_BUDGET);
 }
 
 static size_t object_count(struct object_table *objects)

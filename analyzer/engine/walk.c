@@ -4,6 +4,7 @@
 #include "analyzer/engine/merge.h"
 #include "formats/base/lock.h"
 
+#define WINDOW 16 /* samples that are resolved together */
 #define BATCH_RECORDS 512
 #define BATCHES_PER_THREAD 4
 
@@ -37,6 +38,9 @@ struct worker {
 	pthread_t thread;
 	void *state;
 	struct resolver resolver;
+	size_t gathered;
+	struct perf_sample raw[WINDOW];
+	struct sample samples[WINDOW];
 };
 
 static void fail(struct crew *crew, struct pp_error *error)
@@ -50,53 +54,61 @@ static void fail(struct crew *crew, struct pp_error *error)
 	pthread_cond_broadcast(&crew->batch_freed);
 }
 
-static inline struct pp_error *deliver(struct worker *worker, struct sample *sample,
-				       struct buffer *out)
+/* Resolves and visits the samples that have gathered. */
+static struct pp_error *deliver(struct worker *worker, struct buffer *out)
 {
-	const struct filter *filter = worker->crew->filter;
 	const struct walk *walk = worker->crew->walk;
+	size_t count = worker->gathered;
 
-	if (filter->selects_samples && !filter_has_sample(filter, sample->raw, sample->event))
-		return NULL;
-	if (walk->resolves_nothing)
-		return walk->visit(walk->context, worker->state, sample, out);
-	TRY(resolve_sample(&worker->resolver, sample));
-	return sample->is_excluded && !walk->wants_excluded ?
-		       NULL :
-		       walk->visit(walk->context, worker->state, sample, out);
+	worker->gathered = 0;
+	if (!walk->resolves_nothing)
+		TRY(resolve_samples(&worker->resolver, worker->samples, count));
+	for (const struct sample *sample = worker->samples; sample < worker->samples + count;
+	     sample++) {
+		if (!sample->is_excluded || walk->wants_excluded)
+			TRY(walk->visit(walk->context, worker->state, sample, out));
+	}
+	return NULL;
 }
 
-static inline bool decode(struct worker *worker, const struct record *record,
-			  struct perf_sample *raw, struct sample *sample)
+/* @change is what a counter read makes of the sample, or NULL. */
+static inline struct pp_error *gather(struct worker *worker, const struct record *record,
+				      uint64_t position, const struct counter_change *change,
+				      struct buffer *out)
 {
-	const struct perf_event *event =
-		event_of_record(&worker->crew->analysis->capture->events, record);
+	const struct capture *capture = worker->crew->analysis->capture;
+	const struct perf_event *event = event_of_record(&capture->events, record);
+	struct perf_sample *raw = &worker->raw[worker->gathered];
+	struct sample *sample = &worker->samples[worker->gathered];
+	const struct filter *filter = worker->crew->filter;
 
 	if (unlikely(!event || !sample_decode(event, record, raw, NULL))) {
 		worker->resolver.totals.malformed++;
-		return false;
+		return NULL;
 	}
+	if (!change && (event->attr.sample_type & SAMPLE_READ))
+		return NULL;
 	sample->raw = raw;
-	sample->event = event;
-	sample->period = raw->period;
-	return true;
+	sample->event = change ? change->event : event;
+	sample->period = change ? change->amount : raw->period;
+	sample->moment = capture_moment(capture, raw->time, position);
+	if (filter->selects_samples && !filter_has_sample(filter, raw, sample->event))
+		return NULL;
+	return ++worker->gathered == WINDOW ? deliver(worker, out) : NULL;
 }
 
 static struct pp_error *work_on_chunk(struct worker *worker, const struct chunk *chunk)
 {
 	const struct capture *capture = worker->crew->analysis->capture;
 	struct bytes rest = chunk->records;
-	struct perf_sample raw;
 	struct record record;
-	struct sample sample;
 
 	while (record_next(&rest, capture->big_endian, &record)) {
-		if (record.type == RECORD_SAMPLE && decode(worker, &record, &raw, &sample)) {
-			sample.moment = capture_moment(capture, raw.time,
-						       chunk_position_of(chunk, &record));
-			TRY(deliver(worker, &sample, NULL));
-		}
+		stream_prefetch(rest);
+		if (record.type == RECORD_SAMPLE)
+			TRY(gather(worker, &record, chunk_position_of(chunk, &record), NULL, NULL));
 	}
+	TRY(deliver(worker, NULL));
 	capture_release(capture, chunk);
 	return NULL;
 }
@@ -140,30 +152,28 @@ static struct pp_error *work_on_batch(struct worker *worker, struct batch *batch
 	struct buffer *out = worker->crew->walk->emit ? &batch->text : NULL;
 	bool big_endian = worker->crew->analysis->capture->big_endian;
 	size_t next_change = 0;
-	struct perf_sample raw;
 	struct record record;
-	struct sample sample;
 
 	batch->text.size = 0;
 	vector_for_each(merged, &batch->merged.records) {
+		size_t first_change = next_change;
+
+		if (merged + WINDOW <= vector_last(&batch->merged.records))
+			merged_record_prefetch(merged + WINDOW);
 		merged_record_frame(merged, big_endian, &record);
-		sample.moment = merged->moment;
 		if (record.type != RECORD_SAMPLE) {
+			TRY(deliver(worker, out));
 			TRY(deliver_other(worker, &record, merged->moment, out));
 			continue;
 		}
-		if (!decode(worker, &record, &raw, &sample))
-			continue;
-		if (!(raw.event->attr.sample_type & SAMPLE_READ))
-			TRY(deliver(worker, &sample, out));
-		for (; next_change < batch->changes.count &&
-		       batch->changes.items[next_change].record == merged;
-		     next_change++) {
-			sample.event = batch->changes.items[next_change].event;
-			sample.period = batch->changes.items[next_change].amount;
-			TRY(deliver(worker, &sample, out));
-		}
+		while (next_change < batch->changes.count &&
+		       batch->changes.items[next_change].record == merged)
+			TRY(gather(worker, &record, merged->moment.position,
+				   &batch->changes.items[next_change++], out));
+		if (next_change == first_change)
+			TRY(gather(worker, &record, merged->moment.position, NULL, out));
 	}
+	TRY(deliver(worker, out));
 	return buffer_check(&batch->text);
 }
 

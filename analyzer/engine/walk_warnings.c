@@ -32,6 +32,9 @@ void analysis_warn(struct analysis *analysis)
 
 		if (samples && object->kind != OBJECT_MEMORY)
 			locator_warn_unnamed(analysis->locator, object, share(totals, samples));
+		samples = totals->objects.items[i].with_frame_lacking_symbol;
+		if (samples)
+			locator_warn_no_symbol(analysis->locator, object, share(totals, samples));
 	}
 	locator_finish_warnings(analysis->locator);
 	if (totals->with_unmapped_kernel_frame)

@@ -4,26 +4,28 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "formats/base/pages.h"
+
 #define SMALLEST_BLOCK ((size_t)1024)
-#define LARGEST_BLOCK ((size_t)1 << 20)
 
 struct arena_block {
 	struct arena_block *older;
+	size_t size; /* with this header */
 	_Alignas(8) char space[];
 };
 
 static bool add_block(struct arena *arena, size_t needed)
 {
-	size_t usual = MIN(MAX(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK);
-	size_t size = MAX(needed, usual);
-	struct arena_block *block = calloc(1, sizeof(*block) + size);
+	size_t usual = arena->total < HUGE_PAGE / 2 ? MAX(arena->total, SMALLEST_BLOCK) : HUGE_PAGE;
+	size_t size = MAX(needed + sizeof(struct arena_block), usual);
+	struct arena_block *block = pages_alloc(size);
 
 	if (!block)
 		return false;
-	block->older = arena->newest;
+	*block = (struct arena_block){ arena->newest, size };
 	arena->newest = block;
 	arena->free_space = block->space;
-	arena->left = size;
+	arena->left = size - sizeof(*block);
 	arena->total += size;
 	return true;
 }
@@ -95,7 +97,7 @@ void arena_deinit(struct arena *arena)
 	while (arena->newest) {
 		struct arena_block *older = arena->newest->older;
 
-		free(arena->newest);
+		pages_free(arena->newest, arena->newest->size);
 		arena->newest = older;
 	}
 	*arena = (struct arena){ 0 };

@@ -5,7 +5,7 @@
 
 #include "formats/base/text.h"
 
-static const char hex_digits[] = "0123456789abcdef";
+#define SHORT_PADDING 16
 
 bool buffer_grow(struct buffer *buffer, size_t more)
 {
@@ -57,34 +57,56 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 	}
 }
 
-static inline void put_number(struct buffer *buffer, uint64_t value, unsigned int base,
-			      size_t width, char pad)
+/* Pads, makes room for @length digits, and returns where they end; or NULL. */
+static inline char *room_for_digits(struct buffer *buffer, size_t length, size_t width, char pad)
 {
-	char digits[20];
-	size_t first = sizeof(digits), length;
+	size_t size = MAX(length, width);
+	char *start;
 
-	do {
-		digits[--first] = hex_digits[value % base];
-		value /= base;
-	} while (value);
-	length = sizeof(digits) - first;
-	if (width > length)
-		buffer_fill(buffer, pad, width - length);
-	buffer_put(buffer, digits + first, length);
+	if (!buffer_reserve(buffer, size + SHORT_PADDING))
+		return NULL;
+	start = buffer->data + buffer->size;
+	/* A fixed size is one store, where a call would cost more than the digits. */
+	if (likely(size - length <= SHORT_PADDING))
+		memset(start, pad, SHORT_PADDING);
+	else
+		memset(start, pad, size - length);
+	buffer->size += size;
+	return start + size;
 }
 
 void buffer_put_decimal(struct buffer *buffer, uint64_t value, size_t width, char pad)
 {
-	put_number(buffer, value, 10, width, pad);
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
+	size_t length = 1;
+	char *end;
+
+	for (uint64_t limit = 10; value >= limit && ++length < 20;)
+		limit *= 10;
+	end = room_for_digits(buffer, length, width, pad);
+	if (!end)
+		return;
+	for (; value >= 100; value /= 100)
+		memcpy(end -= 2, pairs + 2 * (value % 100), 2);
+	end[-1] = pairs[2 * value + 1];
+	if (value >= 10)
+		end[-2] = pairs[2 * value];
 }
 
 void buffer_put_hex(struct buffer *buffer, uint64_t value, size_t width, char pad)
 {
-	put_number(buffer, value, 16, width, pad);
+	size_t length = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
+	char *end = room_for_digits(buffer, length, width, pad);
+
+	for (; end && length; length--, value >>= 4)
+		*--end = "0123456789abcdef"[value & 15];
 }
 
 /* The length of the printable character at @text, or 0. A terminator ends any UTF-8 sequence. */
-static size_t printable_length(const char *text)
+static inline size_t printable_length(const char *text)
 {
 	uint8_t lead = (uint8_t)text[0];
 

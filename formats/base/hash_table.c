@@ -5,6 +5,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "formats/base/pages.h"
+
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed)
 {
 	/* Seeding XXH3 itself derives a new secret for every long input. */
@@ -32,14 +34,14 @@ static struct pp_error *grow(struct hash_table *table)
 	struct hash_table grown = { .capacity = MAX(table->capacity * 2, 16),
 				    .count = table->count };
 
-	grown.slots = calloc(grown.capacity, sizeof(*grown.slots));
+	grown.slots = pages_alloc(grown.capacity * sizeof(*grown.slots));
 	if (!grown.slots)
 		return error_no_memory();
 	for (size_t i = 0; i < table->capacity; i++) {
 		if (table->slots[i].item)
 			*slot_for(&grown, table->slots[i].hash, false) = table->slots[i];
 	}
-	free(table->slots);
+	hash_table_deinit(table);
 	*table = grown;
 	return NULL;
 }
@@ -68,6 +70,6 @@ struct pp_error *hash_table_put(struct hash_table *table, uint64_t key, void *it
 
 void hash_table_deinit(struct hash_table *table)
 {
-	free(table->slots);
+	pages_free(table->slots, table->capacity * sizeof(*table->slots));
 	*table = (struct hash_table){ 0 };
 }

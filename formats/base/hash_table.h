@@ -56,6 +56,13 @@ static inline void *hash_table_get(const struct hash_table *table, uint64_t key)
 	return hash_table_find(table, hash_u64(key), NULL, NULL);
 }
 
+/* Starts fetching the memory that hash_table_get() will read. */
+static inline void hash_table_prefetch(const struct hash_table *table, uint64_t key)
+{
+	if (table->capacity)
+		__builtin_prefetch(&table->slots[hash_u64(key) & (table->capacity - 1)]);
+}
+
 /* Replaces what @key had. */
 must_check struct pp_error *hash_table_put(struct hash_table *table, uint64_t key, void *item);
 

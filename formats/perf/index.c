@@ -93,6 +93,7 @@ static void index_samples(struct indexer *indexer)
 	       record.type == RECORD_SAMPLE) {
 		uint64_t time = capture_record_time(capture, &record);
 
+		stream_prefetch(rest);
 		time = time == UINT64_MAX ? 0 : time;
 		first = MIN(first, time);
 		last = MAX(last, time);
