@@ -48,7 +48,7 @@ const struct unwind_rules ppc64_unwind_rules = {
 	.dwarf_high_link = 65,
 	.callee_saved = SLOT_RANGE(14, R31),
 	.saves_below_sp = true,
-	.chain = { .slot = R1, .return_at = 16, .is_dependable = true },
+	.chain = { .slot = R1, .return_at = 16, .is_dependable = true, .kernel_adds_link = true },
 	.signals = { {
 		/* addi r1,r1,128; li r0,172; sc. The context points to the registers. */
 		.codes = { { 4, 3, { 0x38210080, 0x380000ac, 0x44000002 } } },

@@ -89,6 +89,7 @@ static struct pp_error *freeze(struct analysis *analysis)
 		.objects = &analysis->objects,
 		.warnings = analysis->warnings,
 		.chains = kernel_chains_of(analysis->capture),
+		.recorded_symbols = analysis->recorded_symbols,
 	};
 
 	locator_set_target(analysis->locator, &context.target);
@@ -113,6 +114,8 @@ static struct pp_error *prepare(struct analysis *analysis, const char *name,
 	TRY(locator_create(analysis->inputs, analysis->warnings, &analysis->locator));
 	TRY(open_capture(analysis, name, files));
 	TRY(choose_arch(analysis));
+	TRY(embedded_kernel_symbols(&analysis->capture->simpleperf, analysis->arch,
+				    &analysis->recorded_symbols));
 	return freeze(analysis);
 }
 
@@ -161,6 +164,7 @@ void analysis_close(struct analysis *analysis)
 		kernel_space_destroy(analysis->kernel);
 	capture_close(analysis->capture); /* it may lie in an archive that the locator holds */
 	locator_destroy(analysis->locator);
+	image_destroy(analysis->recorded_symbols);
 	object_table_deinit(&analysis->objects);
 	pthread_mutex_destroy(&analysis->totals_lock);
 	free(analysis);

@@ -49,6 +49,7 @@ struct analysis {
 	struct object_table objects;
 	struct locator *locator;
 	struct kernel_space *kernel;
+	struct image *recorded_symbols; /* of the kernel, where the capture holds some */
 	struct timeline timeline;
 	struct frame_table frames;
 	pthread_mutex_t totals_lock;

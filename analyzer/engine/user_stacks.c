@@ -5,7 +5,7 @@
 
 #define DEEPEST_UNWIND 4096
 
-/* One thread's state, made when its first stack dump comes. */
+/* One thread's state, made when its first user stack comes. */
 struct user_stacks {
 	struct unwinder *unwinder;
 	const struct arch *arch;
@@ -94,31 +94,71 @@ static const struct address_space *old_program(const struct sample *sample,
 	return sample_mode(sample->raw) == MODE_KERNEL ? task->space_before_exec : NULL;
 }
 
-static struct pp_error *put_unwound(struct sample *sample, const struct task_state *task)
+static struct pp_error *take_snapshot(const struct sample *sample, struct user_snapshot *out)
 {
-	struct resolver *resolver = sample->resolver;
 	const struct rare_sample_fields *fields = sample_rare_fields(sample->raw);
-	struct lookup lookup = { resolver->analysis, task->space, old_program(sample, task), NULL };
-	struct unwound_stack stack = { .capacity = DEEPEST_UNWIND,
-				       .stop = UNWIND_UNSUPPORTED_ARCH };
-	struct user_snapshot snapshot = {
+	struct resolver *resolver = sample->resolver;
+
+	if (!resolver->user_stacks)
+		TRY(start_unwinding(resolver));
+	*out = (struct user_snapshot){
+		.arch = resolver->user_stacks->arch,
 		.big_endian = sample->raw->big_endian,
 		.register_mask = sample->raw->event->attr.user_regs_mask,
 		.registers = fields->user_regs.values,
 		.stack = fields->user_stack,
 	};
+	if (out->arch && fields->user_regs.abi & REGS_32_BIT)
+		out->arch = arch_compat(out->arch);
+	return NULL;
+}
 
-	if (!resolver->user_stacks)
-		TRY(start_unwinding(resolver));
-	snapshot.arch = resolver->user_stacks->arch;
-	stack.frames = resolver->user_stacks->frames;
-	if (snapshot.arch) {
-		if (fields->user_regs.abi & REGS_32_BIT)
-			snapshot.arch = arch_compat(snapshot.arch);
-		TRY(unwind_user_stack(resolver->user_stacks->unwinder, &snapshot,
-				      &(struct user_code){ locate, &lookup, kind_at }, &stack));
-		TRY(lookup.error);
+/* Puts nothing if @recorded is right as it is. */
+static struct pp_error *put_mended(const struct sample *sample, const struct task_state *task,
+				   struct bytes recorded)
+{
+	struct resolver *resolver = sample->resolver;
+	struct lookup lookup = { resolver->analysis, task->space, old_program(sample, task), NULL };
+	struct chain_reader reader = { recorded, sample->raw->big_endian, MODE_USER };
+	struct user_snapshot snapshot;
+	struct chain_top top = { 0 };
+	size_t count;
+
+	TRY(take_snapshot(sample, &snapshot));
+	if (!unwind_can_mend(snapshot.arch, snapshot.registers))
+		return NULL;
+	while (top.count < CHAIN_TOP_DEPTH && chain_next(&reader)) {
+		/* A marker this early is that of a signal frame, and the entries are then other
+		 * ones. */
+		if (reader.mode != MODE_USER || reader.is_caller != (top.count > 0))
+			return NULL;
+		top.entries[top.count++] = reader.addr;
 	}
+	count = top.count;
+	if (count)
+		TRY(unwind_mend_chain(resolver->user_stacks->unwinder, &snapshot,
+				      &(struct user_code){ locate, &lookup, kind_at }, &top));
+	if (top.count == count)
+		return lookup.error;
+	put_entry(sample, CONTEXT_USER);
+	for (size_t i = 0; i < top.count; i++)
+		put_entry(sample, top.entries[i]);
+	buffer_put(&resolver->chain, reader.rest.data, reader.rest.size);
+	return lookup.error;
+}
+
+static struct pp_error *put_unwound(struct sample *sample, const struct task_state *task)
+{
+	struct resolver *resolver = sample->resolver;
+	struct lookup lookup = { resolver->analysis, task->space, old_program(sample, task), NULL };
+	struct unwound_stack stack = { .capacity = DEEPEST_UNWIND };
+	struct user_snapshot snapshot;
+
+	TRY(take_snapshot(sample, &snapshot));
+	stack.frames = resolver->user_stacks->frames;
+	TRY(unwind_user_stack(resolver->user_stacks->unwinder, &snapshot,
+			      &(struct user_code){ locate, &lookup, kind_at }, &stack));
+	TRY(lookup.error);
 	resolver->totals.unwind_stops[stack.stop]++;
 	sample->space = lookup.space;
 	for (size_t i = 0; i < stack.depth; i++) {
@@ -181,6 +221,8 @@ struct pp_error *user_stack_of(struct sample *sample, const struct task_state *t
 		TRY(put_unwound(sample, task));
 	else if (fields->branches.size && event_has_call_stack_branches(raw->event))
 		put_branch_stack(sample, *chain);
+	else if (chain->size && !attr_has(&raw->event->attr, ATTR_EXCLUDE_CALLCHAIN_USER))
+		TRY(put_mended(sample, task, *chain));
 	TRY(buffer_check(made));
 	if (made->size)
 		*chain = buffer_bytes(made);

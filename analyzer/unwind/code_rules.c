@@ -48,11 +48,8 @@ static void note_places(const struct arch *arch, const struct stack_effect *effe
 static bool follow_epilogue(const struct arch *arch, const struct stack_effect *effect,
 			    uint64_t *restored, struct frame_rule *rule)
 {
-	if (effect->starts_from_other) {
-		if (*restored)
-			return false;
+	if (effect->starts_from_other)
 		rule->cfa = location_in_register(effect->other, 0);
-	}
 	if (effect->kind == STACK_RESTORES) {
 		note_places(arch, effect, rule->cfa.offset, ~BIT(arch->unwind->sp), rule);
 		*restored |= effect->slots;
@@ -75,7 +72,9 @@ bool rule_from_epilogue(const struct arch *arch, struct code code, struct frame_
 
 	*out = (struct frame_rule){ .cfa = location_in_register(arch->unwind->sp, 0) };
 	for (int count = 0; count < MAX_EPILOGUE; count++) {
+		/* An earlier instruction may have changed the register that SP is reset from. */
 		if (!next_effect(arch, &code, &insn, &effect) || insn.is_conditional ||
+		    (count && effect.starts_from_other) ||
 		    !follow_epilogue(arch, &effect, &restored, out))
 			return false;
 		if (insn.flow == FLOW_RETURN) {

@@ -102,6 +102,10 @@ static bool is_believable(const struct walk *walk, const struct site *callee,
 		return is_code(walk, caller);
 	if (!may_be_return(walk, caller))
 		return false;
+	/* A link register that was used for a call points back into the function itself. */
+	if (trust == TRUST_GUESSED && !callee->is_caller && !outer->callee &&
+	    frame_plan_covers(inner, outer->site.image, outer->site.link_addr - 1))
+		return false;
 	return trust == TRUST_DERIVED || !outer->callee ||
 	       inner->function_start == inner->function_end ||
 	       frame_plan_covers(inner, outer->site.image, outer->callee);
@@ -333,22 +337,116 @@ static enum unwind_stop walk_stack(struct walk *walk, const struct user_snapshot
 	return stop;
 }
 
+static struct walk start_walk(struct unwinder *unwinder, const struct user_snapshot *snapshot,
+			      const struct user_code *code)
+{
+	const struct arch *arch = snapshot->arch;
+
+	plan_cache_trim(&unwinder->cache);
+	return (struct walk){
+		.stepper = { arch->unwind,
+			     { snapshot->stack, 0, arch->word_size, snapshot->big_endian } },
+		.arch = arch,
+		.code = code,
+		.cache = &unwinder->cache,
+	};
+}
+
 struct pp_error *unwind_user_stack(struct unwinder *unwinder, const struct user_snapshot *snapshot,
 				   const struct user_code *code, struct unwound_stack *out)
 {
-	struct walk walk = { .arch = snapshot->arch, .code = code, .cache = &unwinder->cache };
+	struct walk walk;
 
 	out->depth = 0;
-	if (!snapshot->arch || !snapshot->arch->unwind) {
-		out->stop = UNWIND_UNSUPPORTED_ARCH;
+	out->stop = UNWIND_UNSUPPORTED_ARCH;
+	if (!snapshot->arch || !snapshot->arch->unwind)
 		return NULL;
-	}
-	walk.stepper = (struct stepper){ .rules = snapshot->arch->unwind,
-					 .stack = { .bytes = snapshot->stack,
-						    .word_size = snapshot->arch->word_size,
-						    .big_endian = snapshot->big_endian } };
-	plan_cache_trim(&unwinder->cache);
+	walk = start_walk(unwinder, snapshot, code);
 	out->stop = walk_stack(&walk, snapshot, out);
+	return walk.error;
+}
+
+bool unwind_can_mend(const struct arch *arch, bool has_registers)
+{
+	const struct frame_chain *chain = arch && arch->unwind ? &arch->unwind->chain : NULL;
+
+	return chain && (chain->kernel_adds_link || (has_registers && chain->is_dependable &&
+						     chain->slot != arch->unwind->sp));
+}
+
+static bool returns_through_link(const struct walk *walk, const struct frame_plan *plan)
+{
+	return plan->kind == PLAN_RULE && plan->return_address.kind == LOCATION_REGISTER &&
+	       plan->return_address.base == walk->stepper.rules->link &&
+	       plan->trust != TRUST_GUESSED;
+}
+
+static bool link_is_caller(struct walk *walk, const struct site *top, const struct site *link)
+{
+	const struct frame_site *place = &link->plan->site;
+
+	if (returns_through_link(walk, top->plan))
+		return is_code(walk, link);
+	return top->is_mapped && may_be_return(walk, link) && is_elsewhere(walk, top, link) &&
+	       !frame_plan_covers(top->plan, place->image, place->link_addr - 1);
+}
+
+static void drop_entry(struct chain_top *top, size_t index)
+{
+	if (index < top->count)
+		memmove(top->entries + index, top->entries + index + 1,
+			(top->count-- - index) * sizeof(*top->entries));
+}
+
+/* The third entry is from the frame above SP's: the running function's own, if it has made one. */
+static void choose_candidate(struct walk *walk, const struct site *site, struct chain_top *top)
+{
+	const struct unwind_rules *rules = walk->stepper.rules;
+	const struct frame_plan *plan = site->plan;
+	bool has_frame = plan->cfa.base != rules->sp || plan->cfa.offset;
+	struct site link;
+
+	if (plan->kind != PLAN_RULE)
+		return;
+	if (has_frame && plan->return_address.kind != LOCATION_REGISTER) {
+		/* Where the chain ends here, the link register may still be right. */
+		if (top->count > 2) {
+			drop_entry(top, 1);
+			return;
+		}
+	} else if (has_frame && plan->trust != TRUST_GUESSED) {
+		drop_entry(top, 2);
+	}
+	link = locate_site(walk, top->entries[1], true);
+	if (!link_is_caller(walk, site, &link))
+		drop_entry(top, 1);
+}
+
+static void insert_link(struct walk *walk, const struct site *site, uint64_t raw,
+			struct chain_top *top)
+{
+	struct site link = locate_site(walk, raw, true);
+
+	if (link.runtime_addr == top->entries[1] || !link_is_caller(walk, site, &link))
+		return;
+	memmove(top->entries + 2, top->entries + 1, (top->count++ - 1) * sizeof(*top->entries));
+	top->entries[1] = link.runtime_addr;
+}
+
+struct pp_error *unwind_mend_chain(struct unwinder *unwinder, const struct user_snapshot *snapshot,
+				   const struct user_code *code, struct chain_top *top)
+{
+	struct walk walk = start_walk(unwinder, snapshot, code);
+	struct site site = locate_site(&walk, top->entries[0], false);
+	struct register_set registers;
+	uint64_t link;
+
+	registers.known = 0;
+	load_registers(&walk.stepper, snapshot, &registers);
+	if (walk.stepper.rules->chain.kernel_adds_link)
+		choose_candidate(&walk, &site, top);
+	else if (register_get(&registers, walk.stepper.rules->link, &link))
+		insert_link(&walk, &site, link, top);
 	return walk.error;
 }
 

@@ -57,5 +57,25 @@ must_check struct pp_error *unwind_user_stack(struct unwinder *unwinder,
 					      const struct user_code *code,
 					      struct unwound_stack *out);
 
+/* The top of a chain that the kernel made from frame pointers. */
+#define CHAIN_TOP_DEPTH 3
+
+struct chain_top {
+	uint64_t entries[CHAIN_TOP_DEPTH + 1]; /* with room for one more; 0 past the end */
+	size_t count;
+};
+
+/* Whether unwind_mend_chain() can do anything for such a program. */
+bool unwind_can_mend(const struct arch *arch, bool has_registers);
+
+/*
+ * The kernel cannot tell whether the running function has saved its return address. So on arm64 it
+ * may miss the caller, which the link register in @snapshot then gives, and on powerpc it records
+ * both candidates. Corrects @top, which is not empty, as far as the images show.
+ */
+must_check struct pp_error *unwind_mend_chain(struct unwinder *unwinder,
+					      const struct user_snapshot *snapshot,
+					      const struct user_code *code, struct chain_top *top);
+
 /* Why stacks stop so, and what would help: a phrase for doctor. */
 const char *unwind_stop_text(enum unwind_stop stop);

@@ -43,6 +43,7 @@ struct frame_chain {
 	uint8_t return_at;
 	uint8_t self_at; /* if not 0, where that frame must hold its own address */
 	bool is_dependable; /* a function that calls others cannot be missing from the chain */
+	bool kernel_adds_link; /* its chains have the link register second, whatever that holds */
 	bool is_at_frame_top; /* the caller's SP is just above the return address */
 };
 
