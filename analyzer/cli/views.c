@@ -1,0 +1,43 @@
+#include "analyzer/cli/views.h"
+
+static struct pp_error *drain(void *output)
+{
+	return output_drain(output);
+}
+
+struct sink output_sink(struct output *output)
+{
+	return (struct sink){ &output->text, drain, output };
+}
+
+struct pp_error *choose_word(const char *option, const char *word, const char *const *choices,
+			     unsigned int *out)
+{
+	auto_buffer struct buffer list = { 0 };
+
+	if (!word)
+		return NULL;
+	for (unsigned int i = 0; choices[i]; i++) {
+		if (text_equal(word, choices[i])) {
+			*out = i;
+			return NULL;
+		}
+		buffer_printf(&list, "%s%s", !i ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+	}
+	return error_new(PP_EUSAGE, "%s takes %s, not '%s'", option, buffer_string(&list), word);
+}
+
+struct pp_error *check_not_terminal(const struct output *output, const char *example)
+{
+	if (!output->is_terminal)
+		return NULL;
+	return error_new(PP_EUSAGE, "this output is not for a terminal; name a file, as in -o %s",
+			 example);
+}
+
+const char *flame_svg_script(void)
+{
+	return
+#include "analyzer/cli/html/flame_svg.js.inc"
+		;
+}

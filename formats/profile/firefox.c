@@ -1,0 +1,327 @@
+#include "formats/profile/firefox.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "formats/profile/firefox_tables.h"
+
+#define PROCESSED_VERSION 58
+#define GECKO_VERSION 32
+#define NS_PER_MS 1000000
+#define MOST_VISIBLE_THREADS 12
+
+/* The samples of one event in one task. Each CPU's idle task is a thread of its own. */
+struct thread {
+	const struct stack_task *task; /* under its last name */
+	uint32_t event, idle_cpu;
+	VECTOR(uint32_t) samples;
+};
+
+struct writer {
+	const struct stack_set *set;
+	const struct sink *sink;
+	bool weighs_period;
+	struct json json;
+	struct firefox_shared shared;
+	struct numbering tasks, thread_numbers;
+	VECTOR(struct thread) threads;
+};
+
+static struct pp_error *add_to_thread(struct writer *writer, uint32_t index)
+{
+	const struct stack_sample *sample = &writer->set->samples.items[index];
+	const struct stack_task *task = &writer->set->tasks.items[sample->task];
+	bool is_idle = !task->pid && !task->tid;
+	uint32_t number;
+
+	TRY(numbering_add(&writer->tasks,
+			  (uint64_t)(uint32_t)task->pid << 32 |
+				  (is_idle ? sample->cpu : (uint32_t)task->tid),
+			  &number));
+	TRY(numbering_add(&writer->thread_numbers, (uint64_t)number << 32 | sample->event,
+			  &number));
+	if (number == writer->threads.count)
+		TRY(vector_push(&writer->threads,
+				(struct thread){ .event = sample->event,
+						 .idle_cpu = is_idle ? sample->cpu : NO_INDEX }));
+	writer->threads.items[number].task = task;
+	return vector_push(&writer->threads.items[number].samples, index);
+}
+
+/* The busiest first. */
+static int compare_threads(const void *left, const void *right)
+{
+	const struct thread *a = left, *b = right;
+
+	return COMPARE(b->samples.count, a->samples.count) ?:
+		       COMPARE(a->samples.items[0], b->samples.items[0]);
+}
+
+/* In milliseconds since the first sample, without rounding. */
+static void put_time(struct writer *writer, const char *key, uint64_t time)
+{
+	uint64_t since = time - MIN(time, writer->set->first_time);
+
+	json_uint(&writer->json, key, since / NS_PER_MS);
+	buffer_putc(writer->json.out, '.');
+	buffer_put_decimal(writer->json.out, since % NS_PER_MS, 6, '0');
+}
+
+static void put_empty_array(struct json *json, const char *key)
+{
+	json_begin_array(json, key);
+	json_end_array(json);
+}
+
+/* A clock's period, or else the mean gap between the busiest thread's samples. */
+static double interval_ms(const struct writer *writer)
+{
+	const struct stack_set *set = writer->set;
+	const struct thread *thread = writer->threads.items;
+	const struct stack_event *event = thread ? &set->events.items[thread->event] : NULL;
+	uint64_t gap = 0;
+
+	if (event && event->counts_time)
+		gap = event->period / MAX(event->samples, 1);
+	else if (thread)
+		gap = (set->samples.items[*vector_last(&thread->samples)].time -
+		       set->samples.items[thread->samples.items[0]].time) /
+		      MAX(thread->samples.count - 1, 1);
+	return gap ? (double)gap / NS_PER_MS : 1;
+}
+
+static void put_categories(struct json *json)
+{
+	static const char *const categories[][2] = {
+		[CODE_UNKNOWN] = { "Other", "grey" },	[CODE_USER] = { "User", "blue" },
+		[CODE_KERNEL] = { "Kernel", "orange" }, [CODE_MODULE] = { "Module", "yellow" },
+		[CODE_JIT] = { "JIT", "green" },
+	};
+
+	json_begin_array(json, "categories");
+	for (size_t i = 0; i < ARRAY_SIZE(categories); i++) {
+		json_begin_object(json, NULL);
+		json_string(json, "name", categories[i][0]);
+		json_string(json, "color", categories[i][1]);
+		json_begin_array(json, "subcategories");
+		json_string(json, NULL, "Other");
+		json_end_array(json);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void put_first_threads(struct writer *writer, const char *key, size_t most)
+{
+	json_begin_array(&writer->json, key);
+	for (size_t i = 0; i < MIN(writer->threads.count, most); i++)
+		json_uint(&writer->json, NULL, i);
+	json_end_array(&writer->json);
+}
+
+static void put_meta(struct writer *writer)
+{
+	const struct stack_set *set = writer->set;
+	struct json *json = &writer->json;
+
+	json_begin_object(json, "meta");
+	json_uint(json, "version", GECKO_VERSION);
+	json_uint(json, "preprocessedProfileVersion", PROCESSED_VERSION);
+	json_string(json, "product", set->host ?: "perf");
+	json_string(json, "importedFrom", "postperf");
+	json_number(json, "interval", interval_ms(writer), 6);
+	json_uint(json, "startTime", 0);
+	json_uint(json, "processType", 0);
+	json_uint(json, "stackwalk", 1);
+	if (set->release)
+		json_string(json, "oscpu", set->release);
+	if (set->arch)
+		json_string(json, "abi", set->arch);
+	if (set->cpu_description)
+		json_string(json, "CPUName", set->cpu_description);
+	if (set->cpu_count)
+		json_uint(json, "logicalCPUs", set->cpu_count);
+	json_bool(json, "symbolicated", true);
+	json_bool(json, "symbolicationNotSupported", true);
+	json_bool(json, "usesOnlyOneStackType", true);
+	json_bool(json, "sourceCodeIsNotOnSearchfox", true);
+	put_categories(json);
+	put_empty_array(json, "markerSchema");
+	put_first_threads(writer, "initialVisibleThreads", MOST_VISIBLE_THREADS);
+	put_first_threads(writer, "initialSelectedThreads", 1);
+	json_end_object(json);
+}
+
+/* Breakpad's id is the first 16 bytes read as a little-endian GUID, then an age of 0. */
+static void put_breakpad_id(struct json *json, const struct build_id *id)
+{
+	static const uint8_t order[] = { 3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15 };
+	char text[2 * sizeof(order) + 2];
+
+	for (size_t i = 0; i < sizeof(order); i++)
+		snprintf(text + 2 * i, 4, "%02X0", id->bytes[order[i]]);
+	json_string(json, "breakpadId", text);
+}
+
+static void put_libraries(const struct stack_set *set, struct json *json)
+{
+	json_begin_array(json, "libs");
+	vector_for_each(image, &set->images) {
+		json_begin_object(json, NULL);
+		json_string(json, "arch", set->arch ?: "");
+		json_string(json, "name", image->short_name);
+		json_string(json, "path", image->path);
+		json_string(json, "debugName", image->short_name);
+		json_string(json, "debugPath", image->path);
+		put_breakpad_id(json, &image->build_id);
+		json_string(json, "codeId",
+			    image->build_id.size ? build_id_text(&image->build_id).hex : NULL);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static struct pp_error *put_identity(struct writer *writer, const struct thread *thread)
+{
+	const struct stack_task *task = thread->task;
+	auto_buffer struct buffer name = { 0 }, pid = { 0 }, tid = { 0 };
+	bool is_first_event = thread->event == 0;
+	struct json *json = &writer->json;
+
+	buffer_puts(&name, task->comm);
+	buffer_printf(&pid, "%" PRId32, task->pid);
+	buffer_printf(&tid, "%" PRId32, task->tid);
+	if (thread->idle_cpu != NO_INDEX) {
+		buffer_printf(&name, "/%" PRIu32, thread->idle_cpu);
+		buffer_printf(&tid, "/%" PRIu32, thread->idle_cpu);
+	}
+	if (writer->set->events.count > 1)
+		buffer_printf(&name, " (%s)", writer->set->events.items[thread->event].name);
+	if (!is_first_event)
+		buffer_printf(&tid, ".%" PRIu32, thread->event);
+	json_string(json, "name", buffer_string(&name));
+	if (task->pid == task->tid)
+		json_string(json, "processName", task->comm);
+	json_bool(json, "isMainThread",
+		  task->pid == task->tid && is_first_event && thread->idle_cpu == NO_INDEX);
+	json_string(json, "pid", buffer_string(&pid));
+	json_string(json, "tid", buffer_string(&tid));
+	return buffer_check(&name) ?: buffer_check(&pid) ?: buffer_check(&tid);
+}
+
+static struct pp_error *put_samples(struct writer *writer, const struct thread *thread,
+				    struct firefox_tables *tables)
+{
+	const struct stack_sample *samples = writer->set->samples.items;
+	struct json *json = &writer->json;
+	uint32_t stack;
+
+	json_begin_object(json, "samples");
+	json_begin_array(json, "stack");
+	vector_for_each(index, &thread->samples) {
+		TRY(firefox_tables_add(tables, samples[*index].path, &stack));
+		json_uint(json, NULL, stack);
+		TRY(sink_drain(writer->sink));
+	}
+	json_end_array(json);
+	json_begin_array(json, "time");
+	vector_for_each(index, &thread->samples) {
+		put_time(writer, NULL, samples[*index].time);
+		TRY(sink_drain(writer->sink));
+	}
+	json_end_array(json);
+	if (writer->weighs_period) {
+		json_begin_array(json, "weight");
+		vector_for_each(index, &thread->samples)
+			json_uint(json, NULL, samples[*index].period);
+		json_end_array(json);
+	} else {
+		json_null(json, "weight");
+	}
+	json_string(json, "weightType", "samples");
+	json_uint(json, "length", thread->samples.count);
+	json_end_object(json);
+	return NULL;
+}
+
+static struct pp_error *put_thread(struct writer *writer, const struct thread *thread)
+{
+	static const char *const marker_columns[] = { "data",	 "name",  "startTime",
+						      "endTime", "phase", "category" };
+	cleanup(firefox_tables_deinit) struct firefox_tables tables = { &writer->shared };
+	struct json *json = &writer->json;
+
+	json_begin_object(json, NULL);
+	TRY(put_identity(writer, thread));
+	json_string(json, "processType", "default");
+	json_uint(json, "processStartupTime", 0);
+	json_null(json, "processShutdownTime");
+	put_time(writer, "registerTime", writer->set->samples.items[thread->samples.items[0]].time);
+	json_null(json, "unregisterTime");
+	put_empty_array(json, "pausedRanges");
+	json_begin_object(json, "markers");
+	for (size_t i = 0; i < ARRAY_SIZE(marker_columns); i++)
+		put_empty_array(json, marker_columns[i]);
+	json_uint(json, "length", 0);
+	json_end_object(json);
+	TRY(put_samples(writer, thread, &tables));
+	TRY(firefox_tables_put(&tables, json));
+	json_end_object(json);
+	return NULL;
+}
+
+static void put_shared(const struct firefox_shared *shared, struct json *json)
+{
+	json_begin_object(json, "shared");
+	json_begin_array(json, "stringArray");
+	vector_for_each(text, &shared->strings.texts)
+		json_string(json, NULL, *text);
+	json_end_array(json);
+	json_begin_object(json, "sources");
+	json_begin_array(json, "uuid");
+	for (size_t i = 0; i < shared->sources.keys.count; i++)
+		json_null(json, NULL);
+	json_end_array(json);
+	json_begin_array(json, "filename");
+	vector_for_each(name, &shared->sources.keys)
+		json_uint(json, NULL, *name);
+	json_end_array(json);
+	json_uint(json, "length", shared->sources.keys.count);
+	json_end_object(json);
+	json_end_object(json);
+}
+
+static struct pp_error *put_profile(struct writer *writer)
+{
+	struct json *json = &writer->json;
+
+	for (size_t i = 0; i < writer->set->samples.count; i++)
+		TRY(add_to_thread(writer, (uint32_t)i));
+	vector_sort(&writer->threads, compare_threads);
+	json_begin_object(json, NULL);
+	put_meta(writer);
+	put_libraries(writer->set, json);
+	json_begin_array(json, "threads");
+	vector_for_each(thread, &writer->threads)
+		TRY(put_thread(writer, thread));
+	json_end_array(json);
+	put_shared(&writer->shared, json);
+	json_end_object(json);
+	return sink_drain(writer->sink);
+}
+
+struct pp_error *firefox_write(const struct stack_set *set, bool weighs_period,
+			       const struct sink *sink)
+{
+	struct writer writer = { set, sink, weighs_period, { .out = sink->text }, { set } };
+	struct pp_error *error = put_profile(&writer);
+
+	vector_for_each(thread, &writer.threads)
+		vector_deinit(&thread->samples);
+	vector_deinit(&writer.threads);
+	numbering_deinit(&writer.tasks);
+	numbering_deinit(&writer.thread_numbers);
+	numbering_deinit(&writer.shared.sources);
+	string_numbering_deinit(&writer.shared.strings);
+	return error;
+}

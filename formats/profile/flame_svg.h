@@ -1,0 +1,22 @@
+/* A flame graph as SVG. It is complete without its script, which adds zoom and search. */
+#pragma once
+
+#include "formats/profile/call_tree.h"
+#include "formats/profile/sink.h"
+
+struct flame_svg_options {
+	const char *title, *subtitle;
+	const char *unit; /* of the weights */
+	const char *script; /* trusted; has no "]]>" */
+	double least_percent; /* narrower frames are left out */
+	bool hangs_down;
+	/*
+	 * The weights are of two captures. A frame is as wide as the mean of its two shares, so
+	 * that what only one capture has is drawn too, and is coloured by the change in its share.
+	 */
+	bool is_differential;
+};
+
+must_check struct pp_error *flame_svg_write(const struct call_tree *tree,
+					    const struct flame_svg_options *options,
+					    const struct sink *sink);

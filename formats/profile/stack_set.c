@@ -1,0 +1,13 @@
+#include "formats/profile/stack_set.h"
+
+void stack_set_deinit(struct stack_set *set)
+{
+	vector_deinit(&set->images);
+	vector_deinit(&set->functions);
+	vector_deinit(&set->locations);
+	vector_deinit(&set->paths);
+	vector_deinit(&set->tasks);
+	vector_deinit(&set->events);
+	vector_deinit(&set->samples);
+	string_pool_deinit(&set->storage);
+}

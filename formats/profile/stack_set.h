@@ -1,0 +1,82 @@
+/*
+ * Samples with their stacks, addresses and lines: what the pprof and Firefox writers take. Items
+ * refer to each other by index. Strings are borrowed and untrusted; NULL means unknown.
+ */
+#pragma once
+
+#include "formats/base/build_id.h"
+#include "formats/base/text.h"
+#include "formats/profile/code_kind.h"
+
+#define NO_INDEX UINT32_MAX
+#define NO_OFFSET UINT64_MAX
+
+struct stack_image {
+	const char *path, *short_name;
+	struct build_id build_id;
+	bool is_file; /* its addresses are offsets in the file */
+	bool has_lines;
+	uint64_t lowest, highest; /* of its locations' addresses */
+};
+
+struct stack_function {
+	const char *name, *linkage_name, *file;
+	uint32_t image; /* or NO_INDEX */
+};
+
+struct stack_line {
+	uint32_t function;
+	uint32_t line; /* 0 if unknown */
+};
+
+struct stack_location {
+	uint64_t address; /* for a caller, inside the call */
+	uint64_t offset; /* from the start of the image, or NO_OFFSET */
+	uint64_t symbol_offset, symbol_size; /* likewise, of the symbol around it */
+	uint32_t image; /* or NO_INDEX */
+	enum code_kind kind;
+	const struct stack_line *lines; /* innermost first; the last has the symbol */
+	size_t line_count; /* at least 1 */
+};
+
+struct stack_path {
+	const uint32_t *locations; /* innermost first */
+	size_t depth;
+};
+
+struct stack_task {
+	const char *comm;
+	int32_t pid, tid;
+};
+
+struct stack_event {
+	const char *name;
+	bool counts_time; /* its periods are nanoseconds */
+	uint64_t samples, period;
+};
+
+struct stack_sample {
+	uint32_t path, task, event;
+	uint32_t cpu; /* or NO_INDEX */
+	uint64_t time; /* in nanoseconds; 0 where samples were summed */
+	uint64_t count, period;
+};
+
+/* A zeroed set is empty. */
+struct stack_set {
+	const char *host, *release, *arch, *cpu_description;
+	uint32_t cpu_count;
+	uint64_t first_time, last_time;
+	VECTOR(struct stack_image) images;
+	VECTOR(struct stack_function) functions;
+	VECTOR(struct stack_location) locations;
+	VECTOR(struct stack_path) paths;
+	VECTOR(struct stack_task) tasks;
+	VECTOR(struct stack_event) events;
+	VECTOR(struct stack_sample) samples;
+	struct string_pool storage;
+};
+
+void stack_set_deinit(struct stack_set *set);
+
+#define auto_stack_set cleanup(stack_set_deinit)
