@@ -3,6 +3,8 @@
 #include "analyzer/image/kernel_tables.h"
 #include "formats/base/keyed_sort.h"
 #include "formats/target/rewind_rules.h"
+#include "formats/unwind/call_frames.h"
+#include "formats/unwind/landing_pads.h"
 
 #define TABLE_ENTRY_SIZE 4
 
@@ -257,6 +259,44 @@ static struct pp_error *mark_kernel_targets(struct builder *builder)
 	return NULL;
 }
 
+static void mark_pads_of(struct builder *builder, const struct call_frames *frames,
+			 const struct symbol *function)
+{
+	struct landing_pads pads;
+	uint64_t start, table, pad;
+
+	if (!call_frames_find_lsda(frames, function->addr, &start, &table))
+		return;
+	pads = landing_pads_open(cursor_over(image_bytes(builder->image, table), false), table,
+				 start, frames->word_size);
+	if (!spend(builder, pads.call_sites.left))
+		return;
+	while (landing_pads_next(&pads, &pad))
+		mark_entry(builder->map, pad);
+	if (pads.call_sites.overrun)
+		add_trait(builder->map, function, UNDECODABLE);
+}
+
+static struct pp_error *mark_landing_pads(struct builder *builder)
+{
+	const struct image *image = builder->image;
+	const struct elf_section *section = elf_section_by_name(image->file, ".eh_frame");
+	struct call_frames frames = { .is_eh_frame = true, .word_size = image->arch->word_size };
+	struct pp_error *error;
+
+	if (!section || !elf_section_by_name(image->file, ".gcc_except_table"))
+		return NULL;
+	frames.section = section->data;
+	frames.link_addr = section->link_addr;
+	error = call_frames_open(&frames, (struct bytes){ 0 }, 0);
+	vector_for_each(symbol, &image->symbols.symbols) {
+		if (!error && symbol == function_at(builder->map, symbol->addr))
+			mark_pads_of(builder, &frames, symbol);
+	}
+	call_frames_close(&frames);
+	return error;
+}
+
 /* Twice, so that a trait gets from one part of a function through its body to another part. */
 static void share_traits(struct builder *builder)
 {
@@ -308,6 +348,7 @@ static struct pp_error *build(struct builder *builder)
 	}
 	TRY(mark_relative_tables(builder));
 	TRY(mark_kernel_targets(builder));
+	TRY(mark_landing_pads(builder));
 	share_traits(builder);
 	if (!builder->budget)
 		memset(builder->map->traits, UNDECODABLE, symbol_count);

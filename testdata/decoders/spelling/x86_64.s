@@ -40,7 +40,7 @@ start:
 	call start
 	jne start
 	jmp start
-	loop start
+	loop .
 	xbegin start
 	call *8(%rax)
 	notrack jmp *%rax
