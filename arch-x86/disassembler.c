@@ -153,7 +153,7 @@ static unsigned int suffix_size(const char *mnemonic, const struct x86_encoding 
 		"bsr bswap xchg xadd cmpxchg popcnt lzcnt tzcnt in out nop movnti movbe rdrand rdseed "
 		"adcx adox andn bextr blsi blsmsk blsr bzhi mulx pdep pext rorx sarx shlx shrx crc32 "
 		"lar lsl str sldt smsw lldt ltr lmsw rdfsbase rdgsbase wrfsbase wrgsbase vmread vmwrite "
-		"cvtsi2sd cvtsi2ss vcvtsi2sd vcvtsi2ss pushf popf pusha popa lgdt lidt sgdt sidt lss lfs lgs";
+		"cvtsi2sd cvtsi2ss vcvtsi2sd vcvtsi2ss pushf popf pusha popa lgdt lidt sgdt sidt lss lfs lgs les lds";
 	size_t length = strlen(mnemonic);
 	const char *letter = length ? strchr(letters, mnemonic[length - 1]) : NULL;
 	char stem[MNEMONIC_CAPACITY] = "";

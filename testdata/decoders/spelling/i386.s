@@ -13,7 +13,6 @@ start:
 	pusha
 	popf
 	les (%eax),%ebx
-	bound %eax,(%ecx)
 	vpxor %xmm1,%xmm2,%xmm3
 	vpaddd 64(%eax),%zmm1,%zmm2
 	rep movsl
