@@ -24,6 +24,7 @@ struct frame {
 	struct site site;
 	struct register_set registers;
 	uint64_t floor; /* SP is at least this, even where it is not known */
+	bool shares_sp; /* with its callee, which is a caller too */
 };
 
 struct walk {
@@ -122,12 +123,18 @@ static enum unwind_stop arrive(struct walk *walk, const struct frame *from, stru
 {
 	uint64_t pc = to->registers.values[SLOT_PC], sp = from->floor;
 
-	/* A handler may run on a stack of its own, and a leaf need not move SP. */
+	/*
+	 * A handler may run on a stack of its own, and a leaf need not move SP. Nor need the
+	 * function that calls powerpc's vdso, but two such in a row would be a loop.
+	 */
 	if (register_get(&to->registers, walk->stepper.rules->sp, &sp) && !was_interrupted &&
-	    (sp < from->floor || (sp == from->floor && from->site.is_caller)))
+	    (sp < from->floor || (sp == from->floor && from->site.is_caller &&
+				  (from->shares_sp || pc == from->registers.values[SLOT_PC]))))
 		return pc ? UNWIND_BAD_FRAME : UNWIND_COMPLETE;
 	if (!pc)
 		return trust == TRUST_TABLE ? UNWIND_COMPLETE : UNWIND_BAD_FRAME;
+	to->shares_sp = from->site.is_caller && sp == from->floor &&
+			to->registers.known & BIT(walk->stepper.rules->sp);
 	to->floor = sp;
 	to->site = locate_site(walk, pc, !was_interrupted);
 	if (!to->site.is_mapped)
@@ -273,6 +280,18 @@ static enum unwind_stop step_without_rule(struct walk *walk, struct frame *from,
 	return image && image->file ? UNWIND_NO_RULE : UNWIND_NO_IMAGE;
 }
 
+/* Whether a rule that failed lacked a register, such as SVE's vector length, or was only a guess.
+ */
+static bool needs_chain(const struct walk *walk, const struct frame *frame)
+{
+	const struct frame_plan *plan = frame->site.plan;
+	uint64_t base;
+
+	return frame->site.is_caller && walk->stepper.rules->chain.is_dependable &&
+	       (plan->trust != TRUST_TABLE || plan->cfa.kind != LOCATION_REGISTER ||
+		!register_get(&frame->registers, plan->cfa.base, &base));
+}
+
 static enum unwind_stop step(struct walk *walk, struct frame *from, struct frame *to)
 {
 	const struct frame_plan *plan = from->site.plan;
@@ -289,9 +308,7 @@ static enum unwind_stop step(struct walk *walk, struct frame *from, struct frame
 		stop = consult_link(walk, from, to, stop, false);
 	if (stop == GO_ON || stop == UNWIND_DUMP_TOO_SHORT)
 		return stop;
-	/* The rule may need a register that is lost, such as SVE's vector length. */
-	if (stop == UNWIND_BAD_FRAME && from->site.is_caller &&
-	    walk->stepper.rules->chain.is_dependable && follow_chain(walk, from, to) == GO_ON)
+	if (needs_chain(walk, from) && follow_chain(walk, from, to) == GO_ON)
 		return GO_ON;
 	return plan->trust == TRUST_TABLE ? stop : UNWIND_NO_RULE;
 }
