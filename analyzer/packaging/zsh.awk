@@ -2,7 +2,7 @@
 
 # For use between single quotes, where _arguments gives brackets and colons a meaning.
 function quoted(text) {
-	gsub(/[][:\\]/, "\\\\&", text)
+	gsub(/\[|\]|:|\\/, "\\\\&", text)
 	gsub(/'/, "'\"'\"'", text)
 	return text
 }

@@ -1,0 +1,186 @@
+/* The public library's view of a capture: its samples, addresses and maps. */
+#include "analyzer/annotate/annotator.h"
+#include "analyzer/kernel/kernel_map.h"
+#include "analyzer/library/handles.h"
+
+struct postperf_error *postperf_capture_open(struct postperf_session *session, const char *path,
+					     struct postperf_capture **capture)
+{
+	auto_free struct postperf_capture *opened = calloc(1, sizeof(*opened));
+	struct pp_error *error;
+
+	session_use(session);
+	error = opened ? analysis_open(path, &session->inputs, &session->warnings,
+				       &opened->analysis) :
+			 error_no_memory();
+	if (error)
+		return published(error);
+	opened->session = session;
+	opened->names.analysis = opened->analysis;
+	*capture = take(opened);
+	return NULL;
+}
+
+void postperf_capture_close(struct postperf_capture *capture)
+{
+	if (!capture)
+		return;
+	annotator_destroy(capture->annotator);
+	profile_destroy(capture->profile);
+	stack_cache_deinit(&capture->names);
+	analysis_close(capture->analysis);
+	free(capture);
+}
+
+static struct postperf_frame public_frame(const struct frame *frame)
+{
+	static const enum postperf_naming namings[] = {
+		[UNNAMED_NOT] = POSTPERF_NO_SYMBOL,	[UNNAMED_UNMAPPED] = POSTPERF_UNMAPPED,
+		[UNNAMED_NO_IMAGE] = POSTPERF_NO_IMAGE, [UNNAMED_NO_SYMBOL] = POSTPERF_NO_SYMBOL,
+		[UNNAMED_GUEST] = POSTPERF_IN_GUEST,
+	};
+	const struct place *place = &frame->place;
+
+	return (struct postperf_frame){
+		.address = frame->addr,
+		.object = place->object ? place->object->name : NULL,
+		.symbol = frame->function ? frame->function->name : NULL,
+		.offset = frame->function ? place->offset : 0,
+		.naming = frame->function ? POSTPERF_NAMED : namings[place->reason],
+		.in_kernel = frame->mode == MODE_KERNEL,
+		.is_inferred = place->is_inferred,
+	};
+}
+
+struct sample_walk {
+	postperf_sample_fn *visit;
+	void *context;
+	VECTOR(struct postperf_frame) frames;
+	VECTOR(const struct postperf_frame *) pointers;
+};
+
+static struct pp_error *gather_frames(struct sample_walk *walk, const struct sample *sample)
+{
+	walk->frames.count = walk->pointers.count = 0;
+	for (size_t part = 0; part < ARRAY_SIZE(sample->parts); part++) {
+		const struct cached_stack *cached = sample->parts[part];
+
+		for (size_t i = 0; cached && i < cached->stack.depth; i++)
+			TRY(vector_push(&walk->frames, public_frame(cached->stack.frames[i])));
+	}
+	if (!walk->frames.count)
+		TRY(vector_push(&walk->frames, public_frame(sample->leaf)));
+	vector_for_each(frame, &walk->frames)
+		TRY(vector_push(&walk->pointers, frame));
+	return NULL;
+}
+
+static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample,
+				     struct buffer *out)
+{
+	struct sample_walk *walk = context;
+
+	(void)worker, (void)out;
+	TRY(gather_frames(walk, sample));
+	return stop_if(walk->visit(walk->context, &(struct postperf_sample){
+							  .event = sample->event->name,
+							  .comm = sample->task->comm,
+							  .pid = sample->task->pid,
+							  .tid = sample->task->tid,
+							  .cpu = (int32_t)sample->raw->cpu,
+							  .time = sample->raw->time,
+							  .period = sample->period,
+							  .frames = walk->pointers.items,
+							  .depth = walk->pointers.count,
+						  }));
+}
+
+struct postperf_error *postperf_capture_walk(struct postperf_capture *capture,
+					     postperf_sample_fn *visit, void *context)
+{
+	struct sample_walk state = { visit, context };
+	const struct walk walk = { .wants_chains = true,
+				   .in_one_thread = true,
+				   .in_time_order = true,
+				   .context = &state,
+				   .visit = visit_sample };
+	struct pp_error *error;
+
+	session_use(capture->session);
+	error = analysis_walk(capture->analysis, &walk);
+	if (!error)
+		analysis_warn(capture->analysis);
+	vector_deinit(&state.frames);
+	vector_deinit(&state.pointers);
+	return published(error);
+}
+
+static struct pp_error *name_address(struct postperf_capture *capture, int32_t pid,
+				     uint64_t address, uint64_t time)
+{
+	const struct analysis *analysis = capture->analysis;
+	/* Where records have no time, only the end of the capture can be asked about. */
+	struct moment moment = { analysis->capture->events.all_timed ? MIN(time, POSTPERF_LATEST) :
+								       POSTPERF_LATEST,
+				 UINT64_MAX };
+	struct address_context context = { .clock = moment.clock, .mode = MODE_KERNEL };
+	const struct frame *frame;
+
+	if (pid != POSTPERF_KERNEL) {
+		context.space = timeline_task_at(&analysis->timeline, pid, pid, moment).space;
+		context.mode = MODE_USER;
+	}
+	if (stack_cache_is_full(&capture->names))
+		TRY(stack_cache_flush(&capture->names));
+	TRY(stack_cache_frame(&capture->names, &context, address, &frame));
+	capture->last_named = public_frame(frame);
+	return NULL;
+}
+
+struct postperf_error *postperf_capture_name(struct postperf_capture *capture, int32_t pid,
+					     uint64_t address, uint64_t time,
+					     const struct postperf_frame **frame)
+{
+	struct pp_error *error;
+
+	session_use(capture->session);
+	error = name_address(capture, pid, address, time);
+	if (!error)
+		*frame = &capture->last_named;
+	return published(error);
+}
+
+static struct pp_error *visit_region(const struct kernel_region *region, postperf_map_fn *visit,
+				     void *context)
+{
+	static const struct build_id none;
+	struct build_id_text id = build_id_text(region->object ? &region->object->build_id : &none);
+	bool is_placed = region->source != ADDRESS_UNKNOWN;
+
+	return stop_if(visit(context, &(struct postperf_map){
+					      .name = region->name,
+					      .start = is_placed ? region->start : 0,
+					      .end = is_placed ? region->end : 0,
+					      .build_id = id.hex,
+					      .has_image = region->image != NULL,
+					      .is_inferred = region->source == ADDRESS_INFERRED,
+				      }));
+}
+
+static struct pp_error *list_maps(struct analysis *analysis, postperf_map_fn *visit, void *context)
+{
+	cleanup(kernel_map_deinit) struct kernel_map map = { 0 };
+
+	TRY(kernel_space_describe(analysis->kernel, &map));
+	TRY(visit_region(&map.kernel, visit, context));
+	vector_for_each(module, &map.modules)
+		TRY(visit_region(module, visit, context));
+	return NULL;
+}
+
+struct postperf_error *postperf_capture_maps(struct postperf_capture *capture,
+					     postperf_map_fn *visit, void *context)
+{
+	session_use(capture->session);
+	return published(list_maps(capture->analysis, visit, context));
+}

@@ -1,0 +1,132 @@
+# shellcheck shell=sh
+# What is installed, and that the manual page and the completions know every option.
+
+describe() {
+	sh analyzer/packaging/describe.sh postperf "$1" >"$T/$1"
+}
+
+commands() {
+	postperf --help | sed -n '/^Commands:/,/^$/s/^  \([^ ]*\).*/\1/p'
+}
+
+options_of() {
+	postperf "$1" --help | sed -n 's/^  \(-.,\|   \) --\(\[no-\]\)\{0,1\}\([^ ]*\).*/\3/p'
+}
+
+# Installs what is already built: the compiler and flags of this run are not known here.
+run_make() {
+	release_only
+	run make -s -o installable "$@"
+}
+
+test_version_names_the_libraries() {
+	run postperf --version
+	out_matches "^postperf $(sed -n 's/^VERSION := //p' Makefile)\$"
+	out_matches '^  elfutils 0\.[0-9]+$'
+	out_has capstone zstd liblzma zlib xxhash libarchive libtraceevent libiberty
+}
+
+test_manual_page_has_every_command_and_option() {
+	describe man
+	sed 's/\\-/-/g; s/\[no-\]//' "$T/man" >"$T/text"
+	expect_has "$T/text" '\fB-k, --vmlinux\fR \fIFILE\fR'
+	for command in $(commands); do
+		expect_has "$T/text" ".SS \"$command: "
+		for option in $(options_of "$command"); do
+			expect_has "$T/text" "--$option\\fR"
+		done
+	done
+}
+
+test_manual_page_is_valid_roff() {
+	need_program groff
+	describe man
+	run groff -man -ww -Tascii -P-cbou "$T/man"
+	expect_empty "$T/err"
+	out_has 'EXIT STATUS'
+}
+
+# usage: complete_in_bash WORD...
+complete_in_bash() {
+	bash -c '. "$0"; COMP_WORDS=(postperf "$@") COMP_CWORD=$#; _postperf; printf "%s\n" "${COMPREPLY[@]}"' \
+		"$T/bash" "$@"
+}
+
+test_bash_completes_every_command_and_option() {
+	need_program bash
+	describe bash
+	expect_equal report "$(complete_in_bash rep)"
+	expect_equal --no-children "$(complete_in_bash report --no-ch)"
+	for command in $(commands); do
+		expect_equal "$command" "$(complete_in_bash "$command")"
+		complete_in_bash "$command" -- >"$T/offered"
+		for option in $(options_of "$command"); do
+			grep -qx -e "--$option" "$T/offered" || fail "$command does not offer --$option"
+		done
+	done
+}
+
+test_zsh_is_told_of_every_option() {
+	need_program zsh
+	describe zsh
+	for command in $(commands); do
+		zsh -fc '_arguments() { print -rl -- "$@" }; words=(postperf $1 -); CURRENT=3; . $0' \
+			"$T/zsh" "$command" >"$T/offered"
+		for option in $(options_of "$command"); do
+			grep -q -e "^\*--${option}[=[]" "$T/offered" || fail "$command does not offer --$option"
+		done
+	done
+}
+
+test_uninstall_removes_all_that_install_put() {
+	run_make install DESTDIR="$T/stage" PREFIX=/opt/p
+	cd "$T/stage/opt/p" || exit
+	run bin/postperf --version
+	run ls share/man/man1/postperf.1 share/bash-completion/completions/postperf \
+		share/zsh/site-functions/_postperf share/doc/postperf/LICENSE lib/libpostperf.so
+	expect_has lib/pkgconfig/postperf.pc libdir=/opt/p/lib
+	cd "$OLDPWD" || exit
+	run_make uninstall DESTDIR="$T/stage" PREFIX=/opt/p
+	expect_equal '' "$(find "$T/stage" ! -type d)"
+}
+
+test_library_exports_just_what_its_header_declares() {
+	run_make install DESTDIR="$T/stage" PREFIX=/usr
+	grep -v '^ *\(/\*\|\*\)' analyzer/include/postperf.h | grep -o 'postperf_[a-z_]*(' | tr -d '(' |
+		grep -v '_fn$' | sort >"$T/declared"
+	expect_has "$T/declared" postperf_capture_open
+	nm -D --defined-only "$T/stage/usr/lib/libpostperf.so" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }' |
+		sort | expect_same "$T/declared" -
+}
+
+test_documented_library_example_builds_and_runs() {
+	run_make install PREFIX="$T/prefix" LDCONFIG=:
+	awk '/^```/ { is_c = $0 == "```c"; next } is_c' docs/library.md >"$T/example.c"
+	flags=$(PKG_CONFIG_PATH="$T/prefix/lib/pkgconfig" pkg-config --cflags --libs postperf)
+	# shellcheck disable=SC2086 # several words
+	run ${CC:-cc} -std=c99 -pedantic -Wall -Wextra -Werror -o "$T/example" "$T/example.c" $flags
+	run env LD_LIBRARY_PATH="$T/prefix/lib" "$T/example" testdata/machines/s390x/perf.data \
+		testdata/machines/s390x/root
+	expect_equal 100 "$(wc -l <"$T/out")"
+	expect_equal 42 "$(grep -c '^reader 100 hash_round+' "$T/out")"
+	expect_empty "$T/err"
+}
+
+test_source_archive_is_whole_and_reproducible() {
+	mkdir "$T/first" "$T/second"
+	run_make dist OUTPUT_DIR="$T/first"
+	run_make dist OUTPUT_DIR="$T/second"
+	cmp "$T"/first/postperf-*.tar.gz "$T"/second/postperf-*.tar.gz
+	tar -xf "$T"/first/postperf-*.tar.gz -C "$T"
+	for part in Makefile README.md LICENSE analyzer arch-* docs formats testdata tests; do
+		diff -r "$part" "$T"/postperf-*/"$part"
+	done
+}
+
+test_missing_library_is_named_with_its_package() {
+	printf '#!/bin/sh\ncase "$*" in *capstone*) exit 1 ;; esac\nexec pkg-config "$@"\n' >"$T/pkg-config"
+	chmod +x "$T/pkg-config"
+	run_status 2 make -s BUILD="$T/build" PKG_CONFIG="$T/pkg-config" "$T/build/formats/base/json.o"
+	err_has 'apt-get install libcapstone-dev' 'dnf install capstone-devel'
+	err_lacks libelf-dev
+}

@@ -1,0 +1,177 @@
+/* The public library, against the addresses that objdump gave for the s390x machine. */
+#include <inttypes.h>
+
+#include "analyzer/include/postperf.h"
+#include "tests/support/capture_builder.h"
+#include "tests/support/unit.h"
+
+#define MACHINE "testdata/machines/s390x/"
+
+static struct postperf_session *session;
+static struct postperf_capture *capture;
+static struct buffer seen;
+
+static uint64_t address_of(const char *name)
+{
+	struct capture_builder *builder = capture_builder_create("");
+	uint64_t address;
+
+	capture_builder_add_file(builder, MACHINE "addresses.txt");
+	address = capture_builder_value(builder, name);
+	capture_builder_destroy(builder);
+	return address;
+}
+
+static void close_machine(void)
+{
+	postperf_capture_close(take(capture));
+	postperf_session_destroy(take(session));
+	buffer_deinit(&seen);
+}
+
+static void open_machine(const char *root)
+{
+	close_machine();
+	assert_null(postperf_session_create(&session));
+	if (root)
+		assert_null(postperf_session_set(session, "symfs", root));
+	assert_null(postperf_capture_open(session, MACHINE "perf.data", &capture));
+}
+
+static void expect_failure(struct postperf_error *error, enum postperf_error_code code,
+			   const char *text)
+{
+	assert_non_null(error);
+	assert_int_equal(postperf_error_code(error), code);
+	assert_contains(postperf_error_message(error), text);
+	postperf_error_free(error);
+}
+
+static int count_down(void *left, const struct postperf_sample *sample)
+{
+	seen.size = 0;
+	buffer_printf(&seen, "%s %s %d %d %" PRIu64 " %" PRIu64, sample->event, sample->comm,
+		      sample->pid, sample->cpu, sample->time, sample->period);
+	for (size_t i = 0; i < sample->depth; i++)
+		buffer_printf(&seen, " %s%s", sample->frames[i]->in_kernel ? "k:" : "",
+			      sample->frames[i]->symbol ?: "?");
+	return --*(int *)left == 0;
+}
+
+TEST(walk_gives_samples_in_order_until_it_is_stopped)
+{
+	int left = 75;
+
+	open_machine(MACHINE "root");
+	assert_null(postperf_capture_walk(capture, count_down, &left));
+	assert_string_equal(buffer_string(&seen),
+			    "cpu-clock reader 100 0 1000075000 1000000 k:spin_lock k:vfs_read "
+			    "k:sys_read read_block main _start");
+	left = 1000;
+	assert_null(postperf_capture_walk(capture, count_down, &left));
+	assert_int_equal(left, 900);
+	assert_null(postperf_session_warning(session, 0));
+}
+
+TEST(addresses_are_named_in_the_kernel_and_in_a_process)
+{
+	const struct postperf_frame *frame;
+
+	open_machine(MACHINE "root");
+	assert_null(postperf_capture_name(capture, POSTPERF_KERNEL, address_of("hash_update+6"),
+					  POSTPERF_LATEST, &frame));
+	assert_string_equal(frame->symbol, "hash_update");
+	assert_string_equal(frame->object, "[demo_hash]");
+	assert_int_equal(frame->offset, 6);
+	assert_null(postperf_capture_name(capture, 100, address_of("main"), 1000000000, &frame));
+	assert_string_equal(frame->symbol, "main");
+	assert_null(postperf_capture_name(capture, 101, address_of("main"), 1000000000, &frame));
+	assert_int_equal(frame->naming, POSTPERF_UNMAPPED);
+}
+
+TEST(missing_images_are_a_reason_and_a_warning)
+{
+	const struct postperf_frame *frame;
+	int left = 1000;
+
+	open_machine(NULL);
+	assert_null(
+		postperf_capture_name(capture, POSTPERF_KERNEL, address_of("panic"), 0, &frame));
+	assert_int_equal(frame->naming, POSTPERF_NO_IMAGE);
+	assert_null(frame->symbol);
+	assert_null(postperf_capture_walk(capture, count_down, &left));
+	assert_contains(postperf_session_warning(session, 0), "unnamed frames");
+	assert_null(postperf_session_warning(session, 99));
+}
+
+static int put_map(void *out, const struct postperf_map *map)
+{
+	buffer_printf(out, "%s %d %zu %#" PRIx64 "\n", map->name, map->has_image,
+		      strlen(map->build_id), map->start & ~UINT64_C(0xfff));
+	return 0;
+}
+
+TEST(maps_are_the_kernel_and_then_its_modules)
+{
+	open_machine(MACHINE "root");
+	assert_null(postperf_capture_maps(capture, put_map, &seen));
+	assert_string_equal(buffer_string(&seen), "kernel 1 40 0x100000\n"
+						  "demo_fs 1 40 0x3ff80010000\n"
+						  "demo_hash 1 40 0x3ff80020000\n");
+}
+
+static int put_instruction(void *out, const struct postperf_instruction *instruction)
+{
+	if (instruction->samples)
+		buffer_printf(out, "%" PRIu64 " at %d;", instruction->samples,
+			      instruction->address == address_of("demo_fs_read.i4"));
+	if (instruction->target && strcmp(instruction->target, instruction->symbol))
+		buffer_printf(out, "%s %s;", instruction->mnemonic, instruction->target);
+	return 0;
+}
+
+TEST(listing_has_samples_and_relocated_calls)
+{
+	open_machine(MACHINE "root");
+	assert_null(postperf_capture_annotate(capture, "demo_fs_read", put_instruction, &seen));
+	assert_string_equal(buffer_string(&seen), "3 at 1;brasl copy_bytes;brasl verify_block;");
+	expect_failure(postperf_capture_annotate(capture, "demo_fs_raed", put_instruction, &seen),
+		       POSTPERF_NOT_FOUND, "demo_fs_read");
+}
+
+static int put_definition(void *out, const char *definition)
+{
+	buffer_puts(out, definition);
+	return 0;
+}
+
+TEST(probe_gives_a_definition_with_its_arguments)
+{
+	open_machine(MACHINE "root");
+	assert_null(postperf_probe(session, "sys_read fd", put_definition, &seen));
+	assert_contains(buffer_string(&seen), "p:probe/sys_read sys_read+0 fd=%r2:");
+	expect_failure(postperf_probe(session, "absent", put_definition, &seen), POSTPERF_NOT_FOUND,
+		       "absent");
+}
+
+TEST(mistakes_are_errors_with_a_code)
+{
+	close_machine();
+	assert_null(postperf_session_create(&session));
+	expect_failure(postperf_session_set(session, "colour", "x"), POSTPERF_BAD_REQUEST,
+		       "colour");
+	expect_failure(postperf_session_set(session, "symfs", NULL), POSTPERF_BAD_REQUEST, "value");
+	expect_failure(postperf_session_set(session, "jobs", "many"), POSTPERF_BAD_REQUEST, "many");
+	expect_failure(postperf_capture_open(session, "LICENSE", &capture), POSTPERF_BAD_INPUT,
+		       "LICENSE");
+	expect_failure(postperf_session_set(session, "jobs", "1"), POSTPERF_BAD_REQUEST, "in use");
+	close_machine();
+}
+
+RUN_TESTS(cmocka_unit_test(walk_gives_samples_in_order_until_it_is_stopped),
+	  cmocka_unit_test(addresses_are_named_in_the_kernel_and_in_a_process),
+	  cmocka_unit_test(missing_images_are_a_reason_and_a_warning),
+	  cmocka_unit_test(maps_are_the_kernel_and_then_its_modules),
+	  cmocka_unit_test(listing_has_samples_and_relocated_calls),
+	  cmocka_unit_test(probe_gives_a_definition_with_its_arguments),
+	  cmocka_unit_test(mistakes_are_errors_with_a_code))
