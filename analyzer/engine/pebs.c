@@ -1,6 +1,7 @@
 #include "analyzer/engine/pebs.h"
 
 #include "analyzer/engine/chain.h"
+#include "analyzer/engine/saved_kcore.h"
 #include "analyzer/image/rewind.h"
 
 #define LONGEST_INSN 15
@@ -11,6 +12,8 @@ struct pebs {
 	const struct arch *arch;
 	const struct perf_event *last_event;
 	bool last_is_late;
+	bool has_read_kcore;
+	struct kcore kcore;
 	struct buffer chain;
 };
 
@@ -19,6 +22,7 @@ void pebs_destroy(struct pebs *pebs)
 	if (!pebs)
 		return;
 	rewinder_destroy(pebs->rewinder);
+	kcore_deinit(&pebs->kcore);
 	buffer_deinit(&pebs->chain);
 	free(pebs);
 }
@@ -35,6 +39,23 @@ static struct pp_error *start_rewinding(struct resolver *resolver)
 	return NULL;
 }
 
+static struct pp_error *find_running_code(struct resolver *resolver, struct rewind_point *point)
+{
+	struct pebs *pebs = resolver->pebs;
+	size_t below;
+
+	if (!pebs->has_read_kcore)
+		TRY(analysis_read_kcore(resolver->analysis, &pebs->kcore));
+	pebs->has_read_kcore = true;
+	below = vector_count_at_most(&pebs->kcore.ranges, addr, point->addr);
+	if (below) {
+		const struct kcore_range *range = &pebs->kcore.ranges.items[below - 1];
+
+		point->running = (struct code){ range->bytes, range->addr, point->addr };
+	}
+	return NULL;
+}
+
 static struct pp_error *find_point(const struct sample *sample, uint64_t addr,
 				   struct rewind_point *out)
 {
@@ -43,7 +64,7 @@ static struct pp_error *find_point(const struct sample *sample, uint64_t addr,
 	TRY(resolve_code_address(sample, addr, &frame));
 	*out = (struct rewind_point){ addr, frame->mode == MODE_KERNEL, frame->place.image,
 				      frame->place.link_addr };
-	return NULL;
+	return out->in_kernel ? find_running_code(sample->resolver, out) : NULL;
 }
 
 static struct pp_error *make_request(const struct sample *sample, struct rewind_request *request)
@@ -61,8 +82,24 @@ static struct pp_error *make_request(const struct sample *sample, struct rewind_
 }
 
 /*
+ * Frame pointers miss the newest return address at a function's first byte. After a recursive call
+ * they show an older one that looks the same, and that is a caller to keep.
+ */
+static bool shows_older_call(const struct sample *sample, const struct rewind_request *request)
+{
+	const struct rewind_point *from = &request->from, *to = &request->sample;
+	const struct symbol *caller;
+
+	if (to->in_kernel || (sample->raw->event->attr.sample_type & SAMPLE_STACK_USER) ||
+	    !from->image || from->image != to->image)
+		return false;
+	caller = symtab_function_at(&from->image->symbols, from->link_addr);
+	return caller && caller->addr == to->link_addr;
+}
+
+/*
  * Back across a return, the recorded address becomes the caller. Back across a call, the call's
- * return address goes, if the chain has it: frame pointers miss it at a function's first byte.
+ * return address goes, if the chain has it.
  */
 static struct pp_error *mend_chain(const struct sample *sample, enum flow crossed,
 				   struct bytes *chain)
@@ -118,5 +155,7 @@ struct pp_error *pebs_rewind(struct sample *sample, struct bytes *chain)
 		return NULL;
 	sample->rewind = rewound.method == REWIND_BY_BRANCH ? PEBS_BY_BRANCH : PEBS_BY_PROOF;
 	sample->ip = rewound.addr;
+	if (rewound.crossed == FLOW_CALL && shows_older_call(sample, &request))
+		rewound.crossed = FLOW_JUMP;
 	return chain ? mend_chain(sample, rewound.crossed, chain) : NULL;
 }
