@@ -72,29 +72,30 @@ struct draft {
 
 static void put_kernel_package(struct draft *draft, enum packaging packaging, const char *release)
 {
-	const char *variant = strchr(release, '+'), *flavour = strrchr(release, '-');
-	struct buffer *package = &draft->package;
+	struct buffer *package = &draft->package, *command = &draft->package_command;
+	const char *variant = strchr(release, '+');
 
 	if (packaging == PACKAGING_DEBIAN) {
 		buffer_printf(package, "linux-image-%s-dbg", release);
+		buffer_printf(command, "apt-get download %s", buffer_string(package));
 	} else if (packaging == PACKAGING_UBUNTU) {
-		/* Where a kernel is signed, the debug package of that name is empty. */
+		/* The second name has the files only for a kernel that is never signed. */
 		buffer_printf(package, "linux-image-unsigned-%s-dbgsym", release);
+		buffer_printf(command,
+			      "apt-get download %s || apt-get download linux-image-%s-dbgsym",
+			      buffer_string(package), release);
 	} else if (packaging == PACKAGING_RED_HAT) {
 		buffer_printf(package, "kernel%s%s-debuginfo-%.*s", variant ? "-" : "",
 			      variant ? variant + 1 : "", (int)strcspn(release, "+"), release);
-		buffer_printf(&draft->package_command, "dnf download --enablerepo='*debug*' %s",
+		buffer_printf(command, "dnf download --enablerepo='*debug*' %s",
 			      buffer_string(package));
-		return;
 	} else {
-		buffer_printf(package, "kernel%s-debuginfo", flavour);
+		buffer_printf(package, "kernel%s-debuginfo", strrchr(release, '-'));
 		buffer_printf(
-			&draft->package_command,
-			"sudo zypper --plus-content debug install %s=$(rpm -qf --qf '%%{VERSION}-%%{RELEASE}' /boot/vmlinux-%s.*z)",
+			command,
+			"sudo zypper --plus-content debug download %s=$(rpm -qf --qf '%%{VERSION}-%%{RELEASE}' /boot/config-%s)",
 			buffer_string(package), release);
-		return;
 	}
-	buffer_printf(&draft->package_command, "apt-get download %s", buffer_string(package));
 }
 
 /* Only the target knows which package a program is from. */
@@ -105,7 +106,7 @@ static void put_program_package(struct buffer *command, enum packaging packaging
 	else if (packaging == PACKAGING_SUSE)
 		buffer_puts(
 			command,
-			"sudo zypper --plus-content debug install $(rpm -qf --qf '%{NAME}-debuginfo' ");
+			"sudo zypper --plus-content debug download $(rpm -qf --qf '%{NAME}-debuginfo' ");
 	else
 		buffer_puts(command, "apt-get download $(find-dbgsym-packages ");
 	put_shell_word(command, path);

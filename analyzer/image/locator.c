@@ -7,8 +7,6 @@
 #include "formats/base/decompress.h"
 #include "formats/base/lock.h"
 
-#define MOST_KERNEL_REFUSALS_TOLD 3
-
 struct pp_error *locator_create(const struct inputs *inputs, struct warnings *warnings,
 				struct locator **out)
 {
@@ -252,22 +250,6 @@ static struct pp_error *find_image(struct locator *locator, struct search *searc
 	return search_build_image(context, search, out);
 }
 
-/* Other refusals wait for locator_finish_warnings(), which keeps them few. */
-static void tell_refusals(const struct library *library, const struct search *search)
-{
-	size_t told = 0;
-
-	vector_for_each(refusal, &search->refusals) {
-		bool was_named = refusal->file->was_named;
-		bool is_loud = search->image ? refusal->file == library->vmlinux :
-					       was_named || search->kind == OBJECT_KERNEL;
-
-		if (is_loud && told++ < MOST_KERNEL_REFUSALS_TOLD)
-			warn(library->warnings, "%s: refused %s: %s", search->object->name,
-			     refusal->file->name, refusal->why);
-	}
-}
-
 static struct pp_error *settle(struct locator *locator, struct search *search)
 {
 	struct image *image = NULL;
@@ -277,11 +259,7 @@ static struct pp_error *settle(struct locator *locator, struct search *search)
 	if (image && !search->debug && search->fallback)
 		TRY(image_borrow_symbols(image, search->fallback));
 	search->image = image ?: search->image ?: search->fallback;
-	tell_refusals(&locator->context.library, search);
-	if (search->kind == OBJECT_KERNEL && search_is_stripped(search))
-		warn(locator->context.library.warnings,
-		     "%s: is a boot image, or was stripped, and has no symbol table; what is needed is vmlinux from the kernel's debug package or its build tree",
-		     search->first->name);
+	locator_warn_of_choice(locator, search);
 	__atomic_store_n(&search->is_settled, true, __ATOMIC_RELEASE);
 	return NULL;
 }

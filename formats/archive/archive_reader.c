@@ -179,13 +179,13 @@ static struct pp_error *open_stream(struct archive_stream *self)
 	self->is_xz = compression_of(self->pending) == COMPRESSION_XZ;
 	if (self->is_xz && !start_xz(self))
 		return error_no_memory();
-	if (strstr(archive_version_details(), "zlib/"))
+	if (archive_zlib_version())
 		archive_read_support_filter_gzip(archive);
-	if (strstr(archive_version_details(), "bz2lib/"))
+	if (archive_bzlib_version())
 		archive_read_support_filter_bzip2(archive);
-	if (strstr(archive_version_details(), "libzstd/"))
+	if (archive_libzstd_version())
 		archive_read_support_filter_zstd(archive);
-	if (strstr(archive_version_details(), "liblzma/")) {
+	if (archive_liblzma_version()) {
 		archive_read_support_filter_xz(archive);
 		archive_read_support_filter_lzma(archive);
 	}

@@ -149,6 +149,22 @@ test_module_of_another_build_is_refused_with_both_ids() {
 	out_lacks decoy
 }
 
+test_refusal_is_said_even_where_a_kallsyms_gives_the_names() {
+	postperf kallsyms -i $MACHINE/perf.data --symfs $ROOT >"$T/kallsyms"
+	cp -r $ROOT "$T/root" && rm "$T"/root/boot/*
+	{ head -c 514 /dev/zero && echo HdrS; } >"$T/root/boot/vmlinuz-6.1.0-demo"
+	other_build "$T/root/lib/modules/6.1.0-demo/kernel/demo_hash.ko" rel
+	run postperf script -i $MACHINE/perf.data --symfs "$T/root" --kallsyms "$T/kallsyms"
+	out_has hash_round vfs_read
+	err_has '[demo_hash]: refused' "$(id_of demo_hash)"
+	err_lacks vmlinuz
+}
+
+test_stripped_programs_get_one_note() {
+	run postperf script --strict -i $MACHINE/perf.data -k $VMLINUX --images $MODULES --images $SPLIT/reader
+	expect_one_message '/usr/bin/reader: unnamed frames in 85.00% of samples: its file is stripped'
+}
+
 test_images_of_another_architecture_are_refused() {
 	run postperf script -i $MACHINE/perf.data --symfs testdata/machines/arm64/root
 	err_has 'vmlinux-6.1.0-demo: is for arm64, but the capture is from s390x' "$(id_of kallsyms)" \

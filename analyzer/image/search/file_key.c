@@ -99,6 +99,11 @@ bool file_key_is_id(const char *key)
 	return text_starts_with(key, "/id/");
 }
 
+bool file_key_is_jit_map(const char *key)
+{
+	return text_starts_with(key, "perf-") && text_ends_with(key, ".map");
+}
+
 /* Stores name a file ID, ID/elf or the like, or ab/cdef for the id abcdef. */
 static bool key_in_store(const char *path, const char *stem, struct file_key *out)
 {

@@ -29,6 +29,7 @@ struct file_key file_key_of_module(const char *path);
 
 bool file_key_is_module(const char *key);
 bool file_key_is_id(const char *key);
+bool file_key_is_jit_map(const char *key);
 
 /* The length of @path without a final .gz, .xz or .zst. */
 size_t length_without_compression(const char *path);

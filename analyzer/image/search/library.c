@@ -78,12 +78,12 @@ static struct pp_error *add_file(struct library *library, const char *path)
 		TRY(shelf_add(library->shelves.items[0], path, NULL, &file));
 		return add_archive(library, file);
 	}
-	if (kind == FILE_SYMBOL_LIST && key[0] != '/' && !text_ends_with(key, ".map"))
+	if (kind == FILE_SYMBOL_LIST && key[0] != '/' && !file_key_is_jit_map(key))
 		key = KEY_KALLSYMS;
 	else if (kind == FILE_MODULE_LIST)
 		key = KEY_MODULES;
 	else if (kind == FILE_CAPTURE ||
-		 (kind != FILE_ELF && key[0] != '/' && !text_ends_with(key, ".map")))
+		 (kind != FILE_ELF && key[0] != '/' && !file_key_is_jit_map(key)))
 		return error_new(PP_EUNSUPPORTED, "%s: %s", path, why_not_an_image(kind));
 	TRY(shelf_add(library->shelves.items[0], path, key, &file));
 	file->was_named = kind == FILE_ELF;

@@ -15,3 +15,6 @@ struct locator {
 
 /* The kernel's release, from the capture or else from vmlinux; NULL if neither says. */
 const char *locator_release(struct locator *locator);
+
+/* Says at once what is wrong with the kernel, or with a file that the user named. */
+void locator_warn_of_choice(const struct locator *locator, struct search *search);

@@ -1,8 +1,34 @@
-/* The warnings about objects that have no names: the largest few, and a sum of the rest. */
+/* The warnings about refused files and missing names: the largest few, and a sum of the rest. */
 #include "analyzer/image/search/locator_state.h"
 #include "formats/base/lock.h"
 
 #define MOST_WARNINGS 3
+
+/* A vmlinuz that merely lies in a root is no fault, as long as something else gives the names. */
+static bool is_loud(const struct library *library, const struct search *search,
+		    const struct shelf_file *file)
+{
+	if (search->image)
+		return file == library->vmlinux;
+	return file->was_named || (search->kind == OBJECT_KERNEL && !file->facts->problem);
+}
+
+void locator_warn_of_choice(const struct locator *locator, struct search *search)
+{
+	const struct library *library = &locator->context.library;
+	size_t told = 0;
+
+	vector_for_each(refusal, &search->refusals) {
+		if (is_loud(library, search, refusal->file) && told++ < MOST_WARNINGS)
+			warn(library->warnings, "%s: refused %s: %s", search->object->name,
+			     refusal->file->name, refusal->why);
+	}
+	search->refusal_was_told = told;
+	if (search->kind == OBJECT_KERNEL && search_is_stripped(search))
+		warn(library->warnings,
+		     "%s: is a boot image, or was stripped, and has no symbol table; what is needed is vmlinux from the kernel's debug package or its build tree",
+		     search->first->name);
+}
 
 void locator_warn_unnamed(struct locator *locator, struct object *object, double percent)
 {
@@ -61,15 +87,53 @@ static void put_remedy(struct buffer *text, const struct search *search)
 			      search->kind == OBJECT_MODULE ? "modules" : "file");
 }
 
+static int weight_of(const struct refusal *refusal)
+{
+	return refusal ? 1 + refusal->is_of_build + !refusal->file->facts->problem : 0;
+}
+
+/* The first of those that came nearest to being used; or NULL. */
+static const struct refusal *main_refusal(const struct search *search)
+{
+	const struct refusal *best = NULL;
+
+	vector_for_each(refusal, &search->refusals)
+		best = weight_of(refusal) > weight_of(best) ? refusal : best;
+	return best;
+}
+
+/* A kallsyms may have named an object whose file is of another build. That is said all the same. */
+static void warn_of_quiet_refusals(const struct locator *locator)
+{
+	const struct search *first = NULL;
+	auto_buffer struct buffer others = { 0 };
+	size_t count = 0;
+
+	vector_for_each(each, &locator->searches) {
+		const struct search *search = *each;
+
+		if (search->image || search->refusal_was_told || search->unnamed_percent > 0 ||
+		    !search->refusals.count || main_refusal(search)->file->facts->problem)
+			continue;
+		count++;
+		if (!first || object_compare(search->object, first->object) < 0)
+			first = search;
+	}
+	if (count > 1)
+		buffer_printf(&others, "; the files of %zu more images were refused too",
+			      count - 1);
+	if (first)
+		warn(locator->context.library.warnings, "%s: refused %s: %s%s", first->object->name,
+		     main_refusal(first)->file->name, main_refusal(first)->why,
+		     buffer_string(&others));
+}
+
 static void put_cause(struct buffer *text, const struct search *search)
 {
-	const struct refusal *refusal = search->refusals.count ? search->refusals.items : NULL;
+	const struct refusal *refusal = main_refusal(search);
 
-	vector_for_each(each, &search->refusals)
-		refusal = each->is_of_build && !refusal->is_of_build ? each : refusal;
-	if (search->image ||
-	    (refusal && (search->kind == OBJECT_KERNEL || refusal->file->was_named)))
-		buffer_puts(text, "no file fits"); /* why was said at once */
+	if (search->image || search->refusal_was_told)
+		buffer_puts(text, "no file fits");
 	else if (refusal)
 		buffer_printf(text, "refused %s: %s", refusal->file->name, refusal->why);
 	else if (search->build_id.size)
@@ -116,6 +180,7 @@ void locator_finish_warnings(struct locator *locator)
 	double largest = 0;
 
 	note_stripped(locator);
+	warn_of_quiet_refusals(locator);
 	vector_for_each(search, &locator->searches) {
 		if ((*search)->unnamed_percent > 0 && !succeeded(vector_push(&unnamed, *search)))
 			return;

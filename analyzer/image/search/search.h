@@ -33,6 +33,7 @@ struct search {
 	struct object *object;
 	struct image *image, *fallback;
 	bool is_settled;
+	bool refusal_was_told;
 	double unnamed_percent, no_symbol_percent;
 };
 

@@ -99,8 +99,7 @@ bool wants_member(const struct wants *wants, const struct member_summary *member
 	if (has_key(wants, key) || (key[0] == '/' && !is_id && member->kind != FILE_ARCHIVE))
 		return true;
 	if (member->kind != FILE_ELF)
-		return !wants->is_declared && text_starts_with(key, "perf-") &&
-		       text_ends_with(key, ".map");
+		return !wants->is_declared && file_key_is_jit_map(key);
 	if (!wants->is_declared || member->may_be_unlisted ||
 	    (member->build_id.size && has_key(wants, file_key_of_id(&member->build_id).text)))
 		return true;
