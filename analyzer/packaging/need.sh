@@ -48,6 +48,12 @@ requirements() {
 		lint program zsh zsh zsh
 		lint program git git git
 		javascript program eslint eslint -
+		javascript program tsc node-typescript typescript
+		peers program node nodejs nodejs
+		peers program chromium chromium chromium
+		peers program xmllint libxml2-utils libxml2
+		peers program go golang-go golang
+		peers package libdevel-nytprof-perl libdevel-nytprof-perl perl-Devel-NYTProf
 		lab program python3 python3 python3
 		lab package kmod kmod kmod
 		lab program /usr/bin/time time time

@@ -6,9 +6,9 @@ SAMPLES=testdata/machines/src/samples.txt
 # usage: expect_usual_script OPTION...
 # The output is that of the x86_64 machine's own capture, which a golden file checks.
 expect_usual_script() {
-	root=testdata/machines/x86_64/root
-	postperf script -i $root/../perf.data --symfs $root >"$T/usual"
-	run postperf script --symfs $root "$@"
+	images=testdata/machines/x86_64/root
+	postperf script -i $images/../perf.data --symfs $images >"$T/usual"
+	run postperf script --symfs $images "$@"
 	expect_same "$T/usual" "$T/out"
 }
 

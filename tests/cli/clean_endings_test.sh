@@ -4,7 +4,7 @@
 # Its script is far longer than a pipe holds. Outputs and temporary files go to $T/place.
 write_long_capture() {
 	echo 'sample repeat=60000 pid=100 chain=kernel,hash_round,hash_update.ret1,user,main.ret1' |
-		capture_on s390x "$@"
+		capture_on s390x
 	mkdir "$T/place"
 	export TMPDIR="$T/place"
 }
