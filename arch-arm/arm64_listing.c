@@ -5,7 +5,7 @@
 #define STACK_POINTER 31
 
 /* clang-format off */
-static const struct site_table site_tables[] = {
+static const struct site_format site_tables[] = {
 	{ SITE_ALTERNATIVE, ".altinstructions", NULL, NULL, {
 		{ 12, SITE_RELATIVE(0), SITE_LENGTH(10), SITE_RELATIVE(4), SITE_LENGTH(11) } } },
 	{ SITE_CONSTANT, "runtime_*", NULL, NULL, { { 4, SITE_RELATIVE(0) } } },

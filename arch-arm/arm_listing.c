@@ -7,7 +7,7 @@
 /* clang-format off */
 #define ADDRESSES(size) { { size, SITE_RELATIVE(0) }, { size, SITE_POINTER(0, 4) } }
 
-static const struct site_table site_tables[] = {
+static const struct site_format site_tables[] = {
 	{ SITE_SMP, ".alt.smp.init", NULL, NULL, ADDRESSES(8) },
 	{ SITE_SMP, ".init.smpalt", NULL, NULL, ADDRESSES(8) },
 	{ SITE_CONSTANT, "*.pv_table", NULL, NULL, ADDRESSES(4) },

@@ -29,7 +29,7 @@ enum opcode {
 #define FROM_ENTRY(offset) { FIELD_FROM_ENTRY, offset, 8 }
 #define OFFSETS { { 4, SITE_RELATIVE(0) }, { 8, FROM_ENTRY(0) } }
 
-static const struct site_table site_tables[] = {
+static const struct site_format site_tables[] = {
 	{ SITE_ALTERNATIVE, "__*ftr_fixup", NULL, NULL, {
 		{ 48, FROM_ENTRY(16), FROM_ENTRY(24), FROM_ENTRY(32), FROM_ENTRY(40) } } },
 	{ SITE_BARRIER, "__lwsync_fixup", NULL, NULL, OFFSETS },

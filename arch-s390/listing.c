@@ -4,7 +4,7 @@
 #include "formats/target/listing_rules.h"
 
 /* clang-format off */
-static const struct site_table site_tables[] = {
+static const struct site_format site_tables[] = {
 	{ SITE_ALTERNATIVE, ".altinstructions", NULL, NULL, {
 		{ 11, SITE_RELATIVE(0), SITE_LENGTH(10), SITE_RELATIVE(4), SITE_LENGTH(10) },
 		{ 12, SITE_RELATIVE(0), SITE_LENGTH(10), SITE_RELATIVE(4), SITE_LENGTH(11) },

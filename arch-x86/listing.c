@@ -8,7 +8,7 @@
 #define ALTERNATIVE(size) \
 	{ size, SITE_RELATIVE(0), SITE_LENGTH((size) - 2), SITE_RELATIVE(4), SITE_LENGTH((size) - 1) }
 
-static const struct site_table site_tables[] = {
+static const struct site_format site_tables[] = {
 	{ SITE_ALTERNATIVE, ".altinstructions", NULL, NULL, {
 		ALTERNATIVE(12),
 		{ 13, SITE_RELATIVE(0), SITE_LENGTH(10), SITE_RELATIVE(4), SITE_LENGTH(11) },

@@ -26,9 +26,9 @@ void annotator_destroy(struct annotator *annotator)
 {
 	if (!annotator)
 		return;
-	vector_for_each(entry, &annotator->disassemblers)
-		disassembler_destroy(entry->disassembler);
-	vector_deinit(&annotator->disassemblers);
+	vector_for_each(texts, &annotator->texts)
+		text_cache_deinit(texts);
+	vector_deinit(&annotator->texts);
 	vector_for_each(omission, &annotator->omissions)
 		error_free(omission->error);
 	vector_deinit(&annotator->omissions);
@@ -37,7 +37,7 @@ void annotator_destroy(struct annotator *annotator)
 	code_counts_deinit(&annotator->counts);
 	running_kernel_deinit(&annotator->kernel);
 	source_tree_deinit(&annotator->sources);
-	string_pool_deinit(&annotator->source_strings);
+	string_pool_deinit(&annotator->strings);
 	free(annotator);
 }
 
@@ -47,21 +47,25 @@ struct pp_error *annotator_add_image(struct annotator *annotator, struct image *
 	return vector_push(&annotator->images, (struct named_image){ NULL, image, name });
 }
 
-static struct pp_error *disassembler_for(struct annotator *annotator, const struct arch *arch,
-					 struct disassembler **out)
+static struct pp_error *texts_for(struct annotator *annotator, const struct arch *arch,
+				  struct text_cache **out)
 {
-	vector_for_each(entry, &annotator->disassemblers) {
-		if (entry->arch == arch) {
-			*out = entry->disassembler;
+	struct text_cache fresh = { arch };
+
+	vector_for_each(texts, &annotator->texts) {
+		if (texts->arch == arch) {
+			*out = texts;
 			return NULL;
 		}
 	}
-	TRY(vector_reserve(&annotator->disassemblers, annotator->disassemblers.count + 1));
-	TRY(disassembler_create(arch, out));
-	return vector_push(&annotator->disassemblers, (struct arch_disassembler){ arch, *out });
+	TRY(vector_reserve(&annotator->texts, annotator->texts.count + 1));
+	TRY(disassembler_create(arch, &fresh.disassembler));
+	*out = &annotator->texts.items[annotator->texts.count++];
+	**out = fresh;
+	return NULL;
 }
 
-static const char *image_name_of(const struct annotator *annotator,
+const char *annotator_image_name(const struct annotator *annotator,
 				 const struct listed_function *function)
 {
 	if (function->object)
@@ -110,7 +114,7 @@ static struct pp_error *prepare_builder(struct annotator *annotator, struct buil
 	if (!builder->image->file)
 		arch = annotator->kernel.arch;
 	builder->rules = arch->listing ?: &no_rules;
-	error = disassembler_for(annotator, arch, &builder->disassembler);
+	error = texts_for(annotator, arch, &builder->texts);
 	return error ? error_wrap(error, "%s", builder->listing->image_name) : NULL;
 }
 
@@ -123,7 +127,7 @@ struct pp_error *annotator_list(struct annotator *annotator, const struct listed
 	struct pp_error *error;
 
 	*out = (struct listing){ .function = *function,
-				 .image_name = image_name_of(annotator, function) };
+				 .image_name = annotator_image_name(annotator, function) };
 	TRY(prepare_builder(annotator, &builder));
 	error = listing_build(&builder);
 	buffer_deinit(&builder.text);
@@ -169,7 +173,7 @@ static struct pp_error *add_image_source(struct annotator *annotator, struct lis
 	found = calloc(addrs.count + 1, sizeof(*found));
 	if (!found)
 		return error_no_memory();
-	TRY(source_lines_find(image, &request, &annotator->source_strings, found));
+	TRY(source_lines_find(image, &request, &annotator->strings, found));
 	for (struct listing *listing = listings; listing < listings + count; listing++) {
 		if (listing->function.image != image)
 			continue;

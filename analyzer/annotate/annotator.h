@@ -57,6 +57,14 @@ void ranked_functions_sort(ranked_vector *functions);
 must_check struct pp_error *annotator_function_at(const struct place *place,
 						  struct listed_function *out);
 
+/* The function that a branch to @place enters, past any stub, and where. Else PP_ENOTFOUND. */
+must_check struct pp_error *annotator_follow(struct annotator *annotator,
+					     const struct listing_place *place,
+					     struct listed_function *function, uint64_t *link_addr);
+
+const char *annotator_image_name(const struct annotator *annotator,
+				 const struct listed_function *function);
+
 /*
  * @out needs listing_deinit(), also on failure. PP_ENOTFOUND says what to supply if there is no
  * code for the function, and PP_EUNSUPPORTED that its architecture cannot be decoded.

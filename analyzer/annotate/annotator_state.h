@@ -4,8 +4,8 @@
 #include "analyzer/annotate/annotator.h"
 #include "analyzer/annotate/code_counts.h"
 #include "analyzer/annotate/running_kernel.h"
+#include "analyzer/annotate/text_cache.h"
 #include "analyzer/image/source_text.h"
-#include "formats/target/disassembler.h"
 
 struct named_image {
 	struct object *object; /* NULL without a capture */
@@ -14,11 +14,6 @@ struct named_image {
 };
 
 typedef VECTOR(struct named_image) named_image_vector;
-
-struct arch_disassembler {
-	const struct arch *arch;
-	struct disassembler *disassembler;
-};
 
 /* A reason why functions were left out. */
 struct omission {
@@ -34,8 +29,8 @@ struct annotator {
 	struct code_counts counts;
 	ranked_vector sampled;
 	struct running_kernel kernel; /* its space is NULL until kernel code is listed */
-	VECTOR(struct arch_disassembler) disassemblers;
-	struct string_pool source_strings;
+	VECTOR(struct text_cache) texts; /* for each architecture */
+	struct string_pool strings;
 	struct source_tree sources;
 	VECTOR(struct omission) omissions;
 };

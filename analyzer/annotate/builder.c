@@ -109,8 +109,8 @@ static void link_target(struct listing *listing, const struct listing_insn *from
 						 place->function.symbol->addr == part->symbol->addr;
 
 		if (is_there)
-			target->insn = listing_find(listing, part->symbol->addr +
-								     (place->addr - part->addr));
+			target->insn = listing_find(listing,
+						    part->symbol->addr + place->addr - part->addr);
 	}
 	if (target->insn != NO_INSN && is_jump)
 		listing->insns.items[target->insn].is_jumped_to = true;

@@ -3,13 +3,13 @@
 
 #include "analyzer/annotate/listing.h"
 #include "analyzer/annotate/running_kernel.h"
-#include "formats/target/disassembler.h"
+#include "analyzer/annotate/text_cache.h"
 #include "formats/target/listing_rules.h"
 
 struct builder {
 	struct listing *listing;
 	struct image *image;
-	struct disassembler *disassembler;
+	struct text_cache *texts;
 	const struct listing_rules *rules; /* never NULL */
 	const struct running_kernel *kernel; /* NULL unless this is kernel code of a capture */
 	bool is_kernel; /* a vmlinux or a module */

@@ -44,7 +44,7 @@ struct function_hits {
 	const struct address_hits *hits;
 };
 
-static double percent_of(struct weight part, struct weight whole)
+static double share_of(struct weight part, struct weight whole)
 {
 	return whole.period ? 100.0 * (double)part.period / (double)whole.period :
 			      100.0 * (double)part.samples / (double)whole.samples;
@@ -78,7 +78,7 @@ static struct pp_error *rank_image(struct annotator *annotator, const struct ima
 			double percent;
 
 			weight_add(&sums[hits->column], hits->weight);
-			percent = percent_of(sums[hits->column], events[hits->column].total);
+			percent = share_of(sums[hits->column], events[hits->column].total);
 			ranked.percent = MAX(ranked.percent, percent);
 			ranked.samples += hits->weight.samples;
 		}
@@ -275,4 +275,32 @@ struct pp_error *annotator_find(struct annotator *annotator, const char *name, r
 			TRY(vector_push(out, *found));
 	}
 	return NULL;
+}
+
+struct pp_error *annotator_follow(struct annotator *annotator, const struct listing_place *place,
+				  struct listed_function *function, uint64_t *link_addr)
+{
+	const struct listed_function *around = &place->function;
+	auto_vector ranked_vector found = { 0 };
+	const char *name;
+
+	if (!place->symbol)
+		return error_new(PP_ENOTFOUND, "no function is known at that address");
+	if (around->symbol && !text_ends_with(place->symbol, "@plt")) {
+		*link_addr = place->link_addr;
+		return annotator_function_at(
+			&(struct place){ around->object, around->image, *link_addr }, function);
+	}
+	name = string_pool_intern(&annotator->strings, place->symbol, strcspn(place->symbol, "@"));
+	TRY(name ? annotator_find(annotator, name, &found) : error_no_memory());
+	/* Only a global function can be called from another image. */
+	vector_for_each(ranked, &found) {
+		if (found.count == 1 || ranked->function.symbol->binding != STB_LOCAL) {
+			*function = ranked->function;
+			*link_addr = function->symbol->addr + (uint64_t)place->offset;
+			return NULL;
+		}
+	}
+	return error_new(PP_ENOTFOUND, "several functions are called '%s', and none is global",
+			 name);
 }

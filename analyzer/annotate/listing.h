@@ -23,6 +23,7 @@ struct listing_place {
 	int64_t offset; /* in the symbol or else the section */
 	const char *string; /* the start of the text that lies there; or NULL */
 	struct listed_function function; /* around it; zeroed if that is not known */
+	uint64_t link_addr; /* in that function's image */
 };
 
 #define NO_INSN UINT32_MAX

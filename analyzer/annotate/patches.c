@@ -156,8 +156,10 @@ static void adopt_names(struct listing_insn *live, const struct listing_insn *fi
 	if (!file->target)
 		return;
 	if (seen && !file->target->place.has_addr && seen->place.addr != live->addr &&
-	    seen->place.function.symbol)
+	    seen->place.function.symbol) {
 		file->target->place.function = seen->place.function;
+		file->target->place.link_addr = seen->place.link_addr;
+	}
 	live->target = file->target;
 	live->operands = file->operands;
 	live->flow = file->flow;

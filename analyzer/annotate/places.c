@@ -73,6 +73,7 @@ static struct pp_error *name_code(struct builder *builder, struct object *object
 		return NULL;
 	function = symtab_function_at(&image->symbols, link_addr);
 	out->function = (struct listed_function){ function->name, object, image, function };
+	out->link_addr = link_addr;
 	return name_by_symbol(builder, symbol, link_addr, out);
 }
 

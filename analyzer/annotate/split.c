@@ -87,8 +87,8 @@ static size_t room_at(const struct splitter *splitter, size_t offset, size_t siz
 	return room;
 }
 
-static void read_data(struct splitter *splitter, const struct code *code, size_t offset,
-		      struct listing_insn *insn)
+static struct pp_error *read_data(struct splitter *splitter, const struct code *code, size_t offset,
+				  struct listing_insn *insn)
 {
 	struct builder *builder = splitter->builder;
 	size_t size = room_at(splitter, offset, splitter->map[offset] & ITEM_SIZE);
@@ -103,33 +103,37 @@ static void read_data(struct splitter *splitter, const struct code *code, size_t
 	buffer_put_hex(&builder->text, load_uint(insn->bytes.data, size, code->big_endian),
 		       2 * size, '0');
 	insn->operands = builder_take_text(builder);
+	return insn->operands ? NULL : error_no_memory();
 }
 
-static void read_instruction(struct splitter *splitter, const struct code *code, size_t offset,
-			     struct listing_insn *insn, struct decoded *decoded)
+static struct pp_error *read_instruction(struct splitter *splitter, const struct code *code,
+					 size_t offset, struct listing_insn *insn,
+					 struct decoded *decoded)
 {
 	struct builder *builder = splitter->builder;
-	struct insn_text text;
+	struct kept_text text;
 
-	disassemble(builder->disassembler, code, &decoded->insn, &text);
+	TRY(text_cache_disassemble(builder->texts, code, &builder->listing->arena, &decoded->insn,
+				   &text));
 	insn->bytes.size = room_at(splitter, offset, decoded->insn.size);
 	if (insn->bytes.size < decoded->insn.size) {
 		decoded->insn =
 			(struct insn){ .size = (uint8_t)insn->bytes.size, .is_invalid = true };
-		text.mnemonic[0] = '\0';
+		text.mnemonic = "";
 	}
 	insn->flow = decoded->insn.flow;
 	insn->is_conditional = decoded->insn.is_conditional;
-	insn->mnemonic = arena_strdup(&builder->listing->arena, text.mnemonic);
+	insn->mnemonic = text.mnemonic;
 	if (text.mnemonic[0]) {
 		decoded->has_address = text.has_address;
 		decoded->address_at = text.address_at;
-		insn->operands = arena_strdup(&builder->listing->arena, text.operands);
-		return;
+		insn->operands = text.operands;
+		return NULL;
 	}
 	for (size_t i = 0; i < insn->bytes.size; i++)
 		buffer_printf(&builder->text, "%s0x%02x", i ? "," : "", insn->bytes.data[i]);
 	insn->operands = builder_take_text(builder);
+	return insn->operands ? NULL : error_no_memory();
 }
 
 static struct pp_error *read_items(struct splitter *splitter)
@@ -147,11 +151,9 @@ static struct pp_error *read_items(struct splitter *splitter)
 
 		code.thumb = decoded.thumb;
 		if (splitter->map[offset] & ITEM_SIZE)
-			read_data(splitter, &code, offset, &insn);
+			TRY(read_data(splitter, &code, offset, &insn));
 		else
-			read_instruction(splitter, &code, offset, &insn, &decoded);
-		if (!insn.mnemonic || !insn.operands)
-			return error_no_memory();
+			TRY(read_instruction(splitter, &code, offset, &insn, &decoded));
 		if (splitter->finds_data && !insn.is_data && !decoded.insn.is_invalid &&
 		    rules->find_inline_data(&code, &decoded.insn, &data))
 			mark_data(splitter, data.addr - reading->code.addr, data.size,

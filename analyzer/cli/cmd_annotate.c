@@ -2,6 +2,7 @@
 #include "analyzer/annotate/annotator.h"
 #include "analyzer/cli/listing_text.h"
 #include "analyzer/cli/open_analysis.h"
+#include "analyzer/cli/tui/browser.h"
 
 /* Listings are made until they hold this many instructions, so that DWARF is read for many. */
 #define BATCH_SIZE 100000
@@ -14,7 +15,8 @@ struct settings {
 	const char *percent_type;
 	double percent_limit;
 	bool shows_samples, shows_period, shows_offsets, shows_addresses, shows_jumps;
-	bool skips_missing;
+	bool skips_missing, browses;
+	enum tristate source;
 };
 
 #define AT(member) offsetof(struct settings, member)
@@ -29,7 +31,7 @@ static const struct option_spec options[] = {
 	{ "show-nr-samples", 'n', OPTION_FLAG, AT(shows_samples), NULL, "print counts of samples instead of percentages" },
 	{ "show-total-period", 0, OPTION_FLAG, AT(shows_period), NULL, "print periods instead of percentages" },
 	{ "percent-type", 0, OPTION_TEXT, AT(percent_type), "TYPE", "local-period (the default), local-hits,\nglobal-period or global-hits" },
-	{ "source", 0, OPTION_FLAG, AT(style.shows_source), NULL, "show source lines and inlined functions, unless --no-source" },
+	{ "source", 0, OPTION_TRISTATE, AT(source), NULL, "show source lines and inlined functions (yes)" },
 	{ "print-line", 'l', OPTION_FLAG, AT(style.shows_hot_lines), NULL, "sum the samples by source line" },
 	{ "full-paths", 'P', OPTION_FLAG, AT(style.shows_full_paths), NULL, "print source files with their directories" },
 	{ "source-dir", 0, OPTION_TEXT, AT(annotate.source_dir), "DIR", "a source tree to take the text of lines from" },
@@ -40,6 +42,7 @@ static const struct option_spec options[] = {
 	{ "addresses", 0, OPTION_FLAG, AT(shows_addresses), NULL, "show each instruction's address" },
 	{ "jump-lines", 0, OPTION_FLAG, AT(shows_jumps), NULL, "draw the jumps in the margin" },
 	{ "ascii", 0, OPTION_FLAG, AT(style.is_ascii), NULL, "draw arrows and lines in ASCII" },
+	{ "tui", 0, OPTION_FLAG, AT(browses), NULL, "browse in the terminal" },
 	{ "group", 0, OPTION_IGNORED },
 	{ "disassembler-style", 'M', OPTION_UNSUPPORTED, 0, "STYLE", "x86 code is always in AT&T syntax" },
 	{ "objdump", 0, OPTION_UNSUPPORTED, 0, "PATH", "postperf decodes every architecture itself; leave it out" },
@@ -80,6 +83,8 @@ static struct pp_error *settle(struct invocation *call, struct settings *setting
 
 	if (settings->annotate.prefix_strip && !settings->annotate.prefix)
 		return error_new(PP_EUSAGE, "--prefix-strip needs --prefix");
+	if (settings->browses)
+		TRY(browser_check(call));
 	if (settings->percent_type)
 		TRY(parse_percent_type(settings->percent_type, &style->percent_type));
 	style->counts = settings->shows_period	? COLUMN_PERIOD :
@@ -89,6 +94,11 @@ static struct pp_error *settle(struct invocation *call, struct settings *setting
 			   settings->shows_offsets   ? ADDRESS_ALL_OFFSETS :
 						       ADDRESS_AT_TARGETS;
 	style->margin = settings->shows_jumps ? MARGIN_ALL_JUMPS : MARGIN_NONE;
+	/* Lines without their text would crowd a screen; the browser shows them on request. */
+	style->shows_source = settings->source ?
+				      settings->source == TRISTATE_YES :
+				      !settings->browses || settings->annotate.source_dir ||
+					      settings->annotate.prefix;
 	settings->annotate.no_demangle = call->inputs.no_demangle;
 	vector_for_each(name, &call->operands)
 		TRY(vector_push(&settings->symbols, *name));
@@ -194,7 +204,13 @@ static struct pp_error *annotate(struct job *job, bool hottest_first)
 	TRY(choose_functions(job, &functions));
 	if (hottest_first)
 		ranked_functions_sort(&functions);
-	error = print_functions(job, &functions);
+	if (job->settings->browses && functions.count) {
+		job->listed = functions.count;
+		error = browse_functions(job->call, job->annotator, &functions,
+					 &job->settings->style);
+	} else {
+		error = print_functions(job, &functions);
+	}
 	empty_batch(job);
 	annotator_warn(job->annotator);
 	return error;
@@ -318,8 +334,6 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	return annotate_capture(&job);
 }
 
-static const struct settings defaults = { .style.shows_source = true };
-
 const struct command cmd_annotate = {
 	.name = "annotate",
 	.summary = "the instructions of functions, with their samples",
@@ -331,6 +345,5 @@ const struct command cmd_annotate = {
 	.traits = TAKES_CAPTURE | TAKES_IMAGES | TAKES_FILTERS | TAKES_JSON,
 	.options = options,
 	.settings_size = sizeof(struct settings),
-	.defaults = &defaults,
 	.run = run,
 };

@@ -3,6 +3,7 @@
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/report_stats.h"
 #include "analyzer/cli/report_text.h"
+#include "analyzer/cli/tui/browser.h"
 
 #define DEFAULT_THRESHOLD 0.5
 
@@ -13,6 +14,7 @@ struct settings {
 	bool is_inverted, header_only, shows_stats, shows_source_paths, browses;
 	unsigned int max_stack;
 	struct report_style style;
+	struct annotate_options annotate;
 };
 
 #define AT(member) offsetof(struct settings, member)
@@ -45,6 +47,9 @@ static const struct option_spec options[] = {
 	{ "header-only", 0, OPTION_FLAG, AT(header_only), NULL, "print that alone" },
 	{ "stats", 0, OPTION_FLAG, AT(shows_stats), NULL, "count the records of each type" },
 	{ "tui", 0, OPTION_FLAG, AT(browses), NULL, "browse in the terminal" },
+	{ "source-dir", 0, OPTION_TEXT, AT(annotate.source_dir), "DIR", "a source tree, for the browser's listings" },
+	{ "prefix", 0, OPTION_TEXT, AT(annotate.prefix), "DIR", "or: put this before the recorded source paths" },
+	{ "prefix-strip", 0, OPTION_UINT, AT(annotate.prefix_strip), "N", "after dropping N of their directories" },
 	{ "skip-empty", 0, OPTION_IGNORED },
 	{ "fields", 'F', OPTION_UNSUPPORTED, 0, "LIST", "see --sort, -n and --show-total-period" },
 	{ "parent", 'p', OPTION_UNSUPPORTED, 0, "REGEX", "see -g caller" },
@@ -180,6 +185,8 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	struct profile_options summing;
 	struct report_options wanted;
 
+	if (settings->browses)
+		TRY(browser_check(call));
 	TRY(open_analysis(call, &analysis));
 	if (settings->header_only)
 		return put_header_alone(call, analysis->capture);
@@ -192,8 +199,13 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	summing = report_profile_options(&wanted);
 	summing.filter = &filter;
 	summing.max_stack = settings->max_stack;
+	if (settings->browses)
+		browser_profile_options(&summing);
 	TRY(profile_build(analysis, &summing, &profile));
 	analysis_warn(analysis);
+	settings->annotate.no_demangle = call->inputs.no_demangle;
+	if (settings->browses)
+		return browse_report(call, profile, &wanted, &settings->style, &settings->annotate);
 	TRY(report_build(profile, &wanted, &report));
 	settings->style.graph.color = call->color;
 	return (call->json ? put_report_json : put_report_text)(call, analysis->capture, report,

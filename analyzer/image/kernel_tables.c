@@ -11,7 +11,7 @@
 #define MOST_SECTIONS_OF_A_TABLE 16
 
 /* clang-format off */
-static const struct site_table common_tables[] = {
+static const struct site_format common_tables[] = {
 	{ SITE_FTRACE, "__mcount_loc", "__start_mcount_loc", "__stop_mcount_loc", {
 		{ 4, SITE_POINTER(0, 4) },
 		{ 8, SITE_POINTER(0, 8) } } },
@@ -41,7 +41,7 @@ static const struct site_table common_tables[] = {
 };
 
 /* In an x86 module, which has __mcount_loc as well, these are padding and not ftrace's. */
-static const struct site_table patchable_entries = {
+static const struct site_format patchable_entries = {
 	SITE_FTRACE, "__patchable_function_entries", NULL, NULL, {
 		{ 4, SITE_POINTER(0, 4) },
 		{ 8, SITE_POINTER(0, 8) } }
@@ -185,7 +185,7 @@ static struct pp_error *layout_fits(struct image *image, struct table_extent tab
 }
 
 static struct pp_error *read_entries(struct image *image, struct table_extent table,
-				     const struct site_table *format, struct site_list *list)
+				     const struct site_format *format, struct site_list *list)
 {
 	const struct site_layout *layout = NULL;
 	bool fits = false;
@@ -206,7 +206,7 @@ static struct pp_error *read_entries(struct image *image, struct table_extent ta
 	return NULL;
 }
 
-static struct pp_error *read_table(struct image *image, const struct site_table *format,
+static struct pp_error *read_table(struct image *image, const struct site_format *format,
 				   struct site_list *list)
 {
 	struct table_extent table;
@@ -225,7 +225,7 @@ static struct pp_error *read_table(struct image *image, const struct site_table 
 	return read_entries(image, table, format, list);
 }
 
-static struct pp_error *read_tables(struct image *image, const struct site_table *formats,
+static struct pp_error *read_tables(struct image *image, const struct site_format *formats,
 				    size_t count, enum site_kind kind, struct site_list *list)
 {
 	for (size_t i = 0; i < count; i++) {

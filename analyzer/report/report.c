@@ -22,7 +22,7 @@ struct row_context {
 	uint32_t class;
 };
 
-static bool has_key(const struct report_options *options, enum key_kind kind)
+bool report_has_key(const struct report_options *options, enum key_kind kind)
 {
 	for (size_t i = 0; i < options->key_count; i++) {
 		if (options->keys[i]->kind == kind)
@@ -34,8 +34,9 @@ static bool has_key(const struct report_options *options, enum key_kind kind)
 struct profile_options report_profile_options(const struct report_options *options)
 {
 	return (struct profile_options){
-		.by_thread = has_key(options, KEY_THREAD) || has_key(options, KEY_PROCESS),
-		.by_cpu = has_key(options, KEY_CPU),
+		.by_thread =
+			report_has_key(options, KEY_THREAD) || report_has_key(options, KEY_PROCESS),
+		.by_cpu = report_has_key(options, KEY_CPU),
 		.by_stack = options->with_children || options->graph.is_wanted,
 		.with_branches = options->of_branches,
 		.in_any_order = true,
@@ -69,8 +70,9 @@ static struct pp_error *make_sites(struct builder *builder)
 	enum graph_key graph_key =
 		options->graph.is_wanted ? options->graph.key : GRAPH_BY_FUNCTION;
 	const struct site_options wanted = {
-		.with_sources = has_key(options, KEY_SOURCE_LINE) ||
-				has_key(options, KEY_SOURCE_FILE) || graph_key != GRAPH_BY_FUNCTION,
+		.with_sources = report_has_key(options, KEY_SOURCE_LINE) ||
+				report_has_key(options, KEY_SOURCE_FILE) ||
+				graph_key != GRAPH_BY_FUNCTION,
 		.with_inlines = options->with_inlines &&
 				(options->with_children || options->graph.is_wanted),
 		.with_full_paths = options->with_full_paths,

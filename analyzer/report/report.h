@@ -69,6 +69,8 @@ struct report {
 	struct arena arena;
 };
 
+bool report_has_key(const struct report_options *options, enum key_kind kind);
+
 /* What the profile has to keep apart for such a report. The filter and depth are left zero. */
 struct profile_options report_profile_options(const struct report_options *options);
 

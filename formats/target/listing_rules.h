@@ -41,7 +41,7 @@ struct inline_data {
 };
 
 struct listing_rules {
-	const struct site_table *site_tables; /* beyond those that every kernel has */
+	const struct site_format *site_tables; /* beyond those that every kernel has */
 	size_t site_table_count;
 	const char *word_directive; /* for four bytes of data; ".long" by default */
 	uint8_t ftrace_site_size; /* if that is more than one instruction */

@@ -53,7 +53,7 @@ struct site_layout {
  * An entry's layout changes between releases, and no file says which it has. The first of
  * @layouts under which the entries lead to code is taken, so they go from small to large.
  */
-struct site_table {
+struct site_format {
 	enum site_kind kind;
 	const char *section; /* a glob */
 	const char *start_symbol, *stop_symbol; /* where it was merged into another; or NULL */
