@@ -13,6 +13,14 @@ static bool falls_through(const struct insn *insn)
 	return !insn->is_invalid && (insn->flow == FLOW_NEXT || insn->is_conditional);
 }
 
+/* A conditional jump to the next instruction, as in a module that is not relocated, leads nowhere
+ * new. */
+static void ignore_empty_jump(const struct code *code, struct insn *insn)
+{
+	if (insn->is_conditional && insn->target == code->addr + insn->size)
+		insn->has_target = false;
+}
+
 /* Drops the ranges that end by @addr, and returns the one around it, if any. */
 static const struct patched_range *advance_to(struct patched_ranges *patched, uint64_t addr)
 {
@@ -58,6 +66,7 @@ static bool falls_into(decode_fn *decode, struct code code, uint64_t end, uint64
 		struct insn insn;
 
 		decode(&code, &insn);
+		ignore_empty_jump(&code, &insn);
 		if (insn.is_invalid || insn.size > end - code.addr ||
 		    (insn.has_target && insn.target == addr))
 			return false;
@@ -91,7 +100,7 @@ static void survey_base_map(const struct x86_encoding *encoding, const struct in
 	case 0x68: /* push or mov of a constant */
 	case 0xb8 ... 0xbf:
 	case 0xc7:
-		leads->takes_address = !insn->has_target;
+		leads->takes_address = insn->flow == FLOW_NEXT;
 		leads->address = encoding->long_mode ? (uint64_t)encoding->immediate :
 						       (uint32_t)encoding->immediate;
 		break;
@@ -109,6 +118,7 @@ static void survey(const struct code *code, bool long_mode, struct insn *insn,
 	struct x86_encoding encoding;
 
 	x86_decode(code, long_mode, &encoding, insn);
+	ignore_empty_jump(code, insn);
 	*leads = (struct insn_leads){ 0 };
 	if (insn->is_invalid || encoding.scheme != X86_LEGACY)
 		return;

@@ -85,6 +85,11 @@ static const struct symbol *function_at(const struct entry_map *map, uint64_t ad
 	return function && function->rank >= SYMBOL_SIZED ? function : NULL;
 }
 
+static bool is_cold_part(const struct symbol *function)
+{
+	return function && strstr(function->name, ".cold");
+}
+
 static uint8_t *traits_of(const struct entry_map *map, const struct symbol *function)
 {
 	return &map->traits[function - map->image->symbols.symbols.items];
@@ -111,21 +116,23 @@ static struct pp_error *note_branch(struct builder *builder, const struct symbol
 	if (!function || insn->flow != FLOW_JUMP || insn->target - function->addr < function->size)
 		return NULL;
 	other = function_at(builder->map, insn->target);
-	if (other && strstr(other->name, ".cold"))
+	if (is_cold_part(other))
 		return vector_push(&builder->kin, (struct kin){ function, other });
 	return NULL;
 }
 
+/* A constant may look like an address by chance, so it is a label only of the function itself. */
 static struct pp_error *note_address(struct builder *builder, const struct symbol *function,
-				     uint64_t addr)
+				     uint64_t addr, bool is_constant)
 {
 	const struct symbol *owner;
 
 	if (!mark_entry(builder->map, addr))
 		return vector_push(&builder->tables, addr);
 	owner = function_at(builder->map, addr);
-	if (owner && owner != function && owner->addr == addr)
-		return NULL; /* a function pointer */
+	if (owner != function && !is_cold_part(owner) &&
+	    (is_constant || (owner && owner->addr == addr)))
+		return NULL; /* a number, or a pointer to a function */
 	add_trait(builder->map, function, HAS_LABEL_TAKEN);
 	return function && owner ? vector_push(&builder->kin, (struct kin){ function, owner }) :
 				   NULL;
@@ -159,7 +166,7 @@ static struct pp_error *sweep_piece(struct builder *builder, const struct code_s
 		if (insn.has_target)
 			TRY(note_branch(builder, function, &insn));
 		if (leads.takes_address)
-			TRY(note_address(builder, function, leads.address));
+			TRY(note_address(builder, function, leads.address, !insn.has_operand_addr));
 		if (leads.is_padding)
 			is_dead = is_dead && code.addr != start;
 		else
@@ -237,7 +244,8 @@ static struct pp_error *mark_relocated(struct builder *builder, const struct elf
 		if (relocation->is_undefined)
 			continue;
 		if (relocation->howto->kind == RELOC_ABSOLUTE)
-			TRY(note_address(builder, function, image_wrap(builder->image, addr)));
+			TRY(note_address(builder, function, image_wrap(builder->image, addr),
+					 false));
 		else if (elf_section_is_code(section))
 			mark_entry(builder->map,
 				   image_wrap(builder->image, addr + relocation->howto->width));

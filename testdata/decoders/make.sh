@@ -24,7 +24,7 @@ spell() {
 
 spell x86_64 -m i386:x86-64
 spell s390x -m s390:64-bit
-spell ppc64le -m powerpc:common64 -EL -M power10
+spell ppc64le -m powerpc:common64 -EL -M power10,any
 spell arm64 -m aarch64
 spell arm -m arm
 spell thumb -m arm -M force-thumb
