@@ -46,26 +46,31 @@ static struct pp_error *match_frame(struct diff *diff, const struct diff_options
 	return vector_push(&(*out)->parts[side].images, frame_object_short_name(frame));
 }
 
-/*
- * Also gives the effective number of samples (Kish's): where periods differ, the few long ones
- * decide a share, and it is less certain than the count suggests.
- */
+/* Takes the periods of samples that were summed to be equal. */
+static double squares_of(struct weight weight)
+{
+	return (double)weight.period * (double)weight.period / (double)MAX(weight.samples, 1);
+}
+
+/* Gives the side's sum of squared periods in @all_squares. */
 static struct pp_error *add_side(struct diff *diff, const struct diff_options *options, size_t side,
-				 double *effective_samples)
+				 double *all_squares)
 {
 	const struct profile *profile = options->sides[side].profile;
 	const struct event_weight *event = &profile->events[options->sides[side].event->index];
 	auto_free struct diff_entry **by_frame =
 		calloc(profile->analysis->frames.frames.count + 1, sizeof(struct diff_entry *));
-	double squares = 0, kept = (double)event->kept.period;
+	struct weight total = options->is_relative ? event->kept : event->all;
 
 	if (!by_frame)
 		return error_no_memory();
+	diff->totals[side] = total;
+	*all_squares = squares_of((struct weight){ total.samples - event->kept.samples,
+						   total.period - event->kept.period });
 	vector_for_each(row, &profile->rows) {
 		if (row->event != options->sides[side].event)
 			continue;
-		squares += (double)row->weight.period * (double)row->weight.period /
-			   (double)row->weight.samples;
+		*all_squares += squares_of(row->weight);
 		for (size_t i = 0; i <= (options->with_children ? row->depth : 0); i++) {
 			const struct frame *frame = i ? row_frame(row, i - 1) : row->leaf;
 			struct diff_entry **entry = &by_frame[frame->id];
@@ -73,16 +78,13 @@ static struct pp_error *add_side(struct diff *diff, const struct diff_options *o
 			if (!*entry)
 				TRY(match_frame(diff, options, side, frame, entry));
 			/* A recursive function counts once. */
-			if ((*entry)->last_row != row)
-				weight_add(&(*entry)->parts[side].weight, row->weight);
+			if ((*entry)->last_row == row)
+				continue;
 			(*entry)->last_row = row;
+			weight_add(&(*entry)->parts[side].weight, row->weight);
+			(*entry)->parts[side].squares += squares_of(row->weight);
 		}
 	}
-	diff->totals[side] = options->is_relative ? event->kept : event->all;
-	*effective_samples = (double)diff->totals[side].samples;
-	if (squares > 0)
-		*effective_samples *= kept * kept / squares / (double)event->kept.samples;
-	*effective_samples = fmax(*effective_samples, 1);
 	return NULL;
 }
 
@@ -102,22 +104,36 @@ static double deviations_for(double probability)
 	return high;
 }
 
-/* A two-proportion test, with a correction for continuity. */
-static void measure(struct diff_entry *entry, const struct diff *diff, const double *samples,
+/*
+ * A two-proportion test, corrected for continuity. Where periods differ, a few long ones decide a
+ * share, so the number of samples is the effective one (Kish's). The pooled variance is too small
+ * for a function with few samples in the smaller capture; the sides' own variances cover that.
+ */
+static void measure(struct diff_entry *entry, const struct diff *diff, const double *all_squares,
 		    double deviations)
 {
-	double pooled = 0, spread = 1 / samples[0] + 1 / samples[1];
+	double pooled = 0, all_samples = 0, spread = 0, own_variance = 0;
 
 	for (size_t side = 0; side < DIFF_SIDES; side++) {
 		struct diff_part *part = &entry->parts[side];
+		double total = (double)MAX(diff->totals[side].period, 1);
+		double share = (double)part->weight.period / total;
+		double samples = total * total / fmax(all_squares[side], 1);
 
-		part->percent = 100 * (double)part->weight.period /
-				(double)MAX(diff->totals[side].period, 1);
-		pooled += part->percent / 100 * samples[side] / (samples[0] + samples[1]);
+		part->percent = 100 * share;
+		pooled += share * samples;
+		all_samples += samples;
+		spread += 1 / samples;
+		own_variance += (part->squares * (1 - share) * (1 - share) +
+				 (all_squares[side] - part->squares) * share * share) /
+				(total * total);
 	}
+	pooled /= all_samples;
 	entry->change = entry->parts[1].percent - entry->parts[0].percent;
 	entry->noise =
-		100 * (deviations * sqrt(fmax(pooled * (1 - pooled), 0) * spread) + spread / 2);
+		100 *
+		(deviations * sqrt(fmax(fmax(pooled * (1 - pooled) * spread, own_variance), 0)) +
+		 spread / 2);
 }
 
 static int compare_texts(const void *left, const void *right)
@@ -162,17 +178,17 @@ static int compare_entries(const void *left, const void *right)
 
 struct pp_error *diff_build(const struct diff_options *options, struct diff *out)
 {
-	double samples[DIFF_SIDES], deviations;
+	double squares[DIFF_SIDES], deviations;
 
 	for (size_t side = 0; side < DIFF_SIDES; side++)
-		TRY(add_side(out, options, side, &samples[side]));
+		TRY(add_side(out, options, side, &squares[side]));
 	/* Every function is one more chance of a false alarm. */
 	deviations = deviations_for(DIFF_FALSE_ALARM_RATE / (double)MAX(out->entries.count, 1));
 	vector_for_each(item, &out->entries) {
 		struct diff_entry *entry = *item;
 		struct diff_part *a = &entry->parts[0], *b = &entry->parts[1];
 
-		measure(entry, out, samples, deviations);
+		measure(entry, out, squares, deviations);
 		entry->name = sole_text(&a->symbols, &b->symbols, entry->key_name);
 		entry->image = sole_text(&a->images, &b->images,
 					 *entry->key_image ? entry->key_image : "[several]");

@@ -22,6 +22,7 @@ struct diff_options {
 
 struct diff_part {
 	struct weight weight;
+	double squares; /* the sum of each sample's period squared */
 	double percent;
 	string_vector symbols; /* the names that were matched, sorted */
 	string_vector images; /* likewise */
