@@ -1,6 +1,7 @@
 /* postperf script: every sample, in time order. */
 #include "analyzer/cli/header_text.h"
 #include "analyzer/cli/open_analysis.h"
+#include "analyzer/cli/sample_json.h"
 #include "analyzer/cli/script_text.h"
 
 struct settings {
@@ -94,6 +95,31 @@ static struct pp_error *emit(void *context, struct bytes text)
 	return output_write(((struct script_format *)context)->output, text.data, text.size);
 }
 
+/* Of the fields, only srcline changes what an object holds. */
+static struct pp_error *run_json(struct invocation *call, const struct settings *settings)
+{
+	auto_analysis struct analysis *analysis = NULL;
+	auto_filter struct filter filter = { 0 };
+	struct script_format format = { 0 };
+	unsigned int fields = 0;
+
+	if (shown_records(settings) || settings->shows_header || settings->header_only)
+		return error_new(
+			PP_EUSAGE,
+			"--json prints samples only; leave out --header and the --show options");
+	TRY(open_analysis(call, &analysis));
+	format.analysis = analysis;
+	TRY(filter_init(&filter, &call->filters, analysis->capture));
+	TRY(choose_formats(call, settings, &format, &fields));
+	TRY(sample_json_write(analysis,
+			      &(struct sample_json_options){
+				      &filter, settings->max_stack, settings->hides_chains,
+				      fields & FIELD_SRCLINE, settings->inlines == TRISTATE_YES },
+			      &call->output));
+	analysis_warn(analysis);
+	return NULL;
+}
+
 static struct pp_error *run(struct invocation *call, void *chosen)
 {
 	const struct settings *settings = chosen;
@@ -118,6 +144,8 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	};
 	unsigned int fields = 0;
 
+	if (call->json)
+		return run_json(call, settings);
 	TRY(open_analysis(call, &analysis));
 	format.analysis = analysis;
 	if (settings->shows_header || settings->header_only)
@@ -143,7 +171,7 @@ const struct command cmd_script = {
 	.description =
 		"Prints the samples as perf script does, with names from the target's files.\n\n"
 		"  postperf script -i perf.data --symfs target-root/ -F +srcline",
-	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS,
+	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS | TAKES_JSON,
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.run = run,

@@ -217,7 +217,10 @@ struct pp_error *user_stack_of(struct sample *sample, const struct task_state *t
 						cursor_u64(&cookie));
 	}
 	made->size = 0;
-	if (fields->user_regs.values && fields->user_stack.size && !is_unwound_already(raw, *chain))
+	/* A dump is empty if SP was in a page not yet touched; the registers still say something.
+	 */
+	if (fields->user_regs.values && raw->event->attr.sample_type & SAMPLE_STACK_USER &&
+	    !is_unwound_already(raw, *chain))
 		TRY(put_unwound(sample, task));
 	else if (fields->branches.size && event_has_call_stack_branches(raw->event))
 		put_branch_stack(sample, *chain);

@@ -44,9 +44,10 @@ static char *resolve_function(void *context, unsigned long long *addr, char **mo
 /* These are what %s prints for a pointer to one of the kernel's constant strings. */
 static struct pp_error *register_kernel_strings(struct trace_printer *printer)
 {
+	const struct tracepoints *tracepoints = printer->tracepoints;
 	struct buffer *copy = &printer->scratch;
 
-	for (struct bytes rest = printer->tracepoints->kernel_strings; rest.size;) {
+	for (struct bytes rest = tracepoints->kernel_strings; rest.size;) {
 		struct bytes line = trace_next_line(&rest);
 		unsigned long long addr;
 		char *text;
@@ -56,8 +57,15 @@ static struct pp_error *register_kernel_strings(struct trace_printer *printer)
 		addr = strtoull(buffer_string(copy), &text, 16);
 		TRY(buffer_check(copy));
 		/* The library looks at the last three characters, however few there are. */
-		if (text_starts_with(text, " : \"") && strlen(text) >= strlen(" : \"..\"") &&
-		    tep_register_print_string(printer->library, text + strlen(" : "), addr))
+		if (!text_starts_with(text, " : \"") || strlen(text) < strlen(" : \"..\""))
+			continue;
+		text += strlen(" : ");
+		/* It also reads such a pointer in the host's byte order. */
+		if (tep_register_print_string(printer->library, text, addr) ||
+		    (tracepoints->big_endian != HOST_BIG_ENDIAN &&
+		     tep_register_print_string(printer->library, text,
+					       __builtin_bswap64(addr) >>
+						       (64 - 8 * tracepoints->long_size))))
 			return error_no_memory();
 	}
 	return NULL;

@@ -15,6 +15,13 @@ build() {
 	"$@" -g1 -fno-asynchronous-unwind-tables -fno-unwind-tables -o "$arch/debug_frame/stacks"
 	"$tools-objcopy" --strip-debug -R .eh_frame -R .eh_frame_hdr "$arch/debug_frame/stacks" "$arch/bare/stacks"
 	"$tools-objcopy" --compress-debug-sections "$arch/debug_frame/stacks"
+	# For recipes: each function F, and the return address of each of its calls, F.ret1 and on.
+	"$tools-objdump" -d --no-show-raw-insn "$arch/bare/stacks" | awk '
+		/>:$/ { name = substr($2, 2, length($2) - 3); calls = called = 0; print "let " name "=0x" $1 }
+		/^ *[0-9a-f]+:/ {
+			if (called) print "let " name ".ret" ++calls "=0x" substr($1, 1, length($1) - 1)
+			called = $2 ~ /^(call|bl|brasl)$/
+		}' >"$arch/addresses.txt"
 	chmod -x "$arch"/*/stacks
 }
 

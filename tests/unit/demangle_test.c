@@ -1,11 +1,6 @@
 /* The expected names are those of c++filt -p, less Rust's hashes. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
 #include "analyzer/image/demangle.h"
+#include "tests/support/unit.h"
 
 /* A NULL @expected means that the name is left alone. */
 static void assert_demangles(const char *symbol, const char *expected)
@@ -20,9 +15,8 @@ static void assert_demangles(const char *symbol, const char *expected)
 	assert_string_equal(buffer_string(&out) + 1, expected ?: "");
 }
 
-static void cxx_names_lose_their_parameters(void **state)
+TEST(cxx_names_lose_their_parameters)
 {
-	(void)state;
 	assert_demangles("_ZN5shape4areaEii", "shape::area");
 	assert_demangles("_ZN5shape4areaEii.cold", "shape::area");
 	assert_demangles("_ZNSt6vectorIiSaIiEE9push_backERKi",
@@ -30,18 +24,16 @@ static void cxx_names_lose_their_parameters(void **state)
 	assert_demangles("_Znwm@plt", "operator new@plt");
 }
 
-static void both_rust_schemes_lose_their_hashes(void **state)
+TEST(both_rust_schemes_lose_their_hashes)
 {
-	(void)state;
 	assert_demangles("_ZN4core3ptr23drop_in_place$LT$u8$GT$17h0123456789abcdefE",
 			 "core::ptr::drop_in_place<u8>");
 	assert_demangles("_ZN3app4main17h0123456789abcdefE.llvm.123", "app::main");
 	assert_demangles("_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar");
 }
 
-static void other_names_are_left_alone(void **state)
+TEST(other_names_are_left_alone)
 {
-	(void)state;
 	assert_demangles("", NULL);
 	assert_demangles("main", NULL);
 	assert_demangles("i", NULL);
@@ -50,11 +42,10 @@ static void other_names_are_left_alone(void **state)
 	assert_demangles("_GLOBAL_OFFSET_TABLE_", NULL);
 }
 
-static void a_name_that_doubles_thirty_times_is_refused(void **state)
+TEST(a_name_that_doubles_thirty_times_is_refused)
 {
 	auto_buffer struct buffer name = { 0 };
 
-	(void)state;
 	buffer_puts(&name, "_Z1fI1pIiiE");
 	for (const char *id = "123456789ABCDEFGHIJKLMNOPQRSTU"; *id; id++)
 		buffer_printf(&name, "S0_IS%c_S%c_E", *id, *id);
@@ -64,14 +55,7 @@ static void a_name_that_doubles_thirty_times_is_refused(void **state)
 			 "f<p<int, int>, p<p<int, int>, p<int, int> > >");
 }
 
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(cxx_names_lose_their_parameters),
-		cmocka_unit_test(both_rust_schemes_lose_their_hashes),
-		cmocka_unit_test(other_names_are_left_alone),
-		cmocka_unit_test(a_name_that_doubles_thirty_times_is_refused),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
-}
+RUN_TESTS(cmocka_unit_test(cxx_names_lose_their_parameters),
+	  cmocka_unit_test(both_rust_schemes_lose_their_hashes),
+	  cmocka_unit_test(other_names_are_left_alone),
+	  cmocka_unit_test(a_name_that_doubles_thirty_times_is_refused))

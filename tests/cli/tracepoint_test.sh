@@ -1,0 +1,102 @@
+# shellcheck shell=sh
+
+hex() {
+	od -An -v -tx1 | tr -d ' \n'
+}
+
+# usage: number WIDTH VALUE, in the byte order of $endian
+number() {
+	printf "%0$(($1 * 2))x" "$2" | if [ "$endian" = big ]; then cat; else fold -w2 | tac | tr -d '\n'; fi
+}
+
+sized() {
+	number "$1" $((${#2} / 2))
+	printf %s "$2"
+}
+
+# The tracing data for one tracepoint, demo:event, whose id is 7 and whose print line is $1.
+tracing_data() {
+	printf '\027\010Dtracing0.6\0' | hex
+	[ "$endian" = big ] && printf 0108 || printf 0008
+	number 4 4096
+	for header in header_page header_event; do
+		printf '%s\0' $header | hex
+		number 8 0
+	done
+	number 4 0
+	number 4 1
+	printf 'demo\0' | hex
+	number 4 1
+	sized 8 "$({
+		printf 'name: event\nID: 7\nformat:\n'
+		printf '\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:%s;\n' 'unsigned short common_type' 0 2 0 \
+			'int count' 4 4 1 'void * site' 8 8 0 'u8 mac[4]' 16 4 0 '__data_loc char[] name' 20 4 0
+		printf '\nprint fmt: %s\n' "$1"
+	} | hex)"
+	number 4 0
+	sized 4 "$(echo '0x1234 : "constant"' | hex)"
+}
+
+# usage: record COUNT SITE [NAME_LENGTH]
+record() {
+	echo "$(number 2 7)0000$(number 4 "$1")$(number 8 "$2")0a0b0c0d$(number 4 $((${3:-4} << 16 | 24)))611b6200"
+}
+
+# usage: expect_text PRINT_LINE RECORD TEXT
+expect_text() {
+	mkcapture "$T/perf.data" "endian=$endian" <<-EOF
+		event name="" type=2 config=7 sample=ip,tid,time,raw
+		feature bit=1 data=$(tracing_data "$1")
+		ksymbol addr=0x5000 len=0x100 name=made_up
+		sample ip=0x5000 raw=$2
+	EOF
+	run postperf script -i "$T/perf.data" -F event,trace
+	expect_equal "demo:event: $3" "$(cat "$T/out")"
+	expect_empty "$T/err"
+}
+
+# shellcheck disable=SC2016
+test_formats_print_in_either_byte_order() {
+	for endian in little big; do
+		expect_text '"%d %s %pS", REC->count, __get_str(name), REC->site' "$(record 258 0x5010)" \
+			'258 a\x1bb made_up+0x10'
+		expect_text '"%s %s", __print_flags(REC->count, "|", { 1, "A" }, { 1 << 1, "B" }), REC->site' \
+			"$(record 3 0x1234)" 'A|B constant'
+		expect_text '"%s %d", __print_hex(REC->mac, REC->count), REC->mac[3]' "$(record 2 0)" '0a 0b 13'
+	done
+}
+
+test_sizeof_is_worked_out_for_the_library() {
+	endian=little
+	expect_text '"%d %d", sizeof(int), REC->count / sizeof(u64)' "$(record 24 0)" '4 3'
+}
+
+test_formats_that_would_crash_the_library_list_their_fields() {
+	endian=little
+	for line in '"%d", 1 / REC->count' '"%d", 2 % 0' '"%d", 1 / (1 - 1)' '"%n", REC->count' '"%d %d", REC->count' \
+		'"%d", REC->absent' '"%d", unknown(REC->count)' '"%d", REC->mac[99999]' '"%*d", REC->count, 1' \
+		'"%d", REC->count ? 1 : REC->mac[1]' '"%s", __print_symbolic(1, { 1, 1 ? REC->count : 2 })' \
+		"\"%d\", $(printf '(%.0s' $(seq 500))1" '"unterminated'; do
+		expect_text "$line" "$(record 0 0x99)" 'count=0 site=0x99 mac=ARRAY[0a, 0b, 0c, 0d] name=a\x1bb'
+	done
+}
+
+test_records_that_point_outside_themselves_list_their_fields() {
+	endian=big
+	expect_text '"%s", __get_str(name)' "$(record 1 0 999)" 'count=1 site=0x0 mac=ARRAY[0a, 0b, 0c, 0d] name=[missing]'
+	expect_text '"%s", __print_hex(REC->mac, REC->count)' "$(record 9999 0)" \
+		'count=9999 site=0x0 mac=ARRAY[0a, 0b, 0c, 0d] name=a\x1bb'
+}
+
+test_cut_tracing_data_costs_only_the_text() {
+	endian=little
+	mkcapture "$T/perf.data" <<-EOF
+		event name=demo:event type=2 config=7 sample=ip,tid,time,raw
+		feature bit=1 data=$(tracing_data '"text"' | cut -c1-200)
+		ksymbol addr=0x5000 len=0x100 name=made_up
+		sample ip=0x5000 raw=$(record 1 0)
+	EOF
+	run postperf script -i "$T/perf.data" -F event,trace
+	expect_equal 'demo:event: ' "$(cat "$T/out")"
+	expect_one_message 'tracepoint formats are damaged'
+}
