@@ -3,6 +3,8 @@
 #include <limits.h>
 #include <math.h>
 
+#include "analyzer/cli/perf_options.h"
+
 #define HELP_COLUMN 30
 #define LONGEST_NAME 63
 
@@ -49,10 +51,19 @@ static struct match find_negated(const struct parser *parser, const char *name)
 	return match.spec && !match.spec->value_name ? match : (struct match){ 0 };
 }
 
+static struct pp_error *lacking_option(const char *name, const char *advice)
+{
+	return error_new(PP_EUSAGE, "--%s is an option of perf that postperf lacks; %s", name,
+			 advice ?: "leave it out");
+}
+
 static struct pp_error *unknown_option(const struct parser *parser, const char *name)
 {
 	const char *nearest = NULL;
 	size_t best = 3;
+
+	if (is_perf_option(name))
+		return lacking_option(name, NULL);
 
 	for (size_t i = 0; i < parser->table_count; i++) {
 		for (const struct option_spec *spec = parser->tables[i].specs; spec->name; spec++) {
@@ -125,8 +136,7 @@ static struct pp_error *apply(struct parser *parser, const struct match *match, 
 	const struct option_spec *spec = match->spec;
 
 	if (spec->kind == OPTION_UNSUPPORTED)
-		return error_new(PP_EUSAGE, "--%s is an option of perf that postperf lacks%s%s",
-				 spec->name, spec->help ? "; " : "", spec->help ?: "");
+		return lacking_option(spec->name, spec->help);
 	if (spec->value_name) {
 		if (!value && spec->kind == OPTION_OPTIONAL_TEXT &&
 		    (!*parser->next || **parser->next == '-'))

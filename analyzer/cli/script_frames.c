@@ -6,8 +6,8 @@
 #define ADDRESS_WIDTH 16
 
 /* A stack that keeps coming back is copied whole, while this much room lasts. */
-#define STACK_TEXT_BUDGET ((size_t)6 << 20)
-#define OFTEN 4
+#define STACK_TEXT_BUDGET ((size_t)3 << 20)
+#define OFTEN 16
 
 struct stack_text {
 	unsigned int style;

@@ -1,5 +1,7 @@
 #include "analyzer/engine/merge.h"
 
+#define TYPICAL_RECORD_SIZE 128
+
 struct loaded_chunk {
 	const struct chunk *chunk;
 	size_t runs_left;
@@ -109,6 +111,7 @@ static struct pp_error *split_into_runs(struct merge *merge, struct loaded_chunk
 	const struct merged_record *records;
 	struct record record;
 
+	TRY(vector_reserve(&loaded->records, rest.size / TYPICAL_RECORD_SIZE));
 	while (record_next(&rest, capture->big_endian, &record)) {
 		stream_prefetch(rest);
 		if (record.type < RECORD_ATTR && (merge->record_types >> record.type & 1))

@@ -18,7 +18,7 @@ struct builder {
 
 struct summer {
 	struct sums sums;
-	struct event_weight *events;
+	struct weight *excluded; /* by event */
 	struct hash_table tasks_by_comm;
 	const struct task *last_task, *last_label;
 };
@@ -190,6 +190,23 @@ static inline struct pp_error *add_sample_row(struct summer *summer, const struc
 	return NULL;
 }
 
+static struct weight *sum_of(const struct sample *sample)
+{
+	return &((struct profile_row *)(sample->parts[0] ?: sample->parts[1])->memo)->weight;
+}
+
+static struct pp_error *count_excluded(const struct builder *builder, struct summer *summer,
+				       const struct profile_row *row)
+{
+	if (!summer->excluded)
+		summer->excluded = calloc(builder->profile->analysis->capture->events.all.count,
+					  sizeof(*summer->excluded));
+	if (!summer->excluded)
+		return error_no_memory();
+	weight_add(&summer->excluded[row->event->index], row->weight);
+	return NULL;
+}
+
 static struct pp_error *sum_sample(void *context, void *worker, const struct sample *sample,
 				   struct buffer *out)
 {
@@ -200,16 +217,8 @@ static struct pp_error *sum_sample(void *context, void *worker, const struct sam
 	struct summer *summer = worker;
 
 	(void)out;
-	if (unlikely(!summer->events)) {
-		summer->events = calloc(builder->profile->analysis->capture->events.all.count,
-					sizeof(*summer->events));
-		if (!summer->events)
-			return error_no_memory();
-	}
-	weight_add(&summer->events[row.event->index].all, row.weight);
 	if (sample->is_excluded)
-		return NULL;
-	weight_add(&summer->events[row.event->index].kept, row.weight);
+		return count_excluded(builder, summer, &row);
 	if (!options->by_thread) {
 		if (summer->last_task != sample->task)
 			TRY(label_by_comm(builder, summer, sample->task));
@@ -252,14 +261,12 @@ static struct pp_error *finish_summer(void *context, void *worker)
 	struct pp_error *error =
 		summer->sums.rows.count ? merge_sums(&builder->sums, &summer->sums) : NULL;
 
-	for (size_t i = 0; summer->events && i < profile->analysis->capture->events.all.count;
-	     i++) {
-		weight_add(&profile->events[i].all, summer->events[i].all);
-		weight_add(&profile->events[i].kept, summer->events[i].kept);
-	}
+	for (size_t i = 0; summer->excluded && i < profile->analysis->capture->events.all.count;
+	     i++)
+		weight_add(&profile->events[i].all, summer->excluded[i]);
 	sums_deinit(&summer->sums);
 	hash_table_deinit(&summer->tasks_by_comm);
-	free(summer->events);
+	free(summer->excluded);
 	return error;
 }
 
@@ -267,13 +274,16 @@ static struct pp_error *build(struct builder *builder)
 {
 	struct profile *profile = builder->profile;
 	struct analysis *analysis = profile->analysis;
+	const struct profile_options *options = builder->options;
 	const struct walk walk = {
-		.filter = builder->options->filter,
-		.wants_chains = builder->options->by_stack,
+		.filter = options->filter,
+		.wants_chains = options->by_stack,
 		.wants_excluded = true,
 		.context = builder,
 		.worker_size = sizeof(struct summer),
 		.visit = sum_sample,
+		.sum_of = options->by_stack || options->by_cpu || options->with_branches ? NULL :
+											   sum_of,
 		.finish_worker = finish_summer,
 	};
 	const struct profile_row *row;
@@ -285,8 +295,11 @@ static struct pp_error *build(struct builder *builder)
 		return error_no_memory();
 	TRY(analysis_walk(analysis, &walk));
 	TRY(vector_reserve(&profile->rows, builder->sums.rows.count));
-	hash_table_for_each(row, &builder->sums.rows)
+	hash_table_for_each(row, &builder->sums.rows) {
+		weight_add(&profile->events[row->event->index].all, row->weight);
+		weight_add(&profile->events[row->event->index].kept, row->weight);
 		TRY(vector_push(&profile->rows, *row));
+	}
 	hash_table_for_each(branch, &builder->sums.branches)
 		TRY(vector_push(&profile->branches, *branch));
 	return frames_tell_apart(&analysis->frames);

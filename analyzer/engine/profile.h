@@ -18,16 +18,6 @@ struct profile_options {
 	size_t max_stack; /* 0 for no limit */
 };
 
-struct weight {
-	uint64_t samples, period;
-};
-
-static inline void weight_add(struct weight *sum, struct weight more)
-{
-	sum->samples += more.samples;
-	sum->period += more.period;
-}
-
 struct profile_row {
 	const struct perf_event *event;
 	const struct task *task;

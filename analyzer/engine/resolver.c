@@ -36,19 +36,14 @@ void resolver_deinit(struct resolver *resolver)
 	pebs_destroy(resolver->pebs);
 }
 
-struct pp_error *resolve_task(struct resolver *resolver, const struct perf_sample *raw,
-			      struct moment moment, const struct cached_task **out)
+struct pp_error *refresh_task(struct resolver *resolver, const struct perf_sample *raw,
+			      struct moment moment, struct cached_task *slot)
 {
-	struct cached_task *slot = &resolver->tasks[(uint32_t)raw->tid % TASK_CACHE_SIZE];
 	struct analysis *analysis = resolver->analysis;
 	bool is_same_thread =
 		slot->task && slot->task->tid == raw->tid && slot->task->pid == raw->pid;
 	const char *old_comm = slot->state.comm;
 
-	*out = slot;
-	if (likely(is_same_thread && !moment_before(moment, slot->state.from) &&
-		   moment_before(moment, slot->state.until)))
-		return NULL;
 	slot->state = timeline_task_at(&analysis->timeline, raw->pid, raw->tid, moment);
 	if (is_same_thread && slot->state.comm == old_comm)
 		return NULL;
@@ -107,6 +102,7 @@ static struct pp_error *start_sample(struct resolver *resolver, struct sample *s
 	TRY(resolve_task(resolver, raw, sample->moment, &task));
 	sample->resolver = resolver;
 	sample->task = task->task;
+	sample->state = task->state;
 	sample->space = task->state.space;
 	sample->is_excluded = task->is_excluded;
 	sample->ip = raw->ip;
@@ -116,7 +112,7 @@ static struct pp_error *start_sample(struct resolver *resolver, struct sample *s
 		start_leaf_query(sample);
 		return NULL;
 	}
-	sample->state = task->state;
+
 	kernel_size = kernel_part_size(raw, raw->chain);
 	start_query(sample, 0, (struct bytes){ raw->chain.data, kernel_size }, sample_mode(raw));
 	start_query(sample, 1, bytes_from(raw->chain, kernel_size), MODE_USER);
@@ -194,8 +190,7 @@ static struct pp_error *finish_sample(struct resolver *resolver, struct sample *
 
 struct pp_error *resolve_samples(struct resolver *resolver, struct sample *samples, size_t count)
 {
-	if (unlikely(stack_cache_is_full(&resolver->cache)))
-		TRY(stack_cache_flush(&resolver->cache));
+
 	for (struct sample *sample = samples; sample < samples + count; sample++)
 		TRY(start_sample(resolver, sample));
 	for (struct sample *sample = samples; sample < samples + count; sample++) {

@@ -58,12 +58,27 @@ void resolver_deinit(struct resolver *resolver);
 
 /*
  * Fills in @samples, which come with their raw, event, period and moment. Taking several at once
- * lets their trips to memory overlap. The samples of the call before are no longer valid.
+ * lets their trips to memory overlap. They are valid until the stack cache is flushed.
  */
 must_check struct pp_error *resolve_samples(struct resolver *resolver, struct sample *samples,
 					    size_t count);
-must_check struct pp_error *resolve_task(struct resolver *resolver, const struct perf_sample *raw,
-					 struct moment moment, const struct cached_task **out);
+must_check struct pp_error *refresh_task(struct resolver *resolver, const struct perf_sample *raw,
+					 struct moment moment, struct cached_task *slot);
+
+static inline must_check struct pp_error *resolve_task(struct resolver *resolver,
+						       const struct perf_sample *raw,
+						       struct moment moment,
+						       const struct cached_task **out)
+{
+	struct cached_task *slot = &resolver->tasks[(uint32_t)raw->tid % TASK_CACHE_SIZE];
+
+	*out = slot;
+	if (likely(slot->task && slot->task->tid == raw->tid && slot->task->pid == raw->pid &&
+		   !moment_before(moment, slot->state.from) &&
+		   moment_before(moment, slot->state.until)))
+		return NULL;
+	return refresh_task(resolver, raw, moment, slot);
+}
 
 /* An address of @sample whose mode is not recorded, such as a branch's end: user code if mapped. */
 must_check struct pp_error *resolve_code_address(const struct sample *sample, uint64_t addr,

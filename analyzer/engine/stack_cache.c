@@ -3,7 +3,7 @@
 #include "analyzer/engine/chain.h"
 #include "formats/base/lock.h"
 
-#define ALL_CACHES_BUDGET ((size_t)32 << 20)
+#define ALL_CACHES_BUDGET ((size_t)28 << 20)
 #define LEAST_BUDGET ((size_t)8 << 20)
 
 struct frame_key {

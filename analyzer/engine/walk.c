@@ -2,9 +2,10 @@
 
 #include "analyzer/engine/counters.h"
 #include "analyzer/engine/merge.h"
+#include "analyzer/engine/repeats.h"
 #include "formats/base/lock.h"
 
-#define WINDOW 16 /* samples that are resolved together */
+#define WINDOW 24 /* samples that are resolved together */
 #define BATCH_RECORDS 512
 #define BATCHES_PER_THREAD 4
 
@@ -38,6 +39,7 @@ struct worker {
 	pthread_t thread;
 	void *state;
 	struct resolver resolver;
+	struct repeats repeats;
 	size_t gathered;
 	struct perf_sample raw[WINDOW];
 	struct sample samples[WINDOW];
@@ -54,27 +56,46 @@ static void fail(struct crew *crew, struct pp_error *error)
 	pthread_cond_broadcast(&crew->batch_freed);
 }
 
+/* Counts the repeats among the gathered samples, and returns how many others there are. */
+static size_t drop_repeats(struct worker *worker)
+{
+	size_t kept = 0;
+
+	for (const struct sample *sample = worker->samples;
+	     sample < worker->samples + worker->gathered; sample++) {
+		if (!repeats_count(&worker->repeats, sample->raw, sample->moment.clock))
+			worker->samples[kept++] = *sample;
+	}
+	return kept;
+}
+
 /* Resolves and visits the samples that have gathered. */
 static struct pp_error *deliver(struct worker *worker, struct buffer *out)
 {
 	const struct walk *walk = worker->crew->walk;
-	size_t count = worker->gathered;
+	size_t count = worker->repeats.slots ? drop_repeats(worker) : worker->gathered;
 
 	worker->gathered = 0;
+	if (unlikely(stack_cache_is_full(&worker->resolver.cache))) {
+		repeats_drain(&worker->repeats);
+		TRY(stack_cache_flush(&worker->resolver.cache));
+	}
 	if (!walk->resolves_nothing)
 		TRY(resolve_samples(&worker->resolver, worker->samples, count));
 	for (const struct sample *sample = worker->samples; sample < worker->samples + count;
 	     sample++) {
 		if (!sample->is_excluded || walk->wants_excluded)
 			TRY(walk->visit(walk->context, worker->state, sample, out));
+		if (worker->repeats.slots && !sample->is_excluded)
+			repeats_remember(&worker->repeats, sample, walk->sum_of(sample));
 	}
 	return NULL;
 }
 
 /* @change is what a counter read makes of the sample, or NULL. */
-static inline struct pp_error *gather(struct worker *worker, const struct record *record,
-				      uint64_t position, const struct counter_change *change,
-				      struct buffer *out)
+static inline __attribute__((always_inline)) struct pp_error *
+gather(struct worker *worker, const struct record *record, uint64_t position,
+       const struct counter_change *change, struct buffer *out)
 {
 	const struct capture *capture = worker->crew->analysis->capture;
 	const struct perf_event *event = event_of_record(&capture->events, record);
@@ -94,6 +115,8 @@ static inline struct pp_error *gather(struct worker *worker, const struct record
 	sample->moment = capture_moment(capture, raw->time, position);
 	if (filter->selects_samples && !filter_has_sample(filter, raw, sample->event))
 		return NULL;
+	if (worker->repeats.slots)
+		__builtin_prefetch(repeat_slot(&worker->repeats, raw));
 	return ++worker->gathered == WINDOW ? deliver(worker, out) : NULL;
 }
 
@@ -127,8 +150,12 @@ static const struct chunk *take_chunk(struct crew *crew)
 
 static struct pp_error *work_in_any_order(struct worker *worker)
 {
+	if (worker->crew->walk->sum_of)
+		TRY(repeats_init(&worker->repeats, &worker->resolver.totals,
+				 worker->crew->analysis->capture->totals.by_type[RECORD_SAMPLE]));
 	for (const struct chunk *chunk; (chunk = take_chunk(worker->crew));)
 		TRY(work_on_chunk(worker, chunk));
+	repeats_drain(&worker->repeats);
 	return NULL;
 }
 
@@ -259,6 +286,7 @@ static void *work(void *argument)
 		worker->crew->merge ? work_in_time_order(worker) : work_in_any_order(worker);
 
 	error = error ?: resolver_finish(&worker->resolver);
+	repeats_deinit(&worker->repeats);
 	resolver_deinit(&worker->resolver);
 	if (error)
 		fail(worker->crew, error);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/engine/resolver.h"
+#include "analyzer/engine/weight.h"
 
 /* A record that is not a sample. */
 struct other_record {
@@ -30,6 +31,11 @@ struct walk {
 				  struct buffer *out);
 	struct pp_error *(*visit_record)(void *context, void *worker,
 					 const struct other_record *other, struct buffer *out);
+	/*
+	 * Optional, for a walk with no chains and no order: the sum that the sample just visited
+	 * went into. Its repeats, on whichever CPU, are then added there and not visited.
+	 */
+	struct weight *(*sum_of)(const struct sample *sample);
 	/* Optional: takes what was put in @out, in order, one call at a time. */
 	struct pp_error *(*emit)(void *context, struct bytes text);
 	/* Optional: in the calling thread, for each worker, even after a failure. Frees its state.

@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+struct graph_path {
+	const struct site *const *next;
+	size_t length;
+	struct weight weight;
+};
+
 /* The paths that go on to one class of site. */
 struct branch_tally {
 	struct weight weight;
@@ -179,7 +185,14 @@ struct pp_error *call_graph_build(struct call_graph *graph, const struct report 
 	room = reallocarray(NULL, 2 * count, sizeof(*room));
 	if (!graph->tallies || !room)
 		return error_no_memory();
-	return grow(&grower, &graph->root, entry->paths.items, room, room + count);
+	for (size_t i = 0; i < count; i++) {
+		const struct stack_part *part = &entry->paths.items[i];
+		const struct report_stack *stack = &report->stacks.items[part->stack];
+
+		room[i] = (struct graph_path){ report->stack_sites.items + part->start,
+					       stack->end - part->start, stack->weight };
+	}
+	return grow(&grower, &graph->root, room, room + count, room);
 }
 
 void call_graph_deinit(struct call_graph *graph)

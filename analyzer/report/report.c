@@ -4,13 +4,19 @@
 
 #define IDENTITY_SIZE 3
 
+struct recent_entry {
+	uint64_t key;
+	struct report_entry *entry;
+};
+
 struct builder {
 	struct report *report;
 	const struct profile *profile;
 	struct class_table site_classes, graph_classes, contexts;
 	struct report_table **table_of_event;
 	struct hash_table entries; /* by context and site class */
-	VECTOR(const struct site *) stack; /* of the row at hand, in the graph's order */
+
+	struct recent_entry *recent; /* the last for each site class, which saves most hashing */
 	size_t row_number;
 };
 
@@ -20,6 +26,7 @@ struct row_context {
 	struct report_table *table;
 	size_t column;
 	uint32_t class;
+	struct weight weight;
 };
 
 bool report_has_key(const struct report_options *options, enum key_kind kind)
@@ -99,7 +106,10 @@ static struct pp_error *make_sites(struct builder *builder)
 		TRY(class_of(&builder->graph_classes, identity, IDENTITY_SIZE, &site->graph_class));
 	}
 	report->graph_class_count = (uint32_t)builder->graph_classes.by_tuple.count;
-	return NULL;
+	builder->recent =
+		arena_array(&builder->site_classes.arena, builder->site_classes.by_tuple.count,
+			    sizeof(*builder->recent));
+	return builder->recent ? NULL : error_no_memory();
 }
 
 static struct pp_error *make_tables(struct builder *builder)
@@ -154,10 +164,13 @@ static struct pp_error *find_entry(struct builder *builder, const struct row_con
 				   const struct site *site, struct report_entry **out)
 {
 	uint64_t key = (uint64_t)row->class << 32 | site->entry_class;
+	struct recent_entry *recent = &builder->recent[site->entry_class];
 	size_t columns = row->table->event_count;
 	struct report_entry *entry;
 
-	*out = hash_table_get(&builder->entries, key);
+	*out = recent->key == key && recent->entry ? recent->entry :
+						     hash_table_get(&builder->entries, key);
+	*recent = (struct recent_entry){ key, *out };
 	if (likely(*out))
 		return NULL;
 	*out = entry = arena_alloc(&builder->report->arena,
@@ -199,7 +212,6 @@ static struct pp_error *spell_out_stack(struct builder *builder, const struct pr
 {
 	bool from_callers = builder->report->options.graph.from_callers;
 
-	builder->stack.count = 0;
 	for (size_t i = 0; i < row->depth; i++) {
 		const struct frame_sites *sites =
 			&builder->report->sites.by_frame
@@ -207,7 +219,7 @@ static struct pp_error *spell_out_stack(struct builder *builder, const struct pr
 
 		for (size_t level = 0; level < sites->level_count; level++)
 			TRY(vector_push(
-				&builder->stack,
+				&builder->report->stack_sites,
 				&sites->levels[from_callers ? sites->level_count - 1 - level :
 							      level]));
 	}
@@ -215,44 +227,50 @@ static struct pp_error *spell_out_stack(struct builder *builder, const struct pr
 }
 
 /* Counts a row once for each entry, however often recursion brings it up. */
-static struct pp_error *credit(struct builder *builder, struct report_entry *entry, size_t column,
-			       struct graph_path path)
+static inline struct pp_error *credit(struct builder *builder, struct report_entry *entry,
+				      const struct row_context *row, size_t start)
 {
+	const struct report *report = builder->report;
+
 	if (entry->last_row == builder->row_number)
 		return NULL;
 	entry->last_row = builder->row_number;
-	weight_add(&entry->children[column], path.weight);
-	if (column || !builder->report->options.graph.is_wanted)
+	weight_add(&entry->children[row->column], row->weight);
+	if (row->column || !report->options.graph.is_wanted)
 		return NULL;
-	entry->deepest = MAX(entry->deepest, path.length);
-	return vector_push(&entry->paths, path);
+	entry->deepest = MAX(entry->deepest, report->stack_sites.count - start);
+	return vector_push(&entry->paths, (struct stack_part){ (uint32_t)report->stacks.count - 1,
+							       (uint32_t)start });
 }
 
 /* The sampled function's graph has the whole stack; any other's has the rest from there on. */
 static struct pp_error *add_row(struct builder *builder, const struct profile_row *source)
 {
-	const struct report_options *options = &builder->report->options;
-	struct row_context row = { .subject = { source->task, source->cpu } };
-	struct graph_path path = { .weight = source->weight };
+	struct row_context row = { .subject = { source->task, source->cpu },
+				   .weight = source->weight };
+	struct report *report = builder->report;
+	const struct report_options *options = &report->options;
+	size_t start = options->graph.is_wanted ? report->stack_sites.count : 0;
 	struct report_entry *entry;
 
+	report->stack_sites.count = start;
 	if (options->with_children || options->graph.is_wanted)
 		TRY(spell_out_stack(builder, source));
-	path.next = builder->stack.items;
-	path.length = builder->stack.count;
-	if (options->graph.is_wanted) {
-		path.next = arena_copy(&builder->report->arena, path.next,
-				       path.length * sizeof(struct site *));
-		if (!path.next)
-			return error_no_memory();
-	}
+	if (report->stack_sites.count > UINT32_MAX)
+		return error_new(
+			PP_ELIMIT,
+			"the distinct stacks have over four billion frames; use --max-stack or -g none");
+	if (options->graph.is_wanted)
+		TRY(vector_push(
+			&report->stacks,
+			(struct report_stack){ row.weight, (uint32_t)report->stack_sites.count }));
 	TRY(enter_row(builder, source->event, &row));
 	TRY(find_entry(builder, &row, own_site(builder, source->leaf), &entry));
-	weight_add(&entry->self[row.column], source->weight);
-	TRY(credit(builder, entry, row.column, path));
-	for (; options->with_children && path.length; path.next++, path.length--) {
-		TRY(find_entry(builder, &row, *path.next, &entry));
-		TRY(credit(builder, entry, row.column, path));
+	weight_add(&entry->self[row.column], row.weight);
+	TRY(credit(builder, entry, &row, start));
+	for (; options->with_children && start < report->stack_sites.count; start++) {
+		TRY(find_entry(builder, &row, report->stack_sites.items[start], &entry));
+		TRY(credit(builder, entry, &row, start));
 	}
 	return NULL;
 }
@@ -330,7 +348,7 @@ struct pp_error *report_build(const struct profile *profile, const struct report
 	class_table_deinit(&builder.graph_classes);
 	class_table_deinit(&builder.contexts);
 	hash_table_deinit(&builder.entries);
-	vector_deinit(&builder.stack);
+
 	if (!error)
 		*out = take(report);
 	return error;
@@ -346,6 +364,8 @@ void report_destroy(struct report *report)
 		vector_deinit(&table->entries);
 	}
 	vector_deinit(&report->tables);
+	vector_deinit(&report->stacks);
+	vector_deinit(&report->stack_sites);
 	site_table_deinit(&report->sites);
 	arena_deinit(&report->arena);
 	free(report);

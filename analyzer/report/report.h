@@ -37,18 +37,22 @@ struct report_options {
 	struct graph_options graph;
 };
 
-/* A stack that counts towards an entry, from the entry's own site on. See call_graph.h. */
-struct graph_path {
-	const struct site *const *next;
-	size_t length;
+/* A distinct stack: the sites before @end in the report's stack_sites, in the graph's order. */
+struct report_stack {
 	struct weight weight;
+	uint32_t end;
+};
+
+/* The part of a stack that counts towards an entry. See call_graph.h. */
+struct stack_part {
+	uint32_t stack, start;
 };
 
 struct report_entry {
 	struct subject subject;
 	struct weight *self,
 		*children; /* one for each event of the table; equal without children */
-	VECTOR(struct graph_path) paths;
+	VECTOR(struct stack_part) paths;
 	size_t deepest; /* of its paths */
 	size_t last_row; /* while it is built */
 };
@@ -65,6 +69,8 @@ struct report {
 	struct report_options options;
 	VECTOR(struct report_table) tables; /* those with samples */
 	struct site_table sites;
+	VECTOR(struct report_stack) stacks;
+	VECTOR(const struct site *) stack_sites;
 	uint32_t graph_class_count;
 	struct arena arena;
 };

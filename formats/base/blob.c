@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "formats/base/pages.h"
+
 struct pp_error *blob_map_fd(int fd, const char *name, struct blob *out)
 {
 	struct stat status;
@@ -45,12 +47,14 @@ struct pp_error *blob_from_buffer(struct buffer *buffer, struct blob *out)
 
 void blob_release(const struct blob *blob, struct bytes part)
 {
-	size_t before;
+	uintptr_t first = (uintptr_t)blob->bytes.data, start = (uintptr_t)part.data;
 
 	if (!blob->is_mapped || !part.size)
 		return;
-	before = (uintptr_t)part.data % (size_t)getpagesize();
-	madvise((void *)(part.data - before), part.size + before, MADV_DONTNEED);
+	/* A fault also maps its neighbours, so pages that were released before may be back. */
+	start = MAX(start - start % HUGE_PAGE, first - first % (size_t)getpagesize());
+	madvise((void *)(part.data - ((uintptr_t)part.data - start)),
+		(uintptr_t)part.data + part.size - start, MADV_DONTNEED);
 }
 
 void blob_deinit(struct blob *blob)

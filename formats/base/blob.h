@@ -21,7 +21,7 @@ static inline struct blob blob_borrow(const struct blob *owner, struct bytes par
 	return (struct blob){ part, owner->is_mapped, true };
 }
 
-/* Lets the pages of @part leave memory. They stay readable. */
+/* Lets the pages of @part, and a few before it, leave memory. They stay readable. */
 void blob_release(const struct blob *blob, struct bytes part);
 
 void blob_deinit(struct blob *blob);

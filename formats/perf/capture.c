@@ -63,6 +63,10 @@ static struct pp_error *read_files(struct capture *capture, const struct capture
 		return not_a_capture((struct bytes){ 0 });
 	TRY(blob_decompress(&main_file->contents, options->temp_dir,
 			    &capture->damage.bad_compression));
+	if (capture->damage.bad_compression && main_file->contents.bytes.size < strlen("PERFILE2"))
+		return error_new(
+			PP_ECORRUPT,
+			"its compressed data is cut short before the first record; copy it again");
 	if (!is_capture(main_file->contents.bytes))
 		return not_a_capture(main_file->contents.bytes);
 	TRY(header_read(capture, main_file->contents.bytes, options->warnings, &records));

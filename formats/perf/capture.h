@@ -93,7 +93,19 @@ must_check struct pp_error *capture_open(const char *name, struct capture_files 
 void capture_close(struct capture *capture);
 
 /* The time of a record that the kernel wrote; 0 for the rest, which come first. */
-uint64_t capture_record_time(const struct capture *capture, const struct record *record);
+uint64_t capture_find_time(const struct capture *capture, const struct record *record);
+
+/* The same, but quick for a sample when all events keep its time in one place. */
+static inline uint64_t capture_record_time(const struct capture *capture,
+					   const struct record *record)
+{
+	int offset = capture->events.time_offset;
+
+	if (likely(record->type == RECORD_SAMPLE && offset >= 0 &&
+		   (size_t)offset + 8 <= record->body.size))
+		return load_u64(record->body.data + offset, record->big_endian);
+	return capture_find_time(capture, record);
+}
 
 /* All ones also marks a made-up record. */
 static inline struct moment capture_moment(const struct capture *capture, uint64_t time,

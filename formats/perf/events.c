@@ -1,16 +1,35 @@
 #include "formats/perf/events.h"
 
-/* Where a field is, given the 8-byte fields that come before it; -1 if it is absent. */
-static int field_offset(uint64_t sample_type, uint64_t field, uint64_t earlier_fields)
+static struct sample_plan plan_of(uint64_t type)
 {
-	return sample_type & field ? 8 * __builtin_popcountll(sample_type & earlier_fields) : -1;
+	struct sample_plan plan = { -1, -1, -1, -1, -1, -1, -1 };
+	const struct {
+		uint64_t field;
+		int16_t *offset;
+	} order[] = {
+		{ SAMPLE_IDENTIFIER, &plan.id }, { SAMPLE_IP, &plan.ip },
+		{ SAMPLE_TID, &plan.tid },	 { SAMPLE_TIME, &plan.time },
+		{ SAMPLE_ADDR, &plan.addr },	 { SAMPLE_ID, &plan.id },
+		{ SAMPLE_STREAM_ID, NULL },	 { SAMPLE_CPU, &plan.cpu },
+		{ SAMPLE_PERIOD, &plan.period },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
+		if (!(type & order[i].field))
+			continue;
+		if (order[i].offset && *order[i].offset < 0)
+			*order[i].offset = (int16_t)plan.size;
+		plan.size += 8;
+		type &= ~order[i].field;
+	}
+	plan.has_rare_fields = type & ~(uint64_t)SAMPLE_CALLCHAIN;
+	return plan;
 }
 
-static void update_layout(struct event_list *list, const struct perf_attr *attr)
+static void update_layout(struct event_list *list, const struct perf_event *event)
 {
-	uint64_t type = attr->sample_type;
-	int time_offset =
-		field_offset(type, SAMPLE_TIME, SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID);
+	const struct perf_attr *attr = &event->attr;
+	int time_offset = event->plan.time;
 	bool is_timed = time_offset >= 0 && attr_has(attr, ATTR_SAMPLE_ID_ALL);
 
 	if (list->all.count > 1) {
@@ -22,15 +41,14 @@ static void update_layout(struct event_list *list, const struct perf_attr *attr)
 	/* A recorder puts the id in the same place for all its events, or none could be told. */
 	list->all_timed = is_timed;
 	list->time_offset = time_offset;
-	if (type & SAMPLE_IDENTIFIER) {
-		list->id_offset = 0;
+	list->id_offset = event->plan.id;
+	list->id_from_end = -1;
+	if (attr->sample_type & SAMPLE_IDENTIFIER)
 		list->id_from_end = 8;
-	} else {
-		list->id_offset = field_offset(type, SAMPLE_ID,
-					       SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR);
+	else if (attr->sample_type & SAMPLE_ID)
 		list->id_from_end =
-			field_offset(type, SAMPLE_ID, SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU);
-	}
+			8 * __builtin_popcountll(attr->sample_type &
+						 (SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU));
 	if (!attr_has(attr, ATTR_SAMPLE_ID_ALL))
 		list->id_from_end = -1;
 }
@@ -48,6 +66,7 @@ struct pp_error *event_list_add(struct event_list *list, const struct perf_attr 
 		return error_no_memory();
 	attr_put_name(&name, attr);
 	*event = (struct perf_event){
+		.plan = plan_of(attr->sample_type),
 		.attr = *attr,
 		.name = arena_strdup(&list->arena, buffer_string(&name)),
 		.index = (uint32_t)list->all.count,
@@ -58,12 +77,13 @@ struct pp_error *event_list_add(struct event_list *list, const struct perf_attr 
 	if (!event->name)
 		return error_no_memory();
 	TRY(vector_push(&list->all, event));
-	update_layout(list, attr);
+	update_layout(list, event);
 	for (size_t at = 0; at + 8 <= ids.size; at += 8) {
 		uint64_t id = load_u64(ids.data + at, big_endian);
 
 		TRY(vector_push(&event->ids, id));
 		TRY(hash_table_put(&list->by_id, id, event));
+		list->by_low_bits[(uint8_t)id] = (struct id_slot){ id, event };
 	}
 	return NULL;
 }

@@ -9,7 +9,15 @@
 
 #define MOST_EVENTS 65536
 
+/* Where the leading fields of an event's samples are; -1 for one that they lack. */
+struct sample_plan {
+	int16_t ip, tid, time, addr, id, cpu, period;
+	uint8_t size; /* of them all */
+	bool has_rare_fields;
+};
+
 struct perf_event {
+	struct sample_plan plan;
 	struct perf_attr attr;
 	const char *name;
 	bool has_recorded_name; /* else it is made from the attribute */
@@ -24,6 +32,10 @@ struct perf_event {
 struct event_list {
 	VECTOR(struct perf_event *) all;
 	struct hash_table by_id;
+	struct id_slot {
+		uint64_t id;
+		const struct perf_event *event;
+	} by_low_bits[256]; /* saves hashing */
 	struct arena arena;
 	int id_offset; /* in a sample's body; -1 if there is none */
 	int id_from_end; /* in any other record; -1 likewise */
@@ -59,6 +71,8 @@ static inline const struct perf_event *event_of_record(const struct event_list *
 	if (!bytes_hold(record->body, offset, 8))
 		return NULL;
 	id = load_u64(record->body.data + offset, record->big_endian);
+	if (likely(id && list->by_low_bits[(uint8_t)id].id == id))
+		return list->by_low_bits[(uint8_t)id].event;
 	return id ? event_by_id(list, id) : list->all.items[0];
 }
 

@@ -1,6 +1,7 @@
 /* The first pass: reads each record's header and time, and nothing more of a sample. */
 #include "formats/base/decompress.h"
 #include "formats/perf/reading.h"
+#include "formats/perf/sample_runs.h"
 
 #define CHUNK_SIZE ((size_t)512 << 10)
 /* A capture this small stays mapped, since faulting it in again costs more than it saves. */
@@ -15,6 +16,7 @@ struct indexer {
 	bool is_expanded; /* compressed records do not nest */
 	struct decompressor *zstd;
 	struct spool expanded;
+	struct scouted_runs scouted;
 };
 
 void capture_release(const struct capture *capture, const struct chunk *chunk)
@@ -23,17 +25,12 @@ void capture_release(const struct capture *capture, const struct chunk *chunk)
 		blob_release(&chunk->source, chunk->records);
 }
 
-uint64_t capture_record_time(const struct capture *capture, const struct record *record)
+uint64_t capture_find_time(const struct capture *capture, const struct record *record)
 {
 	const struct event_list *events = &capture->events;
 	const struct perf_event *event;
 	struct perf_sample sample;
 
-	if (record->type == RECORD_SAMPLE && events->time_offset >= 0) {
-		if (!bytes_hold(record->body, (uint64_t)events->time_offset, 8))
-			return 0;
-		return load_u64(record->body.data + events->time_offset, record->big_endian);
-	}
 	if (record->type >= RECORD_ATTR)
 		return 0;
 	if (record->type != RECORD_SAMPLE) {
@@ -78,37 +75,22 @@ static void note_time(struct indexer *indexer, uint64_t time)
 	indexer->chunk.min_clock = MIN(indexer->chunk.min_clock, time == UINT64_MAX ? 0 : time);
 }
 
-/* The hot loop: steps over samples until something else comes or the chunk is full. */
+/* Steps over samples until something else comes or the chunk is full. */
 static void index_samples(struct indexer *indexer)
 {
-	struct capture *capture = indexer->capture;
-	struct capture_totals *totals = &capture->totals;
-	uint64_t count = 0, first = UINT64_MAX, last = 0;
-	struct bytes rest = indexer->rest;
-	size_t room = CHUNK_SIZE - (size_t)(rest.data - indexer->chunk.records.data);
-	size_t stop_at = rest.size > room ? rest.size - room : 0;
-	struct record record;
+	struct capture_totals *totals = &indexer->capture->totals;
+	size_t room = CHUNK_SIZE - (size_t)(indexer->rest.data - indexer->chunk.records.data);
+	struct sample_run run =
+		sample_run_at(indexer->capture, &indexer->scouted, indexer->rest, room);
 
-	while (rest.size > stop_at && record_frame(rest, capture->big_endian, &record) &&
-	       record.type == RECORD_SAMPLE) {
-		uint64_t time = capture_record_time(capture, &record);
-
-		stream_prefetch(rest);
-		time = time == UINT64_MAX ? 0 : time;
-		first = MIN(first, time);
-		last = MAX(last, time);
-		count++;
-		rest.data += RECORD_HEADER_SIZE + record.body.size;
-		rest.size -= RECORD_HEADER_SIZE + record.body.size;
-	}
-	if (!count)
+	if (!run.count)
 		return;
-	note_time(indexer, first);
-	if (!totals->by_type[RECORD_SAMPLE] || first < totals->first_sample_time)
-		totals->first_sample_time = first;
-	totals->last_sample_time = MAX(totals->last_sample_time, last);
-	totals->by_type[RECORD_SAMPLE] += count;
-	indexer->rest = rest;
+	note_time(indexer, run.first_time);
+	if (!totals->by_type[RECORD_SAMPLE] || run.first_time < totals->first_sample_time)
+		totals->first_sample_time = run.first_time;
+	totals->last_sample_time = MAX(totals->last_sample_time, run.last_time);
+	totals->by_type[RECORD_SAMPLE] += run.count;
+	indexer->rest = bytes_from(indexer->rest, run.size);
 }
 
 /* A copy, because touching the mapping again would bring its neighbours back into memory. */
@@ -271,6 +253,12 @@ static struct pp_error *index_other_record(struct indexer *indexer)
 
 static struct pp_error *index_stream(struct indexer *indexer)
 {
+	vector_deinit(&indexer->scouted.runs);
+	indexer->scouted.next = 0;
+	/* A pipe may still add events, and with them change where the time is. */
+	if (!indexer->capture->is_pipe || indexer->is_expanded)
+		TRY(scout_sample_runs(indexer->capture, &indexer->source, indexer->rest,
+				      indexer->options->threads, &indexer->scouted));
 	begin_chunk(indexer);
 	while (indexer->rest.size) {
 		const uint8_t *before = indexer->rest.data;
@@ -313,6 +301,7 @@ struct pp_error *index_records(struct capture *capture, const struct blob *sourc
 	if (!error && indexer.expanded.size)
 		error = index_expanded(&indexer);
 	spool_deinit(&indexer.expanded);
+	vector_deinit(&indexer.scouted.runs);
 	return error;
 }
 

@@ -2,9 +2,6 @@
 
 #define BRANCH_ENTRY_SIZE 24
 #define BRANCH_TYPE_EXTENDED 15
-#define COMMON_FIELDS                                                                         \
-	(SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR | SAMPLE_ID | \
-	 SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_PERIOD)
 #define ID_FIELDS \
 	(SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_IDENTIFIER)
 
@@ -121,51 +118,16 @@ static void decode_tail(struct cursor *cursor, const struct perf_event *event,
 		cursor_bytes(cursor, cursor_u64(cursor));
 }
 
-/* The fixed fields have one order, both in a sample and at the end of another record. */
-static inline __attribute__((always_inline)) void decode_fixed(struct cursor *cursor, uint64_t type,
-							       struct perf_sample *out)
+bool sample_decode_rest(struct bytes rest, struct perf_sample *out, size_t *unread)
 {
-	out->id = take_if(cursor, type & SAMPLE_IDENTIFIER);
-	out->ip = take_if(cursor, type & SAMPLE_IP);
-	out->pid = type & SAMPLE_TID ? (int32_t)cursor_u32(cursor) : -1;
-	out->tid = type & SAMPLE_TID ? (int32_t)cursor_u32(cursor) : -1;
-	out->time = take_if(cursor, type & SAMPLE_TIME);
-	out->addr = take_if(cursor, type & SAMPLE_ADDR);
-	if (type & SAMPLE_ID)
-		out->id = cursor_u64(cursor);
-	take_if(cursor, type & SAMPLE_STREAM_ID);
-	out->cpu = NO_CPU;
-	if (type & SAMPLE_CPU) {
-		out->cpu = cursor_u32(cursor);
-		cursor_u32(cursor);
-	}
-}
+	struct cursor cursor = cursor_over(rest, out->big_endian);
+	const struct perf_attr *attr = &out->event->attr;
 
-bool sample_decode(const struct perf_event *event, const struct record *record,
-		   struct perf_sample *out, size_t *unread)
-{
-	struct cursor cursor = record_cursor(record);
-	uint64_t type = event->attr.sample_type;
-
-	out->event = event;
-	out->misc = record->misc;
-	out->big_endian = record->big_endian;
-	decode_fixed(&cursor, type, out);
-	out->period = type & SAMPLE_PERIOD ? cursor_u64(&cursor) : event->attr.period;
-	out->has_rare_fields = type & ~(uint64_t)(COMMON_FIELDS | SAMPLE_CALLCHAIN);
-	if (out->has_rare_fields) {
-		out->rare = (struct rare_sample_fields){ 0 };
-		if (type & SAMPLE_READ)
-			out->rare.counters = take_counters(&cursor, event->attr.read_format);
-	}
-	out->chain = take_array(&cursor, take_if(&cursor, type & SAMPLE_CALLCHAIN), 8);
-	if (out->has_rare_fields) {
-		struct cursor tail =
-			cursor; /* so that the common case keeps its own in registers */
-
-		decode_tail(&tail, event, &out->rare);
-		cursor = tail;
-	}
+	out->rare = (struct rare_sample_fields){ 0 };
+	if (attr->sample_type & SAMPLE_READ)
+		out->rare.counters = take_counters(&cursor, attr->read_format);
+	out->chain = take_array(&cursor, take_if(&cursor, attr->sample_type & SAMPLE_CALLCHAIN), 8);
+	decode_tail(&cursor, out->event, &out->rare);
 	if (unread)
 		*unread = cursor.left;
 	return !cursor.overrun;
@@ -187,8 +149,12 @@ void sample_decode_id(const struct event_list *events, const struct record *reco
 				     .big_endian = record->big_endian };
 	cursor = cursor_over(bytes_from(record->body, record->body.size - size_of_fields(type)),
 			     record->big_endian);
-	/* Here the identifier is last instead of first. */
-	decode_fixed(&cursor, type & ~(uint64_t)SAMPLE_IDENTIFIER, out);
+	out->pid = type & SAMPLE_TID ? (int32_t)cursor_u32(&cursor) : -1;
+	out->tid = type & SAMPLE_TID ? (int32_t)cursor_u32(&cursor) : -1;
+	out->time = take_if(&cursor, type & SAMPLE_TIME);
+	out->id = take_if(&cursor, type & SAMPLE_ID);
+	take_if(&cursor, type & SAMPLE_STREAM_ID);
+	out->cpu = type & SAMPLE_CPU ? cursor_u32(&cursor) : NO_CPU;
 }
 
 bool sample_counter(const struct perf_sample *sample, size_t index, uint64_t *id, uint64_t *value)

@@ -32,9 +32,57 @@ struct perf_sample {
 	} rare;
 };
 
+/* What follows the leading fields, for sample_decode(). */
+bool sample_decode_rest(struct bytes rest, struct perf_sample *out, size_t *unread);
+
+static inline __attribute__((always_inline)) void
+sample_decode_leading(const struct perf_event *event, const uint8_t *body, bool big_endian,
+		      struct perf_sample *out)
+{
+	const struct sample_plan plan = event->plan;
+
+	out->ip = plan.ip < 0 ? 0 : load_u64(body + plan.ip, big_endian);
+	out->pid = plan.tid < 0 ? -1 : (int32_t)load_u32(body + plan.tid, big_endian);
+	out->tid = plan.tid < 0 ? -1 : (int32_t)load_u32(body + plan.tid + 4, big_endian);
+	out->time = plan.time < 0 ? 0 : load_u64(body + plan.time, big_endian);
+	out->addr = plan.addr < 0 ? 0 : load_u64(body + plan.addr, big_endian);
+	out->id = plan.id < 0 ? 0 : load_u64(body + plan.id, big_endian);
+	out->cpu = plan.cpu < 0 ? NO_CPU : load_u32(body + plan.cpu, big_endian);
+	out->period =
+		plan.period < 0 ? event->attr.period : load_u64(body + plan.period, big_endian);
+}
+
 /* False if the record is shorter than its event says. @unread, if given, gets what is left over. */
-bool sample_decode(const struct perf_event *event, const struct record *record,
-		   struct perf_sample *out, size_t *unread);
+static inline __attribute__((always_inline)) bool sample_decode(const struct perf_event *event,
+								const struct record *record,
+								struct perf_sample *out,
+								size_t *unread)
+{
+	struct bytes rest = { record->body.data + event->plan.size,
+			      record->body.size - event->plan.size };
+	uint64_t depth;
+
+	if (record->body.size < event->plan.size)
+		return false;
+	out->event = event;
+	out->misc = record->misc;
+	out->big_endian = record->big_endian;
+	out->has_rare_fields = event->plan.has_rare_fields;
+	/* Twice, so that each byte order gets code of its own. */
+	if (record->big_endian)
+		sample_decode_leading(event, record->body.data, true, out);
+	else
+		sample_decode_leading(event, record->body.data, false, out);
+	if (event->plan.has_rare_fields || unread)
+		return sample_decode_rest(rest, out, unread);
+	out->chain = (struct bytes){ 0 };
+	if (!(event->attr.sample_type & SAMPLE_CALLCHAIN))
+		return true;
+	if (rest.size < 8 || (depth = load_u64(rest.data, record->big_endian)) >= rest.size / 8)
+		return false;
+	out->chain = (struct bytes){ rest.data + 8, (size_t)depth * 8 };
+	return true;
+}
 
 /* The task, time and CPU at the end of any other record that the kernel wrote. */
 void sample_decode_id(const struct event_list *events, const struct record *record,

@@ -1,0 +1,70 @@
+#include "analyzer/engine/repeats.h"
+
+#include "formats/base/pages.h"
+
+#define MOST_SLOTS 32768
+#define SAMPLES_PER_SLOT 16
+
+struct pp_error *repeats_init(struct repeats *repeats, struct walk_totals *totals,
+			      uint64_t expected_samples)
+{
+	size_t count = 1;
+
+	while (count < MOST_SLOTS && count * SAMPLES_PER_SLOT < expected_samples)
+		count *= 2;
+	*repeats =
+		(struct repeats){ pages_alloc(count * sizeof(struct repeat)), count - 1, totals };
+	return repeats->slots ? NULL : error_no_memory();
+}
+
+void repeats_deinit(struct repeats *repeats)
+{
+	if (repeats->slots)
+		pages_free(repeats->slots, (repeats->mask + 1) * sizeof(struct repeat));
+	repeats->slots = NULL;
+}
+
+static void settle(struct repeats *repeats, struct repeat *slot)
+{
+	if (slot->samples) {
+		weight_add(slot->sum, (struct weight){ slot->samples, slot->period });
+		slot->stack->samples += slot->samples;
+		repeats->totals->samples += slot->samples;
+		repeats->totals->rewinds[slot->was_exact ? PEBS_EXACT : PEBS_NOT_PRECISE] +=
+			slot->samples;
+	}
+	*slot = (struct repeat){ 0 };
+}
+
+void repeats_remember(struct repeats *repeats, const struct sample *sample, struct weight *sum)
+{
+	struct cached_stack *stack = sample->parts[0] ?: sample->parts[1];
+	const struct perf_sample *raw = sample->raw;
+	struct repeat *slot = repeat_slot(repeats, raw);
+	/* At either end of the task's span the position decides, which a slot does not know. */
+	struct time_span valid = { sample->state.from.clock + 1, sample->state.until.clock };
+
+	time_span_narrow(&valid, stack->valid);
+	/* Where a late sample belongs depends on its branch records. */
+	if (valid.from >= valid.until ||
+	    (sample->rewind != PEBS_NOT_PRECISE && sample->rewind != PEBS_EXACT))
+		return;
+	settle(repeats, slot);
+	*slot = (struct repeat){
+		.ip = raw->ip,
+		.pid = raw->pid,
+		.tid = raw->tid,
+		.valid = valid,
+		.event = (uint16_t)raw->event->index,
+		.misc = raw->misc,
+		.was_exact = sample->rewind == PEBS_EXACT,
+		.sum = sum,
+		.stack = stack,
+	};
+}
+
+void repeats_drain(struct repeats *repeats)
+{
+	for (size_t i = 0; repeats->slots && i <= repeats->mask; i++)
+		settle(repeats, &repeats->slots[i]);
+}
