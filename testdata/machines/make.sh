@@ -62,10 +62,7 @@ build_images() {
 # The s390 loader starts a module with a GOT and a PLT.
 bytes_before_text() {
 	[ $arch = s390x ] || { echo 0 && return; }
-	"$cross-readelf" -rW "$1" | awk '
-		$3 ~ /GOT/ && !got[$5]++ { size += 8 }
-		$3 ~ /PLT/ && !plt[$5]++ { size += 22 }
-		END { print int((size + 7) / 8) * 8 }'
+	"$cross-readelf" -rW "$1" | awk -f $here/src/s390_lead.awk
 }
 
 # usage: addresses VARIABLE OBJDUMP_ARGUMENT...
