@@ -24,7 +24,7 @@ expect_whole_stacks() {
 	grep -Eq "busy $signal $3\$" "$T/stacks" || fail "$1 $2: no stack through a signal"
 }
 
-captures='x86_64/perf i386/perf arm64/perf arm/on-arm64 s390x/perf ppc64le/perf'
+captures='x86_64/perf i386/perf arm64/perf arm/perf arm/on-arm64 s390x/perf ppc64le/perf'
 
 test_eh_frame_and_exidx_give_whole_stacks() {
 	for capture in $captures; do
@@ -135,7 +135,7 @@ test_powerpc_chain_loses_the_stale_candidate() {
 
 test_doctor_says_why_stacks_stopped() {
 	run postperf doctor -i $fixtures/s390x/perf.data.xz --symfs $fixtures/s390x/tables
-	out_has 'ran past the recorded part of the stack'
+	out_has 'the user stack is deeper than its dump'
 }
 
 test_script_prints_stacks_as_json() {
