@@ -1,6 +1,7 @@
 #include "analyzer/engine/merge.h"
 
 #define TYPICAL_RECORD_SIZE 128
+#define LARGEST_BATCH ((size_t)128 << 10) /* deep stacks make long text */
 
 struct loaded_chunk {
 	const struct chunk *chunk;
@@ -151,9 +152,12 @@ static struct pp_error *load_chunk(struct merge *merge, const struct chunk *chun
 
 struct pp_error *merge_next(struct merge *merge, size_t most, struct merged_batch *batch)
 {
+	size_t size = 0;
+
 	batch->records.count = batch->finished.count = 0;
 	TRY(vector_reserve(&batch->records, most));
-	while (batch->records.count < most && (merge->heap.count || merge->waiting.count)) {
+	while (batch->records.count < most && size < LARGEST_BATCH &&
+	       (merge->heap.count || merge->waiting.count)) {
 		struct run *top = merge->heap.items;
 
 		if (merge->waiting.count &&
@@ -163,6 +167,7 @@ struct pp_error *merge_next(struct merge *merge, size_t most, struct merged_batc
 			TRY(load_chunk(merge, merge->waiting.items[--merge->waiting.count]));
 			continue;
 		}
+		size += top->next->size;
 		batch->records.items[batch->records.count++] = *top->next++;
 		if (top->next == top->end) {
 			const struct chunk *chunk = top->owner->chunk;

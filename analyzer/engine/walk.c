@@ -272,7 +272,7 @@ static struct pp_error *work_in_time_order(struct worker *worker)
 		TRY(take_batch(worker->crew, &batch));
 		if (!batch)
 			break;
-		is_last = batch->merged.records.count < BATCH_RECORDS;
+		is_last = !batch->merged.records.count;
 		TRY(work_on_batch(worker, batch));
 		TRY(hand_in(worker->crew, batch));
 	}

@@ -1,15 +1,31 @@
 /*
- * The tree is a treap. A mapping into free space is added in place and stamped with its serial,
- * which hides it from older versions; so a JIT's million maps cost one node each. Only an overlap
- * or a fork starts a new tree, which then copies the paths that it changes.
+ * The tree is a treap of ranges that do not overlap. Each range keeps the few mappings that have
+ * covered it, stamped with serials, so most changes are made in place and stay hidden from older
+ * versions: a JIT's million maps cost a node or two each. Only a fork, a wide overlap or a long
+ * history starts a new tree, which then copies the paths that it changes.
  */
 #include "analyzer/timeline/address_space.h"
 
-struct map_node {
-	struct mapping mapping;
+#define WIDEST_IN_PLACE 8 /* ranges under one new mapping */
+#define LONGEST_HISTORY 32
+
+struct layer {
+	struct mapping mapping; /* whole, as it was recorded */
 	uint64_t serial;
-	const struct map_tree *owner;
+	const struct layer *older;
+	size_t count; /* with the older ones */
+};
+
+struct range {
+	uint64_t start, end;
+	const struct layer *newest;
+};
+
+struct map_node {
+	struct range range;
 	struct map_node *left, *right;
+	const struct map_tree *owner;
+	uint64_t priority;
 };
 
 struct map_tree {
@@ -24,14 +40,10 @@ struct address_space {
 struct edit {
 	struct map_tree *tree;
 	struct arena *arena;
+	const struct mapping *mapping;
+	uint64_t serial;
 	bool failed;
 };
-
-/* From the serial, which a capture cannot choose, so the tree stays shallow. */
-static uint64_t priority(const struct map_node *node)
-{
-	return hash_u64(hash_u64(node->serial));
-}
 
 static struct map_node *new_node(struct edit *edit, const struct map_node *model)
 {
@@ -53,7 +65,7 @@ static void split(struct edit *edit, struct map_node *node, uint64_t addr, struc
 		  struct map_node **high)
 {
 	while (node && (node = writable(edit, node))) {
-		if (node->mapping.start < addr) {
+		if (node->range.start < addr) {
 			*low = node;
 			low = &node->right;
 			node = node->right;
@@ -72,7 +84,7 @@ static struct map_node *join(struct map_node *low, struct map_node *high)
 	struct map_node *root, **link = &root;
 
 	while (low && high) {
-		if (priority(low) > priority(high)) {
+		if (low->priority > high->priority) {
 			*link = low;
 			link = &low->right;
 			low = low->right;
@@ -91,7 +103,7 @@ static const struct map_node *last_starting_below(const struct map_node *node, u
 	const struct map_node *found = NULL;
 
 	while (node) {
-		if (node->mapping.start < addr) {
+		if (node->range.start < addr) {
 			found = node;
 			node = node->right;
 		} else {
@@ -101,56 +113,97 @@ static const struct map_node *last_starting_below(const struct map_node *node, u
 	return found;
 }
 
-/* Replaces all that starts in its range. */
-static void insert(struct edit *edit, const struct mapping *mapping, uint64_t serial)
+/* Replaces all that starts in @range. An empty one changes nothing. */
+static void insert(struct edit *edit, struct range range)
 {
-	struct map_node *node = new_node(edit, &(struct map_node){ *mapping, serial });
-	struct map_node *low, *covered, *high;
+	/* The serial keeps a capture from choosing addresses that make the tree deep. */
+	uint64_t priority = hash_u64(hash_u64(edit->serial) ^ hash_u64(hash_u64(range.start)));
+	struct map_node *node, *low, *covered, *high;
 
-	split(edit, edit->tree->root, mapping->start, &low, &high);
-	split(edit, high, mapping->end, &covered, &high);
+	if (range.start >= range.end)
+		return;
+	node = new_node(edit, &(struct map_node){ .range = range, .priority = priority });
+	split(edit, edit->tree->root, range.start, &low, &high);
+	split(edit, high, range.end, &covered, &high);
 	if (!edit->failed)
 		edit->tree->root = join(join(low, node), high);
 }
 
-/* Cuts back the mappings that stick out on either side of @mapping. */
-static void keep_remainders(struct edit *edit, const struct mapping *mapping, uint64_t serial)
+/* Lays the new mapping over what @range had. */
+static void cover(struct edit *edit, struct range range)
 {
-	const struct map_node *before = last_starting_below(edit->tree->root, mapping->start);
-	struct mapping right = last_starting_below(edit->tree->root, mapping->end)->mapping;
+	const struct layer layer = { *edit->mapping, edit->serial, range.newest,
+				     range.newest ? range.newest->count + 1 : 1 };
 
-	if (before && before->mapping.end > mapping->start) {
-		struct mapping left = before->mapping;
+	if (range.start >= range.end)
+		return;
+	range.newest = arena_copy(edit->arena, &layer, sizeof(layer));
+	edit->failed |= !range.newest;
+	insert(edit, range);
+}
 
-		left.end = mapping->start;
-		insert(edit, &left, before->serial);
+/* The ranges under @mapping, the highest first. False if they are too many or too old to keep. */
+static bool find_overlaps(const struct map_node *root, const struct mapping *mapping,
+			  struct range *found, size_t *count)
+{
+	const struct map_node *node;
+
+	*count = 0;
+	for (uint64_t below = mapping->end;
+	     (node = last_starting_below(root, below)) && node->range.end > mapping->start;
+	     below = node->range.start) {
+		if (*count == WIDEST_IN_PLACE || node->range.newest->count == LONGEST_HISTORY)
+			return false;
+		found[(*count)++] = node->range;
 	}
-	if (right.end > mapping->end) {
-		right.file_offset += mapping->end - right.start;
-		right.start = mapping->end;
-		insert(edit, &right, serial);
-	}
+	return true;
+}
+
+/* Makes @addr a boundary between ranges. That changes no version. */
+static void cut_at(struct edit *edit, uint64_t addr)
+{
+	const struct map_node *node = last_starting_below(edit->tree->root, addr);
+	struct range whole;
+
+	if (!node || node->range.end <= addr)
+		return;
+	whole = node->range;
+	insert(edit, (struct range){ whole.start, addr, whole.newest });
+	insert(edit, (struct range){ addr, whole.end, whole.newest });
 }
 
 struct pp_error *space_editor_map(struct space_editor *editor, const struct mapping *mapping,
 				  uint64_t serial, struct arena *arena)
 {
 	struct map_node *root = editor->latest ? editor->latest->tree->root : NULL;
-	const struct map_node *last = last_starting_below(root, mapping->end);
-	bool overlaps = last && last->mapping.end > mapping->start;
 	struct address_space *version = arena_new(arena, struct address_space);
-	struct edit edit = { .tree = editor->tree, .arena = arena };
+	struct edit edit = { editor->tree, arena, mapping, serial, false };
+	struct range under[WIDEST_IN_PLACE];
+	uint64_t uncovered_end = mapping->end;
+	size_t count;
 
-	if (overlaps || !edit.tree)
+	if (!find_overlaps(root, mapping, under, &count)) {
+		edit.tree = NULL;
+		count = 0;
+	}
+	if (!edit.tree)
 		edit.tree = arena_copy(arena, &(struct map_tree){ root }, sizeof(struct map_tree));
 	if (!version || !edit.tree)
 		return error_no_memory();
-	if (overlaps)
-		keep_remainders(&edit, mapping, 2 * serial - 1);
-	insert(&edit, mapping, 2 * serial);
+	cut_at(&edit, mapping->start);
+	cut_at(&edit, mapping->end);
+	for (size_t i = 0; i < count; i++) {
+		struct range part = { MAX(under[i].start, mapping->start),
+				      MIN(under[i].end, mapping->end), under[i].newest };
+
+		cover(&edit, (struct range){ part.end, uncovered_end, NULL });
+		cover(&edit, part);
+		uncovered_end = part.start;
+	}
+	cover(&edit, (struct range){ mapping->start, uncovered_end, NULL });
 	if (edit.failed)
 		return error_no_memory();
-	*version = (struct address_space){ edit.tree, 2 * serial };
+	*version = (struct address_space){ edit.tree, serial };
 	*editor = (struct space_editor){ version, edit.tree };
 	return NULL;
 }
@@ -160,7 +213,9 @@ const struct mapping *address_space_find(const struct address_space *space, uint
 	const struct map_node *node = space && addr != UINT64_MAX ?
 					      last_starting_below(space->tree->root, addr + 1) :
 					      NULL;
+	const struct layer *layer = node && addr < node->range.end ? node->range.newest : NULL;
 
-	return node && addr < node->mapping.end && node->serial <= space->serial ? &node->mapping :
-										   NULL;
+	while (layer && layer->serial > space->serial)
+		layer = layer->older;
+	return layer ? &layer->mapping : NULL;
 }

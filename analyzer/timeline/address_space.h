@@ -33,5 +33,5 @@ static inline struct space_editor space_editor_fork(struct space_editor *parent)
 	return (struct space_editor){ .latest = parent->latest };
 }
 
-/* The mapping that holds @addr, or NULL. */
+/* The mapping that holds @addr, or NULL. It is as recorded, though others may hide parts of it. */
 const struct mapping *address_space_find(const struct address_space *space, uint64_t addr);
