@@ -3,6 +3,7 @@
 
 #include "arch-arm/arm.h"
 #include "arch-arm/arm64_opcodes.h"
+#include "arch-arm/register_list.h"
 #include "formats/base/text.h"
 #include "formats/target/decoding.h"
 #include "formats/target/disassembler_rules.h"
@@ -210,6 +211,10 @@ static bool spell(struct disassembler *disassembler, const struct code *code,
 	if (out->count)
 		use_preferred_names(out);
 	set_radixes(out);
+	for (size_t i = 0; i < out->count; i++) {
+		if (text_starts_with(out->operands[i], "{v"))
+			shorten_register_list(out, i, 3);
+	}
 	return true;
 }
 

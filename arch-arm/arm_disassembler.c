@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "arch-arm/arm.h"
+#include "arch-arm/register_list.h"
 #include "arch-arm/thumb_flow.h"
 #include "formats/base/text.h"
 #include "formats/target/decoding.h"
@@ -86,25 +87,11 @@ static void split_mnemonic(const char *mnemonic, unsigned int condition, struct 
 	}
 }
 
-/* "{d0, d1, d2}" becomes "{d0-d2}". */
-static void shorten_vector_list(struct spelling *out, size_t index)
-{
-	const char *text = out->operands[index], *last = strrchr(text, ' ');
-	unsigned long count = 0;
-
-	if (!last || *text != '{' || !strchr("ds", text[1]) || strchr("lp", text[2]) ||
-	    strchr(text, '['))
-		return;
-	for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
-		count++;
-	if (strtoul(last + 2, NULL, 10) == strtoul(text + 2, NULL, 10) + count)
-		spelling_replace(out, index, "%.*s-%s", (int)strcspn(text, ","), text, last + 1);
-}
-
 static void respell_operands(const struct parts *parts, struct spelling *out)
 {
-	bool is_arithmetic = parts->thumb ? (parts->word & 0xfa008000) == 0xf0000000 :
-					    insn_bits(parts->word, 25, 3) == 1;
+	bool is_arithmetic = parts->thumb ?
+				     (parts->word & 0xfa008000) == 0xf0000000 :
+				     insn_bits(parts->word, 25, 3) == 1 && parts->word >> 28 != 15;
 
 	for (size_t i = 0; i < out->count; i++) {
 		char *text = out->operands[i];
@@ -114,9 +101,14 @@ static void respell_operands(const struct parts *parts, struct spelling *out)
 			if (name == text || strchr(" [{-", name[-1]))
 				memcpy(name, "r9", 2);
 		}
+		if (*text == '[' && strchr(text, ':')) /* an alignment */
+			spelling_replace(out, i, "%.*s %s", (int)strcspn(text, ":"), text,
+					 strchr(text, ':'));
 		if (text_ends_with(text, "} ^"))
 			memcpy(text + strlen(text) - 2, "^", 2);
-		shorten_vector_list(out, i);
+		if (text_starts_with(text, "{d") ||
+		    (text_starts_with(text, "{s") && !strchr("lp", text[2])))
+			shorten_register_list(out, i, 2);
 		if (is_arithmetic && i && *text == '#' && *out->operands[i - 1] == '#')
 			spelling_replace(out, i, "%s",
 					 text + 1); /* a rotation that is not the usual one */

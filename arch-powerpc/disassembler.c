@@ -30,6 +30,11 @@ static bool write_same_register(uint64_t pair, char *text)
 	return pair >> 5 == (pair & 31) && write_number("r", pair & 31, text);
 }
 
+static bool write_loaded_pair(uint64_t pair, char *text)
+{
+	return pair >> 5 << 1 != (pair & 31) && write_number("r", pair >> 5 << 1, text);
+}
+
 static bool write_same_vector(uint64_t pair, char *text)
 {
 	return pair >> 5 == (pair & 31) && write_number("v", pair & 31, text);
@@ -147,6 +152,7 @@ static const struct opcode_field fields[] = {
 	{ "read", { SPR }, .write = write_read_register },
 	{ "written", { SPR }, .write = write_written_register },
 	{ "RT=RB", { AT(6, 5), AT(16, 5) }, .write = write_same_register },
+	{ "RTp!=RA", { AT(6, 4), AT(11, 5) }, .write = write_loaded_pair },
 	{ "VA=VB", { AT(11, 10) }, .write = write_same_vector },
 	{ "XA=XB", { XA, XB }, .write = write_same_vsx },
 	{ "BA=BB", { AT(11, 10) }, .write = write_same_two_bits },

@@ -97,10 +97,10 @@ static const struct opcode_row fixed[] = {
 	/* Loads, stores and reservations */
 	{ X(31, 52), "lbarx <RT>," INDEXED "<,u31.1>" }, { X(31, 116), "lharx <RT>," INDEXED "<,u31.1>" },
 	{ X(31, 20), "lwarx <RT>," INDEXED "<,u31.1>" }, { X(31, 84), "ldarx <RT>," INDEXED "<,u31.1>" },
-	{ X(31, 276), "lqarx <RTp>," INDEXED "<,u31.1>" },
+	{ X(31, 276), "lqarx <RTp!=RA>," INDEXED "<,u31.1>" },
 	{ X(31, 694) | 1, "stbcx. <RT>," INDEXED }, { X(31, 726) | 1, "sthcx. <RT>," INDEXED },
 	{ X(31, 182) | 1, "stqcx. <RTp>," INDEXED },
-	{ OP(56), "lq <RTp>,<DQ>(<RA0>)" }, { OP(62) | 2, "stq <RTp>,<DS>(<RA0>)" },
+	{ OP(56), "lq <RTp!=RA>,<DQ>(<RA0>)" }, { OP(62) | 2, "stq <RTp>,<DS>(<RA0>)" },
 	{ X(31, 582), "lwat <RT>,<RA0>,<u16.5>" }, { X(31, 614), "ldat <RT>,<RA0>,<u16.5>" },
 	{ X(31, 710), "stwat <RT>,<RA0>,<u16.5>" }, { X(31, 742), "stdat <RT>,<RA0>,<u16.5>" },
 	{ X(31, 774) | T(1), "copy " INDEXED }, { X(31, 902) | T(1) | 1, "paste. " INDEXED },

@@ -301,7 +301,10 @@ static bool spell(struct disassembler *disassembler, const struct code *code, bo
 	else if (!x86_spell_from_table(&encoding, out) &&
 		 !spell_by_capstone(disassembler, &encoding, &stripped, out))
 		return false;
-	if (*stripped.words)
+	if (insn->is_conditional &&
+	    (text_equal(stripped.words, "cs ") || text_equal(stripped.words, "ds ")))
+		spelling_rename(out, "%s,p%c", out->mnemonic, *stripped.words == 'c' ? 'n' : 't');
+	else if (*stripped.words)
 		spelling_rename(out, "%s%s", stripped.words, out->mnemonic);
 	return true;
 }

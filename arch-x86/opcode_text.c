@@ -120,8 +120,10 @@ static bool write_operand(const char *operand, const struct x86_encoding *encodi
 		return true;
 	}
 	if (*operand == '%' || *operand == 'A') {
-		snprintf(text, OPERAND_CAPACITY, "%.4s",
-			 *operand == '%' ? operand : x86_register_name(0, encoding->address_size));
+		const char *name =
+			*operand == '%' ? operand : x86_register_name(0, encoding->address_size);
+
+		snprintf(text, OPERAND_CAPACITY, "%.*s", (int)strcspn(name, ","), name);
 		return true;
 	}
 	if (*operand == 'r' || *operand == 's') {
@@ -195,6 +197,9 @@ static bool spell_row(const struct x86_row *row, const struct x86_encoding *enco
 const struct x86_row *x86_spell_from_table(const struct x86_encoding *encoding,
 					   struct spelling *out)
 {
+	/* Most code is in the one-byte map, which has no rows. */
+	if (encoding->map == X86_MAP_BASE)
+		return NULL;
 	for (const struct x86_row *row = x86_rows; row < x86_rows + x86_row_count; row++) {
 		if ((row->opcode & 0xff) == encoding->opcode &&
 		    (encoding->modrm & row->opcode >> 16) == (row->opcode >> 8 & 0xff) &&

@@ -108,6 +108,7 @@ const struct x86_row x86_rows[] = {
 	{ L3A | P66, 0xce, "gf2p8affineqb", "I,Wo,Vo" }, { L3A | P66, 0xcf, "gf2p8affineinvqb", "I,Wo,Vo" },
 	{ E3A | VEX | W1, 0xce, "vgf2p8affineqb", "I," SPREAD },
 	{ E3A | VEX | W1, 0xcf, "vgf2p8affineinvqb", "I," SPREAD },
+	{ L38 | NP, 0xcb, "sha256rnds2", "%xmm0,Wo,Vo" }, { L38 | P66, 0x10, "pblendvb", "%xmm0,Wo,Vo" },
 	{ V38 | W0 | ONLY_256, 0x5a, "vbroadcasti128", "Mo,Vx" },
 
 	/* Masks */

@@ -31,3 +31,4 @@ start:
 	bl start
 	bxcc lr
 	pop {r4, pc}
+	vld1.8 {d18-d19}, [r4 :128]!

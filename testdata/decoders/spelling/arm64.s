@@ -23,3 +23,5 @@ start:
 	adr x0, start
 	ldr x1, start
 	ret
+	ld1 {v0.16b-v3.16b}, [x0], #64
+	st1 {v0.4s, v1.4s}, [x0]

@@ -66,3 +66,4 @@ start:
 	fxch %st(1)
 	mov %db7,%rax
 	mov %cr3,%rdi
+	jbe,pn .
