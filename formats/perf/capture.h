@@ -58,7 +58,7 @@ struct capture_damage {
 
 struct capture {
 	const char *name; /* for messages */
-	bool big_endian, is_pipe;
+	bool big_endian, is_pipe, has_early_features;
 	uint64_t data_offset, data_size; /* from a file's header */
 	struct capture_files files;
 	VECTOR(struct blob) expanded; /* what compressed records held */

@@ -242,3 +242,23 @@ struct pp_error *header_read_record(struct capture *capture, const struct record
 		return NULL;
 	}
 }
+
+/* The record type less the feature's bit. */
+#define EARLY_FEATURE_BASE 66
+
+bool header_is_early_feature(const struct capture *capture, const struct record *record)
+{
+	uint32_t bit = record->type - EARLY_FEATURE_BASE;
+
+	return capture->is_pipe && !capture->events.all.count && bit >= FEATURE_HOSTNAME &&
+	       bit < FEATURE_BRANCH_STACK &&
+	       (bit == FEATURE_HOSTNAME || capture->has_early_features);
+}
+
+struct pp_error *header_read_early_feature(struct capture *capture, const struct record *record,
+					   struct warnings *warnings)
+{
+	capture->has_early_features = true;
+	capture->totals.by_type[RECORD_FEATURE]++;
+	return read_feature(capture, record->type - EARLY_FEATURE_BASE, record->body, warnings);
+}

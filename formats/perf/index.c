@@ -242,6 +242,8 @@ static struct pp_error *index_other_record(struct indexer *indexer)
 	    (!record_type_name(record.type) && !unknown_record_is_credible(capture, indexer->rest)))
 		return skip_damage(indexer);
 	indexer->rest = after;
+	if (header_is_early_feature(capture, &record))
+		return header_read_early_feature(capture, &record, indexer->options->warnings);
 	if (!record_type_name(record.type)) {
 		capture->totals.unknown_records++;
 		return NULL;

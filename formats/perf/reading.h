@@ -11,6 +11,15 @@ must_check struct pp_error *header_read(struct capture *capture, struct bytes fi
 must_check struct pp_error *header_read_record(struct capture *capture, const struct record *record,
 					       struct bytes payload, struct warnings *warnings);
 
+/*
+ * Before pipes had a feature record, some recorders gave each feature a record type, which later
+ * came to mean something else. They start with the host name, before any event.
+ */
+bool header_is_early_feature(const struct capture *capture, const struct record *record);
+must_check struct pp_error *header_read_early_feature(struct capture *capture,
+						      const struct record *record,
+						      struct warnings *warnings);
+
 /* Indexes the @records of one file, and then whatever its compressed records hold. */
 must_check struct pp_error *index_records(struct capture *capture, const struct blob *source,
 					  struct bytes records,
