@@ -30,8 +30,8 @@ function capture_start() {
 	print "comm time=0 pid=1 name=init"
 }
 
-# Stacks grow from one another, as real ones do, and a few are far hotter than the rest.
-function samples(    stacks, depth, i, parent, cpu) {
+# Stacks grow from one another, as real ones do, and the early ones are the hottest.
+function samples(    stacks, depth, i, parent, cpu, stack) {
 	for (i = 0; i < 40000; i++) {
 		do
 			parent = i > 20 ? int(i / 2) + random(int(i / 2)) : -1
@@ -43,8 +43,9 @@ function samples(    stacks, depth, i, parent, cpu) {
 		print "comm time=0 pid=" i " name=task" i
 	for (i = 0; i < size; i++) {
 		cpu = int(i / 500) % 4
-		printf "sample pid=%d cpu=%d time=1000000000+%d000+%d chain=kernel%s\n", 2 + random(8), cpu,
-			int(i / 2000) * 500 + i % 500, cpu, stacks[random(1 + random(40000))]
+		stack = random(1 + random(40000))
+		printf "sample pid=%d cpu=%d time=1000000000+%d000+%d chain=kernel%s\n", 2 + stack % 8, cpu,
+			int(i / 2000) * 500 + i % 500, cpu, stacks[stack]
 		if (i % 2000 == 1999)
 			print "round"
 	}
