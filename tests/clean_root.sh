@@ -25,12 +25,15 @@ cp -a "$work/source" "$work/package"
 git clone -q --bare . "$work/source/postperf.git"
 
 inside source 'apt-get -qq update && apt-get -qq install -y --no-install-recommends git make'
-inside source 'git clone -q file:///postperf.git /src && cd /src && make demo && make test'
+inside source 'git clone -q file:///postperf.git /src && cd /src && make demo'
 inside source 'cd /src && make -s install dist && mv postperf-*.tar.gz / && make -s deb && mv ./*.deb /'
-inside source "rm -r /src && $works"
+inside source "mv /src /moved && $works"
 inside source 'tar -xf postperf-*.tar.gz && cd postperf-*/ && make -s uninstall && ! command -v postperf'
 inside source "make -s -j$(nproc) -C postperf-*/ install && rm -r postperf-*/ && $works"
 
 cp "$work"/source/postperf_*.deb "$work/package"
 inside package "apt-get -qq update && apt-get -qq install -y /postperf_*.deb && $works"
+
+# Last, so that the packages which only the tests need cannot hide one that the build needs.
+inside source 'mv /moved /src && cd /src && make test'
 echo 'The release works in a clean root.'
