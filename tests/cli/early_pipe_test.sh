@@ -2,6 +2,7 @@
 
 test_features_with_record_types_of_their_own_are_read() {
 	mkcapture "$T/whole" layout=pipe <<-'EOF'
+		event
 		sample ip=0x1000 mode=user
 	EOF
 	{
