@@ -2,6 +2,7 @@
 
 #include "analyzer/architectures.h"
 #include "analyzer/engine/chain.h"
+#include "formats/base/lock.h"
 
 #define DEEPEST_UNWIND 4096
 
@@ -28,6 +29,36 @@ void user_stacks_destroy(struct user_stacks *stacks)
 	free(stacks);
 }
 
+static struct object *object_at(struct object_table *objects, size_t index)
+{
+	hold_lock(&objects->lock);
+
+	return index < objects->all.count ? objects->all.items[index] : NULL;
+}
+
+static bool has_stack_dumps(const struct capture *capture)
+{
+	vector_for_each(event, &capture->events.all) {
+		if ((*event)->attr.sample_type & SAMPLE_STACK_USER)
+			return true;
+	}
+	return false;
+}
+
+/* A killed recorder leaves no architecture, and user stacks need no vmlinux to tell it. */
+static struct pp_error *arch_of_first_program(struct analysis *analysis, const struct arch **out)
+{
+	struct image *image = NULL;
+	struct object *object;
+
+	for (size_t i = 0; !*out && (object = object_at(&analysis->objects, i)); i++) {
+		if (object->kind == OBJECT_FILE)
+			TRY(locator_image(analysis->locator, object, &image));
+		*out = image && image->file ? image->arch : NULL;
+	}
+	return NULL;
+}
+
 static struct pp_error *start_unwinding(struct resolver *resolver)
 {
 	auto_free struct user_stacks *stacks = calloc(1, sizeof(*stacks));
@@ -35,6 +66,8 @@ static struct pp_error *start_unwinding(struct resolver *resolver)
 	if (!stacks)
 		return error_no_memory();
 	TRY(analysis_arch(resolver->analysis, &stacks->arch));
+	if (has_stack_dumps(resolver->analysis->capture))
+		TRY(arch_of_first_program(resolver->analysis, &stacks->arch));
 	TRY(unwinder_create(&stacks->unwinder));
 	resolver->user_stacks = take(stacks);
 	return NULL;

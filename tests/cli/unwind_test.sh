@@ -95,6 +95,17 @@ test_no_caller_is_invented() {
 	EOF
 }
 
+test_a_capture_with_no_architecture_takes_its_programs() {
+	mkcapture "$T/perf.data" killed <<-EOF
+		include $fixtures/x86_64/addresses.txt
+		event $x86_dump
+		mmap2 start=0x10000200 len=0x2000 pgoff=0x200 path=/stacks
+		sample mode=user regs=0,0x7000,leaf stack_words=busy.ret1
+	EOF
+	stacks_of -i "$T/perf.data" --symfs $fixtures/x86_64/tables
+	expect_equal 'leaf busy' "$(cat "$T/stacks")"
+}
+
 test_jit_code_is_crossed_by_frame_pointers() {
 	made_stacks x86_64 tables "$x86_dump" <<-'EOF'
 		sample regs=0x7010,0x7000,0x20000010 stack_words=1,2,0x7028,0x20000100,0x20000200,0,busy.ret1
