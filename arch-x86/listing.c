@@ -37,6 +37,7 @@ static bool is_return_thunk(const char *name)
 const struct listing_rules x86_64_listing = {
 	.site_tables = site_tables,
 	.site_table_count = ARRAY_SIZE(site_tables),
+	.far_field_size = 4,
 	.branch_origin = end_of_instruction,
 	.is_return_thunk = is_return_thunk,
 };
@@ -44,6 +45,7 @@ const struct listing_rules x86_64_listing = {
 const struct listing_rules i386_listing = {
 	.site_tables = site_tables,
 	.site_table_count = ARRAY_SIZE(site_tables),
+	.far_field_size = 4,
 	.branch_origin = end_of_instruction,
 	.is_return_thunk = is_return_thunk,
 };

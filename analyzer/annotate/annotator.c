@@ -1,5 +1,4 @@
 #include "analyzer/annotate/annotator_state.h"
-#include "analyzer/annotate/builder.h"
 
 struct pp_error *annotator_create(const struct annotate_options *options,
 				  const struct profile *profile, struct warnings *warnings,
@@ -26,9 +25,11 @@ void annotator_destroy(struct annotator *annotator)
 {
 	if (!annotator)
 		return;
-	vector_for_each(texts, &annotator->texts)
-		text_cache_deinit(texts);
-	vector_deinit(&annotator->texts);
+	for (size_t i = 0; i < MOST_LISTING_THREADS; i++) {
+		vector_for_each(texts, &annotator->texts[i])
+			text_cache_deinit(texts);
+		vector_deinit(&annotator->texts[i]);
+	}
 	vector_for_each(omission, &annotator->omissions)
 		error_free(omission->error);
 	vector_deinit(&annotator->omissions);
@@ -47,24 +48,6 @@ struct pp_error *annotator_add_image(struct annotator *annotator, struct image *
 	return vector_push(&annotator->images, (struct named_image){ NULL, image, name });
 }
 
-static struct pp_error *texts_for(struct annotator *annotator, const struct arch *arch,
-				  struct text_cache **out)
-{
-	struct text_cache fresh = { arch };
-
-	vector_for_each(texts, &annotator->texts) {
-		if (texts->arch == arch) {
-			*out = texts;
-			return NULL;
-		}
-	}
-	TRY(vector_reserve(&annotator->texts, annotator->texts.count + 1));
-	TRY(disassembler_create(arch, &fresh.disassembler));
-	*out = &annotator->texts.items[annotator->texts.count++];
-	**out = fresh;
-	return NULL;
-}
-
 const char *annotator_image_name(const struct annotator *annotator,
 				 const struct listed_function *function)
 {
@@ -75,65 +58,6 @@ const char *annotator_image_name(const struct annotator *annotator,
 			return named->name;
 	}
 	return "[unknown]";
-}
-
-static struct pp_error *no_code(const struct listing *listing)
-{
-	const struct object *object = listing->function.object;
-	const char *remedy =
-		"supply the file itself, and not only its debug file, with --images or --symfs";
-
-	if (!listing->function.symbol->size)
-		return error_new(PP_ENOTFOUND,
-				 "%s: '%s' marks the end of a section; name a function",
-				 listing->image_name, listing->function.name);
-	if (object && object->kind == OBJECT_JIT)
-		remedy = "a JIT's map has names only";
-	else if (object && object_in_kernel(object) && !listing->function.image->file)
-		remedy = "supply its image with -k, --images or --symfs, or record with --kcore";
-	return error_new(PP_ENOTFOUND, "%s: there are symbols but no code; %s", listing->image_name,
-			 remedy);
-}
-
-static struct pp_error *prepare_builder(struct annotator *annotator, struct builder *builder)
-{
-	static const struct listing_rules no_rules;
-	const struct object *object = builder->listing->function.object;
-	struct analysis *analysis = annotator->analysis;
-	const struct arch *arch = builder->image->arch;
-	struct pp_error *error;
-
-	builder->is_kernel = !object || object_in_kernel(object);
-	if (object && builder->is_kernel) {
-		if (!annotator->kernel.space)
-			TRY(running_kernel_init(&annotator->kernel, analysis));
-		builder->kernel = &annotator->kernel;
-	}
-	if (!builder->image->file && !(builder->kernel && builder->kernel->kcore.ranges.count))
-		return no_code(builder->listing);
-	if (!builder->image->file)
-		arch = annotator->kernel.arch;
-	builder->rules = arch->listing ?: &no_rules;
-	error = texts_for(annotator, arch, &builder->texts);
-	return error ? error_wrap(error, "%s", builder->listing->image_name) : NULL;
-}
-
-struct pp_error *annotator_list(struct annotator *annotator, const struct listed_function *function,
-				struct listing *out)
-{
-	struct builder builder = { .listing = out,
-				   .image = function->image,
-				   .demangles = annotator->demangles };
-	struct pp_error *error;
-
-	*out = (struct listing){ .function = *function,
-				 .image_name = annotator_image_name(annotator, function) };
-	TRY(prepare_builder(annotator, &builder));
-	error = listing_build(&builder);
-	buffer_deinit(&builder.text);
-	if (error)
-		return error;
-	return out->parts.count ? code_counts_apply(&annotator->counts, out) : no_code(out);
 }
 
 static struct pp_error *add_texts(struct annotator *annotator, struct listing *listing,

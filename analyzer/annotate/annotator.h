@@ -73,6 +73,10 @@ must_check struct pp_error *annotator_list(struct annotator *annotator,
 					   const struct listed_function *function,
 					   struct listing *out);
 
+/* The same on the analysis's threads. Each listing is zeroed but for its function. */
+void annotator_list_many(struct annotator *annotator, struct listing *listings,
+			 struct pp_error **errors, size_t count);
+
 /* Adds lines, inlined functions and source text. Many listings at once is much the quickest. */
 must_check struct pp_error *annotator_add_source(struct annotator *annotator,
 						 struct listing *listings, size_t count);

@@ -7,6 +7,10 @@
 #include "analyzer/annotate/text_cache.h"
 #include "analyzer/image/source_text.h"
 
+#define MOST_LISTING_THREADS 16
+
+typedef VECTOR(struct text_cache) text_cache_vector;
+
 struct named_image {
 	struct object *object; /* NULL without a capture */
 	struct image *image;
@@ -29,7 +33,7 @@ struct annotator {
 	struct code_counts counts;
 	ranked_vector sampled;
 	struct running_kernel kernel; /* its space is NULL until kernel code is listed */
-	VECTOR(struct text_cache) texts; /* for each architecture */
+	text_cache_vector texts[MOST_LISTING_THREADS]; /* each has one for each architecture */
 	struct string_pool strings;
 	struct source_tree sources;
 	VECTOR(struct omission) omissions;

@@ -50,15 +50,19 @@ static struct pp_error *live_code(struct builder *builder, struct listing_part *
 	return NULL;
 }
 
+/* May take the reading's instructions over. */
 static struct pp_error *append_part(struct listing *listing, struct listing_part *part,
-				    const struct reading *reading)
+				    struct reading *reading)
 {
 	part->first = (uint32_t)listing->insns.count;
 	part->count = (uint32_t)reading->insns.count;
-	TRY(vector_reserve(&listing->insns, listing->insns.count + part->count));
+	if (!part->first) {
+		listing->insns = reading->insns;
+		reading->insns = (insn_vector){ 0 };
+	}
 	vector_for_each(insn, &reading->insns) {
 		insn->part = (uint32_t)listing->parts.count;
-		listing->insns.items[listing->insns.count++] = *insn;
+		TRY(vector_push(&listing->insns, *insn));
 	}
 	return vector_push(&listing->parts, *part);
 }

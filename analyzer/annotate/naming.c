@@ -201,6 +201,8 @@ static struct pp_error *apply_relocation(struct namer *namer, const struct reloc
 					  namer->code.addr;
 
 		addend += link_addr_of(namer, origin) - relocation->place;
+	} else if (kind == RELOC_BRANCH) {
+		addend = 0; /* it only makes up for where in a sequence this instruction is */
 	}
 	link_addr = image_wrap(builder->image, relocation->symbol_addr + addend);
 	TRY(place_of_relocation(builder, relocation, (int64_t)addend, &place));

@@ -1,34 +1,11 @@
 #include "analyzer/annotate/running_kernel.h"
 
 #include "analyzer/architectures.h"
+#include "analyzer/engine/saved_kcore.h"
 #include "formats/base/keyed_sort.h"
 
 /* A record's lengths have 16 bits. */
 #define LONGEST_POKE UINT16_MAX
-
-static struct pp_error *read_kcore(struct running_kernel *kernel, struct analysis *analysis)
-{
-	const struct arch *arch = analysis->arch;
-	struct saved_contents saved;
-	struct pp_error *error;
-
-	TRY(locator_saved_file(analysis->locator, SAVED_KCORE, 0, &saved));
-	if (!saved.name)
-		return NULL;
-	error = kcore_parse(saved.bytes, text_basename(saved.name), &kernel->kcore);
-	kernel->arch = arch_by_elf(kernel->kcore.elf_machine, kernel->kcore.word_size);
-	if (!error && arch && arch->elf_machine != kernel->kcore.elf_machine)
-		error = error_new(PP_EMISMATCH,
-				  "%s: not of an %s machine; use the kcore_dir that "
-				  "was recorded with the capture",
-				  text_basename(saved.name), arch->name);
-	if (!error || error->code == PP_ENOMEM)
-		return error;
-	warn(analysis->warnings, "%s. The code shown is the files'", error->message);
-	error_free(error);
-	kcore_deinit(&kernel->kcore);
-	return NULL;
-}
 
 struct pp_error *running_kernel_init(struct running_kernel *kernel, struct analysis *analysis)
 {
@@ -39,7 +16,9 @@ struct pp_error *running_kernel_init(struct running_kernel *kernel, struct analy
 	for (size_t i = 0; i < count; i++)
 		TRY(vector_push(&kernel->pokes, (struct placed_poke){ pokes[i].addr, &pokes[i] }));
 	TRY(vector_sort_by(&kernel->pokes, addr));
-	return read_kcore(kernel, analysis);
+	TRY(analysis_read_kcore(analysis, &kernel->kcore));
+	kernel->arch = arch_by_elf(kernel->kcore.elf_machine, kernel->kcore.word_size);
+	return NULL;
 }
 
 void running_kernel_deinit(struct running_kernel *kernel)

@@ -19,7 +19,7 @@ struct running_kernel {
 	poke_vector pokes; /* by address, then by time */
 };
 
-/* A kcore that cannot be used is left out, with a warning.  */
+/* @kernel needs running_kernel_deinit(), also on failure.  */
 must_check struct pp_error *running_kernel_init(struct running_kernel *kernel,
 						struct analysis *analysis);
 void running_kernel_deinit(struct running_kernel *kernel);

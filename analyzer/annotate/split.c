@@ -196,6 +196,9 @@ struct pp_error *reading_split(struct builder *builder, struct reading *reading)
 	if (!map)
 		return error_no_memory();
 	TRY(image_code_marks(builder->image, &marks));
+	/* Instructions seldom average less than three bytes. */
+	TRY(vector_reserve(&reading->insns, splitter.size / 3 + 1));
+	TRY(vector_reserve(&reading->decoded, splitter.size / 3 + 1));
 	splitter.map = map;
 	splitter.finds_data = builder->rules->find_inline_data && !marks->has_mapping_symbols;
 	apply_marks(&splitter, marks);

@@ -1,5 +1,7 @@
 #include "analyzer/annotate/text_cache.h"
 
+#include "formats/target/listing_rules.h"
+
 #define LONGEST_KEPT 15
 #define MOST_KEPT (1 << 18)
 
@@ -18,16 +20,39 @@ static bool has_key(const void *item, const void *key)
 	return memcmp(&((const struct cached *)item)->key, key, sizeof(struct cache_key)) == 0;
 }
 
-static struct pp_error *keep_text(struct text_cache *cache, const struct code *code,
-				  struct arena *arena, struct insn *insn, struct kept_text *out)
+static void disassemble_without_target(struct text_cache *cache, const struct code *code,
+				       struct insn *insn, struct insn_text *text)
 {
-	struct insn_text text;
+	disassemble(cache->disassembler, code, insn, text);
+	if (insn->has_target && text->has_address)
+		text->operands[text->address_at] = '\0';
+}
 
-	disassemble(cache->disassembler, code, insn, &text);
-	*out = (struct kept_text){ arena_strdup(arena, text.mnemonic),
-				   arena_strdup(arena, text.operands), text.has_address,
-				   text.address_at };
+static struct pp_error *keep_text(const struct insn_text *text, struct arena *arena,
+				  struct kept_text *out)
+{
+	*out = (struct kept_text){ arena_strdup(arena, text->mnemonic),
+				   arena_strdup(arena, text->operands), text->has_address,
+				   text->address_at };
 	return out->mnemonic && out->operands ? NULL : error_no_memory();
+}
+
+/* The trailing bytes that decide only a branch's target, which is no part of the kept text. */
+static size_t ignored_size(const struct arch *arch, const struct insn *insn)
+{
+	size_t field = arch->listing ? arch->listing->far_field_size : 0;
+
+	return insn->has_target && insn->size > field ? field : 0;
+}
+
+/* Such as that of s390's jgnop, which is no branch. It may also be a mere number. */
+static bool may_end_in_address(const char *operands)
+{
+	size_t end = strlen(operands), start = end;
+
+	while (start && strchr("0123456789abcdef", operands[start - 1]))
+		start--;
+	return start < end && (!start || strchr(", ", operands[start - 1]));
 }
 
 struct pp_error *text_cache_disassemble(struct text_cache *cache, const struct code *code,
@@ -35,24 +60,29 @@ struct pp_error *text_cache_disassemble(struct text_cache *cache, const struct c
 					struct kept_text *out)
 {
 	struct cached entry = { 0 }, *found;
+	struct insn_text text;
 	uint64_t hash;
 
 	cache->arch->flow->decode(code, insn);
 	/* A Thumb instruction reads differently inside an IT block. */
-	if (insn->has_target || insn->has_operand_addr || insn->is_invalid || code->thumb ||
-	    insn->size > LONGEST_KEPT)
-		return keep_text(cache, code, arena, insn, out);
+	if (insn->has_operand_addr || insn->is_invalid || code->thumb ||
+	    insn->size > LONGEST_KEPT) {
+		disassemble_without_target(cache, code, insn, &text);
+		return keep_text(&text, arena, out);
+	}
 	entry.key.size_and_order = (uint8_t)(insn->size << 1 | code->big_endian);
-	memcpy(entry.key.bytes, code_ahead(code).data, insn->size);
+	memcpy(entry.key.bytes, code_ahead(code).data,
+	       insn->size - ignored_size(cache->arch, insn));
 	hash = hash_bytes(&entry.key, sizeof(entry.key), 0);
 	found = hash_table_find(&cache->by_bytes, hash, has_key, &entry.key);
 	if (found) {
 		*out = found->text;
 		return NULL;
 	}
-	if (cache->by_bytes.count >= MOST_KEPT)
-		return keep_text(cache, code, arena, insn, out);
-	TRY(keep_text(cache, code, &cache->arena, insn, &entry.text));
+	disassemble_without_target(cache, code, insn, &text);
+	if (cache->by_bytes.count >= MOST_KEPT || may_end_in_address(text.operands))
+		return keep_text(&text, arena, out);
+	TRY(keep_text(&text, &cache->arena, &entry.text));
 	*out = entry.text;
 	found = arena_copy(&cache->arena, &entry, sizeof(entry));
 	return found ? hash_table_insert(&cache->by_bytes, hash, found) : error_no_memory();

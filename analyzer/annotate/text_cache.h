@@ -12,7 +12,7 @@ struct text_cache {
 	struct arena arena;
 };
 
-/* As struct insn_text has them. */
+/* As struct insn_text has them, except that a branch's operands stop before its target. */
 struct kept_text {
 	const char *mnemonic, *operands;
 	bool has_address;

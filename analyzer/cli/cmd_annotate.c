@@ -4,8 +4,9 @@
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/tui/browser.h"
 
-/* Listings are made until they hold this many instructions, so that DWARF is read for many. */
-#define BATCH_SIZE 100000
+/* Bytes of code listed at a time: enough to share among threads, or to read DWARF once for many. */
+#define BATCH_SIZE (32 << 10)
+#define BATCH_SIZE_WITH_SOURCE (512 << 10)
 #define JSON_LINE_DEPTH 4
 
 struct settings {
@@ -112,12 +113,17 @@ static void empty_batch(struct job *job)
 	vector_deinit(&job->batch);
 }
 
+static bool needs_source(const struct job *job)
+{
+	return job->settings->style.shows_source || job->settings->style.shows_hot_lines;
+}
+
 static struct pp_error *print_batch(struct job *job)
 {
 	const struct listing_style *style = &job->settings->style;
 	struct output *output = &job->call->output;
 
-	if (style->shows_source || style->shows_hot_lines)
+	if (needs_source(job))
 		TRY(annotator_add_source(job->annotator, job->batch.items, job->batch.count));
 	vector_for_each(listing, &job->batch) {
 		if (job->listed++ && !job->call->json)
@@ -139,35 +145,48 @@ static bool can_skip(const struct job *job, const struct pp_error *error)
 	       (!job->settings->symbols.count || job->settings->skips_missing);
 }
 
+/* Fills the batch with the listings of those of @count functions that have code. */
+static struct pp_error *make_batch(struct job *job, const struct ranked_function *functions,
+				   size_t count)
+{
+	auto_free struct pp_error **errors = calloc(count, sizeof(struct pp_error *));
+	struct pp_error *failure = NULL;
+
+	TRY(errors ? vector_reserve(&job->batch, count) : error_no_memory());
+	for (size_t i = 0; i < count; i++)
+		job->batch.items[i] = (struct listing){ .function = functions[i].function };
+	annotator_list_many(job->annotator, job->batch.items, errors, count);
+	for (size_t i = 0; i < count; i++) {
+		if (!errors[i]) {
+			job->batch.items[job->batch.count++] = job->batch.items[i];
+			continue;
+		}
+		listing_deinit(&job->batch.items[i]);
+		if (failure)
+			error_free(errors[i]);
+		else if (can_skip(job, errors[i]))
+			failure = annotator_skip(job->annotator, &functions[i], errors[i]);
+		else
+			failure = errors[i];
+	}
+	return failure;
+}
+
 static struct pp_error *print_functions(struct job *job, const ranked_vector *functions)
 {
-	bool needs_source =
-		job->settings->style.shows_source || job->settings->style.shows_hot_lines;
-	size_t batch_size = 0;
+	uint64_t batch_size = needs_source(job) ? BATCH_SIZE_WITH_SOURCE : BATCH_SIZE;
 
 	if (job->call->json) {
 		job->json = json_begin_document(&job->call->output.text, JSON_LINE_DEPTH);
 		json_begin_array(&job->json, "functions");
 	}
-	vector_for_each(ranked, functions) {
-		struct pp_error *error;
-
-		TRY(vector_push(&job->batch, (struct listing){ 0 }));
-		error = annotator_list(job->annotator, &ranked->function, vector_last(&job->batch));
-		if (error && !can_skip(job, error))
-			return error;
-		if (error) {
-			listing_deinit(&job->batch.items[--job->batch.count]);
-			TRY(annotator_skip(job->annotator, ranked, error));
-			continue;
-		}
-		batch_size += vector_last(&job->batch)->insns.count;
-		if (!needs_source || batch_size >= BATCH_SIZE) {
-			TRY(print_batch(job));
-			batch_size = 0;
-		}
+	for (size_t first = 0, end = 0; first < functions->count; first = end) {
+		for (uint64_t size = 0; end < functions->count && size < batch_size; end++)
+			size += functions->items[end].function.symbol->size;
+		TRY(make_batch(job, functions->items + first, end - first));
+		TRY(print_batch(job));
+		progress_update(&job->call->inputs.progress, "listing", end, functions->count);
 	}
-	TRY(print_batch(job));
 	if (job->call->json) {
 		json_end_array(&job->json);
 		json_end_object(&job->json);

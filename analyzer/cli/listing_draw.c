@@ -206,19 +206,22 @@ static void put_string(struct buffer *out, const char *text)
 
 static void put_references(struct pen *pen, const struct listing_insn *insn)
 {
+	/* An offset in some other section would say less than the name does. */
+	bool has_addresses = pen->view->listing->parts.items->address_kind != ADDRESSES_IN_SECTION;
+
 	for (size_t i = 0; i < insn->reference_count; i++) {
 		const struct listing_place *place = &insn->references[i];
-		bool has_name = place->symbol || place->section;
+		const char *name = place->symbol ?: place->section;
+		bool shows_address = place->has_addr && (has_addresses || !name);
 		struct buffer *out;
 
-		if (!place->has_addr && has_name &&
-		    strstr(insn->operands, place->symbol ?: place->section))
+		if (!shows_address && !place->string && name && strstr(insn->operands, name))
 			continue;
 		out = begin_note(pen, STYLE_NOTE);
-		if (place->has_addr)
+		if (shows_address)
 			buffer_put_hex(out, place->addr, 0, ' ');
-		if (has_name) {
-			buffer_puts(out, place->has_addr ? " <" : "<");
+		if (name) {
+			buffer_puts(out, shows_address ? " <" : "<");
 			put_place_safely(out, place);
 			buffer_putc(out, '>');
 		}

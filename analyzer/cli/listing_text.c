@@ -6,8 +6,15 @@
 
 #define LEAST_HOT_LINE_PERCENT 0.5
 
-void listing_put_summary(struct buffer *out, const struct listing *listing,
-			 const struct listing_style *style)
+const char *percent_type_name(struct percent_type type)
+{
+	if (type.is_global)
+		return type.by_samples ? "global hits" : "global period";
+	return type.by_samples ? "local hits" : "local period";
+}
+
+static void put_summary(struct buffer *out, const struct listing *listing,
+			const struct listing_style *style)
 {
 	const struct perf_attr *attr = &listing->events->event->attr;
 	struct weight all = { 0 };
@@ -23,9 +30,8 @@ void listing_put_summary(struct buffer *out, const struct listing *listing,
 	buffer_puts(out, "', ");
 	if (attr_has(attr, ATTR_FREQ))
 		buffer_printf(out, "%" PRIu64 " Hz, ", attr->period);
-	buffer_printf(out, "Event count (approx.): %" PRIu64 ", [percent: %s %s]", all.period,
-		      style->percent_type.is_global ? "global" : "local",
-		      style->percent_type.by_samples ? "hits" : "period");
+	buffer_printf(out, "Event count (approx.): %" PRIu64 ", [percent: %s]", all.period,
+		      percent_type_name(style->percent_type));
 }
 
 static void put_hot_line(struct styled_line *line, const struct listing *listing,
@@ -70,7 +76,7 @@ struct pp_error *listing_put_text(struct buffer *out, const struct listing *list
 
 	TRY(listing_view_init(&view, listing, style));
 	if (listing->event_count) {
-		listing_put_summary(out, listing, style);
+		put_summary(out, listing, style);
 		buffer_putc(out, '\n');
 	}
 	buffer_put_safe(out, listing->name);

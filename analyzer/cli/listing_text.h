@@ -7,9 +7,8 @@
 must_check struct pp_error *listing_put_text(struct buffer *out, const struct listing *listing,
 					     const struct listing_style *style, bool color);
 
-/* "Samples: 12 of event 'cycles', ...", with no newline. The listing has events. */
-void listing_put_summary(struct buffer *out, const struct listing *listing,
-			 const struct listing_style *style);
+/* "local period" and so on. */
+const char *percent_type_name(struct percent_type type);
 
 /* One object, as an item of an array. */
 void listing_put_json(struct json *json, const struct listing *listing, struct percent_type type);

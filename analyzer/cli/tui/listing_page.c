@@ -68,16 +68,25 @@ static void select_insn(struct browser *browser, uint32_t insn)
 static void put_title(struct browser *browser)
 {
 	const struct listing *listing = current_listing(browser);
+	const struct listing_style *style = browser->style;
 	struct buffer *title = &browser->page.title.text;
 
 	title->size = 0;
 	buffer_put_safe(title, listing->name);
 	buffer_puts(title, "  ");
 	buffer_put_safe(title, listing->image_name);
-	if (listing->event_count) {
-		buffer_puts(title, "  ");
-		listing_put_summary(title, listing, browser->style);
+	for (size_t i = 0; i < listing->event_count; i++) {
+		buffer_puts(title, i ? ", " : "  Samples: ");
+		buffer_put_decimal(title, listing->totals[i].samples, 0, ' ');
+		buffer_puts(title, " of ");
+		buffer_put_safe(title, listing->events[i].event->name);
 	}
+	if (!listing->event_count)
+		return;
+	if (style->counts == COLUMN_PERCENT)
+		buffer_printf(title, "  [%s]", percent_type_name(style->percent_type));
+	else
+		buffer_puts(title, style->counts == COLUMN_SAMPLES ? "  [samples]" : "  [period]");
 }
 
 static void remember_position(struct browser *browser)

@@ -67,6 +67,12 @@ static size_t run_popup(struct screen *screen, struct page *page, const char *ti
 			continue;
 		if (key == PRESS_ENTER && list.count)
 			return list.selected;
+		for (size_t i = 0; is_menu && i < list.count; i++) {
+			const char shortcut[] = { (char)key, ' ', ' ' };
+
+			if (bytes_start_with(popup.lines.items[i], shortcut, sizeof(shortcut)))
+				return i;
+		}
 		if (!is_menu || key == PRESS_ESCAPE || key == 'q')
 			return NO_CHOICE;
 	}

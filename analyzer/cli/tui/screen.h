@@ -69,7 +69,10 @@ void page_select(struct page *page, size_t index);
 
 #define NO_CHOICE SIZE_MAX
 
-/* A menu of lines of safe text, each ended by a newline. Returns the index, or NO_CHOICE. */
+/*
+ * A menu of lines of safe text, each ended by a newline. A line that starts with a key and two
+ * spaces is chosen by that key. Returns the index, or NO_CHOICE.
+ */
 size_t screen_choose(struct screen *screen, struct page *page, const char *title,
 		     const char *items);
 /* The same only to be read. */

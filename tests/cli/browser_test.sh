@@ -1,0 +1,253 @@
+# shellcheck shell=sh
+
+demo=$PWD/testdata/machines/x86_64
+fixtures=$PWD/testdata/annotate
+report="postperf report --tui -i $demo/perf.data --symfs $demo/root"
+
+terminal() {
+	LC_ALL=C.UTF-8 tmux -u -f /dev/null -S "$T/tmux" "$@"
+}
+
+# usage: start COMMAND. The shell around it stays, and leaves the status and modes in files.
+start() {
+	need_program tmux
+	cat >"$T/session" <<-EOF
+		cd "$T"
+		export LC_ALL=C.UTF-8 PATH="$PATH"
+		trap : INT
+		stty -g >modes-before
+		echo 'shell output'
+		$1
+		echo \$? >status
+		stty -g >modes-after
+		echo finished
+		read -r _
+	EOF
+	trap 'terminal kill-server' EXIT
+	terminal new-session -d -x 100 -y 30 "sh $T/session"
+}
+
+press() {
+	for key; do
+		terminal send-keys "$key"
+		# Otherwise Escape and the next key would read as one.
+		[ "$key" != Escape ] || sleep 0.3
+	done
+}
+
+# usage: await WHAT COMMAND...; the screen is in $T/out, and with its attributes in $T/styled.
+await() {
+	what=$1 tries=0
+	shift
+	until terminal capture-pane -p >"$T/out" && terminal capture-pane -pe >"$T/styled" && "$@"; do
+		[ $((tries += 1)) -lt 600 ] || fail "never saw $what on: $(cat "$T/out")"
+		sleep 0.1
+	done
+}
+
+sees() {
+	await "'$1'" grep -qE -e "$1" "$T/out"
+}
+
+lacks() {
+	! grep -qE -e "$1" "$T/out"
+}
+
+loses() {
+	await "the end of '$1'" lacks "$1"
+}
+
+selection_matches() {
+	sed '1d;$d' "$T/styled" | grep -E "$(printf '\033')\[(0;)?7m" | grep -qE -e "$1"
+}
+
+selects() {
+	await "'$1' selected" selection_matches "$1"
+}
+
+search() {
+	press /
+	terminal send-keys -l "$1"
+	press Enter
+}
+
+expect_restored() {
+	sees finished
+	out_has 'shell output'
+	expect_same "$T/modes-before" "$T/modes-after"
+	expect_equal "$1" "$(cat "$T/status")"
+}
+
+test_jump_is_drawn_and_followed_past_an_inner_label() {
+	start "postperf annotate --tui -k $fixtures/arm64.elf work"
+	sees inner_label:
+	search cbz
+	selects 'cbz +x0, 30'
+	sees '^┌─ +↓ cbz'
+	out_matches '^│ +inner_label:'
+	out_matches '^└▶ 30: +dmb'
+	press Enter
+	selects '30: +dmb'
+	press Escape
+	selects cbz
+	press q
+	expect_restored 0
+}
+
+test_jump_into_the_cold_part_and_call_to_another_function() {
+	start "postperf annotate --tui -k $fixtures/x86_64.elf work"
+	sees inner_label:
+	search 'js '
+	press Enter
+	selects 'jmp +work\+0x16'
+	press Escape
+	search 'jb '
+	press Enter
+	sees '<next>:'
+	out_lacks inner_label
+	press Enter
+	selects 'jb +next'
+	search '*%rax'
+	press Enter
+	sees 'Only a direct'
+}
+
+test_report_opens_a_call_graph_and_annotates() {
+	start "$report"
+	sees 'Children +Self'
+	search demo_fs_read
+	loses hash_round
+	press +
+	sees '^- .*demo_fs_read'
+	press e e
+	sees hash_round
+	press C
+	loses hash_round
+	press Enter
+	sees 'Annotate demo_fs_read'
+	press a
+	sees '<demo_fs_read>:'
+	press Escape
+	sees 'Symbol: \*demo_fs_read\*'
+	press Escape
+	sees hash_round
+	press q
+	expect_restored 0
+}
+
+test_call_from_a_module_is_followed_into_the_kernel() {
+	start "postperf annotate --tui -i $demo/perf.data --symfs $demo/root demo_fs_read"
+	sees '<demo_fs_read>:'
+	search copy_bytes
+	press Enter
+	sees '^copy_bytes +\[kernel.kallsyms\]'
+}
+
+test_hot_instructions_source_and_saving() {
+	start "postperf annotate --tui -i $demo/perf.data --symfs $demo/root"
+	selects hash_round
+	press Enter
+	selects '73.81.*rol'
+	press Tab
+	selects '26.19.*add'
+	press Home H
+	selects rol
+	press s
+	sees 'demo_hash.c:6 in rotate'
+	press t
+	sees '31 +rol'
+	press P
+	sees 'Wrote hash_round.annotation'
+	expect_has "$T/hash_round.annotation" '<hash_round>:' 'demo_hash.c:6'
+	press '?'
+	sees 'the hottest instruction'
+}
+
+make_threads_capture() {
+	mkcapture "$T/perf.data" <<-EOF
+		include testdata/machines/x86_64/header.txt
+		event name=first period=1
+		event name=second period=1
+		include testdata/machines/x86_64/maps.txt
+		comm pid=7 tid=7 name=worker
+		comm pid=7 tid=8 name=worker
+		comm pid=9 name="\x1b[2Jodd"
+		sample pid=7 tid=7 mode=kernel ip=copy_bytes repeat=5
+		sample pid=7 tid=8 mode=kernel ip=hash_round repeat=3
+		sample pid=9 mode=kernel ip=demo_fs_read repeat=2
+		sample pid=9 mode=kernel ip=verify_block event=1
+	EOF
+}
+
+test_zooming_and_switching_events() {
+	make_threads_capture
+	start "postperf report --tui --symfs $demo/root"
+	selects '50.00%.*copy_bytes'
+	out_has '\x1b[2Jodd'
+	press t
+	sees 'All 2 threads'
+	press Down Down Enter
+	sees 'Thread: worker\(8\)'
+	loses copy_bytes
+	out_has hash_round
+	press Escape
+	selects copy_bytes
+	press d
+	sees 'DSO: \[kernel.kallsyms\]'
+	loses hash_round
+	press d Tab
+	sees "event 'second'"
+	sees verify_block
+	press P
+	sees 'Wrote perf.hist.0'
+	expect_has "$T/perf.hist.0" verify_block
+}
+
+test_tiny_window_and_resizing() {
+	start "$report"
+	sees 'Children +Self'
+	for size in '1 1' '5 2' '9 3' '20 5'; do
+		terminal resize-window -x "${size% *}" -y "${size#* }"
+		press Down + '?' q Enter Escape a End Right q
+		[ ! -e "$T/status" ] || fail "it ended in a window of $size"
+	done
+	terminal resize-window -x 120 -y 40
+	press Home
+	sees 'Children +Self +Command'
+	sees 'Enter: menu'
+}
+
+test_without_utf8() {
+	start "LC_ALL=C postperf annotate --tui -k $fixtures/arm64.elf work"
+	sees inner_label:
+	search cbz
+	sees '^,- +v cbz'
+	out_matches '^`> 30: +dmb'
+}
+
+test_capture_on_stdin() {
+	start "postperf report --tui -i - --symfs $demo/root <$demo/perf.data"
+	sees 'Children +Self'
+	press q
+	expect_restored 0
+}
+
+test_interrupt_restores_the_terminal() {
+	start "$report"
+	sees 'Children +Self'
+	press C-c
+	expect_restored 130
+}
+
+test_termination_restores_the_terminal() {
+	start "sh -c 'echo \$\$ >pid; exec $report'"
+	sees 'Children +Self'
+	kill "$(cat "$T/pid")"
+	expect_restored 143
+}
+
+test_needs_a_terminal() {
+	run_status 1 postperf report --tui -i "$demo/perf.data"
+	expect_one_message 'not a terminal'
+	run_status 2 postperf annotate --tui --json -i "$demo/perf.data"
+}
