@@ -4,21 +4,21 @@
 #include "formats/target/arch.h"
 
 extern const struct arch arch_arm64;
-extern const struct flow_rules arm64_flow __attribute__((weak));
-extern const struct reloc_table arm64_relocs __attribute__((weak));
-extern const struct disassembler_rules arm64_disassembler __attribute__((weak));
-extern const struct listing_rules arm64_listing __attribute__((weak));
-extern const struct kernel_rules arm64_kernel_rules __attribute__((weak));
-extern const struct probe_rules arm64_probe_rules __attribute__((weak));
+extern const struct flow_rules arm64_flow;
+extern const struct reloc_table arm64_relocs;
+extern const struct disassembler_rules arm64_disassembler;
+extern const struct listing_rules arm64_listing;
+extern const struct kernel_rules arm64_kernel_rules;
+extern const struct probe_rules arm64_probe_rules;
 extern const struct plt_rules arm64_plt_rules;
-extern const struct unwind_rules arm64_unwind_rules __attribute__((weak));
+extern const struct unwind_rules arm64_unwind_rules;
 
 extern const struct arch arch_arm;
-extern const struct flow_rules arm_flow __attribute__((weak));
-extern const struct reloc_table arm_relocs __attribute__((weak));
-extern const struct disassembler_rules arm_disassembler __attribute__((weak));
-extern const struct listing_rules arm_listing __attribute__((weak));
-extern const struct kernel_rules arm_kernel_rules __attribute__((weak));
-extern const struct probe_rules arm_probe_rules __attribute__((weak));
+extern const struct flow_rules arm_flow;
+extern const struct reloc_table arm_relocs;
+extern const struct disassembler_rules arm_disassembler;
+extern const struct listing_rules arm_listing;
+extern const struct kernel_rules arm_kernel_rules;
+extern const struct probe_rules arm_probe_rules;
 extern const struct plt_rules arm_plt_rules;
-extern const struct unwind_rules arm_unwind_rules __attribute__((weak));
+extern const struct unwind_rules arm_unwind_rules;

@@ -4,11 +4,11 @@
 #include "formats/target/arch.h"
 
 extern const struct arch arch_s390x;
-extern const struct flow_rules s390x_flow __attribute__((weak));
-extern const struct reloc_table s390x_relocs __attribute__((weak));
-extern const struct disassembler_rules s390x_disassembler __attribute__((weak));
-extern const struct listing_rules s390x_listing __attribute__((weak));
-extern const struct kernel_rules s390x_kernel_rules __attribute__((weak));
-extern const struct probe_rules s390x_probe_rules __attribute__((weak));
+extern const struct flow_rules s390x_flow;
+extern const struct reloc_table s390x_relocs;
+extern const struct disassembler_rules s390x_disassembler;
+extern const struct listing_rules s390x_listing;
+extern const struct kernel_rules s390x_kernel_rules;
+extern const struct probe_rules s390x_probe_rules;
 extern const struct plt_rules s390x_plt_rules;
-extern const struct unwind_rules s390x_unwind_rules __attribute__((weak));
+extern const struct unwind_rules s390x_unwind_rules;
