@@ -65,7 +65,7 @@ static void put_request(struct buffer *out, const struct request *request)
 	put_row(out, "ask for", request->target_file, NULL);
 	put_row(out, "package", request->package, NULL);
 	put_row(out, "on target", request->package_command, NULL);
-	put_row(out, "or here", request->debuginfod_command, NULL);
+	put_row(out, "debuginfod", request->debuginfod_command, NULL);
 	put_row(out, "hint", request->hint, NULL);
 }
 

@@ -150,7 +150,7 @@ test_module_of_another_build_is_refused_with_both_ids() {
 }
 
 test_refusal_is_said_even_where_a_kallsyms_gives_the_names() {
-	postperf kallsyms -i $MACHINE/perf.data --symfs $ROOT >"$T/kallsyms"
+	postperf kallsyms -i $MACHINE/perf.data --symfs $ROOT | grep -v -e @plt -e " .got" >"$T/kallsyms"
 	cp -r $ROOT "$T/root" && rm "$T"/root/boot/*
 	{ head -c 514 /dev/zero && echo HdrS; } >"$T/root/boot/vmlinuz-6.1.0-demo"
 	other_build "$T/root/lib/modules/6.1.0-demo/kernel/demo_hash.ko" rel
