@@ -13,4 +13,5 @@ const struct arch arch_ppc64 = {
 	.kernel = &ppc64_kernel_rules,
 	.probes = &ppc64_probe_rules,
 	.unwind = &ppc64_unwind_rules,
+	.plt = &ppc64_plt_rules,
 };

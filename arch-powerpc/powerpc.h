@@ -10,4 +10,5 @@ extern const struct disassembler_rules ppc64_disassembler;
 extern const struct listing_rules ppc64_listing;
 extern const struct kernel_rules ppc64_kernel_rules;
 extern const struct probe_rules ppc64_probe_rules;
+extern const struct plt_rules ppc64_plt_rules;
 extern const struct unwind_rules ppc64_unwind_rules;

@@ -7,7 +7,7 @@
 struct recording_problem {
 	const char *id; /* a fixed word, for scripts */
 	const char *text;
-	const char *remedy;
+	const char *remedy; /* or NULL */
 };
 
 typedef VECTOR(struct recording_problem) recording_problems;

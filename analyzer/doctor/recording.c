@@ -88,6 +88,18 @@ static struct pp_error *check_kernel(const struct walk_totals *totals,
 		"send from the same boot, for --proc-modules: sudo cat /proc/modules > modules");
 }
 
+static struct pp_error *add_unwind_stop(struct diagnosis *out, enum unwind_stop stop,
+					uint64_t samples)
+{
+	const char *text = unwind_stop_text(stop), *semicolon = strstr(text, "; ");
+	int length = (int)(semicolon ? (size_t)(semicolon - text) : strlen(text));
+
+	return add(out, "incomplete-user-stacks",
+		   arena_printf(&out->arena, "in %.2f%% of samples, user stacks %.*s",
+				percent(samples, out->samples), length, text),
+		   semicolon ? semicolon + 2 : NULL);
+}
+
 static struct pp_error *check_user_stacks(const struct walk_totals *totals, struct diagnosis *out)
 {
 	uint64_t too_short = totals->unwind_stops[UNWIND_DUMP_TOO_SHORT];
@@ -98,6 +110,10 @@ static struct pp_error *check_user_stacks(const struct walk_totals *totals, stru
 				     "in %.2f%% of samples the user stack is deeper than its dump",
 				     percent(too_short, out->samples)),
 			"record with --call-graph dwarf,32768"));
+	for (enum unwind_stop stop = UNWIND_UNSUPPORTED_ARCH; stop < UNWIND_STOP_COUNT; stop++) {
+		if (totals->unwind_stops[stop] && stop != UNWIND_DUMP_TOO_SHORT)
+			TRY(add_unwind_stop(out, stop, totals->unwind_stops[stop]));
+	}
 	if (totals->with_unmapped_user_frame)
 		TRY(add(out, "unmapped-user-addresses",
 			arena_printf(

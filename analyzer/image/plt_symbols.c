@@ -20,7 +20,8 @@ static struct pp_error *find_stubs(const struct image *image, const struct elf_s
 	const struct plt_rules *rules = image->arch->plt;
 	const struct elf_section *got = elf_section_by_name(image->file, ".got.plt") ?:
 						elf_section_by_name(image->file, ".got");
-	struct code code = { section->data, section->link_addr, section->link_addr };
+	struct code code = { section->data, section->link_addr, section->link_addr,
+			     image->big_endian };
 
 	while (code.addr - code.start < code.bytes.size) {
 		struct plt_entry entry;
@@ -115,13 +116,21 @@ static struct pp_error *name_stubs(const struct image *image, stub_vector *stubs
 	}
 	vector_for_each(stub, stubs)
 		any_indirect |= stub->resolver != 0;
-	return any_indirect ? name_indirect_functions(image, stubs) : NULL;
+	if (any_indirect)
+		TRY(name_indirect_functions(image, stubs));
+	/* Of several stubs that share a slot, the last was named. */
+	for (size_t i = stubs->count; --i;) {
+		if (stubs->items[i - 1].slot == stubs->items[i].slot)
+			stubs->items[i - 1].name = stubs->items[i].name;
+	}
+	return NULL;
 }
 
 struct pp_error *image_add_plt_symbols(struct image *image)
 {
 	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
 	auto_vector stub_vector stubs = { 0 };
+	const struct elf_section *text;
 
 	if (!image->arch->plt || image->file->type == ET_REL)
 		return NULL;
@@ -131,6 +140,10 @@ struct pp_error *image_add_plt_symbols(struct image *image)
 		if (section && elf_section_is_code(section))
 			TRY(find_stubs(image, section, &stubs));
 	}
+	text = elf_section_by_name(image->file, ".text");
+	if (image->arch->plt->lies_among_code && text &&
+	    elf_section_by_name(image->file, ".rela.plt"))
+		TRY(find_stubs(image, text, &stubs));
 	if (stubs.count)
 		TRY(name_stubs(image, &stubs));
 	vector_for_each(stub, &stubs) {

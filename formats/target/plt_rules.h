@@ -10,6 +10,7 @@ struct plt_entry {
 
 struct plt_rules {
 	uint8_t alignment; /* of an entry */
-	/* Whether an entry starts at code->addr. @got is what a stub's base register holds. */
+	/* Whether an entry starts at code->addr. @got is the address of the program's GOT. */
 	bool (*entry_at)(const struct code *code, uint64_t got, struct plt_entry *out);
+	bool lies_among_code; /* in .text, rather than in sections of their own */
 };

@@ -61,7 +61,7 @@ make_rpm() {
 }
 
 # usage: make_plt NAME TRIPLE FLAG...
-# NAME.txt has objdump's view of the stubs.
+# NAME.txt has objdump's view of the stubs. On ppc64 it says name@plt for the lazy binder's branches.
 make_plt() {
 	name=$1 cross=$2
 	shift 2
@@ -69,6 +69,7 @@ make_plt() {
 	"$cross-gcc" "$@" -o "$work/libcallee.so" -Wl,-soname,libcallee.so $here/src/callee.c
 	"$cross-gcc" "$@" -o "$here/plt/$name" $here/src/caller.c "$work/libcallee.so"
 	"$cross-objdump" -d "$here/plt/$name" |
+		sed -E '/<__glink_PLTresolve>:/q; s/<[0-9a-f]+\.plt_call\.([a-z]+)>/<\1@plt>/' |
 		sed -nE 's/^0*([0-9a-f]+) <([a-z]+@plt)>:$/\1 \2/p' >"$here/plt/$name.txt"
 }
 
@@ -85,4 +86,5 @@ make_plt arm64 aarch64-linux-gnu
 make_plt arm64-pac aarch64-linux-gnu -mbranch-protection=standard -Wl,-z,pac-plt
 make_plt arm arm-linux-gnueabihf
 make_plt s390x s390x-linux-gnu
+make_plt ppc64le powerpc64le-linux-gnu
 chmod 644 $here/split/* $here/no-id/* $here/mini/* $here/dwz/* $here/plt/*
