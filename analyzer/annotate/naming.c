@@ -179,6 +179,10 @@ static struct pp_error *refer_to(struct namer *namer, uint64_t addr, bool is_gue
 	}
 	if (is_guess)
 		return place.symbol || place.string ? add_reference(namer, &place) : NULL;
+	/* kallsyms has no sizes, so the last function before some data would seem to hold it. */
+	if (place.function.image && !place.function.image->file && place.offset &&
+	    !reading_holds(namer->reading, addr - namer->reading->part->addr))
+		place = (struct listing_place){ .has_addr = true, .addr = place.addr };
 	if (namer->reading->is_live)
 		return add_reference(namer, &place);
 	TRY(add_reference(namer, &place));

@@ -20,8 +20,8 @@ void paint_init_colors(void)
 		[STYLE_PATCH] = COLOR_YELLOW,  [STYLE_MARGIN] = COLOR_BLUE,
 	};
 
-	for (short style = 1; style < STYLE_COUNT; style++)
-		init_pair(style, (short)(colors[style] ? colors[style] : -1), -1);
+	for (int style = 1; style < STYLE_COUNT; style++)
+		init_pair((short)style, (short)(colors[style] ? colors[style] : -1), -1);
 }
 
 static void use_style(const struct screen *screen, enum text_style style, bool is_reversed)
