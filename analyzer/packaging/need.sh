@@ -27,6 +27,7 @@ requirements() {
 		test program zstd zstd zstd
 		test program bzip2 bzip2 bzip2
 		test program jq jq jq
+		test program tmux tmux tmux
 		fuzz program clang clang clang
 		fuzz package libclang-rt-dev libclang-rt-dev compiler-rt
 		deb program dpkg-shlibdeps dpkg-dev dpkg-dev
