@@ -155,7 +155,7 @@ static void read_vector_prefix(struct reader *reader, uint8_t first, struct x86_
 
 		out->map = third & 4 ? second & 15 : 0;
 		out->reg = (uint8_t)(~second & 16);
-		out->vvvv |= (uint8_t)(~fourth << 1 & 16);
+		out->vvvv |= (uint8_t)((~fourth & 8) << 1);
 		out->vector_length = fourth >> 5 & 3;
 		out->zeroing = fourth & 0x80;
 		out->broadcast = fourth & 0x10;

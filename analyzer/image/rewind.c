@@ -53,7 +53,7 @@ static bool may_be_intel(const struct features *features)
 bool event_needs_rewind(const struct perf_event *event, const struct arch *arch,
 			const struct features *features)
 {
-	return arch->rewind && attr_precise_ip(&event->attr) &&
+	return arch && arch->rewind && attr_precise_ip(&event->attr) &&
 	       is_core_pmu(event->attr.type, features) && may_be_intel(features);
 }
 

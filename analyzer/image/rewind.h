@@ -7,7 +7,9 @@
 #include "analyzer/image/image.h"
 #include "formats/perf/features.h"
 
-/* Whether @event's samples are late unless they say MISC_EXACT_IP: precise, and counted by Intel.
+/*
+ * Whether @event's samples are late unless they say MISC_EXACT_IP: precise, and counted by Intel.
+ * @arch is NULL if it is not known.
  */
 bool event_needs_rewind(const struct perf_event *event, const struct arch *arch,
 			const struct features *features);

@@ -179,6 +179,15 @@ test_other_events_and_amd_stay() {
 	expect_rewind user decrement call,loop none decrement
 }
 
+test_capture_of_unknown_architecture_stays() {
+	mkcapture "$T/perf.data" <<EOF
+event type=0 precise=2
+sample pid=100 chain=user,0x401000
+EOF
+	run postperf script -i "$T/perf.data" -G -F ip,rewind
+	out_has "recorded=401000 rewind=none"
+}
+
 test_no_rewind_turns_it_off() {
 	record "chain=user,loop branches=back_edge,loop,0"
 	script -G -F ip --no-rewind

@@ -13,6 +13,13 @@ static uint64_t random_bits(uint64_t *state)
 	return hash_u64(hash_u64(++*state));
 }
 
+static uint64_t sparse_bits(uint64_t *state)
+{
+	uint64_t first = random_bits(state);
+
+	return first & random_bits(state);
+}
+
 int main(int argc, char **argv)
 {
 	struct opcode_rows rows;
@@ -36,9 +43,9 @@ int main(int argc, char **argv)
 
 			/* Fields that are empty or full are often spelt in a way of their own. */
 			if (tries % 4 == 2)
-				noise &= random_bits(&state) & random_bits(&state);
+				noise &= sparse_bits(&state);
 			else if (tries % 4 == 3)
-				noise |= random_bits(&state) | random_bits(&state);
+				noise |= ~sparse_bits(&state);
 			size = opcode_rows_sample(&rows, row, noise, bytes);
 			made += size && fwrite(bytes, size, 1, stdout);
 		}
