@@ -1,6 +1,6 @@
 /*
  * The arm and arm64 loaders size .plt for every branch that leaves its section. Which of them get
- * an entry depends on how far their targets turn out to be, so entries are not named.
+ * an entry depends on how far their targets turn out to be.
  */
 #include "formats/target/kernel_rules.h"
 
@@ -90,11 +90,22 @@ static bool share_entry(const struct module_reloc *a, const struct module_reloc 
 	return a && a->type == b->type && a->symbol == b->symbol && !a->addend && !b->addend;
 }
 
-/* Adds the entries for @count relocations of one section. */
-static struct pp_error *count_entries(const struct module_reloc *relocs, size_t count,
-				      struct planned_section *section, unsigned int variant,
-				      uint64_t *total)
+static struct pp_error *note_branch(struct module_plan *plan, const struct module_reloc *reloc,
+				    unsigned int variant)
 {
+	/* Veneers for the erratum would come between the entries. */
+	if (!reloc || reloc->symbol_section || variant != ARM64_PLAIN ||
+	    plan->sections.items[reloc->section->index].is_init)
+		return NULL;
+	return vector_push(&plan->far_branches, (struct far_branch){ reloc->section, reloc->offset,
+								     reloc->symbol_name });
+}
+
+/* Adds the entries for @count relocations of one section. */
+static struct pp_error *count_entries(struct module_plan *plan, const struct module_reloc *relocs,
+				      size_t count, unsigned int variant, uint64_t *total)
+{
+	struct planned_section *section = &plan->sections.items[relocs->section->index];
 	const struct module_reloc *unsorted, *previous = NULL;
 	uint64_t entries = 0;
 
@@ -103,6 +114,7 @@ static struct pp_error *count_entries(const struct module_reloc *relocs, size_t 
 		if (wants_entry(reloc) && reloc != unsorted) {
 			entries += !share_entry(previous, reloc);
 			previous = reloc;
+			TRY(note_branch(plan, reloc, variant));
 		} else if (!arm64_is_branch(reloc->type) && variant == ARM64_CORTEX_A53) {
 			entries += avoid_erratum(section, reloc->offset);
 		}
@@ -112,7 +124,7 @@ static struct pp_error *count_entries(const struct module_reloc *relocs, size_t 
 	if (variant == ARM64_CORTEX_A53)
 		entries += (entries + ARM64_ENTRIES_A_PAGE - 1) / ARM64_ENTRIES_A_PAGE;
 	*total += entries;
-	return NULL;
+	return note_branch(plan, unsorted, variant);
 }
 
 static struct pp_error *arm64_make_room(struct module_plan *plan, unsigned int variant)
@@ -125,9 +137,10 @@ static struct pp_error *arm64_make_room(struct module_plan *plan, unsigned int v
 
 		end = module_plan_section_end(plan, first);
 		if (elf_section_is_code(relocs->section))
-			TRY(count_entries(relocs, end - first, section, variant,
+			TRY(count_entries(plan, relocs, end - first, variant,
 					  &entries[section->is_init]));
 	}
+	plan->stub_size = ARM64_ENTRY_SIZE;
 	plan->stubs = module_plan_generate(plan, ".plt", entries[0] * ARM64_ENTRY_SIZE, CACHE_LINE);
 	module_plan_generate(plan, ".init.plt", entries[1] * ARM64_ENTRY_SIZE, CACHE_LINE);
 	module_plan_generate(plan, ".text.ftrace_trampoline", FTRACE_ENTRIES * ARM64_ENTRY_SIZE, 4);
@@ -142,6 +155,7 @@ static bool arm64_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 
 const struct kernel_rules arm64_kernel_rules = {
 	.slide_alignment = 0x10000,
+	.branch_reach = 128 << 20,
 	.page_sizes = 0x1000 | 0x4000 | 0x10000,
 	.variant_count = ARM64_VARIANTS,
 	.return_tenths = 37,

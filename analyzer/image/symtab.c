@@ -230,3 +230,8 @@ const struct symbol *symtab_find(const struct symtab *table, const char *name,
 	}
 	return NULL;
 }
+
+bool symbol_is_called(const void *symbol, const void *name)
+{
+	return text_equal(((const struct symbol *)symbol)->name, name);
+}

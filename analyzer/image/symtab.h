@@ -52,6 +52,9 @@ const struct symbol *symtab_function_at(const struct symtab *table, uint64_t add
 const struct symbol *symtab_find(const struct symtab *table, const char *name,
 				 const struct symbol *previous);
 
+/* For a hash table of symbols by name. */
+bool symbol_is_called(const void *symbol, const void *name);
+
 bool symbol_name_is_marker(const char *name);
 /* $a, $d.1, .L42: they mark a place for tools and name nothing. */
 bool symbol_name_is_internal(const char *name);

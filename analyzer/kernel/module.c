@@ -252,47 +252,6 @@ struct pp_error *module_section_at(struct kernel_space *space, struct module *mo
 	return NULL;
 }
 
-static struct pp_error *name_stubs(struct kernel_space *space, const struct module_layout *layout,
-				   const struct module_section *area, struct symtab *stubs)
-{
-	struct symbol symbol = { .addr = area->addr, .rank = SYMBOL_FUNCTION };
-
-	vector_for_each(target, &layout->stub_targets) {
-		symbol.size = layout->stub_size;
-		symbol.name = arena_printf(&space->arena, "%s@plt", *target);
-		if (!symbol.name)
-			return error_no_memory();
-		TRY(symtab_add(stubs, &symbol));
-		symbol.addr += symbol.size;
-	}
-	symbol.size = area->addr + area->size - symbol.addr;
-	symbol.name = area->name;
-	return symbol.size ? symtab_add(stubs, &symbol) : NULL;
-}
-
-struct pp_error *module_stubs(struct kernel_space *space, struct module *module,
-			      const struct symtab **out)
-{
-	const struct module_layout *layout;
-
-	*out = &module->stubs;
-	TRY(module_layout_of(space, module, &layout));
-	if (!layout || module->stubs.symbols.count)
-		return NULL;
-	vector_for_each(section, &layout->sections) {
-		if (section->in_file || section->group != GROUP_CODE || !section->source)
-			continue;
-		if (section->is_stubs)
-			TRY(name_stubs(space, layout, section, &module->stubs));
-		else if (section->size)
-			TRY(symtab_add(&module->stubs, &(struct symbol){ .addr = section->addr,
-									 .size = section->size,
-									 .name = section->name,
-									 .rank = SYMBOL_SIZED }));
-	}
-	return symtab_finish(&module->stubs);
-}
-
 void module_deinit(struct module *module)
 {
 	module_layouts_deinit(module->layouts);

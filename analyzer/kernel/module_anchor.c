@@ -43,11 +43,6 @@ static bool anchor_at_start(const struct kernel_space *space, const struct modul
 	return base % SMALLEST_PAGE == 0 || layout->lacks_relocs;
 }
 
-static bool is_symbol_called(const void *symbol, const void *name)
-{
-	return text_equal(((const struct symbol *)symbol)->name, name);
-}
-
 struct named_symbols {
 	struct hash_table by_name;
 	struct hash_table repeated; /* the names that several symbols have */
@@ -64,7 +59,7 @@ static struct pp_error *add_names(struct named_symbols *named, const struct symt
 	vector_for_each(symbol, &table->symbols) {
 		uint64_t hash = hash_string(symbol->name);
 
-		if (hash_table_find(&named->by_name, hash, is_symbol_called, symbol->name))
+		if (hash_table_find(&named->by_name, hash, symbol_is_called, symbol->name))
 			TRY(hash_table_put(&named->repeated, hash, symbol));
 		else
 			TRY(hash_table_insert(&named->by_name, hash, symbol));
@@ -87,7 +82,7 @@ static struct pp_error *count_votes(const struct module *module, struct section_
 		const struct saved_entry *entry = *saved;
 		uint64_t hash = hash_string(entry->name), addr;
 		const struct symbol *symbol =
-			hash_table_find(&named.by_name, hash, is_symbol_called, entry->name);
+			hash_table_find(&named.by_name, hash, symbol_is_called, entry->name);
 		const struct elf_section *section =
 			symbol ? elf_section_at(module->image->file, symbol->addr) : NULL;
 		struct section_vote *vote = section ? &votes[section->index] : NULL;

@@ -167,6 +167,8 @@ static struct pp_error *plan_variant(struct module_plan *plan, const struct kern
 	layout->stub_size = plan->stub_size;
 	layout->stub_targets = plan->stub_targets;
 	plan->stub_targets = (string_vector){ 0 };
+	layout->far_branches = plan->far_branches;
+	plan->far_branches = (far_branch_vector){ 0 };
 	for (size_t i = 0; i < ARRAY_SIZE(plan->leading); i++)
 		TRY(append(layout, plan, &plan->leading[i], GROUP_CODE));
 	for (enum section_group group = 0; group < GROUP_COUNT; group++) {
@@ -181,6 +183,7 @@ static void plan_deinit(struct module_plan *plan)
 	vector_deinit(&plan->sections);
 	vector_deinit(&plan->relocs);
 	vector_deinit(&plan->stub_targets);
+	vector_deinit(&plan->far_branches);
 }
 
 struct pp_error *module_layouts_plan(struct elf_file *file, const struct kernel_rules *rules,
@@ -200,6 +203,7 @@ void module_layouts_deinit(struct module_layout *layouts)
 	for (size_t i = 0; i < MOST_LOADER_VARIANTS; i++) {
 		vector_deinit(&layouts[i].sections);
 		vector_deinit(&layouts[i].stub_targets);
+		vector_deinit(&layouts[i].far_branches);
 		layouts[i] = (struct module_layout){ 0 };
 	}
 }

@@ -40,6 +40,7 @@ struct module_layout {
 	uint64_t group_size[GROUP_COUNT];
 	uint64_t stub_size;
 	string_vector stub_targets;
+	far_branch_vector far_branches;
 	bool lacks_relocs; /* a debug-only file: what the loader adds could not be sized */
 };
 

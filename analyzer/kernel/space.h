@@ -24,6 +24,7 @@ struct core {
 	enum verification verification;
 	const char *evidence;
 	uint64_t start, end; /* all of its code lies between, as far as is known */
+	struct hash_table globals; /* its symbols by name, once stubs need them */
 };
 
 struct saved_entries {
@@ -149,6 +150,7 @@ must_check struct pp_error *saved_kallsyms_place(struct kernel_space *space, uin
 must_check struct pp_error *module_settle(struct kernel_space *space, struct module *module);
 /* Whether any address of the samples lies in the range that is claimed for it. */
 bool module_was_seen(const struct module *module, const struct evidence *evidence);
+void module_deinit(struct module *module);
 /* The layout of a settled module; NULL if it has none. */
 must_check struct pp_error *module_layout_of(struct kernel_space *space, struct module *module,
 					     const struct module_layout **out);
@@ -156,10 +158,10 @@ must_check struct pp_error *module_layout_of(struct kernel_space *space, struct 
 must_check struct pp_error *module_section_at(struct kernel_space *space, struct module *module,
 					      uint64_t runtime_addr,
 					      const struct module_section **out);
-/* The names of the entries in the area of stubs, by run-time address. */
+
+/* module_stubs.c: the names of what the loader wrote, by run-time address. */
 must_check struct pp_error *module_stubs(struct kernel_space *space, struct module *module,
 					 const struct symtab **out);
-void module_deinit(struct module *module);
 
 /* module_anchor.c: fills ->layouts and ->variants. Sets @misfit if ->image is another build. */
 must_check struct pp_error *module_anchor(struct kernel_space *space, struct module *module,

@@ -26,6 +26,15 @@ struct planned_section {
 	bool is_generated; /* the loader writes its contents */
 };
 
+/* A branch that gets an entry only if its target turns out to be out of reach. */
+struct far_branch {
+	const struct elf_section *section;
+	uint64_t offset;
+	const char *target;
+};
+
+typedef VECTOR(struct far_branch) far_branch_vector;
+
 /* A module's sections as the loader sees them, just before it lays them out. */
 struct module_plan {
 	const struct elf_file *file;
@@ -35,10 +44,12 @@ struct module_plan {
 	const struct planned_section *stubs; /* the area of entries that reach far targets */
 	uint64_t stub_size;
 	string_vector stub_targets; /* of its first entries, where the file determines them */
+	far_branch_vector far_branches; /* or else these, in the loader's order, if they do */
 };
 
 struct kernel_rules {
 	uint32_t slide_alignment; /* the least that any kernel uses; 0 if it never moves */
+	uint32_t branch_reach; /* of a far_branch, either way */
 	uint32_t page_sizes; /* a bit for each size */
 	uint8_t variant_count; /* loaders that lay out one file differently, commonest first */
 	/* The surprise, in tenths of a bit, that any address follows a call or starts an
