@@ -181,6 +181,26 @@ static bool misses_every_sample(const struct kernel_space *space)
 	return space->evidence.seen.count > 0;
 }
 
+/* The user has the last word, unless the image is in doubt too. */
+static struct pp_error *check_option(struct kernel_space *space, const char **misfit)
+{
+	struct core *core = &space->core;
+	enum verdict verdict;
+
+	TRY(test_slide(space, &verdict));
+	if (verdict == FIT_CONTRADICTED && !core->verification)
+		*misfit = arena_printf(&space->arena,
+				       "the samples do not fit it at that --kaslr-offset: only %s",
+				       core->evidence);
+	else if (verdict == FIT_CONTRADICTED || misses_every_sample(space))
+		warn(space->context.warnings,
+		     "--kaslr-offset 0x%" PRIx64
+		     " does not fit the samples (%s), so kernel names are "
+		     "wrong or missing; leave it out to have the slide worked out",
+		     core->slide, core->evidence);
+	return NULL;
+}
+
 /* The build id says that the image is right, so what the samples contradict is the address. */
 static struct pp_error *check_address(struct kernel_space *space)
 {
@@ -189,18 +209,9 @@ static struct pp_error *check_address(struct kernel_space *space)
 	bool is_possible = alignment ? core->slide % alignment == 0 : !core->slide;
 	enum verdict verdict;
 
-	if (core->source != ADDRESS_OPTION && is_possible)
+	if (is_possible)
 		return NULL;
 	TRY(test_slide(space, &verdict));
-	if (core->source == ADDRESS_OPTION) {
-		if (verdict == FIT_CONTRADICTED || misses_every_sample(space))
-			warn(space->context.warnings,
-			     "--kaslr-offset 0x%" PRIx64
-			     " does not fit the samples (%s), so kernel "
-			     "names are probably wrong; leave it out to have the slide worked out",
-			     core->slide, core->evidence);
-		return NULL;
-	}
 	if (verdict == FIT_CONFIRMED ||
 	    (verdict == FIT_UNDECIDED && core->slide % SMALLEST_PAGE == 0))
 		return NULL;
@@ -272,6 +283,8 @@ static struct pp_error *place_image(struct kernel_space *space, const char **mis
 		return *misfit ? NULL : error_no_memory();
 	}
 	slide_as_stated(space);
+	if (core->source == ADDRESS_OPTION)
+		return check_option(space, misfit);
 	if (core->source)
 		return core->verification ? check_address(space) : check_image(space, misfit);
 	TRY(slide_without_map(space));

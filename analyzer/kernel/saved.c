@@ -194,13 +194,14 @@ static struct pp_error *take_sections(struct kernel_space *space, const struct s
 /* A module that was loaded again since the recording has moved, and the recording is right. */
 static void forget_if_moved(struct kernel_space *space, struct module *module)
 {
-	uint64_t reach = MAX(module->length, SAME_MODULE_DISTANCE);
+	uint64_t lead = space->rules->has_leading_areas ? SAME_MODULE_DISTANCE : 0;
 	bool has_moved = false;
 
 	if (module->source != ADDRESS_RECORDED)
 		return;
 	if (module->saved.symbols.count)
-		has_moved = module->saved.symbols.items[0]->addr - module->start >= reach;
+		has_moved = module->saved.symbols.items[0]->addr - (module->start - lead) >=
+			    lead + MAX(module->length, SMALLEST_PAGE);
 	vector_for_each(entry, &module->saved.sections)
 		has_moved |= gives_start(*entry) &&
 			     !is_near((*entry)->addr, module->start, space->rules);

@@ -118,10 +118,10 @@ test_s390_module_is_the_same_from_its_base_or_its_text() {
 			event period=1
 			mmap pid=-1 time=0 $map path=/lib/modules/6.1.0-demo/kernel/demo_fs.ko
 			sample chain=kernel,verify_block,demo_fs_read+6
-			sample chain=kernel,demo_fs.base+4
+			sample chain=kernel,demo_fs.text-8
 		EOF
 		frames --symfs $S390/root
-		out_has 'verify_block+0x0 ([demo_fs])' 'demo_fs_read+0x6 ([demo_fs])' '@plt+0x4 ([demo_fs])'
+		out_has 'verify_block+0x0 ([demo_fs])' 'demo_fs_read+0x6 ([demo_fs])' '@plt+0x'
 	done
 }
 

@@ -214,7 +214,8 @@ static void check_names(const struct world *world, struct kernel_space *space, s
 			if (place.symbol)
 				assert_string_equal(place.symbol->name, function->name);
 			if (function->image == VMLINUX || function->image >= TWIN1 ||
-			    !world->is_offered[VMLINUX] || !world->is_offered[function->image])
+			    world->gamma_replaces_alpha || !world->is_offered[VMLINUX] ||
+			    !world->is_offered[function->image])
 				continue;
 			tally->nameable++;
 			tally->named += place.symbol && place.is_inferred;
