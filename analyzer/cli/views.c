@@ -38,6 +38,8 @@ struct pp_error *check_not_terminal(const struct output *output, const char *exa
 const char *flame_svg_script(void)
 {
 	return
+#include "analyzer/cli/html/matcher.js.inc"
+/* then, using it */
 #include "analyzer/cli/html/flame_svg.js.inc"
 		;
 }

@@ -1,4 +1,5 @@
 // Zoom and search for the SVG that formats/profile/flame_svg.c draws.
+/* global matcher */
 "use strict";
 
 (function () {
@@ -53,20 +54,6 @@
       frame.element.classList.toggle("outer", i < index);
       frame.element.classList.toggle("narrow", width * pixels < NARROWEST_TEXT);
     });
-  }
-
-  /**
-   * A regular expression, or plain text if it is not one.
-   * @param {string} text
-   * @returns {(name: string) => boolean}
-   */
-  function matcher(text) {
-    try {
-      const pattern = new RegExp(text, "i");
-      return (name) => pattern.test(name);
-    } catch (error) {
-      return (name) => name.includes(text);
-    }
   }
 
   /** @param {string} text */
