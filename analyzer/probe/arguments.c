@@ -86,7 +86,7 @@ static void keep_for_return(const struct probe_point *point, struct piece *piece
 static struct pp_error *fetch_variable(struct probe_point *point, struct variable *variable,
 				       const struct fetch_request *request, struct buffer *out)
 {
-	struct fetch_source source = { variable->name, .type = c_type_of(&variable->die) };
+	struct fetch_source source = { .type = c_type_of(&variable->die) };
 	struct viewpoint view = point_viewpoint(point);
 
 	TRY(variable_locate(variable, &view, &source.location, &source.image));
@@ -98,8 +98,7 @@ static struct pp_error *fetch_variable(struct probe_point *point, struct variabl
 static struct pp_error *fetch_return_value(struct probe_point *point,
 					   const struct fetch_request *request, struct buffer *out)
 {
-	struct fetch_source source = { RETVAL,
-				       point->image,
+	struct fetch_source source = { point->image,
 				       c_type_of(&point->instance.die),
 				       { { { PIECE_VALUE, .operand.base = RETVAL } }, 1 } };
 	const struct probe_rules *rules = point->image->rules;
@@ -131,11 +130,8 @@ static struct pp_error *explain_unknown(const struct probe_point *point,
 		return error_new(
 			PP_ENOTFOUND,
 			"no DWARF describes the function, so its variables have no names; use $argN or a register");
-	vector_for_each(variable, variables) {
-		if (variable->kind != VARIABLE_GLOBAL ||
-		    text_distance(name, variable->name, 2) <= 2)
-			suggestions_offer(&nearest, variable->name);
-	}
+	vector_for_each(variable, variables)
+		suggestions_offer(&nearest, variable->name);
 	if (!suggestions_put(&nearest, &hint))
 		buffer_puts(&hint, "; -V lists those that it has");
 	return error_new(PP_ENOTFOUND, "%s has no variable '%s' there%s", point->instance.name,
@@ -147,10 +143,6 @@ static struct pp_error *find_variable(struct probe_point *point, variable_vector
 {
 	const struct variable *found = variables_find(variables, name);
 
-	if (!found) {
-		TRY(variables_add_globals(point, variables));
-		found = variables_find(variables, name);
-	}
 	if (found)
 		*out = *found;
 	else

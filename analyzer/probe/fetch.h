@@ -15,7 +15,6 @@ struct fetch_request {
 
 /* A variable's type, and where it is. */
 struct fetch_source {
-	const char *name;
 	struct probe_image *image; /* that its addresses are of */
 	struct c_type type;
 	struct location location;

@@ -272,6 +272,7 @@ static struct pp_error *add_from_symbols(struct probe_image *image, const char *
 			continue;
 		TRY(instance_of_symbol(image, symbol, &instance));
 		TRY(vector_push(out, instance));
+		TRY(hash_table_put(&described, symbol->addr, image));
 	}
 	return NULL;
 }
@@ -313,7 +314,7 @@ static uint64_t function_key(struct instance *instance, bool with_line)
 }
 
 /* A part stands for its function only if nothing else is left of that. */
-static struct pp_error *drop_parts(instance_vector *instances)
+static struct pp_error *drop_parts(struct probe_image *image, instance_vector *instances)
 {
 	cleanup(hash_table_deinit) struct hash_table entered = { 0 };
 	size_t kept = 0;
@@ -327,6 +328,10 @@ static struct pp_error *drop_parts(instance_vector *instances)
 	vector_for_each(instance, instances) {
 		if (!instance->is_part || !hash_table_get(&entered, function_key(instance, true)))
 			instances->items[kept++] = *instance;
+		else
+			detail(image->target->warnings,
+			       "no probe at %s: it is a later part of %s, and the call is counted where it begins",
+			       probe_image_describe(image, instance->entry), instance->name);
 	}
 	instances->count = kept;
 	return NULL;
@@ -350,7 +355,7 @@ struct pp_error *instances_find(struct probe_image *image, const char *pattern, 
 	out->count = 0;
 	TRY(add_from_dwarf(image, pattern, out));
 	TRY(add_from_symbols(image, pattern, out));
-	TRY(drop_parts(out));
+	TRY(drop_parts(image, out));
 	vector_sort(out, compare_instances);
 	vector_for_each(instance, out) {
 		const struct instance *last = kept ? &out->items[kept - 1] : NULL;

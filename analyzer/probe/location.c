@@ -306,7 +306,8 @@ static bool fits_a_register(const struct viewpoint *view, const struct c_type *t
 	       type->size <= view->image->image->arch->word_size;
 }
 
-int location_abi_register(struct viewpoint *view, Dwarf_Die *parameter)
+/* The DWARF number of the register that the ABI passes @parameter in; negative if unsure. */
+static int abi_register(struct viewpoint *view, Dwarf_Die *parameter)
 {
 	const struct symbol *symbol = symtab_function_at(&view->image->image->symbols, view->addr);
 	const struct probe_rules *rules = view->image->rules;
@@ -353,7 +354,7 @@ static void correct_for_prologue(struct viewpoint *view, Dwarf_Die *variable, co
 		counts_from_cfa = count == 1 && base->atom == DW_OP_call_frame_cfa;
 	if (is_parameter && counts_from_cfa && (int64_t)op->number >= rules->stack_arguments_at)
 		return;
-	number = is_parameter ? location_abi_register(view, variable) : -1;
+	number = is_parameter ? abi_register(view, variable) : -1;
 	set_missing(out,
 		    is_parameter ? "has not been stored in its stack slot yet" : "is not set yet");
 	if (number >= 0)

@@ -51,9 +51,6 @@ struct viewpoint {
 must_check struct pp_error *location_find(struct viewpoint *view, Dwarf_Die *variable,
 					  struct location *out);
 
-/* The DWARF number of the register that the ABI passes @parameter in; negative if unsure. */
-int location_abi_register(struct viewpoint *view, Dwarf_Die *parameter);
-
 typedef VECTOR(uint64_t) link_addrs;
 
 /* Appends the addresses at which @variable gets a new place. */

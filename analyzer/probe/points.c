@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analyzer/annotate/code_marks.h"
 #include "analyzer/image/suggest.h"
 #include "analyzer/probe/line_points.h"
 #include "analyzer/probe/site_rules.h"
@@ -58,6 +59,19 @@ static void move_or_refuse(struct probe_point *point, const struct site_verdict 
 	}
 }
 
+/* The kernel would take a probe on a literal pool, and so change the constant. */
+static struct pp_error *refuse_data(struct probe_point *point)
+{
+	const struct code_marks *all;
+	size_t below;
+
+	TRY(image_code_marks(point->image->image, &all));
+	below = vector_count_at_most(&all->marks, link_addr, point->addr);
+	if (below && all->marks.items[below - 1].mode == MODE_DATA)
+		point->refusal = "data among the code, which a probe would corrupt";
+	return NULL;
+}
+
 struct pp_error *point_settle(struct probe_point *point)
 {
 	struct probe_image *image = point->image;
@@ -67,6 +81,8 @@ struct pp_error *point_settle(struct probe_point *point)
 	point->addr = point->wanted_addr;
 	if (point->instance.is_outside && point->is_entry)
 		point->refusal = "a copy that left no instruction in the function around it";
+	if (!point->refusal && point->is_exact)
+		TRY(refuse_data(point));
 	if (point->refusal)
 		return NULL;
 	if (!point->is_exact)

@@ -58,7 +58,10 @@ static struct pp_error *load(struct probe_image *image)
 		warn(warnings, "no inlined copies, lines or variables from %s",
 		     image->debug_info->problem);
 	image->dwarf = image->debug_info->file;
-	return image->dwarf ? dwarf_handle_open(image->dwarf, &image->handle) : NULL;
+	if (!image->dwarf)
+		return NULL;
+	TRY(dwarf_file_load_locations(image->debug_info->file));
+	return dwarf_handle_open(image->dwarf, &image->handle);
 }
 
 struct pp_error *probe_image_create(struct probe_target *target, struct image *image,
@@ -87,6 +90,7 @@ void probe_image_destroy(struct probe_image *image)
 	hash_table_for_each(files, &image->file_tables)
 		line_program_deinit(files);
 	hash_table_deinit(&image->file_tables);
+	hash_table_deinit(&image->globals);
 	hash_table_deinit(&image->by_name);
 	site_rules_destroy(image->site_rules);
 	dwarf_handle_close(&image->handle);

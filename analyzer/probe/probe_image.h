@@ -23,6 +23,7 @@ struct probe_image {
 	struct kernel_name *names;
 	struct hash_table by_name; /* the first of each name; code comes before data */
 	struct hash_table file_tables; /* a line_program for each Dwarf_CU */
+	struct hash_table globals; /* those that were searched for, by kernel_name */
 	struct site_rules *site_rules; /* made on first use */
 };
 

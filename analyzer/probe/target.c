@@ -9,6 +9,8 @@
 #include "formats/kernel/kprobe_syntax.h"
 #include "formats/kernel/saved_text.h"
 
+#define MOST_MODULE_NAME 63
+
 typedef VECTOR(struct object *) module_objects;
 
 struct module_scan {
@@ -116,6 +118,10 @@ static struct pp_error *add_module(struct probe_target *target, struct image *im
 	magic = module_info(image->file, "vermagic");
 	if (!name)
 		return error_no_memory();
+	if (!kprobe_name_is_legal(probe_text(target, "_%s", name), MOST_MODULE_NAME + 1, false))
+		return error_new(PP_EUNSUPPORTED,
+				 "%s: a definition cannot name a module that is called '%s'", path,
+				 name);
 	if (target->rules && target->rules != image->arch->probes)
 		return error_new(
 			PP_EMISMATCH,

@@ -21,7 +21,7 @@ static void find_definition(struct probe_image *image, struct variable *variable
 
 	if (!dwarf_hasattr(&variable->die, DW_AT_declaration))
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(candidates) && !variable->defined_in; i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(candidates) && !variable->link_addr; i++) {
 		const struct kernel_name *name = probe_image_lookup(candidates[i], variable->name);
 		const struct symbol *symbol = name && !name->is_code ? name->symbol : NULL;
 		const struct symtab *data;
@@ -119,40 +119,70 @@ struct pp_error *variables_add_globals(struct probe_point *point, variable_vecto
 			    false, out);
 }
 
-/* Prefers the definition, whose type is complete. One that the linker makes has none. */
+/* Prefers a definition, whose type is complete, and says whether there is one. */
+static bool find_in_unit(struct probe_image *image, Dwarf_Die *root, const char *name,
+			 struct variable *out)
+{
+	for (Dwarf_Die child = { 0 }; die_next_child(root, &child);) {
+		bool is_declaration;
+
+		if (dwarf_tag(&child) != DW_TAG_variable ||
+		    !text_equal(die_name(&child) ?: "", name))
+			continue;
+		is_declaration = dwarf_hasattr(&child, DW_AT_declaration);
+		if (is_declaration && out->name)
+			continue;
+		*out = (struct variable){ name, child, VARIABLE_GLOBAL, image };
+		find_definition(image, out);
+		if (!is_declaration)
+			return true;
+	}
+	return false;
+}
+
+/* What a search of all the units of an image gave for one name. */
+struct known_global {
+	struct variable variable;
+	size_t definitions;
+};
+
+static struct pp_error *search_units(struct probe_image *image, const char *name,
+				     struct known_global *out)
+{
+	auto_vector unit_offsets units = { 0 };
+	Dwarf_Die root;
+
+	TRY(dwarf_units_naming(image->dwarf, dwarf_has_foreign_origins(image->dwarf) ? NULL : name,
+			       &units));
+	vector_for_each(offset, &units) {
+		if (dwarf_handle_unit(&image->handle, *offset, &root))
+			out->definitions += find_in_unit(image, &root, name, &out->variable);
+	}
+	return NULL;
+}
+
 static struct pp_error *find_in_image(struct probe_image *image, const char *name,
 				      struct variable *out)
 {
 	const struct kernel_name *symbol = probe_image_lookup(image, name);
-	auto_vector unit_offsets units = { 0 };
-	size_t definitions = 0;
-	Dwarf_Die root;
+	struct known_global *known;
 
 	if (!symbol || symbol->is_code || !image->dwarf)
 		return NULL;
-	TRY(dwarf_units_naming(image->dwarf, dwarf_has_foreign_origins(image->dwarf) ? NULL : name,
-			       &units));
-	vector_for_each(offset, &units) {
-		if (!dwarf_handle_unit(&image->handle, *offset, &root))
-			continue;
-		for (Dwarf_Die child = { 0 }; die_next_child(&root, &child);) {
-			if (dwarf_tag(&child) != DW_TAG_variable ||
-			    !text_equal(die_name(&child) ?: "", name))
-				continue;
-			if (dwarf_hasattr(&child, DW_AT_location)) {
-				*out = (struct variable){ name, child, VARIABLE_GLOBAL, image };
-				definitions++;
-			} else if (!out->name && dwarf_hasattr(&child, DW_AT_declaration)) {
-				*out = (struct variable){ name, child, VARIABLE_GLOBAL };
-				find_definition(image, out);
-			}
-		}
+	known = hash_table_get(&image->globals, (uintptr_t)symbol);
+	if (!known) {
+		known = arena_new(&image->target->arena, struct known_global);
+		if (!known)
+			return error_no_memory();
+		TRY(search_units(image, symbol->symbol->name, known));
+		TRY(hash_table_put(&image->globals, (uintptr_t)symbol, known));
 	}
-	if (definitions > 1)
+	if (known->definitions > 1)
 		return error_new(
 			PP_ENOTFOUND,
 			"%s has several variables called %s, and none in this function's file",
 			probe_image_name(image), name);
+	*out = known->variable;
 	return NULL;
 }
 
@@ -160,9 +190,14 @@ struct pp_error *variables_find_global(struct probe_point *point, const char *na
 				       struct variable *out)
 {
 	struct probe_image *kernel = point->image->target->kernel;
+	Dwarf_Die root;
 
 	*out = (struct variable){ 0 };
-	TRY(find_in_image(point->image, name, out));
+	TRY(instance_unit(point->image, &point->instance, &root));
+	if (root.addr)
+		find_in_unit(point->image, &root, name, out);
+	if (!out->name)
+		TRY(find_in_image(point->image, name, out));
 	return !out->name && kernel != point->image ? find_in_image(kernel, name, out) : NULL;
 }
 

@@ -24,7 +24,7 @@ must_check struct pp_error *variables_in_scope(struct probe_point *point, variab
 /* Appends those that the point's unit defines or declares, unless @out has the name. */
 must_check struct pp_error *variables_add_globals(struct probe_point *point, variable_vector *out);
 
-/* Looks in every unit of the point's image, then in vmlinux. ->name stays NULL if there is none. */
+/* Looks in the point's unit, its image, then vmlinux. ->name stays NULL if there is none. */
 must_check struct pp_error *variables_find_global(struct probe_point *point, const char *name,
 						  struct variable *out);
 

@@ -64,9 +64,9 @@ static void store_file_header(const struct elf_file *elf, uint8_t *image)
 	store_section_header(elf, image, NAMES_INDEX, ".shstrtab", NAMES_OFFSET, NAMES_SIZE);
 }
 
-static struct pp_error *rebuild(struct dwarf_file *file, struct elf_file *elf,
-				const struct reloc_table *relocs)
+static struct pp_error *rebuild(struct dwarf_file *file)
 {
+	struct elf_file *elf = file->elf;
 	const struct elf_section *sections[DEBUG_SECTION_COUNT];
 	size_t sizes[DEBUG_SECTION_COUNT] = { 0 };
 	size_t total = CONTENTS_OFFSET, offset = CONTENTS_OFFSET;
@@ -86,7 +86,8 @@ static struct pp_error *rebuild(struct dwarf_file *file, struct elf_file *elf,
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; offset += sizes[i++]) {
 		if (!sizes[i])
 			continue;
-		TRY(debug_section_copy(elf, sections[i], relocs, image + offset));
+		if (i != DEBUG_LOC && i != DEBUG_LOCLISTS)
+			TRY(debug_section_copy(elf, sections[i], file->relocs, image + offset));
 		file->sections[i] = (struct bytes){ image + offset, sizes[i] };
 		store_section_header(elf, image, NAMES_INDEX + 1 + i, section_names[i], offset,
 				     sizes[i]);
@@ -108,6 +109,7 @@ static struct pp_error *load(struct dwarf_file *file, struct elf_file *elf,
 			     struct elf_file *dwz_elf, const struct reloc_table *relocs)
 {
 	file->elf = elf;
+	file->relocs = relocs;
 	if (elf_section_by_name(elf, ".gnu_debugaltlink")) {
 		if (!dwz_elf)
 			return error_new(
@@ -121,7 +123,7 @@ static struct pp_error *load(struct dwarf_file *file, struct elf_file *elf,
 		TRY(load(file->dwz, dwz_elf, NULL, relocs));
 	}
 	if (!is_usable_in_place(elf))
-		return rebuild(file, elf, relocs);
+		return rebuild(file);
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
 		const struct elf_section *section = debug_section_find(elf, section_names[i]);
 
@@ -159,6 +161,17 @@ struct pp_error *dwarf_file_open(struct elf_file *elf, struct elf_file *dwz_elf,
 	else
 		*out = file;
 	return error;
+}
+
+struct pp_error *dwarf_file_load_locations(struct dwarf_file *file)
+{
+	for (size_t i = DEBUG_LOC; file->rebuilt.bytes.size && i <= DEBUG_LOCLISTS; i++) {
+		if (file->sections[i].size)
+			TRY(debug_section_copy(file->elf,
+					       debug_section_find(file->elf, section_names[i]),
+					       file->relocs, (uint8_t *)file->sections[i].data));
+	}
+	return NULL;
 }
 
 void dwarf_file_close(struct dwarf_file *file)

@@ -27,7 +27,8 @@ enum dwarf_section {
 };
 
 struct dwarf_file {
-	const struct elf_file *elf;
+	struct elf_file *elf;
+	const struct reloc_table *relocs;
 	struct bytes sections[DEBUG_SECTION_COUNT];
 	struct blob rebuilt; /* an ELF file of the sections, if they could not be used in place */
 	struct dwarf_file *dwz; /* or NULL */
@@ -38,6 +39,10 @@ must_check struct pp_error *dwarf_file_open(struct elf_file *elf, struct elf_fil
 					    const struct reloc_table *relocs,
 					    struct dwarf_file **out);
 void dwarf_file_close(struct dwarf_file *file);
+
+/* Location lists are large and seldom read. Until this is called, with sole access, they may be
+ * zeros. */
+must_check struct pp_error *dwarf_file_load_locations(struct dwarf_file *file);
 
 /* For one thread at a time. libdw frees nothing that it has read until the handle is closed. */
 struct dwarf_handle {

@@ -159,6 +159,10 @@ static struct pp_error *read_header(struct line_program *program, const struct d
 		program->files.count = 0;
 	else
 		program->code = unit;
+	for (unsigned int step = 0; program->code.left && step + program->opcode_base <= UINT8_MAX;
+	     step++)
+		program->insns_of_opcode[step + program->opcode_base] =
+			(uint8_t)(step / program->line_range);
 	start_sequence(program);
 	return NULL;
 }
@@ -225,8 +229,7 @@ static bool run_standard(struct line_program *program, uint8_t opcode)
 		state->is_statement = !state->is_statement;
 		break;
 	case DW_LNS_const_add_pc:
-		state->addr += (uint64_t)((255U - program->opcode_base) / program->line_range) *
-			       program->insn_size;
+		state->addr += (uint64_t)program->insns_of_opcode[UINT8_MAX] * program->insn_size;
 		break;
 	case DW_LNS_fixed_advance_pc:
 		state->addr += cursor_u16(code);
@@ -247,10 +250,12 @@ bool line_program_next(struct line_program *program, struct line_row *row)
 		bool is_kept;
 
 		if (opcode >= program->opcode_base) {
-			unsigned int step = opcode - program->opcode_base;
+			uint32_t insns = program->insns_of_opcode[opcode];
 
-			state->addr += (uint64_t)(step / program->line_range) * program->insn_size;
-			state->line += (uint32_t)program->line_base + step % program->line_range;
+			state->addr += (uint64_t)insns * program->insn_size;
+			state->line +=
+				(uint32_t)(program->line_base + opcode - program->opcode_base) -
+				insns * program->line_range;
 		} else if (!run_standard(program, opcode)) {
 			continue;
 		}

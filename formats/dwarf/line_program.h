@@ -29,6 +29,7 @@ struct line_program {
 	const uint8_t *operand_counts;
 	uint8_t insn_size, line_range, opcode_base;
 	int8_t line_base;
+	uint8_t insns_of_opcode[256]; /* how far each special opcode advances */
 	bool starts_as_statement, is_discarded;
 	struct line_row state;
 };

@@ -1,0 +1,49 @@
+#!/bin/sh
+# Remakes one program in each form that DWARF comes in. NAME.lines has what llvm-symbolizer says of
+# every address of its code: "OFFSET FUNCTION FILE:LINE", and the same for each caller.
+set -eu
+
+compile() {
+	"$@" -O2 -ffile-prefix-map="$PWD"=/src -fno-asynchronous-unwind-tables -nostdlib first.c second.c
+}
+
+describe() {
+	llvm-objdump-14 -h "$1" | awk '$2 == ".text" { print $3, $4 }' | {
+		read -r size start
+		seq $((0x$start)) $((0x$start + 0x$size - 1))
+	} | llvm-symbolizer-14 --basenames --functions=short -e "$1" | awk -v RS= '
+		!/\?\?/ { line = NR - 1; for (i = 1; i <= NF; i++) { sub(/:[0-9]+$/, "", $i); line = line " " $i }
+			print line }' >"$1.lines"
+}
+
+# llvm-symbolizer is misled by discarded code, so it is asked about a build that has none.
+program() {
+	name=$1
+	shift
+	for discarded in -U -D; do
+		compile "$@" "$discarded"DISCARDED -o "$name" -static-pie -fpie -ffunction-sections \
+			-Wl,--gc-sections,-u,second,--build-id=none,-z,noseparate-code,-z,norelro
+		[ "$discarded" = -D ] || describe "$name"
+	done
+}
+
+program gcc5 gcc -gdwarf-5
+program gcc4 gcc -gdwarf-4
+program gcc5-64bit gcc -gdwarf-5 -gdwarf64
+program gcc-lto gcc -g -flto
+program clang5 clang -gdwarf-5
+program clang4 clang -gdwarf-4
+compile s390x-linux-gnu-gcc -g -r -o s390x.ko
+compile arm-linux-gnueabihf-gcc -g -marm -r -o arm.ko
+describe s390x.ko
+describe arm.ko
+
+objcopy --compress-debug-sections=zlib gcc5 gcc5-zlib
+objcopy --compress-debug-sections=zlib-gnu gcc5 gcc5-zdebug
+objcopy --compress-debug-sections=zstd gcc5 gcc5-zstd
+s390x-linux-gnu-objcopy --compress-debug-sections=zlib s390x.ko s390x-zlib.ko
+cp gcc5 gcc5-dwz
+cp gcc5 twin
+dwz -m shared.dwz -M shared.dwz gcc5-dwz twin
+rm twin
+chmod 644 gcc* clang* ./*.ko shared.dwz

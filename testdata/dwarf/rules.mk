@@ -1,0 +1,2 @@
+testdata-dwarf:
+	cd testdata/dwarf && sh make.sh

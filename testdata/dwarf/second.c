@@ -1,0 +1,8 @@
+#include "inner.h"
+
+void second(int amount)
+{
+	if (amount)
+		middle(amount);
+	counter = 3;
+}
