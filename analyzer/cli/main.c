@@ -53,10 +53,8 @@ static void put_overview(struct buffer *out)
 	buffer_puts(out, "usage: postperf COMMAND [OPTION]...\n\n"
 			 "Analyses a perf.data capture away from the machine that recorded it.\n\n"
 			 "Commands:\n");
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (commands[i])
-			buffer_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		buffer_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
 	buffer_puts(out, "\nExample:\n  postperf report -i perf.data --symfs target-root/\n\n"
 			 "'postperf COMMAND --help' lists a command's options.\n");
 }
@@ -66,8 +64,7 @@ static struct pp_error *find_command(const char *name, const struct command **ou
 	const char *nearest = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!commands[i])
-			continue;
+
 		if (text_equal(commands[i]->name, name)) {
 			*out = commands[i];
 			return NULL;
