@@ -23,6 +23,7 @@ static const struct opcode_row branches[] = {
 	{ OP(16) | T(20), "bc<l><a> 20,<BA>,<BD>" },
 	TO_REGISTER(X(19, 16), "lr"), COUNTING_TO_REGISTER(X(19, 16), "lr"),
 	TO_REGISTER(X(19, 528), "ctr"),
+	{ X(19, 528) | T(2), "bcctr<l> 2,<BA>" }, /* flushes the count cache */
 	TO_REGISTER(X(19, 560), "tar"), COUNTING_TO_REGISTER(X(19, 560), "tar"),
 	{ OP(17) | 2, "sc <,u20.7>" }, { OP(17) | 1, "scv <u20.7>" },
 	{ X(31, 4) | T(31), "trap" },

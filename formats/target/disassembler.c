@@ -19,7 +19,7 @@ struct disassembler {
 
 static const struct {
 	cs_arch arch;
-	int mode;
+	cs_mode mode;
 } capstone_names[ISA_COUNT] = {
 	[ISA_X86_64] = { CS_ARCH_X86, CS_MODE_64 },
 	[ISA_I386] = { CS_ARCH_X86, CS_MODE_32 },
@@ -35,7 +35,7 @@ static const struct {
 static cs_err open_engine(struct engine *engine, enum instruction_set isa)
 {
 	cs_arch arch = capstone_names[isa].arch;
-	cs_err problem = cs_open(arch, (cs_mode)capstone_names[isa].mode, &engine->handle);
+	cs_err problem = cs_open(arch, capstone_names[isa].mode, &engine->handle);
 
 	if (problem)
 		return problem;
