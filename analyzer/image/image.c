@@ -50,6 +50,12 @@ bool elf_file_has_code(const struct elf_file *file)
 	return !file->sections.count;
 }
 
+bool elf_file_is_kernel(const struct elf_file *file)
+{
+	return file->type != ET_REL &&
+	       (elf_section_by_name(file, ".init.text") || elf_section_by_name(file, "__ksymtab"));
+}
+
 bool elf_file_has_dwarf(const struct elf_file *file)
 {
 	const struct elf_section *section = elf_section_by_name(file, ".debug_info") ?:
@@ -287,10 +293,15 @@ static bool is_listed(struct bytes words, uint64_t wanted)
 
 static bool is_return_without_code(const struct image *image, uint64_t link_addr)
 {
+	const struct elf_file *file = image->file;
 	const struct elf_section *returns =
-		image->file ? elf_section_by_name(image->file, RETURNS_SECTION) : NULL;
+		file ? elf_section_by_name(file, RETURNS_SECTION) : NULL;
 
-	return returns && is_listed(returns->data, link_addr);
+	if (returns)
+		return is_listed(returns->data, link_addr);
+	/* Interrupts do not show in a program's stacks, so what ends just there was the caller. */
+	return file && elf_section_by_name(file, ".dynamic") && !elf_file_is_kernel(file) &&
+	       !elf_file_has_code(file) && symtab_at(&image->symbols, link_addr - 1);
 }
 
 bool image_is_return_address(const struct image *image, uint64_t link_addr)

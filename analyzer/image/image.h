@@ -51,6 +51,7 @@ must_check struct pp_error *image_borrow_symbols(struct image *image, const stru
 /* A debug-only file has code sections, but not their bytes. */
 bool elf_file_has_code(const struct elf_file *file);
 bool elf_file_has_dwarf(const struct elf_file *file);
+bool elf_file_is_kernel(const struct elf_file *file);
 
 /* The value of @extension for @image, made on first use. Its create may ask for others. */
 must_check struct pp_error *

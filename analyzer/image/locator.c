@@ -82,11 +82,12 @@ const char *locator_release(struct locator *locator)
 static const char *path_to_seek(struct arena *arena, const struct object *object)
 {
 	static const char mark[] = " (deleted)";
+	const char *shorter;
 
 	if (!object->build_id.size || !text_ends_with(object->path, mark))
 		return object->path;
-	return arena_strndup(arena, object->path, strlen(object->path) - strlen(mark)) ?:
-											 object->path;
+	shorter = arena_strndup(arena, object->path, strlen(object->path) - strlen(mark));
+	return shorter ?: object->path;
 }
 
 static struct pp_error *search_of(struct locator *locator, struct object *object,

@@ -37,15 +37,15 @@ struct archive_stream {
 
 static struct pp_error *damage(struct archive_stream *self)
 {
-	const char *cause = archive_error_string(self->archive);
+	const char *cause = archive_error_string(self->archive) ?: "no cause given";
 
 	if (self->failure)
 		return take(self->failure);
 	if (archive_errno(self->archive) == ENOMEM)
 		return error_no_memory();
-	return error_new(PP_ECORRUPT, "it is damaged or cut short %s%s (%s)",
-			 self->path[0] ? "at " : "at its start", self->path,
-			 cause ?: "no cause given");
+	if (!self->path[0])
+		return error_new(PP_ECORRUPT, "it is cut short, damaged or no archive (%s)", cause);
+	return error_new(PP_ECORRUPT, "it is damaged or cut short at %s (%s)", self->path, cause);
 }
 
 /* Counts what was expanded so far, and @coming bytes more. */

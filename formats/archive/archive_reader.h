@@ -11,7 +11,8 @@
 
 #define ARCHIVE_MOST_MEMBERS 2000000
 #define ARCHIVE_DEEPEST_NESTING 4
-#define ARCHIVE_HEAD_SIZE ((size_t)68 << 10)
+/* More than a zstd block, of which no part can be expanded without the whole. */
+#define ARCHIVE_HEAD_SIZE ((size_t)132 << 10)
 
 struct archive_stream;
 

@@ -37,6 +37,14 @@ test_package_inside_an_archive_with_the_capture() {
 	names -i - <"$T/case.tgz"
 }
 
+test_zstd_payload_that_starts_with_a_compressed_file() {
+	cp -r $ROOT "$T/root"
+	seq 999999 | gzip -1 | gzip -1 >"$T/root/changelog.gz"
+	tar -c -C "$T/root" changelog.gz boot lib usr | zstd >"$T/data.tar.zst"
+	tar -cf "$T/outer.tar" -C "$T" data.tar.zst
+	names -i $MACHINE/perf.data --images "$T/outer.tar"
+}
+
 test_output_of_perf_archive() {
 	sed -n 's/^build_id path=\(.*\) id=/\1 /p' $MACHINE/header.txt | while read -r path id; do
 		file=$ROOT$path

@@ -212,6 +212,23 @@ test_debug_files_alone_give_the_names() {
 		--images $MODULES/demo_hash.ko
 }
 
+test_last_call_of_a_function_keeps_its_name_in_a_debug_file() {
+	mkelf "$T/tool.debug" <<-EOF
+		elf machine=x86_64 type=dyn
+		section addr=0 size=0x20 type=nobits
+		symbol name=never_returns value=0 size=0x10
+		symbol name=next value=0x10 size=0x10
+		section name=.dynamic addr=0x2000 size=16 type=nobits flags=alloc,write
+	EOF
+	mkcapture "$T/perf.data" <<-EOF
+		event period=1
+		mmap2 start=0x1000 len=0x1000 path=/tool
+		sample chain=user,0x1004,0x1010
+	EOF
+	run postperf script -i "$T/perf.data" --images "$T/tool.debug"
+	out_has never_returns+0x4 never_returns+0x10
+}
+
 test_debuglink_joins_files_with_no_build_id_only_if_the_checksum_holds() {
 	record_program /usr/bin/reader
 	put testdata/images/no-id/reader root/usr/bin/reader

@@ -5,7 +5,7 @@
 #include "formats/base/cursor.h"
 #include "formats/base/decompress.h"
 
-#define SNIFF_STEP 512
+#define SNIFF_STEP 128 /* which can expand to 4 MB */
 #define LONGEST_SNIFF ((size_t)1 << 20)
 
 struct pp_error *file_kind_inside(struct bytes contents, enum file_kind *out)
@@ -86,6 +86,7 @@ static void describe(struct elf_file *elf, struct file_facts *facts, struct aren
 		.arch = arch_by_elf(elf->machine, elf->word_size),
 		.big_endian = elf->big_endian,
 		.is_relocatable = elf->type == ET_REL,
+		.looks_like_kernel = elf_file_is_kernel(elf),
 		.has_code = elf_file_has_code(elf),
 		.has_symbols = elf_section_by_type(elf, SHT_SYMTAB),
 		.has_dwarf = elf_file_has_dwarf(elf),
@@ -94,9 +95,6 @@ static void describe(struct elf_file *elf, struct file_facts *facts, struct aren
 	if (facts->is_relocatable) {
 		facts->module_name = module_field(elf, "name=", arena);
 		facts->release = module_field(elf, "vermagic=", arena);
-	} else {
-		facts->looks_like_kernel = elf_section_by_name(elf, ".init.text") ||
-					   elf_section_by_name(elf, "__ksymtab");
 	}
 	read_debuglink(elf, facts, arena);
 }

@@ -3,9 +3,11 @@
 #include "analyzer/image/search/file_key.h"
 #include "analyzer/image/search/unpack_cache.h"
 #include "formats/archive/archive_reader.h"
+#include "formats/base/decompress.h"
 
 #define MEMBER_ALIGNMENT 64
-#define SLOW_TO_EXPAND (UINT64_C(512) << 20)
+#define SLOW_TO_EXPAND (UINT64_C(256) << 20)
+#define ZSTD_SPEEDUP 8
 
 struct unpacking {
 	const struct wants *wants;
@@ -80,6 +82,14 @@ static struct pp_error *take_member(void *context, const struct archive_member *
 	return vector_push(&self->out->members, member);
 }
 
+/* Judged by size, not by the clock, so that a run always says the same. */
+static bool was_slow(const struct blob *archive, const struct archive_reading *reading)
+{
+	bool is_zstd = compression_of(archive->bytes) == COMPRESSION_ZSTD;
+
+	return reading->expanded_bytes > SLOW_TO_EXPAND * (is_zstd ? ZSTD_SPEEDUP : 1);
+}
+
 static struct pp_error *read_archive(const struct unpack_request *request, struct unpacking *self)
 {
 	struct archive_reading reading = {
@@ -105,7 +115,7 @@ static struct pp_error *read_archive(const struct unpack_request *request, struc
 				blob_borrow(&out->store, bytes_slice(out->store.bytes,
 								     member->offset, member->size));
 	}
-	if (reading.expanded_bytes > SLOW_TO_EXPAND && !request->inputs->cache_dir)
+	if (was_slow(request->archive, &reading) && !request->inputs->cache_dir)
 		note(request->warnings,
 		     "%s is slow to unpack; --cache DIR keeps what is needed for the next run",
 		     request->name);
