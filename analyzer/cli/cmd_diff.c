@@ -136,8 +136,9 @@ static struct pp_error *write_tree(const struct diff_view *view, enum format for
 {
 	struct flame_svg_options svg = { .title = "From A to B: red grew, blue shrank",
 					 .script = flame_svg_script(),
-					 .least_percent =
-						 view->least_percent ?: LEAST_FLAME_PERCENT,
+					 .least_percent = view->least_percent > 0 ?
+								  view->least_percent :
+								  LEAST_FLAME_PERCENT,
 					 .is_differential = true };
 	auto_call_tree struct call_tree tree = { 0 };
 	auto_buffer struct buffer subtitle = { 0 };

@@ -75,15 +75,17 @@ static void put_machine(struct json *json, const struct capture *capture)
 }
 
 static struct pp_error *put_page(struct page_data *page, const struct hot_code *code,
-				 const char *title)
+				 const struct settings *settings)
 {
 	const struct capture *capture = page->profile->analysis->capture;
 	struct buffer *out = page->sink.text;
 
-	put_head(out, title ?: capture->features.hostname ?: "Profile");
+	put_head(out, settings->title ?: capture->features.hostname ?: "Profile");
 	buffer_puts(out, "<script id=\"data\" type=\"application/json\">\n");
 	page->json = json_begin_document(out, 0);
 	put_machine(&page->json, capture);
+	json_bool(&page->json, "hasSourceText",
+		  settings->annotate.source_dir || settings->annotate.prefix);
 	TRY(page_put_events(page));
 	TRY(page_put_listings(page, code));
 	TRY(page_put_kernel_map(page));
@@ -128,7 +130,7 @@ static struct pp_error *write_profile(struct invocation *call, const struct sett
 	TRY(annotator_create(&settings->annotate, profile, &call->warnings, &annotator));
 	TRY(hot_code_build(profile, annotator, &wanted, &code));
 	annotator_warn(annotator);
-	return put_page(&page, &code, settings->title);
+	return put_page(&page, &code, settings);
 }
 
 static struct pp_error *run(struct invocation *call, void *chosen)

@@ -21,11 +21,9 @@ class CodeView {
     this.jumps = new Map(listing.jumps.map(([row, target]) => [row, target]));
     this.calls = new Map(listing.calls.map(([row, name, image]) => [row, profile.findLabel(name, image)]));
     const counts = [...this.heat.values()];
-    this.ownPeriod = counts.reduce((sum, each) => sum + each[1], 0);
     this.wholePeriod = counts.reduce((sum, each) => sum + each[1] + each[3], 0);
-    this.hottest = counts.reduce((most, each) => Math.max(most, each[1]), 1);
-    this.busiest = counts.reduce((most, each) => Math.max(most, each[3]), 1);
-    this.hotRows = [...this.heat].sort(([, a], [, b]) => b[1] - a[1] || b[3] - a[3]).map(([row]) => row);
+    this.hottest = counts.reduce((most, each) => Math.max(most, each[1], each[3]), 1);
+    this.hotRows = [...this.heat].sort(([, a], [, b]) => b[1] + b[3] - a[1] - a[3]).map(([row]) => row);
     this.marginWidth = (listing.lanes + 2) * CODE_LANE + 6;
     /** @type {number[]} the rows that are drawn */
     this.shown = [];
@@ -64,7 +62,7 @@ class CodeView {
     const pieces = this.listing.rows[row];
     const styles = pieces[pieces.length - 1];
     const [ownSamples, own, samplesBeneath, beneath] = this.heat.get(row) || [0, 0, 0, 0];
-    const ownCell = make("span.own", ownSamples ? percent(own, this.ownPeriod) : "");
+    const ownCell = make("span.own", ownSamples ? percent(own, this.wholePeriod) : "");
     const beneathCell = make("span.beneath", samplesBeneath ? percent(beneath, this.wholePeriod) : "");
     const text = make("span.text");
     const line = make("div.line", ownCell, beneathCell, text);
@@ -74,7 +72,7 @@ class CodeView {
     if (this.heat.has(row)) {
       line.title = `${count(ownSamples)} samples here, ${count(samplesBeneath)} in what it calls`;
       line.style.setProperty("--heat", String(Math.sqrt(own / this.hottest)));
-      line.style.setProperty("--beneath", String(Math.sqrt(beneath / this.busiest)));
+      line.style.setProperty("--beneath", String(Math.sqrt(beneath / this.hottest)));
     }
     if (this.jumps.has(row) || this.calls.get(row)) text.classList.add("leads");
     line.addEventListener("click", (event) => {

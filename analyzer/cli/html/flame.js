@@ -69,6 +69,8 @@ class FlameGraph {
     this.zoomed = frame;
     /** @type {HTMLButtonElement} */ (byId("reset")).disabled = frame === this.root;
     this.moveTo(frame);
+    // What lies under the frame matters more than what led to it.
+    byId("flame-scroller").scrollTop = (Math.min(frame.depth, FLAME_ROWS_ABOVE) - 3) * FLAME_ROW;
   }
 
   /** @param {Frame | undefined} frame */

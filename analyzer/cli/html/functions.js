@@ -91,7 +91,7 @@ class FunctionTable {
   makeRow(label) {
     const whole = this.profile.event.period;
     const name = nameButton(label, () => this.open(label));
-    if (label.code && label.code.listing) name.append(make("span.tag", "code"));
+    if (!label.isInlined && !(label.code && label.code.listing)) name.classList.add("quiet");
     return make(
       "tr",
       barCell("td", label.self.period, whole),

@@ -1,5 +1,5 @@
 // The module map and doctor's findings.
-/* global barCell, byId, count, make, percent */
+/* global barCell, byId, count, make, makeButton, percent */
 /* exported drawModules, drawFindings */
 "use strict";
 
@@ -9,13 +9,27 @@ function sizeText(bytes) {
   return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 1024 ** 2).toFixed(1)} MiB`;
 }
 
-/** @param {Region} region */
+/**
+ * Its button shows and hides a row for each section.
+ * @param {Region} region
+ */
 function regionName(region) {
   if (!region.sections.length) return make("td", region.name);
-  const rows = region.sections.map(({ name, address, size, source }) =>
-    make("tr", make("td", name), make("td.mono", address), make("td.number", sizeText(size)), make("td", source))
-  );
-  return make("td", make("details", make("summary", region.name), make("table.sections", ...rows)));
+  const rows = region.sections.map(({ name, address, size, source }) => {
+    const end = `0x${(BigInt(address) + BigInt(size)).toString(16)}`;
+    const cells = [make("td.mono", address), make("td.mono", end), make("td.number", sizeText(size))];
+    return make("tr.section", make("td"), make("td"), make("td", name), ...cells, make("td", source));
+  });
+  const cell = make("td");
+  const button = makeButton("button", region.name, () => {
+    const opens = !rows[0].isConnected;
+    button.setAttribute("aria-expanded", String(opens));
+    if (opens) /** @type {Element} */ (cell.parentNode).after(...rows);
+    else rows.forEach((row) => row.remove());
+  });
+  button.setAttribute("aria-expanded", "false");
+  cell.append(button);
+  return cell;
 }
 
 /** @param {PageData} data */
@@ -76,5 +90,7 @@ function drawFindings({ samples, problems, images, sendCommand }) {
     pane.append(make("p.quiet", "Then give its result to postperf with --images."));
   }
   pane.append(make("h2", "Images with samples"));
-  for (const image of images) pane.append(imageCard(image, samples));
+  for (const lacksNames of [true, false]) {
+    for (const image of images.filter((each) => each.lacksNames === lacksNames)) pane.append(imageCard(image, samples));
+  }
 }

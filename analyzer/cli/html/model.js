@@ -35,6 +35,7 @@
  * @property {string | null} arch
  * @property {number} cpus
  * @property {number} nanoseconds
+ * @property {boolean} hasSourceText
  * @property {EventData[]} events
  * @property {Code[]} code
  * @property {{slide?: string, regions: Region[]}} kernelMap

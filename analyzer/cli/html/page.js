@@ -17,6 +17,8 @@ class Page {
     this.details = new Details(this.profile);
     this.flame = new FlameGraph(this.profile, (label, node) => this.details.open(label, node));
     this.table = new FunctionTable(this.profile, (label) => this.details.open(label));
+    // Lines without their text would only crowd the code.
+    this.details.sourceSwitch.checked = data.hasSourceText;
     this.drawHeader();
     drawModules(data);
     drawFindings(data.findings);
@@ -148,11 +150,14 @@ class Page {
     event.preventDefault();
   }
 
-  /** @returns {PageData} with at least one event, so that every view has a profile */
+  /** @returns {PageData} with at least one event, and with periods to take shares of */
   static readData() {
     const data = JSON.parse(byId("data").textContent || "");
     const noNodes = { nodeLabels: [], nodeDepths: [], nodeSamples: [], nodePeriods: [] };
     if (!data.events.length) data.events.push({ name: "No event", samples: 0, period: 0, labels: [], ...noNodes });
+    for (const event of data.events) {
+      if (!event.period) Object.assign(event, { period: event.samples, nodePeriods: event.nodeSamples });
+    }
     return data;
   }
 }
