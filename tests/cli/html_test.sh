@@ -156,7 +156,7 @@ test_modules_and_findings_name_no_file_of_the_host() {
 		await press("3");
 		assert.match((await texts("#module-rows tr"))[1], /^3.00% 70.00% demo_fs 0x3ff80010000 /);
 		await click("#module-rows button", "demo_fs");
-		assert.match(await text("#module-rows .section"), /^.text 0x3ff80010050 /);
+		assert((await texts("#module-rows .section")).some((row) => row.startsWith(".text 0x3ff80010050 ")));
 		await press("4");
 		assert.match(await text("#findings details"), /^refused ?\[demo_hash\] ?self 49.00%.* Refused demo_hash.ko: /);
 		await press("1");

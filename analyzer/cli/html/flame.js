@@ -144,6 +144,7 @@ class FlameGraph {
     pen.textBaseline = "middle";
     pen.strokeStyle = ink;
     pen.lineWidth = 2;
+    for (const box of this.boxes) this.drawFloor(pen, box, ink);
     for (const box of this.boxes) {
       const top = box.row * FLAME_ROW;
       pen.globalAlpha = box.frame.depth < this.zoomed.depth ? 0.45 : 1;
@@ -156,6 +157,20 @@ class FlameGraph {
         pen.strokeRect(box.left + 1, top + 1, Math.max(box.width - 3, 1), FLAME_ROW - 3);
       }
     }
+  }
+
+  /**
+   * A faint strip under a frame's children, so that many narrow ones are not taken for its own time.
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Box} box
+   * @param {string} ink
+   */
+  drawFloor(pen, { frame, left, width, row }, ink) {
+    if (frame.depth < this.zoomed.depth) return;
+    const below = (frame.children || []).reduce((sum, child) => sum + child.weight.period, 0);
+    pen.globalAlpha = 0.12;
+    pen.fillStyle = ink;
+    pen.fillRect(left, (row + 1) * FLAME_ROW, (width * below) / frame.weight.period, FLAME_ROW - 1);
   }
 
   /**
