@@ -128,6 +128,9 @@ static struct pp_error *list_lines(struct job *job, struct invocation *call)
 	if (!job->target->options->source_dir)
 		note(&call->warnings,
 		     "to see the text of the lines, give the kernel's source with -s");
+	else if (!job->target->sources.files_found)
+		warn(&call->warnings, "%s: has no %s; give the top of the kernel's source to -s",
+		     job->target->options->source_dir, lines.items->file);
 	put_probe_lines(call, &lines);
 	return NULL;
 }

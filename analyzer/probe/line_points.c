@@ -152,6 +152,11 @@ struct pp_error *line_points_explain_absence(struct probe_target *target,
 	TRY(find_neighbours(target, spec, spec->first_line, &lines));
 	if (!lines.has_code)
 		return points_explain_absence(target, spec);
+	if (spec->pattern && !target->sources.files_found)
+		return error_new(
+			PP_ENOTFOUND,
+			"%s: its source is not under %s; give the top of the kernel's source to -s",
+			spec->text, target->options->source_dir);
 	if (spec->pattern)
 		return error_new(
 			PP_ENOTFOUND,

@@ -355,8 +355,11 @@ static void correct_for_prologue(struct viewpoint *view, Dwarf_Die *variable, co
 	if (is_parameter && counts_from_cfa && (int64_t)op->number >= rules->stack_arguments_at)
 		return;
 	number = is_parameter ? abi_register(view, variable) : -1;
-	set_missing(out,
-		    is_parameter ? "has not been stored in its stack slot yet" : "is not set yet");
+	set_missing(
+		out,
+		is_parameter ?
+			"is in a stack frame that is not set up yet; probe a line of the function" :
+			"is not set yet");
 	if (number >= 0)
 		out->pieces[0] =
 			(struct piece){ PIECE_VALUE, .operand.base = rules->registers[number] };

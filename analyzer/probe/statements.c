@@ -35,10 +35,21 @@ static void unit_statements_deinit(struct unit_statements *unit)
 	free(unit->keys);
 }
 
+/* A declaration in another unit, as after dwz, may give the whole path of the same file. */
+static const char *within_unit(const struct unit_statements *unit, const char *path)
+{
+	const char *directory = unit->lines.compile_dir;
+
+	if (directory && *directory && text_starts_with(path, directory) &&
+	    path[strlen(directory)] == '/')
+		return path + strlen(directory) + 1;
+	return path;
+}
+
 static uint32_t key_of_path(const struct unit_statements *unit, const char *path)
 {
 	for (size_t i = 0; path && i < unit->paths.count; i++) {
-		if (text_equal(unit->paths.items[i], path))
+		if (text_equal(unit->paths.items[i], within_unit(unit, path)))
 			return (uint32_t)i + 1;
 	}
 	return 0;
@@ -48,7 +59,8 @@ static struct pp_error *add_path(struct unit_statements *unit, const char *path)
 {
 	if (!path || key_of_path(unit, path))
 		return NULL;
-	return vector_push(&unit->paths, probe_text(unit->image->target, "%s", path));
+	return vector_push(&unit->paths,
+			   probe_text(unit->image->target, "%s", within_unit(unit, path)));
 }
 
 static bool is_wanted_function(const struct probe_spec *spec, const struct instance *instance)

@@ -161,6 +161,13 @@ test_lines_and_patterns() {
 	expect_one_message 'needs the source'
 }
 
+test_origin_in_another_unit() {
+	for image in gcc5 gcc-lto gcc5-dwz; do
+		run postperf probe -k testdata/dwarf/$image --images testdata/dwarf/shared.dwz -D middle:3
+		printf 'p:probe/middle_L3 _start+26\np:probe/middle_L3_1 second+14\n' | expect_out
+	done
+}
+
 test_functions_that_the_kernel_refuses() {
 	for arch in x86_64 arm64; do
 		refuses $arch blacklisted 'on the kprobe blacklist'
