@@ -64,8 +64,9 @@ static bool write_choice(const char *choices, uint64_t value, char *text)
 {
 	for (; value; value--) {
 		choices = strchr(choices, '|');
-		if (!choices++)
+		if (!choices)
 			return false;
+		choices++;
 	}
 	snprintf(text, FIELD_TEXT_CAPACITY, "%.*s", (int)strcspn(choices, "|"), choices);
 	return true;
