@@ -17,7 +17,7 @@ at() {
 # A kernel whose .text starts with _text. Its contents and symbols come from stdin.
 make_vmlinux() {
 	{
-		echo "elf machine=${1:-x86_64}"
+		echo "elf machine=x86_64"
 		echo "let base=$base"
 		echo 'build_id id=1111111111111111111111111111111111111111'
 		cat
