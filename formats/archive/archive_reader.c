@@ -42,7 +42,9 @@ static struct pp_error *damage(struct archive_stream *self)
 	if (self->failure)
 		return take(self->failure);
 	if (archive_errno(self->archive) == ENOMEM)
-		return error_no_memory();
+		return error_new(
+			PP_ELIMIT,
+			"one of its headers asks for more memory than there is, so it is probably damaged; copy it again");
 	if (!self->path[0])
 		return error_new(PP_ECORRUPT, "it is cut short, damaged or no archive (%s)", cause);
 	return error_new(PP_ECORRUPT, "it is damaged or cut short at %s (%s)", self->path, cause);

@@ -189,3 +189,11 @@ test_archive_with_too_many_members_is_refused() {
 	run_status 1 timeout 120 postperf script -j1 -i $MACHINE/perf.data --images "$T/many.deb"
 	expect_one_message 'more than 2000000 members'
 }
+
+test_header_that_claims_a_huge_name_ends_cleanly() {
+	release_only
+	printf '070701%088dF0000000%08dname' 0 0 >"$T/bad.cpio"
+	ulimit -v 2000000
+	run timeout 60 postperf script -j1 -i $MACHINE/perf.data --images "$T/bad.cpio"
+	err_has 'bad.cpio: it is cut short, damaged or no archive'
+}
