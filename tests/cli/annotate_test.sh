@@ -374,7 +374,7 @@ test_module_is_found_by_name() {
 }
 
 test_plt_call_has_a_name() {
-	for arch in x86_64 i386 s390x arm64 arm; do
+	for arch in x86_64 i386 s390x arm64 arm ppc64le; do
 		run postperf annotate -x $fixtures/$arch.so greet
 		out_matches '→ .*puts@plt$'
 	done
