@@ -153,6 +153,16 @@ static bool arm64_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 	return addr >> 52 == 0xfff;
 }
 
+/* The id is MIDR_EL1 of the first core, which is a little one where there are two kinds. */
+static unsigned int arm64_variants_for_cpu(const char *cpuid)
+{
+	uint64_t midr;
+
+	if (!text_to_u64(cpuid, 16, &midr))
+		return (1U << ARM64_VARIANTS) - 1;
+	return 1U << ((midr & 0xff00fff0) == 0x4100d030 ? ARM64_CORTEX_A53 : ARM64_PLAIN);
+}
+
 const struct kernel_rules arm64_kernel_rules = {
 	.slide_alignment = 0x10000,
 	.branch_reach = 128 << 20,
@@ -160,6 +170,7 @@ const struct kernel_rules arm64_kernel_rules = {
 	.variant_count = ARM64_VARIANTS,
 	.return_tenths = 37,
 	.may_hold_modules = arm64_may_hold_modules,
+	.variants_for_cpu = arm64_variants_for_cpu,
 	.needs_room = arm64_needs_room,
 	.make_room = arm64_make_room,
 };

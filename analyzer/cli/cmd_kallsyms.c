@@ -53,7 +53,7 @@ static void warn_of_gaps(struct warnings *warnings, const struct kernel_map *map
 
 	if (!map->kernel.is_named_by_kallsyms && (!map->kernel.image || !map->has_slide))
 		warn(warnings,
-		     "the kernel's own symbols are left out: it has no %s; `postperf doctor` "
+		     "the kernel's own symbols are left out: it has no %s; 'postperf doctor' "
 		     "says what to supply",
 		     map->kernel.image ? "address" : "image");
 	vector_for_each(module, &map->modules) {
@@ -63,7 +63,7 @@ static void warn_of_gaps(struct warnings *warnings, const struct kernel_map *map
 	if (first)
 		warn(warnings,
 		     "%zu of %zu modules are left out, such as %s, for want of an image or an address; "
-		     "`postperf maps` lists them",
+		     "'postperf maps' lists them",
 		     missing, map->modules.count, first->object->name);
 }
 
@@ -81,7 +81,7 @@ static struct pp_error *run(struct invocation *call, void *settings)
 		return error_new(
 			PP_ENOTFOUND,
 			"%s: no kernel symbol can be placed; supply vmlinux and the modules "
-			"with --symfs or --images (`postperf doctor` says which)",
+			"with --symfs or --images ('postperf doctor' says which)",
 			call->capture ?: "perf.data");
 	warn_of_gaps(&call->warnings, &map);
 	return (call->json ? print_json : print_text)(&call->output, &symbols);

@@ -9,6 +9,16 @@
 /* With this many return addresses, a vmlinux that fits at no slide is not the one that ran. */
 #define AMPLE_WITNESSES 200
 
+const char *const map_end_symbols[] = { "_etext", "_edata", "_end", "_einittext" };
+
+const char *core_length_misfit(struct kernel_space *space)
+{
+	return arena_printf(&space->arena,
+			    "its text is not 0x%" PRIx64
+			    " bytes long, as the recorded kernel's was",
+			    space->core.map_end - space->core.anchor_addr);
+}
+
 bool core_map_ends_at(const struct core *core, uint64_t addr)
 {
 	return core->map_end == addr || core->map_end == align_up(addr, SMALLEST_PAGE) ||
@@ -56,14 +66,12 @@ static bool marker_addr(struct image *image, const char *name, uint64_t *link_ad
 	return true;
 }
 
-/* Recorders end the map at the end of the text, of the data, or of everything. */
 static bool length_fits(const struct core *core)
 {
-	static const char *const ends[] = { "_etext", "_edata", "_end", "_einittext" };
 	uint64_t end;
 
-	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
-		if (marker_addr(core->image, ends[i], &end) &&
+	for (size_t i = 0; i < ARRAY_SIZE(map_end_symbols); i++) {
+		if (marker_addr(core->image, map_end_symbols[i], &end) &&
 		    core_map_ends_at(core, end + core->slide))
 			return true;
 	}
@@ -85,7 +93,8 @@ static struct pp_error *test_slide(struct kernel_space *space, enum verdict *ver
 	return core->evidence ? NULL : error_no_memory();
 }
 
-static struct pp_error *slide_from_kallsyms(struct kernel_space *space)
+/* With @on_trust, the file that the user named is taken unless the samples object. */
+static struct pp_error *slide_from_kallsyms(struct kernel_space *space, bool on_trust)
 {
 	struct saved_candidate_text *candidate;
 	struct core *core = &space->core;
@@ -103,29 +112,10 @@ static struct pp_error *slide_from_kallsyms(struct kernel_space *space)
 			continue;
 		core->slide = runtime_addr - link_addr;
 		TRY(test_slide(space, &verdict));
-		if (verdict == FIT_CONFIRMED)
+		if (verdict == FIT_CONFIRMED ||
+		    (verdict == FIT_UNDECIDED && on_trust && candidate->contents.was_named))
 			core->source = ADDRESS_SAVED_KALLSYMS;
 	}
-	return NULL;
-}
-
-/* When the samples can say nothing, the kallsyms that the user named is taken at its word. */
-static struct pp_error *slide_from_named_kallsyms(struct kernel_space *space)
-{
-	struct saved_candidate_text *candidate;
-	struct core *core = &space->core;
-	uint64_t link_addr, runtime_addr;
-	enum verdict verdict;
-
-	TRY(saved_candidate(space, SAVED_KALLSYMS, 0, &candidate));
-	if (!candidate || !candidate->contents.was_named || candidate->is_system_map ||
-	    !marker_addr(core->image, "_stext", &link_addr) ||
-	    !saved_text_symbol(&candidate->text, "_stext", &runtime_addr))
-		return NULL;
-	core->slide = runtime_addr - link_addr;
-	TRY(test_slide(space, &verdict));
-	if (verdict != FIT_CONTRADICTED)
-		core->source = ADDRESS_SAVED_KALLSYMS;
 	return NULL;
 }
 
@@ -134,13 +124,13 @@ static struct pp_error *slide_without_map(struct kernel_space *space)
 	struct core *core = &space->core;
 	const char *evidence = NULL;
 
-	TRY(slide_from_kallsyms(space));
+	TRY(slide_from_kallsyms(space, false));
 	if (core->source)
 		return NULL;
 	if (!space->context.inputs->no_infer)
 		TRY(infer_slide(space, core->image, &core->slide, &evidence));
 	if (!evidence)
-		return slide_from_named_kallsyms(space);
+		return slide_from_kallsyms(space, true);
 	core->source = ADDRESS_INFERRED;
 	core->evidence = evidence;
 	core->verification = core->verification ?: VERIFIED_BY_SAMPLES;
@@ -236,10 +226,7 @@ static struct pp_error *check_image(struct kernel_space *space, const char **mis
 		*misfit = arena_printf(&space->arena, "the samples do not fit it: only %s",
 				       core->evidence);
 	else if (verdict == FIT_UNDECIDED && has_length && !length_fits(core))
-		*misfit = arena_printf(&space->arena,
-				       "its text is not 0x%" PRIx64 " bytes long, as the recorded "
-				       "kernel's was",
-				       core->map_end - core->anchor_addr);
+		*misfit = core_length_misfit(space);
 	else if (verdict == FIT_UNDECIDED && has_length && core->release &&
 		 space->context.target.release)
 		core->verification = VERIFIED_BY_SIZE;

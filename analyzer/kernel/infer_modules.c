@@ -181,20 +181,31 @@ static struct pp_error *tell_doubt(struct kernel_space *space, const struct name
 	return NULL;
 }
 
+static bool was_told(const struct kernel_space *space, size_t index)
+{
+	for (size_t i = space->known_modules; i < index; i++) {
+		if (space->modules.items[i]->object == space->modules.items[index]->object)
+			return true;
+	}
+	return false;
+}
+
 static struct pp_error *tell(struct kernel_space *space)
 {
-	size_t count = space->modules.count - space->known_modules;
 	auto_buffer struct buffer names = { 0 };
+	size_t count = 0;
 
+	for (size_t i = space->known_modules; i < space->modules.count; i++) {
+		if (!was_told(space, i) && count++ < MOST_NAMES_TOLD)
+			buffer_printf(&names, "%s%s", count > 1 ? ", " : "",
+				      space->modules.items[i]->object->name);
+	}
 	if (!count)
 		return NULL;
-	for (size_t i = 0; i < MIN(count, MOST_NAMES_TOLD); i++)
-		buffer_printf(&names, "%s%s", i ? ", " : "",
-			      space->modules.items[space->known_modules + i]->object->name);
 	if (count > MOST_NAMES_TOLD)
 		buffer_printf(&names, " and %zu more", count - MOST_NAMES_TOLD);
 	note(space->context.warnings,
-	     "%s: no map gives the address, so it was inferred from the samples; `postperf maps` "
+	     "%s: no map gives the address, so it was inferred from the samples; 'postperf maps' "
 	     "shows the evidence, and --proc-modules would settle it",
 	     buffer_string(&names));
 	return buffer_check(&names);

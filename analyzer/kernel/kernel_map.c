@@ -33,11 +33,6 @@ const char *verification_name(enum verification verification)
 	return names[verification];
 }
 
-static bool has_vmlinux_names(const struct core *core)
-{
-	return core->image && core->source && core->image->symbols.symbols.count;
-}
-
 static void describe_core(const struct kernel_space *space, struct kernel_map *map)
 {
 	const struct saved_state *saved = &space->saved;
@@ -48,7 +43,7 @@ static void describe_core(const struct kernel_space *space, struct kernel_map *m
 		.name = "kernel",
 		.object = core->object,
 		.image = core->image,
-		.is_named_by_kallsyms = saved->kallsyms && !has_vmlinux_names(core),
+		.is_named_by_kallsyms = saved->kallsyms && !core_has_names(core),
 		.start = core->start,
 		.end = core->end,
 		.source = core->source,
@@ -201,7 +196,7 @@ static struct pp_error *list_saved(struct kernel_space *space, kernel_symbols *o
 		const struct module *module = space_find_module(space, entry->module);
 		bool is_core = !entry->module[0];
 
-		if (!saved_entry_is_code(entry) || (is_core && has_vmlinux_names(&space->core)) ||
+		if (!saved_entry_is_code(entry) || (is_core && core_has_names(&space->core)) ||
 		    (module && (module->image || !module->saved.symbols.count)))
 			continue;
 		TRY(vector_push(out, (struct kernel_symbol){
@@ -217,7 +212,7 @@ struct pp_error *kernel_space_symbols(struct kernel_space *space, kernel_symbols
 	hold_lock(&space->lock);
 
 	TRY(describe(space, &map));
-	if (has_vmlinux_names(&space->core))
+	if (core_has_names(&space->core))
 		TRY(list_vmlinux(&space->core, out));
 	vector_for_each(module, &space->modules)
 		TRY(list_module(space, *module, out));

@@ -58,6 +58,7 @@ struct kernel_context {
 	struct object_table *objects;
 	struct warnings *warnings;
 	struct kernel_chain_source chains;
+	const char *cpuid; /* from the header, or NULL */
 	struct image *recorded_symbols; /* that the capture holds, by run-time address; or NULL */
 };
 

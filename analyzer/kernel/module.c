@@ -6,6 +6,9 @@
 /* How many modules are opened in the hope that their addresses alone show the loader. */
 #define MOST_MODULES_ASKED 6
 
+/* In tenths of a bit: by how much the samples must favour one loader over another. */
+#define CLEAR_LEAD 80
+
 static bool allows(const struct module *module, unsigned int variant)
 {
 	return (module->variants ?: 1) >> variant & 1;
@@ -157,6 +160,8 @@ static struct pp_error *variants_by_address(struct kernel_space *space, unsigned
 	size_t asked = 0;
 
 	*allowed = (1U << space->rules->variant_count) - 1;
+	if (space->rules->variants_for_cpu && space->context.cpuid)
+		*allowed = space->rules->variants_for_cpu(space->context.cpuid);
 	for (size_t i = 0; i < space->known_modules && asked < MOST_MODULES_ASKED; i++) {
 		struct module *module = space->modules.items[i];
 
@@ -194,6 +199,21 @@ static struct pp_error *weigh_variants(struct kernel_space *space, int64_t *weig
 	return NULL;
 }
 
+/* Whether a module with samples would have had its code elsewhere under @rival. */
+static bool variant_matters(const struct kernel_space *space, unsigned int rival)
+{
+	for (size_t i = 0; i < space->known_modules; i++) {
+		const struct module *module = space->modules.items[i];
+
+		if (module_was_seen(module, &space->evidence) && module->image &&
+		    allows(module, rival) && allows(module, space->variant) &&
+		    module_layout_code_offset(&module->layouts[rival]) !=
+			    module_layout_code_offset(&module->layouts[space->variant]))
+			return true;
+	}
+	return false;
+}
+
 /* One loader laid out every module, so all of them have a say. */
 static struct pp_error *choose_variant(struct kernel_space *space)
 {
@@ -207,6 +227,15 @@ static struct pp_error *choose_variant(struct kernel_space *space)
 	for (unsigned int variant = 0; variant < space->rules->variant_count; variant++) {
 		if ((allowed >> variant & 1) && weights[variant] > weights[space->variant])
 			space->variant = variant;
+	}
+	for (unsigned int rival = 0; rival < space->rules->variant_count; rival++) {
+		if ((allowed >> rival & 1) &&
+		    weights[rival] > weights[space->variant] - CLEAR_LEAD &&
+		    variant_matters(space, rival))
+			warn(space->context.warnings,
+			     "too few samples show which size this kernel gives a module's PLT, so module "
+			     "names may be a few bytes off; record as root, or pass --proc-sections or "
+			     "--kallsyms");
 	}
 	space->has_variant = true;
 	return NULL;

@@ -55,7 +55,6 @@ static void compare_with_vmlinux(struct kernel_space *space, const struct saved_
 static void compare_with_map(struct kernel_space *space,
 			     const struct saved_candidate_text *candidate, struct judgement *out)
 {
-	static const char *const ends[] = { "_etext", "_edata", "_end", "_einittext" };
 	const struct core *core = &space->core;
 	bool has_end = false;
 	uint64_t addr;
@@ -75,8 +74,8 @@ static void compare_with_map(struct kernel_space *space,
 	out->is_verified = !candidate->is_system_map;
 	if (!core_map_has_real_length(space) || core->image)
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
-		if (!saved_text_symbol(&candidate->text, ends[i], &addr))
+	for (size_t i = 0; i < ARRAY_SIZE(map_end_symbols); i++) {
+		if (!saved_text_symbol(&candidate->text, map_end_symbols[i], &addr))
 			continue;
 		has_end = true;
 		if (core_map_ends_at(core, addr + out->slide)) {
@@ -85,11 +84,7 @@ static void compare_with_map(struct kernel_space *space,
 		}
 	}
 	if (has_end)
-		out->misfit =
-			arena_printf(&space->arena,
-				     "its text is not 0x%" PRIx64 " bytes long, as the recorded "
-				     "kernel's was",
-				     core->map_end - core->anchor_addr);
+		out->misfit = core_length_misfit(space);
 }
 
 /* How far the code symbol at @index reaches. */
@@ -151,7 +146,7 @@ static struct pp_error *judge(struct kernel_space *space,
 			"capture; pass --kaslr-offset, or supply vmlinux";
 	if (out->misfit)
 		return NULL;
-	if (core->image && core->source && core->image->symbols.symbols.count)
+	if (core_has_names(core))
 		compare_with_vmlinux(space, &candidate->text, out);
 	else if (!out->is_verified && !core->anchor)
 		TRY(compare_with_samples(space, &candidate->text, out));
@@ -161,7 +156,7 @@ static struct pp_error *judge(struct kernel_space *space,
 struct pp_error *saved_choose_kallsyms(struct kernel_space *space)
 {
 	const struct core *core = &space->core;
-	bool has_names = core->image && core->source && core->image->symbols.symbols.count;
+	bool has_names = core_has_names(core);
 	struct saved_candidate_text *candidate;
 	struct judgement judgement;
 

@@ -27,6 +27,11 @@ struct core {
 	struct hash_table globals; /* its symbols by name, once stubs need them */
 };
 
+static inline bool core_has_names(const struct core *core)
+{
+	return core->image && core->source && core->image->symbols.symbols.count;
+}
+
 struct saved_entries {
 	VECTOR(const struct saved_entry *) symbols, sections;
 };
@@ -117,6 +122,10 @@ must_check struct pp_error *space_settle(struct kernel_space *space);
 
 /* core.c */
 must_check struct pp_error *core_settle(struct kernel_space *space);
+/* Recorders end the kernel's map at one of these. */
+extern const char *const map_end_symbols[4];
+/* Why an image in which none of them is at that end is refused. */
+const char *core_length_misfit(struct kernel_space *space);
 /* Whether the recorded length of the kernel's map ends at a symbol at @addr. */
 bool core_map_ends_at(const struct core *core, uint64_t addr);
 /* Whether the map's length is that of the kernel's text, rather than a recorder's guess. */

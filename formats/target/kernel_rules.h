@@ -60,6 +60,8 @@ struct kernel_rules {
 	bool shortens_calls; /* an indirect call may be patched, and then returns early */
 	bool (*may_hold_modules)(uint64_t runtime_addr, uint64_t kernel_start);
 	bool (*may_hold_overflow)(uint64_t runtime_addr); /* optional: once that area is full */
+	/* Optional: a bit for each variant that goes with the CPU, as perf identifies it. */
+	unsigned int (*variants_for_cpu)(const char *cpuid);
 	/* Optional, but both or neither. */
 	bool (*needs_room)(uint32_t reloc_type);
 	struct pp_error *(*make_room)(struct module_plan *plan, unsigned int variant);

@@ -125,6 +125,17 @@ test_s390_module_is_the_same_from_its_base_or_its_text() {
 	done
 }
 
+test_s390_entry_size_that_nothing_shows_is_warned_of() {
+	mkcapture "$T/perf.data" <<-EOF
+		include $S390/header.txt
+		event period=1
+		mmap pid=-1 time=0 start=demo_fs.base len=0x4000 path=/lib/modules/6.1.0-demo/kernel/demo_fs.ko
+		sample chain=kernel,demo_fs_read
+	EOF
+	frames --symfs $S390/root
+	err_has 'too few samples' --proc-sections
+}
+
 test_file_offset_of_text_plays_no_part() {
 	module m s390x <<-EOF
 		section name=.text offset=0x68 size=0x14000 align=8 fill=7
