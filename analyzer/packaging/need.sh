@@ -27,6 +27,7 @@ requirements() {
 		test program zstd zstd zstd
 		test program bzip2 bzip2 bzip2
 		test program jq jq jq
+		test program xmllint libxml2-utils libxml2
 		test program tmux tmux tmux
 		fuzz program clang clang clang
 		fuzz package libclang-rt-dev libclang-rt-dev compiler-rt
@@ -53,7 +54,6 @@ requirements() {
 		javascript program tsc node-typescript typescript
 		peers program node nodejs nodejs
 		peers program chromium chromium chromium
-		peers program xmllint libxml2-utils libxml2
 		peers program go golang-go golang
 		peers package libdevel-nytprof-perl libdevel-nytprof-perl perl-Devel-NYTProf
 		lab program python3 python3 python3
