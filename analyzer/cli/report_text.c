@@ -63,6 +63,22 @@ static const char *cell_text(struct printer *printer, const struct sort_key *key
 	return buffer_string(&printer->cell);
 }
 
+/* Neighbours are often alike in a column. */
+static size_t widest_cell(struct printer *printer, const struct sort_key *key)
+{
+	const struct report_entry *measured = NULL;
+	size_t widest = 0, width;
+
+	vector_for_each(entry, &printer->table->entries) {
+		if (measured && !key_compare(key, &measured->subject, &(*entry)->subject))
+			continue;
+		measured = *entry;
+		width = safe_text_width(cell_text(printer, key, measured));
+		widest = MAX(widest, width);
+	}
+	return widest;
+}
+
 static void add_figure(struct printer *printer, const char *heading, enum figure figure)
 {
 	size_t each = figure <= FIGURE_SELF ? PERCENT_WIDTH : COUNT_WIDTH;
@@ -92,9 +108,7 @@ static void choose_columns(struct printer *printer)
 
 		if (any_varies && only_value(printer, column.key))
 			continue;
-		vector_for_each(entry, &printer->table->entries)
-			column.width = MAX(column.width,
-					   safe_text_width(cell_text(printer, column.key, *entry)));
+		column.width = MAX(column.width, widest_cell(printer, column.key));
 		column.width = MIN(column.width, WIDEST_COLUMN);
 		printer->columns[printer->column_count++] = column;
 	}

@@ -108,10 +108,11 @@ void site_identity(const struct site *site, uint64_t identity[2])
 					 frame->addr;
 }
 
-void site_put_name(struct buffer *out, const struct site *site, int digits)
+void site_put_name(struct buffer *out, const struct site *site, size_t digits)
 {
 	if (!site->name) {
-		buffer_printf(out, "%#.*" PRIx64, digits, site->frame->addr);
+		buffer_puts(out, site->frame->addr ? "0x" : "");
+		buffer_put_hex(out, site->frame->addr, digits, '0');
 		return;
 	}
 	buffer_puts(out, site->name);

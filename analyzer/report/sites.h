@@ -44,5 +44,5 @@ void site_table_deinit(struct site_table *table);
 void site_identity(const struct site *site, uint64_t identity[2]);
 
 /* "name", "name (inlined)", or the address in at least @digits. */
-void site_put_name(struct buffer *out, const struct site *site, int digits);
+void site_put_name(struct buffer *out, const struct site *site, size_t digits);
 int site_compare_names(const struct site *a, const struct site *b);

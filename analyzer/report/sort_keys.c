@@ -114,18 +114,23 @@ void key_identity(const struct sort_key *key, const struct subject *subject, uin
 	}
 }
 
+static int compare_pooled(const char *a, const char *b)
+{
+	return a == b ? 0 : strcmp(a, b);
+}
+
 int key_compare(const struct sort_key *key, const struct subject *a, const struct subject *b)
 {
 	if (names_function(key))
 		return site_compare_names(site_of(key, a), site_of(key, b)) ?:
 			       COMPARE(offset_of(key, a), offset_of(key, b));
 	return COMPARE(number_of(key, a), number_of(key, b)) ?:
-		       strcmp(string_of(key, a), string_of(key, b));
+		       compare_pooled(string_of(key, a), string_of(key, b));
 }
 
 static void put_function(struct buffer *out, const struct sort_key *key, const struct site *site)
 {
-	buffer_printf(out, "[%c] ", cpu_mode_letter(site->frame->mode));
+	buffer_put(out, (const char[]){ '[', cpu_mode_letter(site->frame->mode), ']', ' ' }, 4);
 	site_put_name(out, site, 16);
 	if (key->kind == KEY_SYMBOL_OFFSET && site->name)
 		buffer_printf(out, "+0x%" PRIx64, site->frame->place.offset);

@@ -117,10 +117,20 @@ static inline size_t printable_length(const char *text)
 	return utf8_sequence_length(text, 4);
 }
 
+/* How much printable ASCII @text starts with: nearly always all of it. */
+static inline size_t plain_length(const char *text)
+{
+	size_t length = 0;
+
+	while ((uint8_t)(text[length] - ' ') < 0x7f - ' ')
+		length++;
+	return length;
+}
+
 void buffer_put_safe(struct buffer *buffer, const char *text)
 {
 	while (*text) {
-		size_t run = 0;
+		size_t run = plain_length(text);
 
 		for (size_t length; (length = printable_length(text + run));)
 			run += length;
@@ -135,8 +145,9 @@ void buffer_put_safe(struct buffer *buffer, const char *text)
 
 size_t safe_text_width(const char *text)
 {
-	size_t width = 0;
+	size_t width = plain_length(text);
 
+	text += width;
 	while (*text) {
 		size_t length = printable_length(text);
 
