@@ -1,4 +1,5 @@
 # shellcheck shell=sh
+# shellcheck disable=SC3045 # dash and bash both have ulimit -v
 # Packages and archives, as images and as the capture.
 
 MACHINE=testdata/machines/s390x
