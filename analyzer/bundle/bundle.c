@@ -4,6 +4,12 @@
 #include "analyzer/kernel/kernel_map.h"
 #include "formats/base/spool.h"
 
+static const char *const code_owners[] = {
+	[BUNDLE_PROGRAM_CODE] = "the programs",
+	[BUNDLE_KERNEL_CODE] = "vmlinux",
+	[BUNDLE_ALL_CODE] = "each image",
+};
+
 static uint64_t hash_frame(const struct frame *frame)
 {
 	uint64_t hash = hash_combine(frame->addr, hash_string(frame_name(frame)));
@@ -122,7 +128,7 @@ struct pp_error *bundle_make(struct analysis *analysis, const struct bundle_opti
 		if (depth != BUNDLE_SYMBOLS)
 			note(analysis->warnings,
 			     "the bundle also keeps the code of %s, since this capture's frames depend on it",
-			     depth == BUNDLE_KERNEL_CODE ? "vmlinux" : "each image");
+			     code_owners[depth]);
 		return sink->write(sink->context, bundle.bytes.data, bundle.bytes.size);
 	}
 	if (options->symbols_only)

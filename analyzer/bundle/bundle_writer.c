@@ -84,9 +84,9 @@ static const char *path_of_image(struct arena *arena, const struct search *searc
 static struct pp_error *add_elf(struct packing *self, const struct search *search,
 				const struct elf_file *file, const char *path)
 {
-	bool keep_code = search->kind == OBJECT_VDSO ||
-			 self->depth >= (search->kind == OBJECT_KERNEL ? BUNDLE_KERNEL_CODE :
-									 BUNDLE_ALL_CODE);
+	bool keep_code = search->kind == OBJECT_VDSO || self->depth == BUNDLE_ALL_CODE ||
+			 self->depth == (search->kind == OBJECT_KERNEL ? BUNDLE_KERNEL_CODE :
+									 BUNDLE_PROGRAM_CODE);
 	struct blob contents = borrow_all(&file->contents);
 
 	if (self->depth != BUNDLE_WHOLE_FILES)

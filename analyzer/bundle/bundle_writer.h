@@ -5,9 +5,10 @@
 #include "formats/archive/archive_writer.h"
 #include "formats/perf/capture_files.h"
 
-/* From the least to the most. */
+/* Roughly from the smallest bundle to the largest. */
 enum bundle_depth {
 	BUNDLE_SYMBOLS,
+	BUNDLE_PROGRAM_CODE,
 	BUNDLE_KERNEL_CODE,
 	BUNDLE_ALL_CODE,
 	BUNDLE_WHOLE_FILES,
