@@ -10,11 +10,12 @@ work=$(realpath "$1")
 mkdir "$work"
 
 # usage: inside ROOT SCRIPT
-# The mount lives in a namespace of its own, so none outlasts the script.
+# The mounts live in a namespace of their own, so none outlasts the script.
 inside() {
 	echo "== $1: $2"
 	# shellcheck disable=SC2016 # for the inner shell
-	unshare --mount sh -c 'mount -t proc proc "$0/proc" && exec chroot "$0" sh -ec "$1"' "$work/$1" "$2"
+	unshare --mount sh -c 'mount -t proc proc "$0/proc" && mount -t devpts devpts "$0/dev/pts" &&
+		exec chroot "$0" sh -ec "$1"' "$work/$1" "$2"
 }
 
 works='postperf report -i /s390x/perf.data --symfs /s390x/root --strict | grep -m1 hash_round'
