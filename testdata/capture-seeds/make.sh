@@ -10,8 +10,8 @@ mkcapture=$1 recipe=testdata/capture-seeds/records.txt seeds=testdata/fuzz
 "$mkcapture" $seeds/capture/record-81 compress=81 chunk=500 killed <$recipe
 "$mkcapture" $seeds/capture/record-83 compress=83 layout=pipe <$recipe
 
-for program in gzip xz zstd; do
-	{ $program -c <$recipe && echo again | $program -c; } >$seeds/compressed/$program
+for program in 'gzip -n' xz zstd; do
+	{ $program -c <$recipe && echo again | $program -c; } >"$seeds/compressed/${program% *}"
 done
 
 # A feature's number, then its contents.
