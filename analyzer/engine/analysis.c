@@ -89,6 +89,7 @@ static struct pp_error *freeze(struct analysis *analysis)
 		.objects = &analysis->objects,
 		.warnings = analysis->warnings,
 		.chains = kernel_chains_of(analysis->capture),
+		.cpuid = analysis->capture->features.cpu_id,
 		.recorded_symbols = analysis->recorded_symbols,
 	};
 
