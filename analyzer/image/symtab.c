@@ -99,20 +99,28 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 	return NULL;
 }
 
-static int compare_extents(const struct symbol *a, const struct symbol *b)
+/* x86 lays thunks side by side under one sized name, which says less than each one's label. */
+static int naming_rank(const struct symbol *symbol)
 {
-	return COMPARE(a->size > 0, b->size > 0) ?: COMPARE(a->rank, b->rank);
+	return symbol->rank == SYMBOL_SIZED && text_ends_with(symbol->name, "_array") ?
+		       2 * SYMBOL_MARKER + 1 :
+		       2 * symbol->rank;
 }
 
-/* From worst to best: the name that a program's callers know it by wins. */
+static int compare_extents(const struct symbol *a, const struct symbol *b)
+{
+	return COMPARE(a->size > 0, b->size > 0) ?: COMPARE(naming_rank(a), naming_rank(b));
+}
+
+/* From worst to best: an exported name wins, and among those perf's choice. */
 static int compare_aliases(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
 	return compare_extents(a, b)						 ?:
 		       COMPARE(a->binding != STB_LOCAL, b->binding != STB_LOCAL) ?:
-		       COMPARE(strspn(b->name, "_"), strspn(a->name, "_"))	 ?:
 		       COMPARE(a->binding != STB_WEAK, b->binding != STB_WEAK)	 ?:
+		       COMPARE(strspn(b->name, "_"), strspn(a->name, "_"))	 ?:
 		       COMPARE(strlen(a->name), strlen(b->name))		 ?:
 		       strcmp(b->name, a->name);
 }

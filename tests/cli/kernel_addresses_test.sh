@@ -246,6 +246,22 @@ test_short_alias_hides_nothing_of_a_long_one() {
 	printf '%s ([m])\n' entry+0x4 __table+0x14 | expect_out
 }
 
+test_first_thunk_of_an_array_has_its_own_name() {
+	module m arm64 <<-EOF
+		section name=.text size=0x20
+		symbol name=thunk_array value=0 size=0x20 type=notype
+		symbol name=thunk_a value=0 size=0 type=notype
+		symbol name=thunk_b value=0x10 size=0 type=notype
+	EOF
+	record arm64 <<-EOF
+		mmap2 pid=-1 time=0 start=0xffff800000000000 len=0x1000 path=/m.ko build_id=6d
+		sample chain=kernel,0xffff800000000004
+		sample chain=kernel,0xffff800000000014
+	EOF
+	frames --images "$T/images"
+	printf '%s ([m])\n' thunk_a+0x4 thunk_b+0x4 | expect_out
+}
+
 test_last_call_belongs_to_its_function_and_an_interrupt_to_the_next() {
 	module m arm64 <<-EOF
 		section name=.text words=0xd503201f,0x94000000,0xd503201f,0xd65f03c0,0xd503201f,0x94000000
