@@ -78,6 +78,20 @@ static struct pp_error *anchor_in_earlier_section(struct probe_image *image,
 	return error;
 }
 
+/*
+ * An unseen module may repeat the name of a static function. That risk is taken for a function
+ * that the user named, but not for each of the many that it was inlined into.
+ */
+static bool must_anchor(const struct probe_image *kernel, const struct symbol *holder,
+			bool is_named)
+{
+	const struct probe_target *target = kernel->target;
+
+	return target->options->always_anchor ||
+	       (!is_named && holder->binding == STB_LOCAL && !target->knows_modules &&
+		probe_image_lookup(kernel, "module_kallsyms_lookup_name"));
+}
+
 struct pp_error *place_of_code(struct probe_image *image, uint64_t link_addr,
 			       const struct symbol *preferred, struct kernel_place *out)
 {
@@ -93,7 +107,8 @@ struct pp_error *place_of_code(struct probe_image *image, uint64_t link_addr,
 	}
 	if (preferred && preferred->addr == holder->addr)
 		holder = preferred;
-	if (is_unique(image, holder) && !(text_start && image->target->options->always_anchor))
+	if (is_unique(image, holder) &&
+	    !(text_start && must_anchor(image, holder, preferred != NULL)))
 		anchor = holder;
 	else
 		anchor = text_start ? text_start->symbol : unique_below(image, section, link_addr);

@@ -10,7 +10,7 @@ struct kernel_place {
 	const char *refusal; /* completes "it is …"; if set, nothing else is */
 };
 
-/* @preferred, which may be NULL, is an alias to use if it holds the address. */
+/* @preferred is the symbol that was asked for, and is used if it holds the address; or NULL. */
 must_check struct pp_error *place_of_code(struct probe_image *image, uint64_t link_addr,
 					  const struct symbol *preferred, struct kernel_place *out);
 

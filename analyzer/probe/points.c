@@ -92,7 +92,12 @@ struct pp_error *point_settle(struct probe_point *point)
 		move_or_refuse(point, &verdict);
 	if (point->refusal)
 		return NULL;
-	TRY(place_of_code(image, point->addr, point->instance.symbol, &point->place));
+	TRY(place_of_code(image, point->addr,
+			  point->instance.is_inlined ?
+				  NULL :
+			  point->instance.symbol ?:
+				  symtab_function_at(&image->image->symbols, point->addr),
+			  &point->place));
 	point->refusal = point->place.refusal;
 	if (point->is_return && point->place.offset &&
 	    !(image->target->features & KPROBE_RETURN_OFFSET))

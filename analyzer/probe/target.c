@@ -222,6 +222,7 @@ static struct pp_error *visit_module(void *context, const char *name, struct elf
 	if ((target->kernel && file->machine != target->kernel->image->file->machine) ||
 	    is_for_other_release(file, target->release))
 		return NULL;
+	target->knows_modules = true;
 	if (!scan_symbols(scan, file) || target->named_modules || find_module(target, name))
 		return NULL;
 	TRY(object_intern(&target->objects, OBJECT_MODULE, probe_text(target, "[%s]", name),
@@ -256,6 +257,7 @@ static struct pp_error *read_kallsyms(struct probe_target *target)
 	if (!file.was_named)
 		return NULL;
 	TRY(saved_text_parse(file.bytes, FORMAT_KALLSYMS, file.name, &kallsyms));
+	target->knows_modules = true;
 	vector_for_each(entry, &kallsyms.entries) {
 		if (*entry->module)
 			note_name_in_module(target, entry->name);

@@ -31,6 +31,7 @@ struct probe_target {
 	const struct probe_rules *rules;
 	const char *release; /* or NULL */
 	unsigned int features; /* a mask of enum kprobe_feature */
+	bool knows_modules; /* from the images or a kallsyms, so their names were counted */
 	bool lists_data; /* kallsyms has variables too */
 };
 

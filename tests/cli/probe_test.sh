@@ -73,6 +73,15 @@ test_name_in_vmlinux_and_in_a_module() {
 	out_matches '^p:probe/wide _stext\+[0-9]+$'
 }
 
+test_static_function_around_a_copy_may_recur_in_an_unseen_module() {
+	run probe arm64 -D count_shown
+	out_matches '^p:probe/count_shown _stext\+[0-9]+$'
+	defines arm64 show 'p:probe/show show+0'
+	printf 'ffff800008010000 T _stext\nffff800001000000 t other\t[other]\n' >"$T/kallsyms"
+	run probe arm64 --kallsyms "$T/kallsyms" -D count_shown
+	echo 'p:probe/count_shown show+12' | expect_out
+}
+
 test_duplicates_in_a_module_need_a_unique_symbol_below() {
 	run probe x86_64 -m $images/x86_64/demo-fs.ko -D init_once -D rare -D cleanup_module
 	expect_out <<-'EOF'

@@ -125,3 +125,20 @@ KEEP __attribute__((optimize("no-var-tracking"))) void in_frame(long first, vola
 	observe(&local);
 	consume(second);
 }
+
+#ifdef __aarch64__
+/* Shows that the kernel can load modules. */
+KEEP void module_kallsyms_lookup_name(void)
+{
+}
+
+INLINE void count_shown(void)
+{
+	counter++;
+}
+
+static KEEP void show(void)
+{
+	count_shown();
+}
+#endif
