@@ -1,6 +1,6 @@
 #include "formats/target/disassembler.h"
 
-#include <capstone/capstone.h>
+#include <capstone.h>
 #include <inttypes.h>
 #include <stdio.h>
 
