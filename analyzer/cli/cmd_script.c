@@ -134,6 +134,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	};
 	struct walk walk = {
 		.filter = &filter,
+		.allows_passing_frames = true,
 		.record_types = shown_records(settings),
 		.context = &format,
 		.worker_size = sizeof(struct script_worker),

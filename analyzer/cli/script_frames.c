@@ -94,6 +94,10 @@ static inline struct pp_error *put_frame(struct buffer *out, const struct script
 					 struct script_worker *worker, const struct frame *frame,
 					 struct frame_texts *texts)
 {
+	if (frame->id == PASSING_FRAME) {
+		put_level(out, format, frame, 0, false, texts->style);
+		return NULL;
+	}
 	if (unlikely(frame->id >= texts->by_id.count || !texts->by_id.items[frame->id].data))
 		TRY(compose_frame(format, worker, frame, texts));
 	buffer_put(out, texts->by_id.items[frame->id].data, texts->by_id.items[frame->id].size);
@@ -111,6 +115,11 @@ static struct pp_error *put_stack(struct buffer *out, const struct script_format
 	if (whole && is_whole && whole->style == texts->style) {
 		buffer_put(out, whole->text.data, whole->text.size);
 		return NULL;
+	}
+	/* The frames, and then their texts, are fetched side by side. */
+	for (size_t i = 0; i < depth; i++) {
+		if (part->stack.frames[i]->id < texts->by_id.count)
+			__builtin_prefetch(texts->by_id.items[part->stack.frames[i]->id].data);
 	}
 	for (size_t i = 0; i < depth; i++)
 		TRY(put_frame(out, format, worker, part->stack.frames[i], texts));

@@ -68,6 +68,7 @@ struct pp_error *analysis_find_sources(struct analysis *analysis, const struct f
 {
 	TRY(analysis_walk(analysis, &(struct walk){ .filter = filter,
 						    .wants_chains = wants_chains,
+						    .allows_passing_frames = true,
 						    .visit = meet_sample }));
 	return frames_find_sources(&analysis->frames, detail, analysis->warnings);
 }

@@ -22,6 +22,8 @@ struct function {
 	uint32_t id;
 };
 
+#define PASSING_FRAME UINT32_MAX /* the id of one that is in no table */
+
 struct frame {
 	uint64_t addr; /* in a user object its file offset; otherwise as recorded */
 	enum cpu_mode mode;

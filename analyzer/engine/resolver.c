@@ -17,7 +17,7 @@ struct pp_error *resolver_finish(struct resolver *resolver)
 {
 	struct walk_totals *totals = &resolver->analysis->totals;
 
-	TRY(stack_cache_flush(&resolver->cache));
+	TRY(stack_cache_flush(&resolver->cache, true));
 	hold_lock(&resolver->analysis->totals_lock);
 	totals->samples += resolver->totals.samples;
 	totals->malformed += resolver->totals.malformed;

@@ -3,8 +3,9 @@
 #include "analyzer/engine/chain.h"
 #include "formats/base/lock.h"
 
-#define ALL_CACHES_BUDGET ((size_t)28 << 20)
-#define LEAST_BUDGET ((size_t)8 << 20)
+/* For each store, and for the frames. */
+#define BUDGET_OF_ALL_THREADS ((size_t)24 << 20)
+#define LEAST_BUDGET ((size_t)6 << 20)
 
 struct frame_key {
 	const struct object *object; /* of a mapped user address, whose @addr is its file offset */
@@ -67,11 +68,16 @@ static struct pp_error *resolve_frame(struct analysis *analysis, const struct ma
 	return frame_intern(&analysis->frames, key->addr, key->mode, &place, &entry->frame);
 }
 
-static struct pp_error *find_frame(struct stack_cache *cache, const struct address_context *context,
-				   struct frame_key key, const struct cached_frame **out)
+static const struct mapping *mapping_of(const struct address_context *context, enum cpu_mode mode,
+					uint64_t addr)
 {
-	const struct mapping *mapping =
-		key.mode == MODE_USER ? address_space_find(context->space, key.addr) : NULL;
+	return mode == MODE_USER ? address_space_find(context->space, addr) : NULL;
+}
+
+static struct pp_error *find_frame(struct stack_cache *cache, const struct address_context *context,
+				   const struct mapping *mapping, struct frame_key key,
+				   const struct cached_frame **out)
+{
 	uint64_t addr = key.addr, hash;
 	struct cached_frame *entry;
 
@@ -86,7 +92,7 @@ static struct pp_error *find_frame(struct stack_cache *cache, const struct addre
 	    time_span_holds(entry->valid, context->clock))
 		return NULL;
 	if (!entry) {
-		*out = entry = arena_new(&cache->arena, struct cached_frame);
+		*out = entry = arena_new(&cache->frame_arena, struct cached_frame);
 		if (!entry)
 			return error_no_memory();
 		TRY(hash_table_put(&cache->frames, hash, entry));
@@ -100,45 +106,63 @@ struct pp_error *stack_cache_frame(struct stack_cache *cache, const struct addre
 {
 	const struct cached_frame *entry;
 
-	TRY(find_frame(cache, context, (struct frame_key){ .addr = addr, .mode = context->mode },
-		       &entry));
+	TRY(find_frame(cache, context, mapping_of(context, context->mode, addr),
+		       (struct frame_key){ .addr = addr, .mode = context->mode }, &entry));
 	*out = entry->frame;
 	return NULL;
 }
 
-static struct pp_error *resolve_chain(struct stack_cache *cache,
-				      const struct address_context *context, struct bytes chain,
-				      struct cached_stack **out)
+static struct pp_error *add_frame(struct stack_cache *cache, const struct stack_query *query,
+				  const struct chain_reader *reader, struct cached_stack *entry,
+				  const struct frame **out)
 {
-	struct chain_reader reader = { chain, cache->analysis->capture->big_endian, context->mode };
-	struct cached_stack *entry = arena_alloc(&cache->arena, sizeof(*entry) + chain.size);
+	const struct mapping *mapping = mapping_of(&query->context, reader->mode, reader->addr);
+	const struct cached_frame *found;
+
+	if (!mapping && reader->mode == MODE_USER && cache->allows_passing_frames) {
+		const struct frame stray = { reader->addr, MODE_USER, PASSING_FRAME,
+					     .place.reason = UNNAMED_UNMAPPED };
+
+		*out = arena_copy(&cache->stores[store_of(query)].arena, &stray, sizeof(stray));
+		return *out ? NULL : error_no_memory();
+	}
+	TRY(find_frame(cache, &query->context, mapping,
+		       (struct frame_key){ NULL, reader->addr, reader->mode, reader->is_caller },
+		       &found));
+	time_span_narrow(&entry->valid, found->valid);
+	*out = found->frame;
+	return NULL;
+}
+
+static struct pp_error *resolve_chain(struct stack_cache *cache, struct stack_query *query)
+{
+	struct arena *arena = &cache->stores[store_of(query)].arena;
+	struct bytes chain = query->chain;
+	struct chain_reader reader = { chain, cache->analysis->capture->big_endian,
+				       query->context.mode };
+	struct cached_stack *entry = arena_alloc(arena, sizeof(*entry) + chain.size);
 	const struct frame **frames =
-		arena_alloc(&cache->arena, chain.size / CHAIN_ENTRY_SIZE * sizeof(struct frame *));
+		arena_alloc(arena, chain.size / CHAIN_ENTRY_SIZE * sizeof(struct frame *));
 
 	if (!entry || !frames)
 		return error_no_memory();
-	*entry = (struct cached_stack){ .stack.frames = frames,
-					.space = context->space,
-					.valid = ALL_TIME,
-					.raw_size = (uint32_t)chain.size,
-					.mode = (uint8_t)context->mode };
+	*entry = (struct cached_stack){
+		.stack.frames = frames,
+		.space = query->context.space,
+		.valid = ALL_TIME,
+		.raw_size = (uint32_t)chain.size,
+		.mode = (uint8_t)query->context.mode,
+	};
 	memcpy(entry->raw, chain.data, chain.size);
 	while (chain_next(&reader)) {
-		const struct cached_frame *found;
-
-		TRY(find_frame(
-			cache, context,
-			(struct frame_key){ NULL, reader.addr, reader.mode, reader.is_caller },
-			&found));
-		if (!entry->top) {
-			entry->top = found->frame;
+		TRY(add_frame(cache, query, &reader, entry, &frames[entry->stack.depth]));
+		if (!entry->stack.depth++) {
+			entry->top = frames[0];
 			entry->top_addr = reader.addr;
 			entry->top_mode = (uint8_t)reader.mode;
 		}
-		frames[entry->stack.depth++] = found->frame;
-		time_span_narrow(&entry->valid, found->valid);
 	}
-	*out = entry;
+	query->candidate = entry;
 	return NULL;
 }
 
@@ -182,17 +206,27 @@ static void count_stack(struct walk_totals *totals, const struct cached_stack *e
 
 struct pp_error *stack_query_settle(struct stack_cache *cache, struct stack_query *query)
 {
-	query->candidate = hash_table_get(&cache->stacks, query->hash);
+	struct stack_store *store = &cache->stores[store_of(query)];
+
+	query->candidate = hash_table_get(&store->by_chain, query->hash);
 	if (stack_answers(query->candidate, query))
 		return NULL;
-	TRY(resolve_chain(cache, &query->context, query->chain, &query->candidate));
-	TRY(vector_push(&cache->entries, query->candidate));
-	return hash_table_put(&cache->stacks, query->hash, query->candidate);
+	TRY(resolve_chain(cache, query));
+	TRY(vector_push(&store->entries, query->candidate));
+	return hash_table_put(&store->by_chain, query->hash, query->candidate);
+}
+
+static bool is_over_budget(const struct stack_cache *cache, const struct arena *arena)
+{
+	return arena->total > LEAST_BUDGET &&
+	       arena->total * cache->analysis->threads > BUDGET_OF_ALL_THREADS;
 }
 
 bool stack_cache_is_full(const struct stack_cache *cache)
 {
-	return cache->arena.total > MAX(ALL_CACHES_BUDGET / cache->analysis->threads, LEAST_BUDGET);
+	return is_over_budget(cache, &cache->stores[0].arena) ||
+	       is_over_budget(cache, &cache->stores[1].arena) ||
+	       is_over_budget(cache, &cache->frame_arena);
 }
 
 static size_t object_count(struct object_table *objects)
@@ -202,7 +236,8 @@ static size_t object_count(struct object_table *objects)
 	return objects->all.count;
 }
 
-struct pp_error *stack_cache_flush(struct stack_cache *cache)
+static struct pp_error *count_store(const struct stack_cache *cache,
+				    const struct stack_store *store)
 {
 	size_t count = object_count(&cache->analysis->objects);
 	auto_free struct last_counted *counted = calloc(count + 1, sizeof(*counted));
@@ -213,16 +248,40 @@ struct pp_error *stack_cache_flush(struct stack_cache *cache)
 		return error_no_memory();
 	while (totals->objects.count < count)
 		TRY(vector_push(&totals->objects, (struct object_usage){ 0 }));
-	vector_for_each(entry, &cache->entries)
+	vector_for_each(entry, &store->entries)
 		count_stack(totals, *entry, counted);
-	stack_cache_deinit(cache);
+	return NULL;
+}
+
+static void store_deinit(struct stack_store *store)
+{
+	hash_table_deinit(&store->by_chain);
+	vector_deinit(&store->entries);
+	arena_deinit(&store->arena);
+}
+
+static void forget_frames(struct stack_cache *cache)
+{
+	hash_table_deinit(&cache->frames);
+	arena_deinit(&cache->frame_arena);
+}
+
+struct pp_error *stack_cache_flush(struct stack_cache *cache, bool all)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(cache->stores); i++) {
+		if (all || is_over_budget(cache, &cache->stores[i].arena)) {
+			TRY(count_store(cache, &cache->stores[i]));
+			store_deinit(&cache->stores[i]);
+		}
+	}
+	if (all || is_over_budget(cache, &cache->frame_arena))
+		forget_frames(cache);
 	return NULL;
 }
 
 void stack_cache_deinit(struct stack_cache *cache)
 {
-	hash_table_deinit(&cache->stacks);
-	hash_table_deinit(&cache->frames);
-	vector_deinit(&cache->entries);
-	arena_deinit(&cache->arena);
+	for (size_t i = 0; i < ARRAY_SIZE(cache->stores); i++)
+		store_deinit(&cache->stores[i]);
+	forget_frames(cache);
 }

@@ -37,13 +37,26 @@ struct stack_query {
 	struct cached_stack *candidate;
 };
 
+struct stack_store {
+	struct hash_table by_chain;
+	VECTOR(struct cached_stack *) entries; /* also those that the table has replaced */
+	struct arena arena;
+};
+
 /* Zeroed, with @analysis set. */
 struct stack_cache {
 	struct analysis *analysis;
-	struct hash_table stacks, frames;
-	struct arena arena;
-	VECTOR(struct cached_stack *) entries; /* also those that the table has replaced */
+	bool allows_passing_frames; /* see struct walk */
+	/* The kernel's stacks and the users': a flood of the one does not drive out the other. */
+	struct stack_store stores[2];
+	struct hash_table frames;
+	struct arena frame_arena;
 };
+
+static inline size_t store_of(const struct stack_query *query)
+{
+	return query->context.mode == MODE_USER;
+}
 
 static inline void stack_query_start(const struct stack_cache *cache, struct stack_query *query)
 {
@@ -54,13 +67,13 @@ static inline void stack_query_start(const struct stack_cache *cache, struct sta
 	else
 		query->hash = hash_bytes(query->chain.data, query->chain.size, seed);
 	query->candidate = NULL;
-	hash_table_prefetch(&cache->stacks, query->hash);
+	hash_table_prefetch(&cache->stores[store_of(query)].by_chain, query->hash);
 }
 
 /* Optional: starts fetching the entry. */
 static inline void stack_query_advance(const struct stack_cache *cache, struct stack_query *query)
 {
-	query->candidate = hash_table_get(&cache->stacks, query->hash);
+	query->candidate = hash_table_get(&cache->stores[store_of(query)].by_chain, query->hash);
 	for (size_t at = 0;
 	     query->candidate &&
 	     at < sizeof(struct cached_stack) + MIN(query->chain.size, 256) + CACHE_LINE / 2;
@@ -103,6 +116,7 @@ must_check struct pp_error *locate_user_address(struct analysis *analysis,
 
 bool stack_cache_is_full(const struct stack_cache *cache);
 
-/* Adds the entries' samples to the analysis's totals, and empties the cache. */
-must_check struct pp_error *stack_cache_flush(struct stack_cache *cache);
+/* Empties what is full, or with @all everything. The entries' samples go to the analysis's totals.
+ */
+must_check struct pp_error *stack_cache_flush(struct stack_cache *cache, bool all);
 void stack_cache_deinit(struct stack_cache *cache);

@@ -78,7 +78,7 @@ static struct pp_error *deliver(struct worker *worker, struct buffer *out)
 	worker->gathered = 0;
 	if (unlikely(stack_cache_is_full(&worker->resolver.cache))) {
 		repeats_drain(&worker->repeats);
-		TRY(stack_cache_flush(&worker->resolver.cache));
+		TRY(stack_cache_flush(&worker->resolver.cache, false));
 	}
 	if (!walk->resolves_nothing)
 		TRY(resolve_samples(&worker->resolver, worker->samples, count));
@@ -300,6 +300,7 @@ static struct worker *new_worker(struct crew *crew)
 	if (worker) {
 		worker->crew = crew;
 		worker->state = worker + 1;
+		worker->resolver.cache.allows_passing_frames = crew->walk->allows_passing_frames;
 		resolver_init(&worker->resolver, crew->analysis, crew->filter,
 			      crew->walk->wants_chains);
 	}

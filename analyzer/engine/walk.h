@@ -19,6 +19,12 @@ struct walk {
 	bool wants_chains;
 	bool wants_excluded; /* also visit those with ->is_excluded, which have a task but no frames
 			      */
+	/*
+	 * Code without frame pointers leaves endless stray words in chains. With this, a user
+	 * address that nothing maps gets the id PASSING_FRAME, and lasts only while its sample is
+	 * visited.
+	 */
+	bool allows_passing_frames;
 	bool resolves_nothing; /* a sample then has only its raw, event, period and moment */
 	bool in_one_thread; /* then the calls themselves come in time order, if that is wanted */
 	bool in_time_order; /* implied by @emit */

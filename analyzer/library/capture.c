@@ -131,7 +131,7 @@ static struct pp_error *name_address(struct postperf_capture *capture, int32_t p
 		context.mode = MODE_USER;
 	}
 	if (stack_cache_is_full(&capture->names))
-		TRY(stack_cache_flush(&capture->names));
+		TRY(stack_cache_flush(&capture->names, true));
 	TRY(stack_cache_frame(&capture->names, &context, address, &frame));
 	capture->last_named = public_frame(frame);
 	return NULL;

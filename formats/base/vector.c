@@ -7,8 +7,10 @@ struct pp_error *vector_grow(void *items_pointer, size_t *capacity, size_t wante
 	size_t grown = MAX(wanted, *capacity + *capacity / 2 + 4);
 	void *items;
 
+	if (grown > SIZE_MAX / 2 / item_size)
+		return error_no_memory();
 	memcpy(&items, items_pointer, sizeof(items));
-	items = reallocarray(items, grown, item_size);
+	items = realloc(items, grown * item_size);
 	if (!items)
 		return error_no_memory();
 	memcpy(items_pointer, &items, sizeof(items));
