@@ -1,6 +1,7 @@
 #include "analyzer/cli/graph_text.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define MARGIN 12
 #define LEVEL_WIDTH 11
@@ -76,8 +77,18 @@ struct pp_error *graph_style_parse(const char *text, struct graph_options *optio
 void put_percent(struct buffer *out, double percent, int width, bool color)
 {
 	const char *paint = !color || percent < 0.5 ? NULL : percent < 5 ? "\033[32m" : "\033[31m";
+	double hundredths = percent * 100, nearest = floor(hundredths + 0.5);
 
-	buffer_printf(out, "%s%*.2f%%%s", paint ?: "", width, percent, paint ? "\033[m" : "");
+	buffer_puts(out, paint ?: "");
+	/* printf is slow, and needed only to round what lies halfway. */
+	if (fabs(hundredths - nearest) < 0.499 && percent < 1e6) {
+		buffer_put_decimal(out, (uint64_t)nearest / 100, (size_t)MAX(width - 3, 0), ' ');
+		buffer_putc(out, '.');
+		buffer_put_decimal(out, (uint64_t)nearest % 100, 2, '0');
+	} else {
+		buffer_printf(out, "%*.2f", width, percent);
+	}
+	buffer_puts(out, paint ? "%\033[m" : "%");
 }
 
 static void put_value(const struct drawing *drawing, struct weight weight, uint64_t whole)

@@ -284,6 +284,7 @@ static struct pp_error *build(struct builder *builder)
 		.visit = sum_sample,
 		.sum_of = options->by_stack || options->by_cpu || options->with_branches ? NULL :
 											   sum_of,
+		.sums_by_thread = options->by_thread,
 		.finish_worker = finish_summer,
 	};
 	const struct profile_row *row;

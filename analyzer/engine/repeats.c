@@ -6,14 +6,14 @@
 #define SAMPLES_PER_SLOT 16
 
 struct pp_error *repeats_init(struct repeats *repeats, struct walk_totals *totals,
-			      uint64_t expected_samples)
+			      uint64_t expected_samples, bool by_thread)
 {
 	size_t count = 1;
 
 	while (count < MOST_SLOTS && count * SAMPLES_PER_SLOT < expected_samples)
 		count *= 2;
-	*repeats =
-		(struct repeats){ pages_alloc(count * sizeof(struct repeat)), count - 1, totals };
+	*repeats = (struct repeats){ pages_alloc(count * sizeof(struct repeat)), count - 1,
+				     by_thread, totals };
 	return repeats->slots ? NULL : error_no_memory();
 }
 
@@ -40,26 +40,21 @@ void repeats_remember(struct repeats *repeats, const struct sample *sample, stru
 {
 	struct cached_stack *stack = sample->parts[0] ?: sample->parts[1];
 	const struct perf_sample *raw = sample->raw;
-	struct repeat *slot = repeat_slot(repeats, raw);
-	/* At either end of the task's span the position decides, which a slot does not know. */
-	struct time_span valid = { sample->state.from.clock + 1, sample->state.until.clock };
+	struct repeat_key key = repeat_key_of(repeats, raw, sample->task, sample->space);
+	struct repeat *slot = repeat_slot(repeats, &key, raw);
 
-	time_span_narrow(&valid, stack->valid);
 	/* Where a late sample belongs depends on its branch records. */
-	if (valid.from >= valid.until ||
-	    (sample->rewind != PEBS_NOT_PRECISE && sample->rewind != PEBS_EXACT))
+	if (sample->rewind != PEBS_NOT_PRECISE && sample->rewind != PEBS_EXACT)
 		return;
 	settle(repeats, slot);
 	*slot = (struct repeat){
-		.ip = raw->ip,
-		.pid = raw->pid,
-		.tid = raw->tid,
-		.valid = valid,
+		.key = key,
+		.stack = stack,
+		.sum = sum,
 		.event = (uint16_t)raw->event->index,
 		.misc = raw->misc,
 		.was_exact = sample->rewind == PEBS_EXACT,
-		.sum = sum,
-		.stack = stack,
+		.holds_always = !stack->valid.from && stack->valid.until == UINT64_MAX,
 	};
 }
 

@@ -1,5 +1,5 @@
 /*
- * In a flat profile, nearly every sample repeats an earlier one's thread and address. Such repeats
+ * In a flat profile, nearly every sample repeats an earlier one's task and address. Such repeats
  * are counted in one cache line each, without being resolved, and added to their sums later.
  */
 #pragma once
@@ -7,46 +7,61 @@
 #include "analyzer/engine/resolver.h"
 #include "analyzer/engine/weight.h"
 
-struct repeat {
+/* All that a sample's sum depends on, besides its time. */
+struct repeat_key {
 	uint64_t ip;
-	int32_t pid, tid;
-	struct time_span valid; /* empty in an unused slot */
-	uint16_t event, misc;
-	uint16_t samples;
-	bool was_exact;
-	uint64_t period;
+	const void *task; /* or its comm, if threads are not told apart */
+	const struct address_space *space; /* NULL in the kernel */
+};
+
+struct repeat {
+	struct repeat_key key;
+	struct cached_stack *stack; /* NULL in an unused slot */
 	struct weight *sum;
-	struct cached_stack *stack;
+	uint64_t period;
+	uint32_t samples;
+	uint16_t event, misc;
+	bool was_exact, holds_always;
 };
 
 /* One for each thread. Zeroed, it is off. */
 struct repeats {
 	struct repeat *slots;
 	size_t mask;
+	bool by_thread;
 	struct walk_totals *totals;
 };
 
 must_check struct pp_error *repeats_init(struct repeats *repeats, struct walk_totals *totals,
-					 uint64_t expected_samples);
+					 uint64_t expected_samples, bool by_thread);
 void repeats_deinit(struct repeats *repeats);
 
-static inline struct repeat *repeat_slot(const struct repeats *repeats,
-					 const struct perf_sample *raw)
+static inline struct repeat_key repeat_key_of(const struct repeats *repeats,
+					      const struct perf_sample *raw,
+					      const struct task *task,
+					      const struct address_space *space)
 {
-	return &repeats->slots[hash_u64(raw->ip + ((uint64_t)(uint32_t)raw->tid << 40) +
-					raw->event->index) &
-			       repeats->mask];
+	return (struct repeat_key){ raw->ip, repeats->by_thread ? (const void *)task : task->comm,
+				    sample_mode(raw) == MODE_KERNEL ? NULL : space };
 }
 
-/* False unless @raw is a repeat, and has now been counted. */
-static inline bool repeats_count(struct repeats *repeats, const struct perf_sample *raw,
-				 uint64_t clock)
+static inline struct repeat *repeat_slot(const struct repeats *repeats,
+					 const struct repeat_key *key,
+					 const struct perf_sample *raw)
 {
-	struct repeat *slot = repeat_slot(repeats, raw);
+	uint64_t task = (uint64_t)((uintptr_t)key->task + (uintptr_t)key->space) << 16;
 
-	if (slot->ip != raw->ip || slot->tid != raw->tid || slot->pid != raw->pid ||
-	    slot->event != raw->event->index || slot->misc != raw->misc ||
-	    !time_span_holds(slot->valid, clock) || slot->samples == UINT16_MAX)
+	return &repeats->slots[hash_u64(key->ip + task + raw->event->index) & repeats->mask];
+}
+
+/* False unless @raw is a repeat of what @slot holds, and has now been counted. */
+static inline bool repeat_count(struct repeat *slot, const struct repeat_key *key,
+				const struct perf_sample *raw, uint64_t clock)
+{
+	if (slot->key.ip != key->ip || slot->key.task != key->task ||
+	    slot->key.space != key->space || slot->event != raw->event->index ||
+	    slot->misc != raw->misc || slot->samples == UINT32_MAX ||
+	    !(slot->holds_always || time_span_holds(slot->stack->valid, clock)))
 		return false;
 	slot->samples++;
 	slot->period += raw->period;

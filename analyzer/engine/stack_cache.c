@@ -4,7 +4,7 @@
 #include "formats/base/lock.h"
 
 /* For each store, and for the frames. */
-#define BUDGET_OF_ALL_THREADS ((size_t)24 << 20)
+#define BUDGET_OF_ALL_THREADS ((size_t)16 << 20)
 #define LEAST_BUDGET ((size_t)6 << 20)
 
 struct frame_key {

@@ -43,6 +43,10 @@ struct worker {
 	size_t gathered;
 	struct perf_sample raw[WINDOW];
 	struct sample samples[WINDOW];
+	struct repeat_query {
+		struct repeat_key key;
+		struct repeat *slot;
+	} repeat_queries[WINDOW];
 };
 
 static void fail(struct crew *crew, struct pp_error *error)
@@ -56,14 +60,31 @@ static void fail(struct crew *crew, struct pp_error *error)
 	pthread_cond_broadcast(&crew->batch_freed);
 }
 
+/* Starts fetching the slot in which the newest sample may be counted as a repeat. */
+static inline struct pp_error *seek_repeat(struct worker *worker, const struct sample *sample)
+{
+	struct repeat_query *query = &worker->repeat_queries[worker->gathered];
+	const struct cached_task *task;
+
+	TRY(resolve_task(&worker->resolver, sample->raw, sample->moment, &task));
+	query->key = repeat_key_of(&worker->repeats, sample->raw, task->task, task->state.space);
+	query->slot =
+		task->is_excluded ? NULL : repeat_slot(&worker->repeats, &query->key, sample->raw);
+	__builtin_prefetch(query->slot);
+	return NULL;
+}
+
 /* Counts the repeats among the gathered samples, and returns how many others there are. */
 static size_t drop_repeats(struct worker *worker)
 {
 	size_t kept = 0;
 
-	for (const struct sample *sample = worker->samples;
-	     sample < worker->samples + worker->gathered; sample++) {
-		if (!repeats_count(&worker->repeats, sample->raw, sample->moment.clock))
+	for (size_t i = 0; i < worker->gathered; i++) {
+		const struct repeat_query *query = &worker->repeat_queries[i];
+		const struct sample *sample = &worker->samples[i];
+
+		if (!query->slot ||
+		    !repeat_count(query->slot, &query->key, sample->raw, sample->moment.clock))
 			worker->samples[kept++] = *sample;
 	}
 	return kept;
@@ -116,7 +137,7 @@ gather(struct worker *worker, const struct record *record, uint64_t position,
 	if (filter->selects_samples && !filter_has_sample(filter, raw, sample->event))
 		return NULL;
 	if (worker->repeats.slots)
-		__builtin_prefetch(repeat_slot(&worker->repeats, raw));
+		TRY(seek_repeat(worker, sample));
 	return ++worker->gathered == WINDOW ? deliver(worker, out) : NULL;
 }
 
@@ -152,7 +173,8 @@ static struct pp_error *work_in_any_order(struct worker *worker)
 {
 	if (worker->crew->walk->sum_of)
 		TRY(repeats_init(&worker->repeats, &worker->resolver.totals,
-				 worker->crew->analysis->capture->totals.by_type[RECORD_SAMPLE]));
+				 worker->crew->analysis->capture->totals.by_type[RECORD_SAMPLE],
+				 worker->crew->walk->sums_by_thread));
 	for (const struct chunk *chunk; (chunk = take_chunk(worker->crew));)
 		TRY(work_on_chunk(worker, chunk));
 	repeats_drain(&worker->repeats);

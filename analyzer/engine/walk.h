@@ -42,6 +42,7 @@ struct walk {
 	 * went into. Its repeats, on whichever CPU, are then added there and not visited.
 	 */
 	struct weight *(*sum_of)(const struct sample *sample);
+	bool sums_by_thread; /* else threads of one name share their sums */
 	/* Optional: takes what was put in @out, in order, one call at a time. */
 	struct pp_error *(*emit)(void *context, struct bytes text);
 	/* Optional: in the calling thread, for each worker, even after a failure. Frees its state.

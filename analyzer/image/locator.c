@@ -233,6 +233,7 @@ static struct pp_error *find_image(struct locator *locator, struct search *searc
 	case OBJECT_JIT:
 		return find_jit_map(locator, search, out);
 	case OBJECT_VDSO:
+		search->release = recorded_release(locator);
 		return find_vdso(locator, search, out);
 	case OBJECT_KERNEL:
 		if (context->library.inputs->ignore_vmlinux)

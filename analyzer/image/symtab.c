@@ -81,6 +81,8 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 	struct elf_symbol entry;
 
 	table->is_kernel = file->type != ET_REL && elf_section_by_name(file, ".init.text");
+	/* Only the part that is filled takes memory, and it is never copied to grow. */
+	TRY(vector_reserve(&table->symbols, table->symbols.count + entries.count));
 	for (size_t i = 1; elf_symbol_read(&entries, i, &entry); i++) {
 		struct symbol symbol;
 
@@ -96,6 +98,8 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 			TRY(cut_version(table, &symbol));
 		TRY(symtab_add(table, &symbol));
 	}
+	if (section)
+		blob_release(&file->contents, section->data);
 	return NULL;
 }
 

@@ -16,7 +16,7 @@ struct arena_block {
 
 static bool add_block(struct arena *arena, size_t needed)
 {
-	size_t usual = arena->total < HUGE_PAGE / 2 ? MAX(arena->total, SMALLEST_BLOCK) : HUGE_PAGE;
+	size_t usual = arena->total < HUGE_PAGE / 4 ? MAX(arena->total, SMALLEST_BLOCK) : HUGE_PAGE;
 	size_t size = MAX(needed + sizeof(struct arena_block), usual);
 	struct arena_block *block = pages_alloc(size);
 

@@ -3,7 +3,9 @@
 #include "formats/perf/reading.h"
 #include "formats/perf/sample_runs.h"
 
-#define CHUNK_SIZE ((size_t)512 << 10)
+/* Small, to share a capture out; larger in a large one, where each release stops every thread. */
+#define SMALL_CHUNK ((size_t)512 << 10)
+#define LARGE_CHUNK ((size_t)2 << 20)
 /* A capture this small stays mapped, since faulting it in again costs more than it saves. */
 #define KEPT_RESIDENT ((size_t)16 << 20)
 
@@ -39,6 +41,11 @@ uint64_t capture_find_time(const struct capture *capture, const struct record *r
 	}
 	event = event_of_record(events, record);
 	return event && sample_decode(event, record, &sample, NULL) ? sample.time : 0;
+}
+
+static size_t chunk_size(const struct indexer *indexer)
+{
+	return indexer->source.bytes.size > KEPT_RESIDENT ? LARGE_CHUNK : SMALL_CHUNK;
 }
 
 static void begin_chunk(struct indexer *indexer)
@@ -79,7 +86,8 @@ static void note_time(struct indexer *indexer, uint64_t time)
 static void index_samples(struct indexer *indexer)
 {
 	struct capture_totals *totals = &indexer->capture->totals;
-	size_t room = CHUNK_SIZE - (size_t)(indexer->rest.data - indexer->chunk.records.data);
+	size_t room =
+		chunk_size(indexer) - (size_t)(indexer->rest.data - indexer->chunk.records.data);
 	struct sample_run run =
 		sample_run_at(indexer->capture, &indexer->scouted, indexer->rest, room);
 
@@ -269,7 +277,8 @@ static struct pp_error *index_stream(struct indexer *indexer)
 			index_samples(indexer);
 		if (indexer->rest.data == before)
 			TRY(index_other_record(indexer));
-		if ((size_t)(indexer->rest.data - indexer->chunk.records.data) >= CHUNK_SIZE)
+		if ((size_t)(indexer->rest.data - indexer->chunk.records.data) >=
+		    chunk_size(indexer))
 			TRY(end_chunk(indexer, 0));
 	}
 	return end_chunk(indexer, 0);

@@ -405,11 +405,13 @@ test_vdso_is_named_from_vmlinux_or_by_build_id() {
 		build_id id=3333333333333333333333333333333333333333
 	EOF
 	put "$T/vdso" "store/.build-id/22/${id#22}/vdso"
-	for case in "$id -k vmlinux" '00 -k vmlinux' "$id --buildid-dir store" '44 -k vmlinux'; do
+	put "$T/vdso" root/lib/modules/6.1.0/vdso/vdso64.so
+	for case in "$id -k vmlinux" '00 -k vmlinux' "$id --buildid-dir store" "$id --symfs root" \
+		'44 -k vmlinux'; do
 		# shellcheck disable=SC2086 # three words
 		set -- $case
 		mkcapture "$T/perf.data" <<-EOF
-			header arch=x86_64
+			header arch=x86_64 release=6.1.0
 			build_id path=[kernel.kallsyms] id=3333333333333333333333333333333333333333
 			build_id path=[vdso] id=$1
 			event period=1

@@ -178,6 +178,23 @@ test_repeated_address_follows_a_new_map_and_a_new_name() {
 EOF
 }
 
+test_repeated_address_stays_with_its_thread() {
+	program <<-EOF
+		fork pid=1 tid=2 ppid=1 ptid=1
+		sample chain=user,in_a repeat=300
+		sample tid=2 chain=user,in_a repeat=100
+	EOF
+	report --no-children -g none -s tid -n
+	expect_out <<EOF
+    75.00%           300        1:one
+    25.00%           100        2:one
+EOF
+	report --no-children -g none -s comm -n --tid 1
+	expect_out <<EOF
+    75.00%           300  one
+EOF
+}
+
 test_group_reads_become_differences_side_by_side() {
 	program "event name=x sample=ip,tid,time,id,read read=id,group
 event name=y sample=ip,tid,time,id,read read=id,group

@@ -33,6 +33,13 @@ static const struct spot release_spots[] = {
 	{ "boot/vmlinux-", "" },
 };
 
+/* Around the release, where the kernel's vdso_install puts them. */
+static const struct spot vdso_spots[] = {
+	{ "lib/modules/", "/vdso/vdso64.so" },
+	{ "lib/modules/", "/vdso/vdso32.so" },
+	{ "lib/modules/", "/vdso/vdso.so" },
+};
+
 /* Around a recorded path, less its compression. */
 static const struct spot path_spots[] = {
 	{ "usr/lib/debug/", "" },
@@ -121,6 +128,9 @@ static struct pp_error *try_known_paths(struct shelf *shelf, struct quest *quest
 	if (quest->kind == OBJECT_KERNEL && quest->release)
 		TRY(try_spots(shelf, quest, release_spots, ARRAY_SIZE(release_spots),
 			      quest->release, strlen(quest->release)));
+	if (quest->kind == OBJECT_VDSO && quest->release && quest->build_id.size)
+		TRY(try_spots(shelf, quest, vdso_spots, ARRAY_SIZE(vdso_spots), quest->release,
+			      strlen(quest->release)));
 	if (quest->partner && quest->partner->facts->debuglink) {
 		TRY(try_debuglink(shelf, quest, path));
 		TRY(try_debuglink(shelf, quest, quest->partner->path));
@@ -183,8 +193,8 @@ static struct pp_error *try_listed(struct shelf *shelf, struct quest *quest)
 	if ((shelf->kind == SHELF_ROOT || shelf->is_exact) &&
 	    (quest->kind == OBJECT_FILE || quest->kind == OBJECT_JIT))
 		return NULL;
-	/* Every vdso is called alike. */
-	if (quest->kind == OBJECT_VDSO && !quest->build_id.size)
+	/* Every vdso is called alike; and in a root, its place is known without a walk. */
+	if (quest->kind == OBJECT_VDSO && (!quest->build_id.size || shelf->kind == SHELF_ROOT))
 		return NULL;
 	TRY(try_key(shelf, quest, object_file_key(quest->kind, quest->path).text));
 	if (quest->build_id.size)
