@@ -23,12 +23,24 @@ static unsigned int thread_count(const struct inputs *inputs)
 	return (unsigned int)CPU_COUNT(&cpus);
 }
 
+/* An ELF machine does not tell the word size, so it is the second choice. */
+static const struct arch *recorded_arch(const struct features *features)
+{
+	const struct arch *arch = features->arch ? arch_by_name(features->arch) : NULL;
+
+	for (unsigned int word_size = 8; !arch && word_size >= 4; word_size /= 2) {
+		arch = arch_by_elf((uint16_t)features->elf_machine, word_size);
+		arch = arch->elf_machine ? arch : NULL;
+	}
+	return arch;
+}
+
 static struct pp_error *choose_arch(struct analysis *analysis)
 {
 	const struct features *features = &analysis->capture->features;
 	const char *named = analysis->inputs->arch;
 
-	analysis->arch = features->arch ? arch_by_name(features->arch) : NULL;
+	analysis->arch = recorded_arch(features);
 	if (named) {
 		const struct arch *wanted = arch_by_name(named);
 
@@ -40,7 +52,7 @@ static struct pp_error *choose_arch(struct analysis *analysis)
 		if (analysis->arch && !arch_runs(analysis->arch, wanted))
 			return error_new(PP_EMISMATCH,
 					 "%s: was recorded on %s, not on %s; leave out --arch",
-					 analysis->capture->name, features->arch, named);
+					 analysis->capture->name, analysis->arch->name, named);
 		analysis->arch = wanted;
 	}
 	return NULL;

@@ -294,13 +294,6 @@ struct pp_error *locator_refuse(struct locator *locator, struct object *object, 
 	return search_refuse_choice(&locator->context, search, why);
 }
 
-bool locator_was_named(struct locator *locator, const struct object *object)
-{
-	hold_lock(&locator->lock);
-
-	return object->search && object->search->first && object->search->first->was_named;
-}
-
 struct pp_error *locator_open_path(struct locator *locator, const char *path, struct image **out)
 {
 	hold_lock(&locator->lock);

@@ -52,9 +52,6 @@ must_check struct pp_error *locator_image(struct locator *locator, struct object
 must_check struct pp_error *locator_refuse(struct locator *locator, struct object *object,
 					   const char *why);
 
-/* Whether the user named the very file that @object's image came from, as -k does. */
-bool locator_was_named(struct locator *locator, const struct object *object);
-
 /*
  * Calls @visit with one file for each module among the images, by name, without building images.
  * @name is the kernel's name for it. The file is closed afterwards.

@@ -124,3 +124,13 @@ test_large_capture_reads_alike_with_one_thread_and_many() {
 		expect_equal "$(uniq -c "$T/out" | xargs)" "12000 :1 10 15000 late 20"
 	done
 }
+
+test_recorded_elf_machine_tells_the_architecture() {
+	mkcapture "$T/perf.data" <<-EOF
+		header e_machine=40
+		event period=1
+		sample ip=0x10 mode=user
+	EOF
+	run_status 1 postperf script -i "$T/perf.data" --arch s390x
+	expect_one_message "was recorded on arm, not on s390x"
+}
