@@ -35,11 +35,17 @@ press() {
 	done
 }
 
+# Fails if the screen changed while it was read, as it does in the middle of a redraw.
+read_still_screen() {
+	terminal capture-pane -pe >"$T/styled" && sleep 0.05 && terminal capture-pane -p >"$T/out" &&
+		terminal capture-pane -pe | cmp -s - "$T/styled"
+}
+
 # usage: await WHAT COMMAND...; the screen is in $T/out, and with its attributes in $T/styled.
 await() {
 	what=$1 tries=0
 	shift
-	until terminal capture-pane -p >"$T/out" && terminal capture-pane -pe >"$T/styled" && "$@"; do
+	until read_still_screen && "$@"; do
 		[ $((tries += 1)) -lt 600 ] || fail "never saw $what on: $(cat "$T/out")"
 		sleep 0.1
 	done
@@ -183,13 +189,13 @@ test_zooming_and_switching_events() {
 	make_threads_capture
 	start "postperf report --tui --symfs $demo/root"
 	selects '50.00%.*copy_bytes'
-	out_has '\x1b[2Jodd'
+	sees '\\x1b\[2Jodd'
 	press t
 	sees 'All 2 threads'
 	press Down Down Enter
 	sees 'Thread: worker\(8\)'
 	loses copy_bytes
-	out_has hash_round
+	sees hash_round
 	press Escape
 	selects copy_bytes
 	press d
