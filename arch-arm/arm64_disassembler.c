@@ -38,9 +38,7 @@ static bool write_float(uint64_t bits, char *text)
 
 static bool write_system_register(uint64_t encoding, char *text)
 {
-	const char *name = arm64_system_register((unsigned int)encoding);
-
-	return name && snprintf(text, FIELD_TEXT_CAPACITY, "%s", name) > 0;
+	return opcode_write_name(arm64_system_register((unsigned int)encoding), text);
 }
 
 /* The register of a pair whose first is even; the size is the bit above its number. */

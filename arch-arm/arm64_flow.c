@@ -1,6 +1,6 @@
 /* Branches of A64, whose code is little-endian whatever its data is. */
 #include "arch-arm/arm.h"
-#include "formats/target/decoding.h"
+#include "arch-arm/encoding.h"
 
 /* An offset in words, of @width bits from bit @low. */
 static uint64_t relative(uint64_t addr, uint32_t word, unsigned int low, unsigned int width)
@@ -25,16 +25,6 @@ static void classify_register_branch(uint32_t word, struct insn *out)
 	default:
 		break;
 	}
-}
-
-static void set_adr(uint32_t word, uint64_t addr, struct insn *out)
-{
-	uint64_t offset = insn_bits(word, 5, 19) << 2 | insn_bits(word, 29, 2);
-
-	if (word >> 31)
-		insn_set_operand(out, displace(addr & ~UINT64_C(0xfff), offset << 12, 33));
-	else
-		insn_set_operand(out, displace(addr, offset, 21));
 }
 
 static void decode(const struct code *code, struct insn *out)
@@ -62,7 +52,7 @@ static void decode(const struct code *code, struct insn *out)
 	} else if (word >> 21 == 0x6a1 || word >> 21 == 0x6a2 || word >> 16 == 0) {
 		out->flow = FLOW_TRAP; /* brk, hlt, udf */
 	} else if ((word & 0x1f000000) == 0x10000000) {
-		set_adr(word, addr, out);
+		insn_set_operand(out, a64_adr_result(word, addr));
 	} else if ((word & 0x3b000000) == 0x18000000) { /* a literal */
 		insn_set_operand(out, relative(addr, word, 5, 19));
 	}

@@ -35,11 +35,7 @@ static enum address_use follow_address(struct known_registers *registers, const 
 	uint64_t offset = word >> 10 & 0xfff;
 
 	if ((word & 0x9f000000) == 0x90000000) { /* adrp */
-		uint64_t pages = (word >> 3 & 0x1ffffc) | (word >> 29 & 3);
-
-		register_set(registers, to,
-			     (code->addr & ~UINT64_C(0xfff)) +
-				     ((uint64_t)sign_extend(pages, 21) << 12));
+		register_set(registers, to, insn->operand_addr);
 		return ADDRESS_PART;
 	}
 	if ((word & 0xffc00000) == 0x91000000) { /* add with an immediate */

@@ -1,9 +1,8 @@
 /* Kprobes on arm64. Its instructions are little-endian whatever the order of data. */
 #include "arch-arm/arm.h"
-#include "formats/target/decoding.h"
+#include "arch-arm/encoding.h"
 #include "formats/target/probe_rules.h"
 
-#define BTI_C 0xd503245f
 #define MRS_DAIF 0xd53b4220
 /* With call ops, two words before a function hold a pointer, and are what the image lists. */
 #define CALL_OPS_SIZE 8
@@ -63,7 +62,7 @@ static uint64_t ftrace_call(const struct code *listed, uint64_t next_symbol_addr
 	code_word_before(&first, 0, false, &word);
 	if (insn_bits(word, 26, 6) == 0x25) /* bl _mcount */
 		return first.addr;
-	return first.addr + (word == BTI_C ? 8 : 4);
+	return first.addr + (word == A64_BTI_C ? 8 : 4);
 }
 
 static const char *const registers[] = { "%x0",	 "%x1",	 "%x2",	 "%x3",	 "%x4",	 "%x5",	 "%x6",

@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "arch-arm/arm.h"
+#include "arch-arm/encoding.h"
 #include "arch-arm/register_list.h"
 #include "arch-arm/thumb_flow.h"
 #include "formats/base/text.h"
-#include "formats/target/decoding.h"
 #include "formats/target/disassembler_rules.h"
 
 #define THUMB BIT(32) /* marks the rows for Thumb, whose halfwords are joined first to last */

@@ -1,9 +1,8 @@
 /* Branches of 32-bit ARM. Since ARMv6 code is little-endian, whatever its data is. */
 #include "arch-arm/arm.h"
+#include "arch-arm/encoding.h"
 #include "arch-arm/thumb_flow.h"
-#include "formats/target/decoding.h"
 
-#define ARM_FP 11
 #define MOV_LR_PC 0x01a0e00f
 
 static void classify_unconditional(uint32_t word, uint64_t pc, struct insn *out)
@@ -64,9 +63,7 @@ static void find_operand(uint32_t word, uint64_t pc, struct insn *out)
 	} else if ((word & 0x0f3f0e00) == 0x0d1f0a00) { /* vldr */
 		offset <<= 2;
 	} else if ((word & 0x0fff0000) == 0x028f0000 || (word & 0x0fff0000) == 0x024f0000) {
-		unsigned int rotation = 2 * insn_bits(word, 8, 4); /* adr */
-
-		offset = offset >> rotation | offset << (-rotation & 31);
+		offset = arm_immediate(word); /* adr */
 	} else {
 		return;
 	}

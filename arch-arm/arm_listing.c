@@ -1,8 +1,7 @@
 /* What a listing of ARM and Thumb code must know: literal pools, branch tables, movw with movt. */
 #include "arch-arm/arm.h"
+#include "arch-arm/encoding.h"
 #include "formats/target/listing_rules.h"
-
-#define ALWAYS 0xe
 
 /* clang-format off */
 #define ADDRESSES(size) { { size, SITE_RELATIVE(0) }, { size, SITE_POINTER(0, 4) } }
@@ -21,8 +20,7 @@ static uint32_t instruction_bits(const struct code *code, const struct insn *ins
 
 	if (!code->thumb)
 		return load_u32(at, false);
-	return insn->size == 2 ? load_u16(at, false) :
-				 (uint32_t)load_u16(at, false) << 16 | load_u16(at + 2, false);
+	return insn->size == 2 ? load_u16(at, false) : thumb_load_wide(at);
 }
 
 static uint64_t branch_origin(const struct code *code, const struct insn *insn)
@@ -81,13 +79,11 @@ static enum address_use follow_address(struct known_registers *registers, const 
 	unsigned int to = bits >> (code->thumb ? 8 : 12) & 15;
 	bool had_low_half = register_is_known(registers, to);
 
-	if (!code->thumb && ((bits & 0x0fb00000) != 0x03000000 || bits >> 28 > ALWAYS))
+	if (!code->thumb && ((bits & 0x0fb00000) != 0x03000000 || bits >> 28 > ARM_ALWAYS))
 		return ADDRESS_NONE;
 	if (code->thumb && (bits & 0xfb708000) != 0xf2400000)
 		return ADDRESS_NONE;
-	half = code->thumb ? (bits >> 4 & 0xf000) | (bits >> 15 & 0x800) | (bits >> 4 & 0x700) |
-				     (bits & 0xff) :
-			     (bits >> 4 & 0xf000) | (bits & 0xfff);
+	half = code->thumb ? thumb_move_half(bits) : arm_move_half(bits);
 	if (!(bits & BIT(code->thumb ? 23 : 22))) {
 		register_set(registers, to, half);
 		return ADDRESS_PART;

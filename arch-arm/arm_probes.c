@@ -3,8 +3,8 @@
  * it can emulate. They are little-endian whatever the order of data.
  */
 #include "arch-arm/arm.h"
+#include "arch-arm/encoding.h"
 #include "arch-arm/thumb_flow.h"
-#include "formats/target/decoding.h"
 #include "formats/target/probe_rules.h"
 
 /* The room that the trap leaves below the stack pointer for an emulated store. */

@@ -1,8 +1,8 @@
 #include "arch-arm/arm.h"
+#include "arch-arm/encoding.h"
 #include "formats/base/cursor.h"
 #include "formats/target/plt_rules.h"
 
-#define A64_BTI_C 0xd503245f
 #define A64_BR_X17 0xd61f0220
 #define A64_MOST_BEFORE_BRANCH 3
 #define THUMB_BX_PC 0x4778
@@ -12,18 +12,17 @@ static bool entry_at_64(const struct code *code, uint64_t got, struct plt_entry 
 {
 	struct cursor cursor = cursor_over(code_ahead(code), false);
 	uint32_t adrp = cursor_u32(&cursor), load;
-	uint64_t page = code->addr;
+	uint64_t adrp_addr = code->addr;
 
 	(void)got;
 	if (adrp == A64_BTI_C) {
 		adrp = cursor_u32(&cursor);
-		page += 4;
+		adrp_addr += 4;
 	}
 	load = cursor_u32(&cursor);
 	if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
 		return false;
-	page = (page >> 12) + (uint64_t)sign_extend((adrp >> 3 & 0x1ffffc) | (adrp >> 29 & 3), 21);
-	out->slot = (page << 12) + (uint64_t)(load >> 10 & 0xfff) * 8;
+	out->slot = a64_adr_result(adrp, adrp_addr) + (uint64_t)insn_bits(load, 10, 12) * 8;
 	for (int i = 0; i < A64_MOST_BEFORE_BRANCH; i++) {
 		if (cursor_u32(&cursor) == A64_BR_X17) {
 			out->size = (uint8_t)(code_ahead(code).size - cursor.left);
@@ -31,13 +30,6 @@ static bool entry_at_64(const struct code *code, uint64_t got, struct plt_entry 
 		}
 	}
 	return false;
-}
-
-static uint32_t rotated_immediate(uint32_t word)
-{
-	unsigned int by = word >> 7 & 0x1e;
-
-	return (word & 0xff) >> by | (word & 0xff) << (-by & 31);
 }
 
 /* [bx pc, for Thumb callers]; add ip, pc, #n; add ip, ip, #n once or twice; ldr pc, [ip, #n]! */
@@ -54,7 +46,7 @@ static bool entry_at_32(const struct code *code, uint64_t got, struct plt_entry 
 	if (word >> 12 != 0xe28fc)
 		return false;
 	for (int i = 0; i < 3 && (!i || word >> 12 == 0xe28cc); i++) {
-		slot += rotated_immediate(word);
+		slot += arm_immediate(word);
 		word = cursor_u32(&cursor);
 	}
 	out->slot = slot + (word & 0xfff);

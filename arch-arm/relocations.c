@@ -2,6 +2,7 @@
 #include <elf.h>
 
 #include "arch-arm/arm.h"
+#include "arch-arm/encoding.h"
 #include "formats/target/reloc.h"
 
 static const struct reloc_howto arm64_howtos[] = {
@@ -47,70 +48,49 @@ static const struct reloc_howto arm64_howtos[] = {
 
 const struct reloc_table arm64_relocs = { arm64_howtos, ARRAY_SIZE(arm64_howtos) };
 
-static int64_t branch_addend(const uint8_t *place, bool big_endian)
+/* Instructions are little-endian, also in a big-endian (BE8) module. */
+static int64_t branch_addend(const uint8_t *place)
 {
-	return sign_extend((uint64_t)load_u32(place, big_endian) << 2, 26);
+	return sign_extend((uint64_t)load_u32(place, false) << 2, 26);
 }
 
-static int64_t move_addend(const uint8_t *place, bool big_endian)
+static int64_t move_addend(const uint8_t *place)
 {
-	uint32_t word = load_u32(place, big_endian);
-
-	return sign_extend((word >> 4 & 0xf000) | (word & 0xfff), 16);
-}
-
-static int64_t prel31_addend(const uint8_t *place, bool big_endian)
-{
-	return sign_extend(load_u32(place, big_endian), 31);
+	return sign_extend(arm_move_half(load_u32(place, false)), 16);
 }
 
 /* An offset of 12 bits, with its sign in the U bit. */
-static int64_t load_addend(const uint8_t *place, bool big_endian)
+static int64_t load_addend(const uint8_t *place)
 {
-	uint32_t word = load_u32(place, big_endian);
+	uint32_t word = load_u32(place, false);
 	int64_t offset = word & 0xfff;
 
 	return word & BIT(23) ? offset : -offset;
 }
 
-static int64_t thumb_branch_addend(const uint8_t *place, bool big_endian)
+static int64_t thumb_branch_addend(const uint8_t *place)
 {
-	uint64_t first = load_u16(place, big_endian), second = load_u16(place + 2, big_endian);
-	uint64_t sign = first >> 10 & 1;
-	uint64_t i1 = ~(second >> 13 ^ sign) & 1, i2 = ~(second >> 11 ^ sign) & 1;
-
-	return sign_extend(sign << 24 | i1 << 23 | i2 << 22 | (first & 0x3ff) << 12 |
-				   (second & 0x7ff) << 1,
-			   25);
+	return thumb_far_offset(thumb_load_wide(place));
 }
 
-static int64_t thumb_conditional_addend(const uint8_t *place, bool big_endian)
+static int64_t thumb_conditional_addend(const uint8_t *place)
 {
-	uint64_t first = load_u16(place, big_endian), second = load_u16(place + 2, big_endian);
-
-	return sign_extend((first >> 10 & 1) << 20 | (second >> 11 & 1) << 19 |
-				   (second >> 13 & 1) << 18 | (first & 0x3f) << 12 |
-				   (second & 0x7ff) << 1,
-			   21);
+	return thumb_conditional_offset(thumb_load_wide(place));
 }
 
-static int64_t thumb_jump11_addend(const uint8_t *place, bool big_endian)
+static int64_t thumb_jump11_addend(const uint8_t *place)
 {
-	return sign_extend((uint64_t)load_u16(place, big_endian) << 1, 12);
+	return sign_extend((uint64_t)load_u16(place, false) << 1, 12);
 }
 
-static int64_t thumb_jump8_addend(const uint8_t *place, bool big_endian)
+static int64_t thumb_jump8_addend(const uint8_t *place)
 {
-	return sign_extend((uint64_t)load_u16(place, big_endian) << 1, 9);
+	return sign_extend((uint64_t)load_u16(place, false) << 1, 9);
 }
 
-static int64_t thumb_move_addend(const uint8_t *place, bool big_endian)
+static int64_t thumb_move_addend(const uint8_t *place)
 {
-	uint64_t first = load_u16(place, big_endian), second = load_u16(place + 2, big_endian);
-
-	return sign_extend((first & 0xf) << 12 | (first >> 10 & 1) << 11 | (second >> 12 & 7) << 8 |
-				   (second & 0xff),
-			   16);
+	return sign_extend(thumb_move_half(thumb_load_wide(place)), 16);
 }
 
 /* elf.h keeps old names: THM_PC22 is THM_CALL, THM_PC11 THM_JUMP11, and THM_PC9 THM_JUMP8. */
@@ -134,7 +114,6 @@ static const struct reloc_howto arm_howtos[] = {
 	{ R_ARM_THM_MOVW_ABS_NC, RELOC_ADDRESS, 4, thumb_move_addend },
 	{ R_ARM_THM_MOVT_ABS, RELOC_ADDRESS, 4, thumb_move_addend },
 	{ R_ARM_PC13, RELOC_BRANCH, 4, load_addend },
-	{ R_ARM_PREL31, RELOC_ADDRESS, 4, prel31_addend },
 	{ R_ARM_ABS16, RELOC_ABSOLUTE, 2 },
 	{ R_ARM_ABS8, RELOC_ABSOLUTE, 1 },
 	{ R_ARM_GOT32, RELOC_GOT, 4 },

@@ -1,6 +1,6 @@
 #include "arch-arm/thumb_flow.h"
 
-#include "formats/target/decoding.h"
+#include "arch-arm/encoding.h"
 
 #define IT_REACH 14 /* the IT itself and three wide instructions */
 #define LONGEST_AMBIGUOUS_RUN 64
@@ -78,21 +78,17 @@ static void classify_narrow(uint32_t half, uint64_t pc, struct insn *out)
 
 static void classify_wide_branch(uint32_t word, uint64_t pc, struct insn *out)
 {
-	uint32_t sign = insn_bits(word, 26, 1), low = insn_bits(word, 0, 11) << 1;
-	uint32_t j1 = insn_bits(word, 13, 1), j2 = insn_bits(word, 11, 1);
-	uint32_t far = sign << 24 | (j1 ^ sign ^ 1) << 23 | (j2 ^ sign ^ 1) << 22 |
-		       insn_bits(word, 16, 10) << 12 | low;
-	uint32_t near = sign << 20 | j2 << 19 | j1 << 18 | insn_bits(word, 16, 6) << 12 | low;
+	uint64_t far = (uint64_t)thumb_far_offset(word);
 
 	if (word & 0x1000) {
-		insn_set_branch(out, word & 0x4000 ? FLOW_CALL : FLOW_JUMP, displace(pc, far, 25));
+		insn_set_branch(out, word & 0x4000 ? FLOW_CALL : FLOW_JUMP, pc + far);
 	} else if (word & 0x4000) { /* blx, to ARM code */
 		if (word & 1)
 			out->is_invalid = true;
 		else
-			insn_set_branch(out, FLOW_CALL, displace(pc & ~UINT64_C(3), far, 25));
+			insn_set_branch(out, FLOW_CALL, (pc & ~UINT64_C(3)) + far);
 	} else if (insn_bits(word, 22, 4) < ARM_ALWAYS) {
-		insn_set_branch(out, FLOW_JUMP, displace(pc, near, 21));
+		insn_set_branch(out, FLOW_JUMP, pc + (uint64_t)thumb_conditional_offset(word));
 		out->is_conditional = true;
 	} else if ((word & 0xffffff00) == 0xf3de8f00) { /* subs pc, lr */
 		out->flow = FLOW_RETURN;
@@ -113,7 +109,7 @@ static void find_wide_operand(uint32_t word, uint64_t pc, struct insn *out)
 	} else if ((word & 0xff7f0000) == 0xe95f0000 || (word & 0xff3f0e00) == 0xed1f0a00) {
 		offset = insn_bits(word, 0, 8) << 2; /* ldrd, vldr */
 	} else if ((word & 0xfbff8000) == 0xf20f0000 || (word & 0xfbff8000) == 0xf2af0000) {
-		offset = insn_bits(word, 26, 1) << 11 | insn_bits(word, 12, 3) << 8 | (word & 0xff);
+		offset = thumb_immediate_field(word);
 		adds = !adds; /* adr.w */
 	} else {
 		return;
@@ -151,7 +147,7 @@ void thumb_decode(const struct code *code, struct insn *out)
 	if (out->size == 2)
 		classify_narrow(first, code->addr + 4, out);
 	else
-		classify_wide((uint32_t)first << 16 | load_u16(at + 2, false), code->addr + 4, out);
+		classify_wide(thumb_load_wide(at), code->addr + 4, out);
 	if (out->flow != FLOW_NEXT && thumb_it_condition(code, &condition))
 		out->is_conditional = condition < ARM_ALWAYS;
 }

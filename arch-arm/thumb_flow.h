@@ -3,11 +3,6 @@
 
 #include "formats/target/insn.h"
 
-#define ARM_SP 13
-#define ARM_LR 14
-#define ARM_PC 15
-#define ARM_ALWAYS 14
-
 void thumb_decode(const struct code *code, struct insn *out);
 
 /* Whether an IT instruction governs the position, and if so with which condition. */

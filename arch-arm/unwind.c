@@ -1,5 +1,6 @@
 /* User stacks of arm64, and of arm in both of its instruction sets. */
 #include "arch-arm/arm.h"
+#include "arch-arm/encoding.h"
 #include "formats/target/unwind_rules.h"
 
 enum {
@@ -7,14 +8,8 @@ enum {
 	X30,
 	XSP
 };
-enum {
-	R7 = 7,
-	R11 = 11,
-	SP = 13,
-	LR,
-	PC
-};
 
+#define THUMB_FP 7
 #define OPAQUE ((struct stack_effect){ STACK_OPAQUE })
 
 /* ldp, stp, ldr and str at SP. Of @mode, bit 0 writes SP back and bit 1 adds the offset first. */
@@ -66,7 +61,7 @@ static struct stack_effect arm64_effect(const struct code *code, struct bytes by
 
 static struct stack_effect push_or_pop(bool pops, uint32_t list)
 {
-	uint64_t slots = (list & ~BIT(PC)) | (list & BIT(PC) ? BIT(SLOT_PC) : 0);
+	uint64_t slots = (list & ~BIT(ARM_PC)) | (list & BIT(ARM_PC) ? BIT(SLOT_PC) : 0);
 	int64_t size = 4 * (int64_t)__builtin_popcount(list);
 
 	return stack_transfers(pops, slots, pops ? 0 : -size, pops ? size : -size);
@@ -76,16 +71,11 @@ static struct stack_effect push_or_pop(bool pops, uint32_t list)
 static struct stack_effect addition(unsigned int target, unsigned int base, int64_t value,
 				    unsigned int frame_pointer)
 {
-	if (target == SP)
-		return base == SP ? stack_moves(value) : stack_resets((uint8_t)base, value);
-	if (target == frame_pointer && base == SP)
+	if (target == ARM_SP)
+		return base == ARM_SP ? stack_moves(value) : stack_resets((uint8_t)base, value);
+	if (target == frame_pointer && base == ARM_SP)
 		return stack_sets_frame((uint8_t)target, value);
 	return stack_moves(0);
-}
-
-static uint32_t rotate_right(uint32_t value, unsigned int count)
-{
-	return value >> count | value << (-count & 31);
 }
 
 /* The loads and stores at SP whose low 28 bits are the same in both instruction sets. */
@@ -103,18 +93,18 @@ static struct stack_effect shared_effect(uint32_t insn)
 static struct stack_effect a32_effect(uint32_t insn)
 {
 	unsigned int target = insn >> 12 & 15, base = insn >> 16 & 15;
-	int64_t value = rotate_right(insn & 0xff, insn >> 7 & 30);
+	int64_t value = arm_immediate(insn);
 
 	if ((insn & 0x0fff0fff) == 0x052d0004 || (insn & 0x0fff0fff) == 0x049d0004)
 		return push_or_pop(insn >> 20 & 1, 1U << target);
 	if ((insn & 0x0fe00000) == 0x02800000 || (insn & 0x0fe00000) == 0x02400000)
-		return addition(target, base, insn >> 23 & 1 ? value : -value, R11);
+		return addition(target, base, insn >> 23 & 1 ? value : -value, ARM_FP);
 	if ((insn & 0x0fff0ff0) == 0x01a00000) /* mov */
-		return addition(target, insn & 15, 0, R11);
-	if (!(insn & 0x0c000000) && target == SP)
+		return addition(target, insn & 15, 0, ARM_FP);
+	if (!(insn & 0x0c000000) && target == ARM_SP)
 		return OPAQUE;
 	/* Any other single load or store that writes SP back. */
-	if (!(insn & 0x08000000) && base == SP &&
+	if (!(insn & 0x08000000) && base == ARM_SP &&
 	    (insn & 0x04000000 || (insn & 0x02000090) == 0x90) && (insn & 0x01200000) != 0x01000000)
 		return OPAQUE;
 	return shared_effect(insn);
@@ -127,35 +117,36 @@ static struct stack_effect narrow_thumb_effect(uint32_t insn)
 	if ((insn & 0xf600) == 0xb400) {
 		bool pops = insn >> 11 & 1;
 
-		return push_or_pop(pops, (insn & 0xff) | (insn >> 8 & 1) << (pops ? PC : LR));
+		return push_or_pop(pops, (insn & 0xff) | (insn >> 8 & 1)
+								 << (pops ? ARM_PC : ARM_LR));
 	}
 	if ((insn & 0xff00) == 0xb000)
 		return stack_moves((int64_t)(insn & 0x7f) * (insn & 0x80 ? -4 : 4));
 	if ((insn & 0xf800) == 0xa800)
-		return addition(insn >> 8 & 7, SP, (int64_t)(insn & 0xff) * 4, R7);
+		return addition(insn >> 8 & 7, ARM_SP, (int64_t)(insn & 0xff) * 4, THUMB_FP);
 	if ((insn & 0xff00) == 0x4600)
-		return addition(high_target, insn >> 3 & 15, 0, R7);
-	return (insn & 0xff00) == 0x4400 && high_target == SP ? OPAQUE : stack_moves(0);
+		return addition(high_target, insn >> 3 & 15, 0, THUMB_FP);
+	return (insn & 0xff00) == 0x4400 && high_target == ARM_SP ? OPAQUE : stack_moves(0);
 }
 
 static struct stack_effect wide_thumb_effect(uint32_t insn)
 {
 	unsigned int target = insn >> 8 & 15, base = insn >> 16 & 15;
-	uint32_t field = (insn >> 15 & 0x800) | (insn >> 4 & 0x700) | (insn & 0xff);
+	uint32_t field = thumb_immediate_field(insn);
 	int64_t sign = insn >> 23 & 1 ? -1 : 1;
 
 	if ((insn & 0xffff0fff) == 0xf84d0d04 || (insn & 0xffff0fff) == 0xf85d0b04)
 		return push_or_pop(insn >> 20 & 1, 1U << (insn >> 12 & 15));
 	if ((insn & 0xfbf08000) == 0xf2000000 || (insn & 0xfbf08000) == 0xf2a00000) /* addw, subw */
-		return addition(target, base, sign * field, R7);
+		return addition(target, base, sign * field, THUMB_FP);
 	if (((insn & 0xfbe08000) == 0xf1000000 || (insn & 0xfbe08000) == 0xf1a00000) &&
 	    (field < 0x100 || field >= 0x400))
 		return addition(target, base,
 				sign * (field < 0x100 ?
 						field :
 						rotate_right(0x80 | (field & 0x7f), field >> 7)),
-				R7);
-	if (target == SP &&
+				THUMB_FP);
+	if (target == ARM_SP &&
 	    ((insn & 0xf8008000) == 0xf0000000 || (insn & 0xfe000000) == 0xea000000))
 		return OPAQUE;
 	if ((insn & 0xfe8f0900) == 0xf80d0900) /* another load or store that writes SP back */
@@ -165,13 +156,11 @@ static struct stack_effect wide_thumb_effect(uint32_t insn)
 
 static struct stack_effect arm_effect(const struct code *code, struct bytes bytes)
 {
-	uint32_t first = load_u16(bytes.data, false);
-
 	if (!code->thumb)
 		return a32_effect(load_u32(bytes.data, false));
 	if (bytes.size == 2)
-		return narrow_thumb_effect(first);
-	return wide_thumb_effect(first << 16 | load_u16(bytes.data + 2, false));
+		return narrow_thumb_effect(load_u16(bytes.data, false));
+	return wide_thumb_effect(thumb_load_wide(bytes.data));
 }
 
 #define NO SLOT_NONE
@@ -183,7 +172,7 @@ static const uint8_t arm64_perf_slots[] = {
 
 /* An arm64 kernel gives a 32-bit program's PC as register 32, and only lately as 15 too. */
 static const uint8_t arm_perf_slots[] = {
-	EIGHT_SLOTS(0), 8, 9, 10, 11, 12, SP, LR, SLOT_PC,
+	EIGHT_SLOTS(0), 8, 9, 10, 11, 12, ARM_SP, ARM_LR, SLOT_PC,
 	NO, NO, NO, NO, NO, NO, NO, NO, NO, NO, NO, NO, NO, NO, NO, NO, SLOT_PC,
 };
 
@@ -216,14 +205,14 @@ const struct unwind_rules arm64_unwind_rules = {
 const struct unwind_rules arm_unwind_rules = {
 	.perf_slots = arm_perf_slots,
 	.perf_count = ARRAY_SIZE(arm_perf_slots),
-	.sp = SP,
-	.link = LR,
-	.dwarf_pc = PC,
-	.callee_saved = SLOT_RANGE(4, R11),
+	.sp = ARM_SP,
+	.link = ARM_LR,
+	.dwarf_pc = ARM_PC,
+	.callee_saved = SLOT_RANGE(4, ARM_FP),
 	.has_thumb_bit = true,
 	.returns_bypass_link = true,
 	.code_is_little_endian = true,
-	.chain = { .slot = R11, .return_at = 4 },
+	.chain = { .slot = ARM_FP, .return_at = 4 },
 	.signals = {
 		{ .codes = SIGRETURN(173), .registers_at = 160, .register_count = 15, .pc_at = 220 },
 		{ .codes = SIGRETURN(119), .registers_at = 32, .register_count = 15, .pc_at = 92 },

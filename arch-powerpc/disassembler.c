@@ -85,19 +85,14 @@ static bool write_double_cleared(uint64_t mask_end, char *text)
 	return write_number("", 63 - mask_end, text);
 }
 
-static bool write_name(const char *name, char *text)
-{
-	return name && snprintf(text, FIELD_TEXT_CAPACITY, "%s", name) > 0;
-}
-
 static bool write_read_register(uint64_t number, char *text)
 {
-	return write_name(ppc64_special_register((unsigned int)number, false), text);
+	return opcode_write_name(ppc64_special_register((unsigned int)number, false), text);
 }
 
 static bool write_written_register(uint64_t number, char *text)
 {
-	return write_name(ppc64_special_register((unsigned int)number, true), text);
+	return opcode_write_name(ppc64_special_register((unsigned int)number, true), text);
 }
 
 /* clang-format off */

@@ -1,10 +1,10 @@
 /* Lengths and branches of the Power ISA, whose code has the byte order of its data. */
+#include "arch-powerpc/encoding.h"
 #include "arch-powerpc/powerpc.h"
 #include "formats/target/decoding.h"
 
 #define LINKS 1u
 #define ABSOLUTE 2u
-#define PREFIX_OPCODE 1
 
 static bool tests_something(uint32_t word)
 {

@@ -1,14 +1,14 @@
 /* The ppc64 loader keeps init sections, and sends each call out of a module through .stubs. */
 #include "formats/target/kernel_rules.h"
 
+#include "arch-powerpc/encoding.h"
 #include "arch-powerpc/powerpc.h"
 
-#define R_PPC64_REL24_NO_TOC 116
 #define SPARE_STUBS 3 /* a terminator, and two for ftrace */
 
 static bool needs_room(uint32_t type)
 {
-	return type == R_PPC64_REL24 || type == R_PPC64_REL24_NO_TOC;
+	return type == R_PPC64_REL24 || type == PPC64_REL24_NOTOC;
 }
 
 /* The loader sorts a section's relocations downwards, and makes stubs as it applies them. */

@@ -1,10 +1,10 @@
 /* What a listing of ppc64 code must know: the TOC, tables among the code, and feature fixups. */
+#include "arch-powerpc/encoding.h"
 #include "arch-powerpc/powerpc.h"
 #include "formats/target/listing_rules.h"
 
 #define TOC_REGISTER 2
 #define ENTRY_REGISTER 12
-#define BCTR 0x4e800420
 #define TRACEBACK_SIZE 12
 #define FARTHEST_CASE 0x100000
 

@@ -1,3 +1,4 @@
+#include "arch-powerpc/encoding.h"
 #include "arch-powerpc/powerpc.h"
 #include "formats/base/cursor.h"
 #include "formats/target/plt_rules.h"
@@ -8,7 +9,6 @@
 #define LD_R12_R2 0xe982
 #define LD_R12_R12 0xe98c
 #define MTCTR_R12 0x7d8903a6
-#define BCTR 0x4e800420
 
 /* std r2,24(r1); [addis r12,r2,high]; ld r12,low(r12 or r2); mtctr r12; bctr */
 static bool entry_at(const struct code *code, uint64_t got, struct plt_entry *out)

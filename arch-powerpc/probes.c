@@ -1,11 +1,11 @@
 /* Kprobes on 64-bit PowerPC. */
 #include <elf.h>
 
+#include "arch-powerpc/encoding.h"
 #include "arch-powerpc/powerpc.h"
 #include "formats/target/decoding.h"
 #include "formats/target/probe_rules.h"
 
-#define PREFIX_OPCODE 1
 #define EXTENDED_MASK 0xfc0007fe
 #define EXTENDED(primary, secondary) ((uint32_t)(primary) << 26 | (secondary) << 1)
 

@@ -1,17 +1,9 @@
 /* The relocation types of 64-bit PowerPC. */
 #include <elf.h>
 
+#include "arch-powerpc/encoding.h"
 #include "arch-powerpc/powerpc.h"
 #include "formats/target/reloc.h"
-
-/* Newer than the elf.h of many C libraries. */
-enum {
-	PPC64_REL24_NOTOC = 116,
-	PPC64_ENTRY = 118,
-	PPC64_PCREL_OPT = 123,
-	PPC64_PCREL34 = 132,
-	PPC64_GOT_PCREL34 = 133,
-};
 
 static const struct reloc_howto ppc64_howtos[] = {
 	{ R_PPC64_ADDR32, RELOC_ABSOLUTE, 4 },

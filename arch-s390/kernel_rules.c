@@ -48,21 +48,15 @@ static bool needs_room(uint32_t type)
 /* A symbol gets its slot and its entry when the loader first meets it. */
 static struct pp_error *assign_entries(struct module_plan *plan, uint64_t *got_slots)
 {
-	size_t count = plan->relocs.count, symbols = 0;
-	auto_free size_t *in_file_order = calloc(count + 1, sizeof(*in_file_order));
 	auto_free bool(*has)[2] = NULL;
+	size_t symbols = 0;
 
-	if (!in_file_order)
-		return error_no_memory();
-	for (size_t i = 0; i < count; i++) {
-		in_file_order[plan->relocs.items[i].position] = i;
-		symbols = MAX(symbols, plan->relocs.items[i].symbol);
-	}
+	vector_for_each(reloc, &plan->relocs)
+		symbols = MAX(symbols, reloc->symbol);
 	has = calloc(symbols + 1, sizeof(*has));
 	if (!has)
 		return error_no_memory();
-	for (size_t i = 0; i < count; i++) {
-		const struct module_reloc *reloc = &plan->relocs.items[in_file_order[i]];
+	vector_for_each(reloc, &plan->relocs) {
 		bool is_slot = needs_got_slot(reloc->type);
 
 		if (has[reloc->symbol][is_slot])
@@ -113,5 +107,6 @@ const struct kernel_rules s390x_kernel_rules = {
 	.has_leading_areas = true,
 	.may_hold_modules = may_hold_modules,
 	.needs_room = needs_room,
+	.takes_relocs_in_file_order = true,
 	.make_room = make_room,
 };

@@ -270,7 +270,6 @@ static void read_modrm(struct reader *reader, bool may_be_memory, struct x86_enc
 	uint8_t modrm = next_byte(reader);
 	unsigned int mod = modrm >> 6, rm = modrm & 7;
 
-	out->has_modrm = true;
 	out->modrm = modrm;
 	out->reg |= (uint8_t)(insn_bits(modrm, 3, 3) | (out->rex & REX_R ? 8 : 0));
 	out->rm = (uint8_t)(rm | (out->rex & REX_B ? 8 : 0));

@@ -36,7 +36,6 @@ struct x86_encoding {
 	uint8_t selector; /* the prefix that chooses among SIMD forms: 0x66, 0xf2, 0xf3 or 0 */
 	uint8_t address_size; /* 2, 4 or 8 */
 
-	bool has_modrm;
 	bool has_memory;
 	bool is_rip_relative;
 	uint8_t modrm;

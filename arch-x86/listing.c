@@ -1,4 +1,5 @@
 /* What a listing of x86 code must know: thunks, and the many tables of patched places. */
+#include "arch-x86/encoding.h"
 #include "arch-x86/x86.h"
 #include "formats/base/text.h"
 #include "formats/target/listing_rules.h"
@@ -24,6 +25,23 @@ static const struct site_format site_tables[] = {
 };
 /* clang-format on */
 
+static uint8_t target_field_size(const struct code *code, bool long_mode)
+{
+	struct x86_encoding encoding;
+
+	return x86_split(code_ahead(code), long_mode, &encoding) ? encoding.immediate_size : 0;
+}
+
+static uint8_t target_field_size_64(const struct code *code)
+{
+	return target_field_size(code, true);
+}
+
+static uint8_t target_field_size_32(const struct code *code)
+{
+	return target_field_size(code, false);
+}
+
 static uint64_t end_of_instruction(const struct code *code, const struct insn *insn)
 {
 	return code->addr + insn->size;
@@ -37,7 +55,7 @@ static bool is_return_thunk(const char *name)
 const struct listing_rules x86_64_listing = {
 	.site_tables = site_tables,
 	.site_table_count = ARRAY_SIZE(site_tables),
-	.far_field_size = 4,
+	.target_field_size = target_field_size_64,
 	.branch_origin = end_of_instruction,
 	.is_return_thunk = is_return_thunk,
 };
@@ -45,7 +63,7 @@ const struct listing_rules x86_64_listing = {
 const struct listing_rules i386_listing = {
 	.site_tables = site_tables,
 	.site_table_count = ARRAY_SIZE(site_tables),
-	.far_field_size = 4,
+	.target_field_size = target_field_size_32,
 	.branch_origin = end_of_instruction,
 	.is_return_thunk = is_return_thunk,
 };

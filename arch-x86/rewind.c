@@ -13,8 +13,7 @@ static bool falls_through(const struct insn *insn)
 	return !insn->is_invalid && (insn->flow == FLOW_NEXT || insn->is_conditional);
 }
 
-/* A conditional jump to the next instruction, as in a module that is not relocated, leads nowhere
- * new. */
+/* A conditional jump to the next instruction, as in an unrelocated module, leads nowhere new. */
 static void ignore_empty_jump(const struct code *code, struct insn *insn)
 {
 	if (insn->is_conditional && insn->target == code->addr + insn->size)

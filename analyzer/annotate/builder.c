@@ -2,7 +2,8 @@
 #include "analyzer/annotate/builder.h"
 #include "analyzer/annotate/cold_parts.h"
 
-#define LARGEST_PART (16 << 20)
+/* Bytes of code in all parts. Each instruction takes some 200 bytes of memory. */
+#define LARGEST_LISTING (16 << 20)
 #define MOST_COLD_PARTS 16
 
 /* The file's code, by the addresses that are shown, and cut where the part ends. */
@@ -67,19 +68,35 @@ static struct pp_error *append_part(struct listing *listing, struct listing_part
 	return vector_push(&listing->parts, *part);
 }
 
+/* How much of @symbol can be added. None if it is there already, or its samples would count twice.
+ */
+static uint64_t size_to_add(const struct listing *listing, const struct symbol *symbol)
+{
+	uint64_t room = LARGEST_LISTING;
+
+	if (listing_find(listing, symbol->addr) != NO_INSN)
+		return 0;
+	vector_for_each(part, &listing->parts)
+		room -= part->size;
+	vector_for_each(part, &listing->parts) {
+		if (part->symbol->addr > symbol->addr)
+			room = MIN(room, part->symbol->addr - symbol->addr);
+	}
+	return MIN(symbol->size, room);
+}
+
 /* Adds nothing if there is no code for @symbol. */
-static struct pp_error *add_part(struct builder *builder, const struct symbol *symbol,
-				 const char *name)
+static struct pp_error *add_part(struct builder *builder, const struct symbol *symbol)
 {
 	struct listing_part part = { .symbol = symbol,
-				     .name = name,
-				     .size = MIN(symbol->size, LARGEST_PART) };
+				     .name = shown_name(builder, symbol->name, ""),
+				     .size = size_to_add(builder->listing, symbol) };
 	auto_reading struct reading file = { .part = &part };
 	auto_reading struct reading live = { .part = &part, .is_live = true };
 	auto_vector poke_vector pokes = { 0 };
 	bool has_file;
 
-	if (!name)
+	if (!part.name)
 		return error_no_memory();
 	part.address_kind = shown_address(builder, symbol->addr, &part.addr);
 	has_file = file_code(builder->image, &part, &file.code) && part.size;
@@ -160,14 +177,13 @@ struct pp_error *listing_build(struct builder *builder)
 	listing->name = shown_name(builder, listing->function.name, "");
 	if (!listing->name)
 		return error_no_memory();
-	TRY(add_part(builder, symbol, shown_name(builder, symbol->name, "")));
+	TRY(add_part(builder, symbol));
 	if (!listing->parts.count)
 		return NULL;
 	TRY(image_cold_parts(builder->image, &all_cold));
 	cold = cold_parts_of(all_cold, symbol->addr, &cold_count);
 	for (size_t i = 0; i < MIN(cold_count, MOST_COLD_PARTS); i++)
-		TRY(add_part(builder, cold[i].symbol,
-			     shown_name(builder, cold[i].symbol->name, "")));
+		TRY(add_part(builder, cold[i].symbol));
 	vector_for_each(part, &listing->parts)
 		TRY(add_labels(builder, part));
 	vector_for_each(insn, &listing->insns) {

@@ -51,8 +51,7 @@ static inline size_t reading_find(const struct reading *reading, uint64_t offset
 	return vector_count_at_most(&reading->insns, offset, offset) - 1;
 }
 
-/* Cuts the code from reading->code.addr on, which may be less than the part, into instructions and
- * data. */
+/* Cuts reading->code, which may be less than the part, into instructions and data. */
 must_check struct pp_error *reading_split(struct builder *builder, struct reading *reading);
 
 /* Gives each instruction its target and references. */
@@ -61,8 +60,7 @@ must_check struct pp_error *reading_name(struct builder *builder, struct reading
 /* Marks what the image lists as patchable. */
 must_check struct pp_error *reading_mark_sites(struct builder *builder, struct reading *reading);
 
-/* Marks where @live differs from @file by more than relocation. Elsewhere it takes @file's names.
- */
+/* Marks where @live differs from @file beyond relocation; elsewhere it takes @file's names. */
 must_check struct pp_error *reading_compare(struct builder *builder, struct reading *live,
 					    const struct reading *file);
 

@@ -25,7 +25,7 @@ static struct image_counts *find_image(const struct code_counts *counts, struct 
 static struct pp_error *counts_at(struct code_counts *counts, const struct place *place,
 				  struct image_counts **out)
 {
-	struct image_counts key = { place->object, place->image, place->is_inferred };
+	struct image_counts key = { place->object, place->image };
 
 	if ((*out = find_image(counts, place->object, place->image)))
 		return NULL;
@@ -94,6 +94,7 @@ struct pp_error *code_counts_init(struct code_counts *counts, const struct profi
 		if (!place->image)
 			continue;
 		TRY(counts_at(counts, place, &owner));
+		owner->is_inferred |= place->is_inferred;
 		TRY(vector_push(&owner->hits,
 				(struct address_hits){ place->link_addr, columns[row->event->index],
 						       row->weight }));

@@ -19,7 +19,7 @@ struct address_branches {
 struct image_counts {
 	struct object *object;
 	struct image *image;
-	bool is_inferred;
+	bool is_inferred; /* for any of its samples */
 	VECTOR(struct address_hits) hits; /* by address; one may have several */
 	VECTOR(struct address_branches) branches; /* likewise */
 };

@@ -105,6 +105,10 @@ static struct pp_error *match_parts(const struct symtab *table, struct search *s
 		if (!part->owner)
 			continue;
 		part->owner_addr = part->owner->addr;
+		/* Of the function's aliases, the one that its own samples go by. */
+		part->owner = &table->symbols.items[vector_count_at_most(&table->symbols, addr,
+									 part->owner_addr) -
+						    1];
 		TRY(vector_push(&parts->by_addr, *part));
 		TRY(vector_push(&parts->by_owner, *part));
 	}

@@ -22,15 +22,20 @@ uint32_t listing_find(const struct listing *listing, uint64_t link_addr)
 	return NO_INSN;
 }
 
+double weight_percent(struct weight part, struct weight whole, bool by_samples)
+{
+	if (by_samples || !whole.period)
+		return whole.samples ? 100.0 * (double)part.samples / (double)whole.samples : 0;
+	return 100.0 * (double)part.period / (double)whole.period;
+}
+
 double listing_percent(const struct listing *listing, const struct weight *count, size_t event,
 		       struct percent_type type)
 {
 	const struct weight *whole =
 		type.is_global ? &listing->events[event].total : &listing->totals[event];
 
-	if (type.by_samples || !whole->period)
-		return whole->samples ? 100.0 * (double)count->samples / (double)whole->samples : 0;
-	return 100.0 * (double)count->period / (double)whole->period;
+	return weight_percent(*count, *whole, type.by_samples);
 }
 
 double listing_heat(const struct listing *listing, const struct weight *counts)

@@ -86,8 +86,7 @@ struct listing_insn {
 	struct weight *counts; /* one for each event; NULL if it has no samples */
 	struct listing_branch *branch; /* NULL without branch records */
 	struct source_location source;
-	const char *
-		*source_texts; /* of each frame, where it was found; NULL without a source tree */
+	const char **source_texts; /* of each frame, if found; NULL without a source tree */
 };
 
 enum code_origin {
@@ -155,6 +154,9 @@ static inline bool listing_is_local_jump(const struct listing_insn *insn)
 struct percent_type {
 	bool is_global, by_samples;
 };
+
+/* @part of @whole, by period unless @by_samples or there is none. */
+double weight_percent(struct weight part, struct weight whole, bool by_samples);
 
 double listing_percent(const struct listing *listing, const struct weight *count, size_t event,
 		       struct percent_type type);

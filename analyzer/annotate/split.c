@@ -4,6 +4,7 @@
 
 /* What is known of each byte. The low bits are the size of the data items that it is part of. */
 enum {
+	WORD_ITEMS = 4,
 	ITEM_SIZE = 0x0f,
 	STARTS_ITEM = 0x10,
 	IS_THUMB = 0x20,
@@ -58,11 +59,11 @@ static void apply_marks(struct splitter *splitter, const struct code_marks *all)
 			if (mark->mode == MODE_OBJECT)
 				object_end = MAX(object_end, offset + mark->size);
 			else
-				state = mark->mode == MODE_DATA	 ? 4 :
+				state = mark->mode == MODE_DATA	 ? WORD_ITEMS :
 					mark->mode == MODE_THUMB ? IS_THUMB :
 								   0;
 		}
-		splitter->map[offset] = starts | (offset < object_end ? 4 : state);
+		splitter->map[offset] = starts | (offset < object_end ? WORD_ITEMS : state);
 	}
 }
 
@@ -136,12 +137,20 @@ static struct pp_error *read_instruction(struct splitter *splitter, const struct
 	return insn->operands ? NULL : error_no_memory();
 }
 
+/* A decoder looks back for context, and would take a literal that ends in 0xbf18 for an IT. */
+static void hide_what_came_before(struct code *code)
+{
+	code->bytes = code_ahead(code);
+	code->start = code->addr;
+}
+
 static struct pp_error *read_items(struct splitter *splitter)
 {
 	struct reading *reading = splitter->reading;
 	const struct listing_rules *rules = splitter->builder->rules;
 	struct code code = reading->code;
 
+	hide_what_came_before(&code);
 	for (size_t offset; (offset = (size_t)(code.addr - reading->code.addr)) < splitter->size;) {
 		struct listing_insn insn = { .addr = code.addr,
 					     .offset = code.addr - reading->part->addr,
@@ -161,6 +170,8 @@ static struct pp_error *read_items(struct splitter *splitter)
 		TRY(vector_push(&reading->insns, insn));
 		TRY(vector_push(&reading->decoded, decoded));
 		code.addr += insn.bytes.size;
+		if (insn.is_data)
+			hide_what_came_before(&code);
 	}
 	return NULL;
 }

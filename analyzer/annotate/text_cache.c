@@ -38,21 +38,12 @@ static struct pp_error *keep_text(const struct insn_text *text, struct arena *ar
 }
 
 /* The trailing bytes that decide only a branch's target, which is no part of the kept text. */
-static size_t ignored_size(const struct arch *arch, const struct insn *insn)
+static size_t ignored_size(const struct arch *arch, const struct code *code,
+			   const struct insn *insn)
 {
-	size_t field = arch->listing ? arch->listing->far_field_size : 0;
-
-	return insn->has_target && insn->size > field ? field : 0;
-}
-
-/* Such as that of s390's jgnop, which is no branch. It may also be a mere number. */
-static bool may_end_in_address(const char *operands)
-{
-	size_t end = strlen(operands), start = end;
-
-	while (start && strchr("0123456789abcdef", operands[start - 1]))
-		start--;
-	return start < end && (!start || strchr(", ", operands[start - 1]));
+	if (!insn->has_target || !arch->listing || !arch->listing->target_field_size)
+		return 0;
+	return arch->listing->target_field_size(code);
 }
 
 struct pp_error *text_cache_disassemble(struct text_cache *cache, const struct code *code,
@@ -72,7 +63,7 @@ struct pp_error *text_cache_disassemble(struct text_cache *cache, const struct c
 	}
 	entry.key.size_and_order = (uint8_t)(insn->size << 1 | code->big_endian);
 	memcpy(entry.key.bytes, code_ahead(code).data,
-	       insn->size - ignored_size(cache->arch, insn));
+	       insn->size - ignored_size(cache->arch, code, insn));
 	hash = hash_bytes(&entry.key, sizeof(entry.key), 0);
 	found = hash_table_find(&cache->by_bytes, hash, has_key, &entry.key);
 	if (found) {
@@ -80,7 +71,7 @@ struct pp_error *text_cache_disassemble(struct text_cache *cache, const struct c
 		return NULL;
 	}
 	disassemble_without_target(cache, code, insn, &text);
-	if (cache->by_bytes.count >= MOST_KEPT || may_end_in_address(text.operands))
+	if (cache->by_bytes.count >= MOST_KEPT || (text.is_relative && !insn->has_target))
 		return keep_text(&text, arena, out);
 	TRY(keep_text(&text, &cache->arena, &entry.text));
 	*out = entry.text;

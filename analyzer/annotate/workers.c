@@ -3,6 +3,7 @@
 
 #include "analyzer/annotate/annotator_state.h"
 #include "analyzer/annotate/builder.h"
+#include "formats/base/thread.h"
 
 struct batch {
 	struct annotator *annotator;
@@ -146,7 +147,7 @@ void annotator_list_many(struct annotator *annotator, struct listing *listings,
 	workers[0] = (struct worker){ &batch, &annotator->texts[0] };
 	for (started = 1; started < threads; started++) {
 		workers[started] = (struct worker){ &batch, &annotator->texts[started] };
-		if (pthread_create(&workers[started].thread, NULL, work, &workers[started]))
+		if (!thread_start(&workers[started].thread, work, &workers[started]))
 			break;
 	}
 	work(&workers[0]);

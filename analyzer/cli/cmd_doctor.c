@@ -3,13 +3,14 @@
 
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/doctor/diagnosis.h"
+#include "analyzer/report/report.h"
 #include "formats/base/json.h"
 
 #define LABEL_WIDTH 12
 
 static double share(const struct diagnosis *diagnosis, uint64_t samples)
 {
-	return 100 * (double)samples / (double)MAX(diagnosis->samples, 1);
+	return percent_of(samples, diagnosis->samples);
 }
 
 /* Nothing if @text is NULL. */

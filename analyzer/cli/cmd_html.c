@@ -37,7 +37,7 @@ static const char body[] =
 #include "analyzer/cli/html/body.html.inc"
 	;
 
-/* One script, in which each file uses only those before it. */
+/* One script. The files only declare things, but for page.js, which starts the page. */
 static const char script[] =
 #include "analyzer/cli/html/code.js.inc"
 #include "analyzer/cli/html/details.js.inc"

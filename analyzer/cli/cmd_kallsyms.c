@@ -82,7 +82,7 @@ static struct pp_error *run(struct invocation *call, void *settings)
 			PP_ENOTFOUND,
 			"%s: no kernel symbol can be placed; supply vmlinux and the modules "
 			"with --symfs or --images ('postperf doctor' says which)",
-			call->capture ?: "perf.data");
+			analysis->capture->name);
 	warn_of_gaps(&call->warnings, &map);
 	return (call->json ? print_json : print_text)(&call->output, &symbols);
 }

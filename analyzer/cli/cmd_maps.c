@@ -5,8 +5,6 @@
 #include "analyzer/kernel/kernel_map.h"
 #include "formats/base/json.h"
 
-#define NANOSECONDS 1000000000
-
 struct maps_settings {
 	bool sections;
 };
@@ -21,13 +19,6 @@ static const char *image_path(const struct kernel_map *map, const struct kernel_
 	if (region->is_named_by_kallsyms)
 		return map->kallsyms_name;
 	return region->image ? region->image->file->name : NULL;
-}
-
-static const struct build_id *build_id_of(const struct kernel_region *region)
-{
-	if (region->object->build_id.size)
-		return &region->object->build_id;
-	return region->image && region->image->build_id.size ? &region->image->build_id : NULL;
 }
 
 static struct widths measure(const struct kernel_map *map)
@@ -62,14 +53,14 @@ static void put_time(struct buffer *out, const char *what, struct time_span time
 	if (time.from < time.until && time.until != UINT64_MAX)
 		buffer_printf(
 			out, "    %s from %" PRIu64 ".%09" PRIu64 " to %" PRIu64 ".%09" PRIu64 "\n",
-			what, time.from / NANOSECONDS, time.from % NANOSECONDS,
-			(time.until - 1) / NANOSECONDS, (time.until - 1) % NANOSECONDS);
+			what, time.from / NS_PER_SECOND, time.from % NS_PER_SECOND,
+			(time.until - 1) / NS_PER_SECOND, (time.until - 1) % NS_PER_SECOND);
 }
 
 static void put_region(struct buffer *out, const struct kernel_map *map,
 		       const struct kernel_region *region, struct widths widths)
 {
-	const struct build_id *id = build_id_of(region);
+	const struct build_id *id = kernel_region_build_id(region);
 
 	buffer_put_safe_padded(out, region->name, -widths.name);
 	put_address(out, region->start, region->source, widths);
@@ -191,7 +182,7 @@ static void json_sections(struct json *json, const struct module_layout *layout)
 static void json_region(struct json *json, const struct kernel_map *map,
 			const struct kernel_region *region)
 {
-	const struct build_id *id = build_id_of(region);
+	const struct build_id *id = kernel_region_build_id(region);
 
 	json_string(json, "name", region->name);
 	json_known_address(json, "start", region->start, region->source);

@@ -76,8 +76,8 @@ static void put_event(struct buffer *out, const struct perf_event *event)
 
 static void put_seconds(struct buffer *out, const char *label, uint64_t ns)
 {
-	buffer_printf(out, "# %s : %" PRIu64 ".%06" PRIu64 "\n", label, ns / 1000000000,
-		      ns % 1000000000 / 1000);
+	buffer_printf(out, "# %s : %" PRIu64 ".%06" PRIu64 "\n", label, ns / NS_PER_SECOND,
+		      ns % NS_PER_SECOND / 1000);
 }
 
 void put_capture_header(struct buffer *out, const struct capture *capture)

@@ -1,5 +1,4 @@
-/* A listing as rows of text, in the layout of perf annotate --stdio2. The browser draws them too.
- */
+/* A listing as rows in the layout of perf annotate --stdio2, for text and for the browser. */
 #pragma once
 
 #include "analyzer/annotate/jump_lines.h"

@@ -1,5 +1,4 @@
-/* Options as tables, from which parsing, help, the manual page's check and completion all follow.
- */
+/* Options as tables, from which parsing, help, the manual page and completion all follow. */
 #pragma once
 
 #include "analyzer/inputs.h"

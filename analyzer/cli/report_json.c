@@ -62,6 +62,7 @@ static void put_key(struct json *json, const struct sort_key *key, const struct 
 	} else {
 		key_put_text(&text, key, subject);
 		json_string(json, key->name, buffer_string(&text));
+		json->out->failed |= text.failed;
 	}
 }
 

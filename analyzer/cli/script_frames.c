@@ -4,14 +4,13 @@
 #define FRAME_FIELDS (FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_SRCLINE)
 #define IN_CHAIN FIELD_IP /* the rest of a style */
 #define ADDRESS_WIDTH 16
+#define LONGEST_STACK_TEXT ((size_t)64 << 10)
 
-/* A stack that keeps coming back is copied whole, while this much room lasts. */
-#define STACK_TEXT_BUDGET ((size_t)3 << 20)
-#define OFTEN 16
-
-struct stack_text {
-	unsigned int style;
-	struct bytes text;
+/* Text that is kept with a frame, for all workers, or with a stack that keeps coming back. */
+struct kept_text {
+	struct kept_text *other; /* of a frame, in another style */
+	uint32_t style, size;
+	char text[];
 };
 
 void script_put_symbol(struct buffer *out, const char *name, const struct place *place,
@@ -69,85 +68,94 @@ static void put_level(struct buffer *out, const struct script_format *format,
 		buffer_putc(out, '\n');
 }
 
-static struct pp_error *compose_frame(const struct script_format *format,
-				      struct script_worker *worker, const struct frame *frame,
-				      struct frame_texts *texts)
+/* What put_level() makes of an unmapped address, but faster: some captures have millions. */
+static void put_stray(struct buffer *out, const struct frame *frame, unsigned int style)
 {
-	size_t levels = format->shows_inlines && (texts->style & IN_CHAIN) && frame->function ?
+	if (style & IN_CHAIN) {
+		buffer_putc(out, '\t');
+		buffer_put_hex(out, frame->addr, ADDRESS_WIDTH, ' ');
+	}
+	if (style & FIELD_SYM)
+		buffer_puts(out, " [unknown]");
+	if (style & FIELD_DSO)
+		buffer_puts(out, " ([unknown])");
+	if (style & IN_CHAIN)
+		buffer_putc(out, '\n');
+}
+
+static struct kept_text *keep_text(void *room, const struct buffer *out, size_t start,
+				   unsigned int style)
+{
+	struct kept_text *kept = room;
+
+	if (kept) {
+		*kept = (struct kept_text){ NULL, style, (uint32_t)(out->size - start) };
+		memcpy(kept->text, out->data + start, kept->size);
+	}
+	return kept;
+}
+
+static struct pp_error *put_new_frame(struct buffer *out, const struct script_format *format,
+				      struct script_worker *worker, const struct frame *frame,
+				      unsigned int style)
+{
+	size_t levels = format->shows_inlines && (style & IN_CHAIN) && frame->function ?
 				MAX(frame->source.count, 1) :
 				1;
-	struct buffer *text = &worker->scratch;
-	const uint8_t *kept;
+	size_t start = out->size;
+	struct kept_text *kept;
 
-	text->size = 0;
 	for (size_t level = 0; level < levels; level++)
-		put_level(text, format, frame, level, level + 1 < levels, texts->style);
-	TRY(buffer_check(text));
-	while (texts->by_id.count <= frame->id)
-		TRY(vector_push(&texts->by_id, (struct bytes){ 0 }));
-	kept = arena_copy(&worker->arena, text->data, text->size);
-	texts->by_id.items[frame->id] = (struct bytes){ kept, text->size };
-	return kept ? NULL : error_no_memory();
+		put_level(out, format, frame, level, level + 1 < levels, style);
+	TRY(buffer_check(out));
+	kept = keep_text(arena_alloc(&worker->arena, sizeof(*kept) + out->size - start), out, start,
+			 style);
+	if (!kept)
+		return error_no_memory();
+	do {
+		kept->other = frame_memo(frame);
+	} while (!frame_replace_memo(frame, kept->other, kept));
+	return NULL;
 }
 
 static inline struct pp_error *put_frame(struct buffer *out, const struct script_format *format,
 					 struct script_worker *worker, const struct frame *frame,
-					 struct frame_texts *texts)
+					 unsigned int style)
 {
-	if (frame->id == PASSING_FRAME) {
-		put_level(out, format, frame, 0, false, texts->style);
-		return NULL;
+	for (const struct kept_text *kept = frame_memo(frame); kept; kept = kept->other) {
+		if (likely(kept->style == style)) {
+			buffer_put(out, kept->text, kept->size);
+			return NULL;
+		}
 	}
-	if (unlikely(frame->id >= texts->by_id.count || !texts->by_id.items[frame->id].data))
-		TRY(compose_frame(format, worker, frame, texts));
-	buffer_put(out, texts->by_id.items[frame->id].data, texts->by_id.items[frame->id].size);
+	if (frame->id != PASSING_FRAME)
+		return put_new_frame(out, format, worker, frame, style);
+	put_stray(out, frame, style);
 	return NULL;
 }
 
 static struct pp_error *put_stack(struct buffer *out, const struct script_format *format,
-				  struct script_worker *worker, struct cached_stack *part,
-				  size_t depth, struct frame_texts *texts)
+				  struct script_worker *worker, const struct sample *sample,
+				  struct cached_stack *part, size_t depth, unsigned int style)
 {
-	struct stack_text *whole = part->memo;
+	const struct kept_text *whole = part->memo;
 	bool is_whole = depth == part->stack.depth;
 	size_t start = out->size;
 
-	if (whole && is_whole && whole->style == texts->style) {
-		buffer_put(out, whole->text.data, whole->text.size);
+	if (whole && is_whole && whole->style == style) {
+		buffer_put(out, whole->text, whole->size);
 		return NULL;
-	}
-	/* The frames, and then their texts, are fetched side by side. */
-	for (size_t i = 0; i < depth; i++) {
-		if (part->stack.frames[i]->id < texts->by_id.count)
-			__builtin_prefetch(texts->by_id.items[part->stack.frames[i]->id].data);
 	}
 	for (size_t i = 0; i < depth; i++)
-		TRY(put_frame(out, format, worker, part->stack.frames[i], texts));
-	if (whole || !is_whole || part->samples < OFTEN ||
-	    worker->stack_bytes > STACK_TEXT_BUDGET || out->failed)
+		TRY(put_frame(out, format, worker, part->stack.frames[i], style));
+	if (whole || !is_whole || !part->is_kept || out->size - start > LONGEST_STACK_TEXT)
 		return NULL;
-	whole = arena_alloc(&worker->arena, sizeof(*whole) + out->size - start);
-	if (!whole)
-		return error_no_memory();
-	*whole = (struct stack_text){ texts->style,
-				      { memcpy(whole + 1, out->data + start, out->size - start),
-					out->size - start } };
-	worker->stack_bytes += whole->text.size;
-	part->memo = whole;
-	return NULL;
-}
-
-static struct pp_error *texts_for(struct script_worker *worker, unsigned int style,
-				  struct frame_texts **out)
-{
-	vector_for_each(texts, &worker->styles) {
-		*out = texts;
-		if (texts->style == style)
-			return NULL;
-	}
-	TRY(vector_push(&worker->styles, (struct frame_texts){ .style = style }));
-	*out = vector_last(&worker->styles);
-	return NULL;
+	TRY(buffer_check(out));
+	return keep_text(stack_cache_add_memo(&sample->resolver->cache, part,
+					      sizeof(*whole) + out->size - start),
+			 out, start, style) ?
+		       NULL :
+		       error_no_memory();
 }
 
 struct pp_error *script_put_frames(struct buffer *out, const struct script_format *format,
@@ -155,21 +163,19 @@ struct pp_error *script_put_frames(struct buffer *out, const struct script_forma
 {
 	const struct event_format *event = &format->events[sample->event->index];
 	size_t room = format->max_stack;
-	struct frame_texts *texts = NULL;
+	unsigned int style = (event->fields & FRAME_FIELDS) | (event->shows_chain ? IN_CHAIN : 0);
 
-	TRY(texts_for(worker, (event->fields & FRAME_FIELDS) | (event->shows_chain ? IN_CHAIN : 0),
-		      &texts));
 	if (!event->shows_chain) {
 		buffer_putc(out, ' ');
 		buffer_put_hex(out, sample->ip, ADDRESS_WIDTH, ' ');
-		return put_frame(out, format, worker, sample->leaf, texts);
+		return put_frame(out, format, worker, sample->leaf, style);
 	}
 	buffer_putc(out, '\n');
 	for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
 		size_t depth = sample->parts[i] ? MIN(sample->parts[i]->stack.depth, room) : 0;
 
 		if (depth)
-			TRY(put_stack(out, format, worker, sample->parts[i], depth, texts));
+			TRY(put_stack(out, format, worker, sample, sample->parts[i], depth, style));
 		room -= depth;
 	}
 	return NULL;
@@ -180,9 +186,6 @@ struct pp_error *script_finish_worker(void *context, void *state)
 	struct script_worker *worker = state;
 
 	(void)context;
-	vector_for_each(texts, &worker->styles)
-		vector_deinit(&texts->by_id);
-	vector_deinit(&worker->styles);
 	arena_deinit(&worker->arena);
 	buffer_deinit(&worker->scratch);
 	trace_text_destroy(worker->trace);

@@ -22,12 +22,6 @@ struct script_format {
 	size_t max_stack;
 };
 
-/* The finished text of frames, for one choice of fields. */
-struct frame_texts {
-	unsigned int style;
-	VECTOR(struct bytes) by_id;
-};
-
 /* The fields that name a task. */
 struct task_prefix {
 	const struct task *task;
@@ -35,12 +29,18 @@ struct task_prefix {
 	struct buffer text;
 };
 
+/* The text of a number that seldom changes from one sample to the next. */
+struct steady_number {
+	uint64_t value;
+	size_t size; /* 0 until there is one */
+	char text[32];
+};
+
 struct script_worker {
-	VECTOR(struct frame_texts) styles;
-	struct arena arena;
-	size_t stack_bytes; /* of the arena, spent on whole stacks */
+	struct arena arena; /* texts of frames, which the other workers use too */
 	struct buffer scratch;
 	struct task_prefix prefixes[64];
+	struct steady_number second, period, cpus[64];
 	struct trace_text *trace; /* made for the first tracepoint sample */
 };
 

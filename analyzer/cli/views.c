@@ -35,6 +35,16 @@ struct pp_error *check_not_terminal(const struct output *output, const char *exa
 			 example);
 }
 
+void put_machine_facts(struct buffer *out, const struct features *features)
+{
+	const char *facts[] = { features->hostname, features->release, features->arch };
+
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
+		if (facts[i])
+			buffer_printf(out, ", %s", facts[i]);
+	}
+}
+
 const char *flame_svg_script(void)
 {
 	return

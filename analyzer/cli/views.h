@@ -14,5 +14,8 @@ must_check struct pp_error *choose_word(const char *option, const char *word,
 /* Refuses to send what only a program can read to a terminal. */
 must_check struct pp_error *check_not_terminal(const struct output *output, const char *example);
 
+/* ", HOST, RELEASE, ARCH", less what is unknown, and not yet safe for a terminal. */
+void put_machine_facts(struct buffer *out, const struct features *features);
+
 /* The script of an SVG flame graph. */
 const char *flame_svg_script(void);

@@ -1,7 +1,7 @@
 /* The raw form of a call chain: 8-byte entries, each an address or a marker of whose follow. */
 #pragma once
 
-#include "formats/base/bytes.h"
+#include "formats/base/buffer.h"
 #include "formats/perf/abi.h"
 
 #define CHAIN_ENTRY_SIZE 8
@@ -29,6 +29,14 @@ static inline enum cpu_mode chain_marker_mode(uint64_t marker)
 	default:
 		return MODE_UNKNOWN;
 	}
+}
+
+static inline void chain_put(struct buffer *chain, bool big_endian, uint64_t entry)
+{
+	uint8_t stored[CHAIN_ENTRY_SIZE];
+
+	store_u64(stored, big_endian, entry);
+	buffer_put(chain, stored, sizeof(stored));
 }
 
 /* Steps through the addresses. The first after a marker was running; the others are callers. */

@@ -1,7 +1,5 @@
 #include "analyzer/engine/filter.h"
 
-#define NS_PER_SECOND 1000000000
-
 static struct pp_error *parse_numbers(const string_vector *words, const char *option,
 				      range_vector *out)
 {

@@ -13,7 +13,8 @@ void frame_table_init(struct frame_table *table, bool demangles)
 
 void frame_table_deinit(struct frame_table *table)
 {
-	hash_table_deinit(&table->frames_by_content);
+	shared_table_deinit(&table->by_key);
+	hash_table_deinit(&table->kernel_frames);
 	hash_table_deinit(&table->functions_by_symbol);
 	hash_table_deinit(&table->tasks);
 	vector_deinit(&table->frames);
@@ -62,25 +63,57 @@ static bool is_same_frame(const void *item, const void *key)
 	       a->place.is_inferred == b->place.is_inferred;
 }
 
-struct pp_error *frame_intern(struct frame_table *table, uint64_t addr, enum cpu_mode mode,
-			      const struct place *place, const struct frame **out)
+static struct pp_error *add_frame(struct frame_table *table, const struct frame *model,
+				  struct frame **out)
 {
-	struct frame key = { .addr = addr, .mode = mode, .place = *place }, *frame;
-	uint64_t hash = hash_combine(hash_combine(addr, (uintptr_t)place->object),
-				     (uintptr_t)place->symbol);
-	hold_lock(&table->lock);
+	*out = arena_copy(&table->arena, model, sizeof(*model));
+	if (!*out)
+		return error_no_memory();
+	(*out)->id = (uint32_t)table->frames.count;
+	if (model->place.symbol)
+		TRY(intern_function(table, &model->place, &(*out)->function));
+	return vector_push(&table->frames, *out);
+}
 
-	*out = hash_table_find(&table->frames_by_content, hash, is_same_frame, &key);
+/* One kernel address may have been any number of things, each for a time. */
+static struct pp_error *intern_kernel_frame(struct frame_table *table, const struct frame *model,
+					    struct frame **out)
+{
+	uint64_t hash = hash_combine(hash_combine(model->addr, (uintptr_t)model->place.object),
+				     (uintptr_t)model->place.symbol);
+
+	*out = hash_table_find(&table->kernel_frames, hash, is_same_frame, model);
 	if (*out)
 		return NULL;
-	key.id = (uint32_t)table->frames.count;
-	if (place->symbol)
-		TRY(intern_function(table, place, &key.function));
-	*out = frame = arena_copy(&table->arena, &key, sizeof(key));
-	if (!frame)
-		return error_no_memory();
-	TRY(vector_push(&table->frames, frame));
-	return hash_table_insert(&table->frames_by_content, hash, frame);
+	TRY(add_frame(table, model, out));
+	return hash_table_insert(&table->kernel_frames, hash, *out);
+}
+
+/* Any other frame's only equal can be that of the same address in the other role. */
+static struct pp_error *intern_other_frame(struct frame_table *table, struct frame_key key,
+					   const struct frame *model, struct frame **out)
+{
+	key.is_caller = !key.is_caller;
+	*out = shared_table_find(&table->by_key, frame_key_hash(&key), is_same_frame, model);
+	return *out ? NULL : add_frame(table, model, out);
+}
+
+struct pp_error *frame_intern(struct frame_table *table, const struct frame_key *key,
+			      const struct place *place, struct time_span valid,
+			      const struct frame **out)
+{
+	const struct frame model = { .addr = key->addr, .mode = key->mode, .place = *place };
+	uint64_t hash = frame_key_hash(key);
+	hold_lock(&table->lock);
+	struct frame *frame;
+
+	*out = shared_table_find(&table->by_key, hash, frame_has_key, key);
+	if (*out)
+		return NULL;
+	TRY(key->mode == MODE_KERNEL ? intern_kernel_frame(table, &model, &frame) :
+				       intern_other_frame(table, *key, &model, &frame));
+	*out = frame;
+	return time_span_is_all(valid) ? shared_table_insert(&table->by_key, hash, frame) : NULL;
 }
 
 static bool is_same_task(const void *item, const void *key)

@@ -7,6 +7,7 @@
 
 #include "analyzer/image/object.h"
 #include "analyzer/image/source_lines.h"
+#include "formats/base/shared_table.h"
 #include "formats/perf/abi.h"
 
 struct task {
@@ -28,10 +29,49 @@ struct frame {
 	uint64_t addr; /* in a user object its file offset; otherwise as recorded */
 	enum cpu_mode mode;
 	uint32_t id;
+	void *memo; /* the visitor's own, for one walk, and fetched ahead: see frame_memo() */
 	struct place place;
 	const struct function *function; /* NULL if unnamed */
 	struct source_location source; /* empty until frames_find_sources() */
 };
+
+/* Workers share a frame, so what they keep with it is set and read atomically. */
+static inline void *frame_memo(const struct frame *frame)
+{
+	return __atomic_load_n(&frame->memo, __ATOMIC_ACQUIRE);
+}
+
+/* False if another worker has changed it from @old. */
+static inline bool frame_replace_memo(const struct frame *frame, void *old, void *memo)
+{
+	return __atomic_compare_exchange_n(&((struct frame *)frame)->memo, &old, memo, false,
+					   __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+}
+
+/* What decides an address's frame, apart from the time. */
+struct frame_key {
+	const struct object *object; /* of a mapped user address, whose @addr is its file offset */
+	uint64_t addr;
+	enum cpu_mode mode;
+	bool is_caller;
+};
+
+/* Keys that differ in @is_caller alone never have one hash, so a frame need not remember it. */
+static inline uint64_t frame_key_hash(const struct frame_key *key)
+{
+	return hash_u64(key->addr + ((uint64_t)(uintptr_t)key->object << 20) +
+			((uint64_t)key->mode << 59) + ((uint64_t)key->is_caller << 58));
+}
+
+/* For a frame that was found by @key's hash. */
+static inline bool frame_has_key(const void *item, const void *wanted)
+{
+	const struct frame_key *key = wanted;
+	const struct frame *frame = item;
+
+	return frame->addr == key->addr && frame->mode == key->mode &&
+	       (key->mode != MODE_USER || frame->place.object == key->object);
+}
 
 /* Innermost first. */
 struct stack {
@@ -40,11 +80,13 @@ struct stack {
 };
 
 struct frame_table {
+	struct shared_table by_key; /* the frames that hold for all time */
+	char apart[CACHE_LINE]; /* that is read all the time, and the rest is written */
 	pthread_mutex_t lock;
 	bool demangles;
 	struct arena arena;
 	struct string_pool strings;
-	struct hash_table frames_by_content, functions_by_symbol, tasks;
+	struct hash_table kernel_frames, functions_by_symbol, tasks;
 	VECTOR(struct frame *) frames; /* by id */
 	VECTOR(struct function *) functions; /* by id */
 };
@@ -52,8 +94,9 @@ struct frame_table {
 void frame_table_init(struct frame_table *table, bool demangles);
 void frame_table_deinit(struct frame_table *table);
 
-must_check struct pp_error *frame_intern(struct frame_table *table, uint64_t addr,
-					 enum cpu_mode mode, const struct place *place,
+/* @place is what @key stands for, over the time @valid. */
+must_check struct pp_error *frame_intern(struct frame_table *table, const struct frame_key *key,
+					 const struct place *place, struct time_span valid,
 					 const struct frame **out);
 /* @comm may be NULL. */
 must_check struct pp_error *task_intern(struct frame_table *table, int32_t pid, int32_t tid,

@@ -1,37 +1,45 @@
 #include "analyzer/engine/merge.h"
 
+#include <stdatomic.h>
+
+#include "formats/base/lock.h"
+
 #define TYPICAL_RECORD_SIZE 128
 #define LARGEST_BATCH ((size_t)128 << 10) /* deep stacks make long text */
+#define CHUNKS_AHEAD 2
 
-struct loaded_chunk {
+struct source {
 	const struct chunk *chunk;
 	size_t runs_left;
+	pthread_mutex_t lock; /* held while the records are listed */
+	bool is_listed;
 	VECTOR(struct merged_record) records;
 };
 
 struct run {
 	const struct merged_record *next, *end;
-	struct loaded_chunk *owner;
+	struct source *owner;
 };
 
 struct merge {
 	const struct capture *capture;
 	uint64_t record_types;
-	VECTOR(const struct chunk *) waiting; /* the earliest last */
+	VECTOR(struct source) sources; /* the earliest first */
+	atomic_size_t loaded; /* how many of them have gone into the heap */
+	atomic_size_t read_ahead; /* and how many merge_read_ahead() has taken on */
 	VECTOR(struct run) heap;
 };
 
-static struct moment earliest_in(const struct chunk *chunk)
+static struct moment earliest_in(const struct source *source)
 {
-	return (struct moment){ chunk->min_clock, chunk->position };
+	return (struct moment){ source->chunk->min_clock, source->chunk->position };
 }
 
-static int compare_latest_first(const void *left, const void *right)
+static int compare_earliest_first(const void *left, const void *right)
 {
-	struct moment a = earliest_in(*(const struct chunk *const *)left),
-		      b = earliest_in(*(const struct chunk *const *)right);
+	struct moment a = earliest_in(left), b = earliest_in(right);
 
-	return moment_before(a, b) - moment_before(b, a);
+	return moment_before(b, a) - moment_before(a, b);
 }
 
 struct pp_error *merge_create(const struct capture *capture, uint64_t record_types,
@@ -43,21 +51,22 @@ struct pp_error *merge_create(const struct capture *capture, uint64_t record_typ
 		return error_no_memory();
 	merge->capture = capture;
 	merge->record_types = record_types | BIT(RECORD_SAMPLE);
-	TRY(vector_reserve(&merge->waiting, capture->chunks.count));
+	TRY(vector_reserve(&merge->sources, capture->chunks.count));
 	vector_for_each(chunk, &capture->chunks)
-		merge->waiting.items[merge->waiting.count++] = chunk;
-	vector_sort(&merge->waiting, compare_latest_first);
+		merge->sources.items[merge->sources.count++] = (struct source){ .chunk = chunk };
+	vector_sort(&merge->sources, compare_earliest_first);
+	vector_for_each(source, &merge->sources)
+		pthread_mutex_init(&source->lock, NULL);
 	*out = take(merge);
 	return NULL;
 }
 
 /* True if that was the chunk's last. */
-static bool drop_run(struct loaded_chunk *owner)
+static bool drop_run(struct source *owner)
 {
 	if (--owner->runs_left)
 		return false;
 	vector_deinit(&owner->records);
-	free(owner);
 	return true;
 }
 
@@ -65,10 +74,10 @@ void merge_destroy(struct merge *merge)
 {
 	if (!merge)
 		return;
-	vector_for_each(run, &merge->heap)
-		drop_run(run->owner);
+	vector_for_each(source, &merge->sources)
+		vector_deinit(&source->records);
 	vector_deinit(&merge->heap);
-	vector_deinit(&merge->waiting);
+	vector_deinit(&merge->sources);
 	free(merge);
 }
 
@@ -104,20 +113,24 @@ static void sink_top(struct merge *merge)
 	heap[at] = top;
 }
 
-static struct pp_error *split_into_runs(struct merge *merge, struct loaded_chunk *loaded)
+/* Done once, by whichever thread comes first. */
+static struct pp_error *list_records(const struct merge *merge, struct source *source)
 {
 	const struct capture *capture = merge->capture;
-	const struct chunk *chunk = loaded->chunk;
+	const struct chunk *chunk = source->chunk;
 	struct bytes rest = chunk->records;
-	const struct merged_record *records;
 	struct record record;
+	hold_lock(&source->lock);
 
-	TRY(vector_reserve(&loaded->records, rest.size / TYPICAL_RECORD_SIZE));
+	if (source->is_listed)
+		return NULL;
+	source->records.count = 0;
+	TRY(vector_reserve(&source->records, rest.size / TYPICAL_RECORD_SIZE));
 	while (record_next(&rest, capture->big_endian, &record)) {
 		stream_prefetch(rest);
 		if (record.type < RECORD_ATTR && (merge->record_types >> record.type & 1))
 			TRY(vector_push(
-				&loaded->records,
+				&source->records,
 				(struct merged_record){
 					record.body.data,
 					capture_moment(capture,
@@ -125,29 +138,37 @@ static struct pp_error *split_into_runs(struct merge *merge, struct loaded_chunk
 						       chunk_position_of(chunk, &record)),
 					(uint16_t)record.body.size, record.misc, record.type }));
 	}
-	records = loaded->records.items;
-	for (size_t first = 0, end = 1; first < loaded->records.count; first = end++) {
-		while (end < loaded->records.count &&
-		       records[end].moment.clock >= records[end - 1].moment.clock)
-			end++;
-		TRY(add_run(merge, (struct run){ records + first, records + end, loaded }));
-	}
+	source->is_listed = true;
 	return NULL;
 }
 
-static struct pp_error *load_chunk(struct merge *merge, const struct chunk *chunk)
+struct pp_error *merge_read_ahead(struct merge *merge)
 {
-	struct loaded_chunk *loaded = calloc(1, sizeof(*loaded));
-	struct pp_error *error;
+	size_t next = merge->read_ahead;
 
-	if (!loaded)
-		return error_no_memory();
-	*loaded = (struct loaded_chunk){ .chunk = chunk,
-					 .runs_left = 1 }; /* held while it is split */
-	error = split_into_runs(merge, loaded);
-	if (drop_run(loaded))
-		capture_release(merge->capture, chunk);
-	return error;
+	if (next >= MIN(merge->loaded + CHUNKS_AHEAD, merge->sources.count) ||
+	    !atomic_compare_exchange_strong(&merge->read_ahead, &next, next + 1))
+		return NULL;
+	return list_records(merge, &merge->sources.items[next]);
+}
+
+/* Adds each sorted stretch of the source to the heap. */
+static struct pp_error *load(struct merge *merge, struct source *source)
+{
+	const struct merged_record *records;
+
+	TRY(list_records(merge, source));
+	records = source->records.items;
+	source->runs_left = 1; /* so that a source with no run is released too */
+	for (size_t first = 0, end = 1; first < source->records.count; first = end++) {
+		while (end < source->records.count &&
+		       records[end].moment.clock >= records[end - 1].moment.clock)
+			end++;
+		TRY(add_run(merge, (struct run){ records + first, records + end, source }));
+	}
+	if (drop_run(source))
+		capture_release(merge->capture, source->chunk);
+	return NULL;
 }
 
 struct pp_error *merge_next(struct merge *merge, size_t most, struct merged_batch *batch)
@@ -156,17 +177,18 @@ struct pp_error *merge_next(struct merge *merge, size_t most, struct merged_batc
 
 	batch->records.count = batch->finished.count = 0;
 	TRY(vector_reserve(&batch->records, most));
-	while (batch->records.count < most && size < LARGEST_BATCH &&
-	       (merge->heap.count || merge->waiting.count)) {
+	while (batch->records.count < most && size < LARGEST_BATCH) {
 		struct run *top = merge->heap.items;
+		size_t next = merge->loaded;
 
-		if (merge->waiting.count &&
+		if (next < merge->sources.count &&
 		    (!merge->heap.count ||
-		     !moment_before(top->next->moment,
-				    earliest_in(*vector_last(&merge->waiting))))) {
-			TRY(load_chunk(merge, merge->waiting.items[--merge->waiting.count]));
+		     !moment_before(top->next->moment, earliest_in(&merge->sources.items[next])))) {
+			TRY(load(merge, &merge->sources.items[merge->loaded++]));
 			continue;
 		}
+		if (!merge->heap.count)
+			break;
 		size += top->next->size;
 		batch->records.items[batch->records.count++] = *top->next++;
 		if (top->next == top->end) {

@@ -1,7 +1,7 @@
 /*
  * A capture's records in time order. Chunks are loaded by their earliest time and split into sorted
  * runs, and a record is given out once no unloaded chunk can hold an earlier one. That is exact for
- * every layout, and needs no FINISHED_ROUND. Not thread-safe.
+ * every layout, and needs no FINISHED_ROUND.
  */
 #pragma once
 
@@ -24,8 +24,7 @@ static inline void merged_record_frame(const struct merged_record *merged, bool 
 
 static inline void merged_record_prefetch(const struct merged_record *merged)
 {
-	for (size_t at = 0; at < MIN(merged->size, 256); at += 64)
-		__builtin_prefetch(merged->body + at);
+	prefetch_all(merged->body, MIN(merged->size, 256));
 }
 
 struct merge;
@@ -40,6 +39,8 @@ struct merged_batch {
 	VECTOR(const struct chunk *) finished; /* whose last record is in this batch */
 };
 
-/* Refills @batch with the next records, at most @most. */
+/* Refills @batch with the next records, at most @most. For one thread at a time. */
 must_check struct pp_error *merge_next(struct merge *merge, size_t most,
 				       struct merged_batch *batch);
+/* Reads a chunk that merge_next() will soon need, if one is due. Any thread may, at any time. */
+must_check struct pp_error *merge_read_ahead(struct merge *merge);

@@ -106,7 +106,6 @@ static struct pp_error *mend_chain(const struct sample *sample, enum flow crosse
 {
 	struct chain_reader top = { *chain, sample->raw->big_endian }, caller;
 	struct buffer *mended = &sample->resolver->pebs->chain;
-	uint8_t entry[CHAIN_ENTRY_SIZE];
 	struct bytes rest;
 
 	if (!chain_next(&top) || top.addr != sample->raw->ip)
@@ -118,8 +117,7 @@ static struct pp_error *mend_chain(const struct sample *sample, enum flow crosse
 	if (crossed == FLOW_CALL && chain_next(&caller) && caller.is_caller &&
 	    caller.addr - sample->ip - 1 < LONGEST_INSN)
 		rest = caller.rest;
-	store_uint(entry, sizeof(entry), sample->raw->big_endian, sample->ip);
-	buffer_put(mended, entry, sizeof(entry));
+	chain_put(mended, sample->raw->big_endian, sample->ip);
 	buffer_put(mended, rest.data, rest.size);
 	*chain = buffer_bytes(mended);
 	return buffer_check(mended);

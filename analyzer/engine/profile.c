@@ -3,8 +3,11 @@
 #include "analyzer/engine/profile_order.h"
 #include "formats/base/lock.h"
 
+#define ROWS_AHEAD ((size_t)8)
+
 struct sums {
 	struct hash_table rows, branches;
+	VECTOR(struct profile_row *) as_met; /* which is the order of their frames in memory too */
 	struct arena arena;
 };
 
@@ -27,6 +30,7 @@ static void sums_deinit(struct sums *sums)
 {
 	hash_table_deinit(&sums->rows);
 	hash_table_deinit(&sums->branches);
+	vector_deinit(&sums->as_met);
 	arena_deinit(&sums->arena);
 }
 
@@ -38,14 +42,19 @@ static bool is_same_row(const void *item, const void *key)
 	       a->parts[0] == b->parts[0] && a->parts[1] == b->parts[1] && a->cpu == b->cpu;
 }
 
+static uint64_t hash_row(const struct profile_row *row)
+{
+	return hash_u64(
+		(uintptr_t)row->leaf + (uintptr_t)row->task * 3 + (uintptr_t)row->event * 7 +
+		row->cpu +
+		hash_u64((uintptr_t)row->parts[0] + ((uint64_t)(uintptr_t)row->parts[1] << 20)));
+}
+
 /* The row of @sums that is like @row; a new one has no weight yet. */
 static struct pp_error *find_row(struct sums *sums, const struct profile_row *row,
 				 struct profile_row **out)
 {
-	uint64_t hash = hash_u64(
-		(uintptr_t)row->leaf + (uintptr_t)row->task * 3 + (uintptr_t)row->event * 7 +
-		row->cpu +
-		hash_u64((uintptr_t)row->parts[0] + ((uint64_t)(uintptr_t)row->parts[1] << 20)));
+	uint64_t hash = hash_row(row);
 
 	*out = hash_table_find(&sums->rows, hash, is_same_row, row);
 	if (*out)
@@ -54,6 +63,7 @@ static struct pp_error *find_row(struct sums *sums, const struct profile_row *ro
 	if (!*out)
 		return error_no_memory();
 	(*out)->weight = (struct weight){ 0 };
+	TRY(vector_push(&sums->as_met, *out));
 	return hash_table_insert(&sums->rows, hash, *out);
 }
 
@@ -177,13 +187,15 @@ static struct pp_error *set_stack(struct builder *builder, const struct sample *
 static inline struct pp_error *add_sample_row(struct summer *summer, const struct sample *sample,
 					      const struct profile_row *row)
 {
-	struct profile_row *sum = (sample->parts[0] ?: sample->parts[1])->memo;
+	struct profile_row *sum = sample_inner_part(sample)->memo;
 
 	if (unlikely(!sum || !is_same_row(sum, row))) {
 		TRY(find_row(&summer->sums, row, &sum));
 		for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
-			if (sample->parts[i])
+			if (sample->parts[i]) {
 				sample->parts[i]->memo = sum;
+				sample->parts[i]->memo_size = sizeof(*sum);
+			}
 		}
 	}
 	weight_add(&sum->weight, row->weight);
@@ -192,7 +204,7 @@ static inline struct pp_error *add_sample_row(struct summer *summer, const struc
 
 static struct weight *sum_of(const struct sample *sample)
 {
-	return &((struct profile_row *)(sample->parts[0] ?: sample->parts[1])->memo)->weight;
+	return &((struct profile_row *)sample_inner_part(sample)->memo)->weight;
 }
 
 static struct pp_error *count_excluded(const struct builder *builder, struct summer *summer,
@@ -235,18 +247,22 @@ static struct pp_error *sum_sample(void *context, void *worker, const struct sam
 
 static struct pp_error *merge_sums(struct sums *into, struct sums *from)
 {
-	const struct profile_row *row;
 	const struct branch_row *branch;
 
 	if (!into->rows.count) {
 		*into = *from;
 		*from = (struct sums){ 0 };
 	}
-	hash_table_for_each(row, &from->rows) {
-		struct profile_row *sum;
+	for (size_t i = 0; i < from->as_met.count; i++) {
+		struct profile_row *const *rows = from->as_met.items, *sum;
 
-		TRY(find_row(into, row, &sum));
-		weight_add(&sum->weight, row->weight);
+		if (i + 2 * ROWS_AHEAD < from->as_met.count) {
+			hash_table_prefetch(&into->rows, hash_row(rows[i + 2 * ROWS_AHEAD]));
+			prefetch(hash_table_find(&into->rows, hash_row(rows[i + ROWS_AHEAD]), NULL,
+						 NULL));
+		}
+		TRY(find_row(into, rows[i], &sum));
+		weight_add(&sum->weight, rows[i]->weight);
 	}
 	hash_table_for_each(branch, &from->branches)
 		TRY(add_branch(into, branch));
@@ -279,6 +295,7 @@ static struct pp_error *build(struct builder *builder)
 		.filter = options->filter,
 		.wants_chains = options->by_stack,
 		.wants_excluded = true,
+		.keeping = KEEP_EVERY_STACK,
 		.context = builder,
 		.worker_size = sizeof(struct summer),
 		.visit = sum_sample,
@@ -287,7 +304,6 @@ static struct pp_error *build(struct builder *builder)
 		.sums_by_thread = options->by_thread,
 		.finish_worker = finish_summer,
 	};
-	const struct profile_row *row;
 	const struct branch_row *branch;
 
 	profile->events = arena_array(&profile->arena, analysis->capture->events.all.count,
@@ -296,7 +312,9 @@ static struct pp_error *build(struct builder *builder)
 		return error_no_memory();
 	TRY(analysis_walk(analysis, &walk));
 	TRY(vector_reserve(&profile->rows, builder->sums.rows.count));
-	hash_table_for_each(row, &builder->sums.rows) {
+	vector_for_each(item, &builder->sums.as_met) {
+		const struct profile_row *row = *item;
+
 		weight_add(&profile->events[row->event->index].all, row->weight);
 		weight_add(&profile->events[row->event->index].kept, row->weight);
 		TRY(vector_push(&profile->rows, *row));

@@ -3,34 +3,26 @@
 #include "analyzer/engine/chain.h"
 #include "analyzer/engine/pebs.h"
 #include "analyzer/engine/user_stacks.h"
-#include "formats/base/lock.h"
 
 void resolver_init(struct resolver *resolver, struct analysis *analysis,
 		   const struct filter *filter, bool wants_chains)
 {
-	resolver->analysis = resolver->cache.analysis = analysis;
+	resolver->analysis = resolver->cache.finder.analysis = analysis;
+	resolver->cache.usage = &resolver->usage;
 	resolver->filter = filter;
 	resolver->wants_chains = wants_chains;
 }
 
 struct pp_error *resolver_finish(struct resolver *resolver)
 {
-	struct walk_totals *totals = &resolver->analysis->totals;
-
-	TRY(stack_cache_flush(&resolver->cache, true));
-	hold_lock(&resolver->analysis->totals_lock);
-	totals->samples += resolver->totals.samples;
-	totals->malformed += resolver->totals.malformed;
-	for (size_t i = 0; i < PEBS_OUTCOME_COUNT; i++)
-		totals->rewinds[i] += resolver->totals.rewinds[i];
-	for (size_t i = 0; i < UNWIND_STOP_COUNT; i++)
-		totals->unwind_stops[i] += resolver->totals.unwind_stops[i];
-	return NULL;
+	TRY(stack_cache_finish(&resolver->cache));
+	return usage_hand_in(&resolver->usage, resolver->analysis);
 }
 
 void resolver_deinit(struct resolver *resolver)
 {
 	stack_cache_deinit(&resolver->cache);
+	usage_counter_deinit(&resolver->usage);
 	buffer_deinit(&resolver->chain);
 	user_stacks_destroy(resolver->user_stacks);
 	pebs_destroy(resolver->pebs);
@@ -40,14 +32,15 @@ struct pp_error *refresh_task(struct resolver *resolver, const struct perf_sampl
 			      struct moment moment, struct cached_task *slot)
 {
 	struct analysis *analysis = resolver->analysis;
-	bool is_same_thread =
-		slot->task && slot->task->tid == raw->tid && slot->task->pid == raw->pid;
+	bool is_same_thread = slot->task && slot->tid == raw->tid && slot->pid == raw->pid;
 	const char *old_comm = slot->state.comm;
 
 	slot->state = timeline_task_at(&analysis->timeline, raw->pid, raw->tid, moment);
 	if (is_same_thread && slot->state.comm == old_comm)
 		return NULL;
 	TRY(task_intern(&analysis->frames, raw->pid, raw->tid, slot->state.comm, &slot->task));
+	slot->pid = raw->pid;
+	slot->tid = raw->tid;
 	slot->is_excluded = !filter_has_task(resolver->filter, slot->task);
 	return NULL;
 }
@@ -83,13 +76,11 @@ static void start_query(struct sample *sample, size_t which, struct bytes chain,
 static void start_leaf_query(struct sample *sample)
 {
 	enum cpu_mode mode = sample_mode(sample->raw);
-	uint64_t entry = MIN(sample->ip, CONTEXT_LOWEST - 1);
 
-	entry = sample->raw->big_endian != HOST_BIG_ENDIAN ? __builtin_bswap64(entry) : entry;
-	memcpy(sample->stored_ip, &entry, sizeof(entry));
+	store_u64(sample->stored_ip, sample->raw->big_endian, MIN(sample->ip, CONTEXT_LOWEST - 1));
 	sample->queries[mode != MODE_USER].chain.size = 0;
-	start_query(sample, mode == MODE_USER, (struct bytes){ sample->stored_ip, sizeof(entry) },
-		    mode);
+	start_query(sample, mode == MODE_USER,
+		    (struct bytes){ sample->stored_ip, sizeof(sample->stored_ip) }, mode);
 }
 
 /* Most stacks are just as recorded, so the search for them starts before that is known. */
@@ -119,6 +110,21 @@ static struct pp_error *start_sample(struct resolver *resolver, struct sample *s
 	return NULL;
 }
 
+static inline void advance_queries(struct sample *sample)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(sample->queries); i++) {
+		if (sample->queries[i].chain.size)
+			stack_query_advance(&sample->resolver->cache, &sample->queries[i]);
+	}
+}
+
+static void restart_query(struct sample *sample, size_t which, struct bytes chain)
+{
+	start_query(sample, which, chain, sample->queries[which].context.mode);
+	if (chain.size)
+		stack_query_advance(&sample->resolver->cache, &sample->queries[which]);
+}
+
 /* Starts again the queries of a stack that unwinding or rewinding changes. */
 static struct pp_error *correct_stack(struct sample *sample)
 {
@@ -130,15 +136,17 @@ static struct pp_error *correct_stack(struct sample *sample)
 		TRY(pebs_rewind(sample, sample->has_chain ?
 						&chains[sample_mode(sample->raw) == MODE_USER] :
 						NULL));
-		if (!sample->has_chain && sample->ip != sample->raw->ip)
+		if (!sample->has_chain && sample->ip != sample->raw->ip) {
 			start_leaf_query(sample);
+			advance_queries(sample);
+		}
 	}
 	for (size_t i = 0; sample->has_chain && i < ARRAY_SIZE(chains); i++) {
 		const struct stack_query *query = &sample->queries[i];
 
 		if (chains[i].data != query->chain.data || chains[i].size != query->chain.size ||
 		    (i && sample->space != query->context.space))
-			start_query(sample, i, chains[i], query->context.mode);
+			restart_query(sample, i, chains[i]);
 	}
 	return NULL;
 }
@@ -152,35 +160,39 @@ static inline struct pp_error *finish_queries(struct sample *sample)
 		if (!query->chain.size)
 			continue;
 		TRY(stack_query_finish(&sample->resolver->cache, query));
-		if (query->candidate->top) {
-			sample->parts[i] = query->candidate;
-			__builtin_prefetch(query->candidate->memo);
-		}
+		if (query->entry->stack.depth)
+			sample->parts[i] = query->entry;
 	}
 	return NULL;
+}
+
+static struct pp_error *find_parts(struct sample *sample)
+{
+	TRY(correct_stack(sample));
+	TRY(finish_queries(sample));
+	if (likely(sample->parts[0] || sample->parts[1]))
+		return NULL;
+	start_leaf_query(sample);
+	advance_queries(sample);
+	return finish_queries(sample);
 }
 
 static struct pp_error *finish_sample(struct resolver *resolver, struct sample *sample)
 {
 	const struct address_context context = { sample->space, sample->moment.clock,
 						 sample_mode(sample->raw) };
-	const struct cached_stack *inner;
+	const struct cached_stack *inner = sample_inner_part(sample);
 
-	TRY(correct_stack(sample));
-	TRY(finish_queries(sample));
-	while (unlikely(!(inner = sample->parts[0] ?: sample->parts[1]))) {
-		start_leaf_query(sample);
-		TRY(finish_queries(sample));
-	}
-	sample->leaf = inner->top;
+	sample->leaf = inner->frames[0];
 	if (unlikely(inner->top_addr != sample->ip || inner->top_mode != context.mode))
-		TRY(stack_cache_frame(&resolver->cache, &context, sample->ip, &sample->leaf));
+		TRY(frame_finder_find(&resolver->cache.finder, &context, sample->ip,
+				      &sample->leaf));
 	sample->is_excluded = resolver->filter->selects_places &&
 			      !filter_has_frame(resolver->filter, sample->leaf);
 	if (sample->is_excluded)
 		return NULL;
-	resolver->totals.samples++;
-	resolver->totals.rewinds[sample->rewind]++;
+	resolver->usage.totals.samples++;
+	resolver->usage.totals.rewinds[sample->rewind]++;
 	for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
 		if (sample->parts[i])
 			sample->parts[i]->samples++;
@@ -188,18 +200,22 @@ static struct pp_error *finish_sample(struct resolver *resolver, struct sample *
 	return NULL;
 }
 
+/* Each step starts fetching what the next will read. */
 struct pp_error *resolve_samples(struct resolver *resolver, struct sample *samples, size_t count)
 {
+	struct sample *end = samples + count;
 
-	for (struct sample *sample = samples; sample < samples + count; sample++)
+	TRY(stack_cache_make_room(&resolver->cache));
+	for (struct sample *sample = samples; sample < end; sample++)
 		TRY(start_sample(resolver, sample));
-	for (struct sample *sample = samples; sample < samples + count; sample++) {
-		for (size_t i = 0; i < ARRAY_SIZE(sample->queries); i++) {
-			if (sample->queries[i].chain.size)
-				stack_query_advance(&resolver->cache, &sample->queries[i]);
-		}
+	for (struct sample *sample = samples; sample < end; sample++)
+		advance_queries(sample);
+	for (struct sample *sample = samples; sample < end; sample++) {
+		if (!sample->is_excluded)
+			TRY(find_parts(sample));
 	}
-	for (struct sample *sample = samples; sample < samples + count; sample++) {
+	TRY(stack_cache_settle(&resolver->cache));
+	for (struct sample *sample = samples; sample < end; sample++) {
 		if (!sample->is_excluded)
 			TRY(finish_sample(resolver, sample));
 	}
@@ -227,7 +243,7 @@ struct pp_error *resolve_code_address(const struct sample *sample, uint64_t addr
 
 	if (context.mode <= MODE_USER)
 		context.mode = could_be_kernel(sample, addr) ? MODE_KERNEL : MODE_USER;
-	return stack_cache_frame(&sample->resolver->cache, &context, addr, out);
+	return frame_finder_find(&sample->resolver->cache.finder, &context, addr, out);
 }
 
 struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr, struct place *out)
@@ -242,7 +258,7 @@ struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr
 	if (could_be_kernel(sample, addr))
 		return kernel_space_resolve_data(analysis->kernel, addr, sample->moment.clock, out);
 	if (mapping)
-		TRY(locate_user_address(analysis, mapping, addr, out));
+		TRY(locate_in_mapping(analysis, mapping, mapping_file_offset(mapping, addr), out));
 	if (!out->image)
 		return NULL;
 	TRY(image_data_symbols(out->image, &data));

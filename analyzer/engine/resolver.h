@@ -11,9 +11,9 @@ struct sample {
 	const struct perf_sample *raw;
 	const struct perf_event *event; /* for a counter read, the counter's, not the leader's */
 	uint64_t period;
+	struct moment moment;
 	uint64_t ip; /* after rewinding */
 	enum pebs_outcome rewind;
-	struct moment moment;
 	const struct task *task;
 	const struct frame *leaf;
 	/*
@@ -31,9 +31,15 @@ struct sample {
 	uint8_t stored_ip[8];
 };
 
+static inline struct cached_stack *sample_inner_part(const struct sample *sample)
+{
+	return sample->parts[0] ?: sample->parts[1];
+}
+
 struct cached_task {
-	struct task_state state;
 	const struct task *task; /* NULL in an unused slot */
+	int32_t pid, tid; /* the task's, to spare a trip to memory */
+	struct task_state state;
 	bool is_excluded;
 };
 
@@ -47,7 +53,7 @@ struct resolver {
 	struct buffer chain; /* a chain that is put together here */
 	struct user_stacks *user_stacks;
 	struct pebs *pebs;
-	struct walk_totals totals;
+	struct usage_counter usage;
 };
 
 void resolver_init(struct resolver *resolver, struct analysis *analysis,
@@ -58,7 +64,7 @@ void resolver_deinit(struct resolver *resolver);
 
 /*
  * Fills in @samples, which come with their raw, event, period and moment. Taking several at once
- * lets their trips to memory overlap. They are valid until the stack cache is flushed.
+ * lets their trips to memory overlap. They are valid until the next call.
  */
 must_check struct pp_error *resolve_samples(struct resolver *resolver, struct sample *samples,
 					    size_t count);
@@ -73,7 +79,7 @@ static inline must_check struct pp_error *resolve_task(struct resolver *resolver
 	struct cached_task *slot = &resolver->tasks[(uint32_t)raw->tid % TASK_CACHE_SIZE];
 
 	*out = slot;
-	if (likely(slot->task && slot->task->tid == raw->tid && slot->task->pid == raw->pid &&
+	if (likely(slot->task && slot->tid == raw->tid && slot->pid == raw->pid &&
 		   !moment_before(moment, slot->state.from) &&
 		   moment_before(moment, slot->state.until)))
 		return NULL;

@@ -1,40 +1,39 @@
 /*
- * Turns raw addresses and chains into frames, doing each piece of work once. One cache for each
- * thread; it is bounded, and counts how the samples use each object.
+ * Turns raw chains into stacks of frames, and remembers them. One bounded cache for each thread.
+ * Chains go through it a few dozen at a time: each is started, then advanced, then finished, and
+ * then the cache is settled.
  */
 #pragma once
 
-#include "analyzer/engine/analysis.h"
+#include "analyzer/engine/frame_finder.h"
+#include "analyzer/engine/usage.h"
 
-#define CACHE_LINE 64
-
-/* Where and when addresses are to be understood. */
-struct address_context {
-	const struct address_space *space; /* NULL for the kernel's part, which all tasks share */
-	uint64_t clock;
-	enum cpu_mode mode; /* of a chain that does not start with a marker */
+enum stack_keeping {
+	KEEP_FREQUENT_STACKS, /* most others never come again, and would only push these out */
+	KEEP_EVERY_STACK,
 };
 
 struct cached_stack {
-	uint64_t samples; /* the caller counts; see stack_cache_flush() */
-	const struct address_space *space;
+	uint64_t samples; /* the caller counts, and the cache passes them on to its usage counter */
+	uint64_t check; /* the half of the chain's digest that is not its key */
 	struct time_span valid;
-	uint32_t raw_size;
-	uint8_t mode;
-	uint8_t top_mode; /* these repeat the first frame, to spare a trip to memory */
-	const struct frame *top;
-	uint64_t top_addr; /* as recorded */
-	void *memo; /* the consumer's own, for as long as the entry lives; it is fetched ahead */
+	void *memo; /* the consumer's own, for as long as the entry lives */
+	uint16_t memo_size; /* how much of it to fetch ahead */
+	uint8_t top_mode; /* this and @top_addr are of the first frame, as recorded */
+	bool is_kept; /* else it lasts only until the next chains are started */
+	bool is_of_user; /* which store it is in */
+	uint64_t top_addr;
 	struct stack stack;
-	uint8_t raw[];
+	const struct frame *frames[];
 };
 
-/* A chain on its way to its entry. Several are started before the first is finished. */
+/* A chain on its way to its entry. */
 struct stack_query {
 	struct address_context context;
 	struct bytes chain; /* in the capture's byte order; may be empty */
-	uint64_t hash;
-	struct cached_stack *candidate;
+	bool may_be_kept; /* else it has no key */
+	uint64_t key, check;
+	struct cached_stack *entry;
 };
 
 struct stack_store {
@@ -43,15 +42,21 @@ struct stack_store {
 	struct arena arena;
 };
 
-/* Zeroed, with @analysis set. */
+/* Zeroed, with the first three members and the finder's analysis set. */
 struct stack_cache {
-	struct analysis *analysis;
+	struct usage_counter *usage;
+	enum stack_keeping keeping;
 	bool allows_passing_frames; /* see struct walk */
+	struct frame_finder finder;
 	/* The kernel's stacks and the users': a flood of the one does not drive out the other. */
 	struct stack_store stores[2];
-	struct hash_table frames;
-	struct arena frame_arena;
+	struct stack_store passing; /* has no table */
+	VECTOR(struct stack_query) unsettled; /* whose entries are to be kept */
+	uint16_t *sightings; /* of chains that are not kept yet: part of a key, and a count */
 };
+
+/* Looking up so few frames costs less than looking up their chain. */
+#define LONGEST_UNKEPT_CHAIN (3 * sizeof(uint64_t))
 
 static inline size_t store_of(const struct stack_query *query)
 {
@@ -60,63 +65,63 @@ static inline size_t store_of(const struct stack_query *query)
 
 static inline void stack_query_start(const struct stack_cache *cache, struct stack_query *query)
 {
-	uint64_t seed = (uintptr_t)query->context.space + query->context.mode;
+	struct bytes chain = query->chain;
+	struct digest digest;
 
-	if (query->chain.size == sizeof(uint64_t))
-		query->hash = hash_u64(load_u64(query->chain.data, HOST_BIG_ENDIAN)) + seed;
-	else
-		query->hash = hash_bytes(query->chain.data, query->chain.size, seed);
-	query->candidate = NULL;
-	hash_table_prefetch(&cache->stores[store_of(query)].by_chain, query->hash);
+	query->entry = NULL;
+	query->may_be_kept =
+		cache->keeping == KEEP_EVERY_STACK || chain.size > LONGEST_UNKEPT_CHAIN;
+	if (!query->may_be_kept)
+		return;
+	if (chain.size == sizeof(uint64_t)) {
+		digest.high = load_u64(chain.data, HOST_BIG_ENDIAN);
+		digest.low = hash_u64(digest.high);
+	} else {
+		digest = digest_bytes(chain.data, chain.size);
+	}
+	/* Spaces are aligned to 8, which leaves room for the mode. */
+	query->key = digest.low + (uintptr_t)query->context.space + query->context.mode;
+	query->check = digest.high;
+	hash_table_prefetch(&cache->stores[store_of(query)].by_chain, hash_u64(query->key));
 }
 
-/* Optional: starts fetching the entry. */
+/* Starts fetching the entry. */
 static inline void stack_query_advance(const struct stack_cache *cache, struct stack_query *query)
 {
-	query->candidate = hash_table_get(&cache->stores[store_of(query)].by_chain, query->hash);
-	for (size_t at = 0;
-	     query->candidate &&
-	     at < sizeof(struct cached_stack) + MIN(query->chain.size, 256) + CACHE_LINE / 2;
-	     at += CACHE_LINE)
-		__builtin_prefetch((const char *)query->candidate + at);
+	if (query->may_be_kept)
+		query->entry = hash_table_get(&cache->stores[store_of(query)].by_chain, query->key);
+	if (query->entry)
+		prefetch_all(query->entry, sizeof(struct cached_stack) + sizeof(struct frame *));
 }
 
-static inline bool stack_answers(const struct cached_stack *entry, const struct stack_query *query)
-{
-	struct bytes chain = query->chain;
+/* The inside of stack_query_finish(). */
+must_check struct pp_error *stack_query_make_entry(struct stack_cache *cache,
+						   struct stack_query *query);
 
-	if (!entry || entry->raw_size != chain.size || entry->space != query->context.space ||
-	    entry->mode != query->context.mode ||
-	    !time_span_holds(entry->valid, query->context.clock))
-		return false;
-	return chain.size == sizeof(uint64_t) ? !memcmp(entry->raw, chain.data, sizeof(uint64_t)) :
-						!memcmp(entry->raw, chain.data, chain.size);
-}
-
-/* Sets ->candidate to the entry, which is valid until the next flush. */
-must_check struct pp_error *stack_query_settle(struct stack_cache *cache,
-					       struct stack_query *query);
-
+/* Sets ->entry, and is done with the chain. A new entry has its depth, but no frames yet. */
 static inline must_check struct pp_error *stack_query_finish(struct stack_cache *cache,
 							     struct stack_query *query)
 {
-	return likely(stack_answers(query->candidate, query)) ? NULL :
-								stack_query_settle(cache, query);
+	const struct cached_stack *entry = query->entry;
+
+	if (!entry || entry->check != query->check ||
+	    !time_span_holds(entry->valid, query->context.clock))
+		return stack_query_make_entry(cache, query);
+	prefetch_all(entry->memo, entry->memo_size);
+	return NULL;
 }
 
-/* The frame of one running address. It lasts as long as the analysis. */
-must_check struct pp_error *stack_cache_frame(struct stack_cache *cache,
-					      const struct address_context *context, uint64_t addr,
-					      const struct frame **out);
+/* Fills in the frames of the new entries. */
+must_check struct pp_error *stack_cache_settle(struct stack_cache *cache);
 
-/* The object, image and link address of @addr, which @mapping holds; no symbol is sought. */
-must_check struct pp_error *locate_user_address(struct analysis *analysis,
-						const struct mapping *mapping, uint64_t addr,
-						struct place *out);
+/* Gives @entry, which is kept, a memo that goes when it does. NULL when memory runs out. */
+void *stack_cache_add_memo(struct stack_cache *cache, struct cached_stack *entry, size_t size);
 
+/* Whether stack_cache_make_room() will end entries that were kept. */
 bool stack_cache_is_full(const struct stack_cache *cache);
-
-/* Empties what is full, or with @all everything. The entries' samples go to the analysis's totals.
+/* Comes before chains are started. Ends the entries that are not kept, and those of a full store.
  */
-must_check struct pp_error *stack_cache_flush(struct stack_cache *cache, bool all);
+must_check struct pp_error *stack_cache_make_room(struct stack_cache *cache);
+/* Passes on the samples of all that is left. */
+must_check struct pp_error *stack_cache_finish(struct stack_cache *cache);
 void stack_cache_deinit(struct stack_cache *cache);

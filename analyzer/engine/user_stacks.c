@@ -10,6 +10,7 @@
 struct user_stacks {
 	struct unwinder *unwinder;
 	const struct arch *arch;
+	bool mends_without_registers;
 	struct unwound_frame frames[DEEPEST_UNWIND];
 };
 
@@ -68,6 +69,7 @@ static struct pp_error *start_unwinding(struct resolver *resolver)
 	TRY(analysis_arch(resolver->analysis, &stacks->arch));
 	if (has_stack_dumps(resolver->analysis->capture))
 		TRY(arch_of_first_program(resolver->analysis, &stacks->arch));
+	stacks->mends_without_registers = unwind_can_mend(stacks->arch, false);
 	TRY(unwinder_create(&stacks->unwinder));
 	resolver->user_stacks = take(stacks);
 	return NULL;
@@ -91,14 +93,15 @@ static bool locate(void *context, uint64_t runtime_addr, struct image **image, u
 
 	/* Most callers are in the same file as their callee. */
 	if (mapping && runtime_addr - mapping->start < mapping->end - mapping->start &&
-	    image_link_addr_of(lookup->image, runtime_addr - mapping->start + mapping->file_offset,
+	    image_link_addr_of(lookup->image, mapping_file_offset(mapping, runtime_addr),
 			       link_addr)) {
 		*image = lookup->image;
 		return true;
 	}
 	mapping = find_mapping(lookup, runtime_addr);
 	if (!mapping || lookup->error ||
-	    (lookup->error = locate_user_address(lookup->analysis, mapping, runtime_addr, &place)))
+	    (lookup->error = locate_in_mapping(lookup->analysis, mapping,
+					       mapping_file_offset(mapping, runtime_addr), &place)))
 		return false;
 	lookup->mapping = place.image ? mapping : NULL;
 	*image = lookup->image = place.image;
@@ -111,14 +114,6 @@ static enum object_kind kind_at(void *context, uint64_t runtime_addr)
 	const struct mapping *mapping = find_mapping(context, runtime_addr);
 
 	return mapping ? mapping->object->kind : OBJECT_MEMORY;
-}
-
-static void put_entry(const struct sample *sample, uint64_t entry)
-{
-	uint64_t stored =
-		sample->raw->big_endian != HOST_BIG_ENDIAN ? __builtin_bswap64(entry) : entry;
-
-	buffer_put(&sample->resolver->chain, &stored, sizeof(stored));
 }
 
 static const struct address_space *old_program(const struct sample *sample,
@@ -144,6 +139,11 @@ static struct pp_error *take_snapshot(const struct sample *sample, struct user_s
 	if (out->arch && fields->user_regs.abi & REGS_32_BIT)
 		out->arch = arch_compat(out->arch);
 	return NULL;
+}
+
+static void put_entry(const struct sample *sample, uint64_t entry)
+{
+	chain_put(&sample->resolver->chain, sample->raw->big_endian, entry);
 }
 
 /* Puts nothing if @recorded is right as it is. */
@@ -192,7 +192,7 @@ static struct pp_error *put_unwound(struct sample *sample, const struct task_sta
 	TRY(unwind_user_stack(resolver->user_stacks->unwinder, &snapshot,
 			      &(struct user_code){ locate, &lookup, kind_at }, &stack));
 	TRY(lookup.error);
-	resolver->totals.unwind_stops[stack.stop]++;
+	resolver->usage.totals.unwind_stops[stack.stop]++;
 	sample->space = lookup.space;
 	for (size_t i = 0; i < stack.depth; i++) {
 		if (!stack.frames[i].is_caller)
@@ -234,6 +234,14 @@ static bool is_unwound_already(const struct perf_sample *raw, struct bytes chain
 	return false;
 }
 
+static bool may_need_mending(const struct sample *sample)
+{
+	const struct user_stacks *stacks = sample->resolver->user_stacks;
+
+	return !attr_has(&sample->raw->event->attr, ATTR_EXCLUDE_CALLCHAIN_USER) &&
+	       (!stacks || stacks->mends_without_registers || sample->raw->has_rare_fields);
+}
+
 struct pp_error *user_stack_of(struct sample *sample, const struct task_state *task,
 			       struct bytes *chain)
 {
@@ -257,7 +265,7 @@ struct pp_error *user_stack_of(struct sample *sample, const struct task_state *t
 		TRY(put_unwound(sample, task));
 	else if (fields->branches.size && event_has_call_stack_branches(raw->event))
 		put_branch_stack(sample, *chain);
-	else if (chain->size && !attr_has(&raw->event->attr, ATTR_EXCLUDE_CALLCHAIN_USER))
+	else if (chain->size && may_need_mending(sample))
 		TRY(put_mended(sample, task, *chain));
 	TRY(buffer_check(made));
 	if (made->size)

@@ -4,10 +4,12 @@
 #include "analyzer/engine/merge.h"
 #include "analyzer/engine/repeats.h"
 #include "formats/base/lock.h"
+#include "formats/base/thread.h"
 
 #define WINDOW 24 /* samples that are resolved together */
 #define BATCH_RECORDS 512
 #define BATCHES_PER_THREAD 4
+#define FEWEST_BATCHES 32 /* lets the others go on while one thread is held up */
 
 /* A stretch of the time order. Batches are filled and emitted in turn, and worked on at once. */
 struct batch {
@@ -15,6 +17,7 @@ struct batch {
 	counter_change_vector changes;
 	struct buffer text;
 	bool is_ready;
+	struct batch *next; /* in time, or among the spare ones */
 };
 
 struct crew {
@@ -27,10 +30,13 @@ struct crew {
 	size_t next_chunk;
 	struct batch *batches;
 	size_t batch_count;
-	uint64_t filled, emitted, records_emitted;
+	struct batch *spare; /* the last one emitted comes first, being still in the CPU's cache */
+	struct batch *oldest, *newest; /* of those in use */
+	uint64_t records_emitted;
 	bool is_emitting;
 	pthread_mutex_t merge_lock;
 	struct merge *merge; /* NULL if order does not matter */
+	bool reads_ahead; /* to keep the merge's lock brief; one thread would only lose by it */
 	struct counters counters;
 };
 
@@ -43,10 +49,6 @@ struct worker {
 	size_t gathered;
 	struct perf_sample raw[WINDOW];
 	struct sample samples[WINDOW];
-	struct repeat_query {
-		struct repeat_key key;
-		struct repeat *slot;
-	} repeat_queries[WINDOW];
 };
 
 static void fail(struct crew *crew, struct pp_error *error)
@@ -60,47 +62,15 @@ static void fail(struct crew *crew, struct pp_error *error)
 	pthread_cond_broadcast(&crew->batch_freed);
 }
 
-/* Starts fetching the slot in which the newest sample may be counted as a repeat. */
-static inline struct pp_error *seek_repeat(struct worker *worker, const struct sample *sample)
-{
-	struct repeat_query *query = &worker->repeat_queries[worker->gathered];
-	const struct cached_task *task;
-
-	TRY(resolve_task(&worker->resolver, sample->raw, sample->moment, &task));
-	query->key = repeat_key_of(&worker->repeats, sample->raw, task->task, task->state.space);
-	query->slot =
-		task->is_excluded ? NULL : repeat_slot(&worker->repeats, &query->key, sample->raw);
-	__builtin_prefetch(query->slot);
-	return NULL;
-}
-
-/* Counts the repeats among the gathered samples, and returns how many others there are. */
-static size_t drop_repeats(struct worker *worker)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < worker->gathered; i++) {
-		const struct repeat_query *query = &worker->repeat_queries[i];
-		const struct sample *sample = &worker->samples[i];
-
-		if (!query->slot ||
-		    !repeat_count(query->slot, &query->key, sample->raw, sample->moment.clock))
-			worker->samples[kept++] = *sample;
-	}
-	return kept;
-}
-
 /* Resolves and visits the samples that have gathered. */
 static struct pp_error *deliver(struct worker *worker, struct buffer *out)
 {
 	const struct walk *walk = worker->crew->walk;
-	size_t count = worker->repeats.slots ? drop_repeats(worker) : worker->gathered;
+	size_t count = worker->gathered;
 
 	worker->gathered = 0;
-	if (unlikely(stack_cache_is_full(&worker->resolver.cache))) {
+	if (worker->repeats.slots && unlikely(stack_cache_is_full(&worker->resolver.cache)))
 		repeats_drain(&worker->repeats);
-		TRY(stack_cache_flush(&worker->resolver.cache, false));
-	}
 	if (!walk->resolves_nothing)
 		TRY(resolve_samples(&worker->resolver, worker->samples, count));
 	for (const struct sample *sample = worker->samples; sample < worker->samples + count;
@@ -114,9 +84,10 @@ static struct pp_error *deliver(struct worker *worker, struct buffer *out)
 }
 
 /* @change is what a counter read makes of the sample, or NULL. */
-static inline __attribute__((always_inline)) struct pp_error *
-gather(struct worker *worker, const struct record *record, uint64_t position,
-       const struct counter_change *change, struct buffer *out)
+static always_inlined struct pp_error *gather(struct worker *worker, const struct record *record,
+					      uint64_t position,
+					      const struct counter_change *change,
+					      struct buffer *out)
 {
 	const struct capture *capture = worker->crew->analysis->capture;
 	const struct perf_event *event = event_of_record(&capture->events, record);
@@ -125,7 +96,7 @@ gather(struct worker *worker, const struct record *record, uint64_t position,
 	const struct filter *filter = worker->crew->filter;
 
 	if (unlikely(!event || !sample_decode(event, record, raw, NULL))) {
-		worker->resolver.totals.malformed++;
+		worker->resolver.usage.totals.malformed++;
 		return NULL;
 	}
 	if (!change && (event->attr.sample_type & SAMPLE_READ))
@@ -136,24 +107,48 @@ gather(struct worker *worker, const struct record *record, uint64_t position,
 	sample->moment = capture_moment(capture, raw->time, position);
 	if (filter->selects_samples && !filter_has_sample(filter, raw, sample->event))
 		return NULL;
-	if (worker->repeats.slots)
-		TRY(seek_repeat(worker, sample));
 	return ++worker->gathered == WINDOW ? deliver(worker, out) : NULL;
 }
 
-static struct pp_error *work_on_chunk(struct worker *worker, const struct chunk *chunk)
+/* Leaves in @rest the start of a record that @piece does not have whole. */
+static struct pp_error *work_on_piece(struct worker *worker, const struct chunk *piece,
+				      struct bytes *rest)
 {
-	const struct capture *capture = worker->crew->analysis->capture;
-	struct bytes rest = chunk->records;
+	bool big_endian = worker->crew->analysis->capture->big_endian;
 	struct record record;
+	struct sifted others;
 
-	while (record_next(&rest, capture->big_endian, &record)) {
-		stream_prefetch(rest);
-		if (record.type == RECORD_SAMPLE)
-			TRY(gather(worker, &record, chunk_position_of(chunk, &record), NULL, NULL));
+	while (worker->repeats.slots && record_frame(*rest, big_endian, &record)) {
+		TRY(repeats_sift(&worker->repeats, piece, rest, &others));
+		for (const struct record *other = others.samples;
+		     other < others.samples + others.count; other++)
+			TRY(gather(worker, other, chunk_position_of(piece, other), NULL, NULL));
 	}
-	TRY(deliver(worker, NULL));
-	capture_release(capture, chunk);
+	while (record_next(rest, big_endian, &record)) {
+		stream_prefetch(*rest);
+		if (record.type == RECORD_SAMPLE)
+			TRY(gather(worker, &record, chunk_position_of(piece, &record), NULL, NULL));
+	}
+	return deliver(worker, NULL);
+}
+
+static struct pp_error *work_on_chunk(struct worker *worker, const struct chunk *chunk,
+				      uint8_t *room)
+{
+	for (size_t done = 0; done < chunk->records.size;) {
+		struct chunk piece = {
+			.records = blob_view(&chunk->source,
+					     stream_piece(bytes_from(chunk->records, done)), room),
+			.position = chunk->position + done
+		};
+		struct bytes rest = piece.records;
+
+		TRY(work_on_piece(worker, &piece, &rest));
+		if (rest.size == piece.records.size) /* the file has changed */
+			break;
+		done += piece.records.size - rest.size;
+	}
+	capture_release(worker->crew->analysis->capture, chunk);
 	return NULL;
 }
 
@@ -171,12 +166,13 @@ static const struct chunk *take_chunk(struct crew *crew)
 
 static struct pp_error *work_in_any_order(struct worker *worker)
 {
+	auto_free uint8_t *room = malloc(STREAM_PIECE_SIZE);
+
 	if (worker->crew->walk->sum_of)
-		TRY(repeats_init(&worker->repeats, &worker->resolver.totals,
-				 worker->crew->analysis->capture->totals.by_type[RECORD_SAMPLE],
+		TRY(repeats_init(&worker->repeats, &worker->resolver,
 				 worker->crew->walk->sums_by_thread));
 	for (const struct chunk *chunk; (chunk = take_chunk(worker->crew));)
-		TRY(work_on_chunk(worker, chunk));
+		TRY(work_on_chunk(worker, chunk, room));
 	repeats_drain(&worker->repeats);
 	return NULL;
 }
@@ -226,14 +222,21 @@ static struct pp_error *work_on_batch(struct worker *worker, struct batch *batch
 	return buffer_check(&batch->text);
 }
 
-/* NULL after a failure. Under the merge's lock, so batches are numbered in time order. */
+/* NULL after a failure. Under the merge's lock, so batches are linked in time order. */
 static struct batch *claim_batch(struct crew *crew)
 {
 	hold_lock(&crew->lock);
+	struct batch *batch;
 
-	while (!crew->error && crew->filled - crew->emitted == crew->batch_count)
+	while (!crew->error && !crew->spare)
 		pthread_cond_wait(&crew->batch_freed, &crew->lock);
-	return crew->error ? NULL : &crew->batches[crew->filled++ % crew->batch_count];
+	if (crew->error)
+		return NULL;
+	batch = crew->spare;
+	crew->spare = take(batch->next);
+	*(crew->oldest ? &crew->newest->next : &crew->oldest) = batch;
+	crew->newest = batch;
+	return batch;
 }
 
 static struct pp_error *take_batch(struct crew *crew, struct batch **out)
@@ -271,15 +274,16 @@ static struct pp_error *hand_in(struct crew *crew, struct batch *batch)
 	if (crew->is_emitting)
 		return NULL;
 	crew->is_emitting = true;
-	while (!crew->error &&
-	       (batch = &crew->batches[crew->emitted % crew->batch_count])->is_ready) {
+	while (!crew->error && (batch = crew->oldest) && batch->is_ready) {
 		pthread_mutex_unlock(&crew->lock);
 		error = emit_batch(crew, batch);
-		pthread_mutex_lock(&crew->lock);
+		lock_acquire(&crew->lock);
 		if (error)
 			return error; /* still emitting, so that nothing follows the gap */
 		batch->is_ready = false;
-		crew->emitted++;
+		crew->oldest = batch->next;
+		batch->next = crew->spare;
+		crew->spare = batch;
 		pthread_cond_broadcast(&crew->batch_freed);
 	}
 	crew->is_emitting = false;
@@ -297,6 +301,8 @@ static struct pp_error *work_in_time_order(struct worker *worker)
 		is_last = !batch->merged.records.count;
 		TRY(work_on_batch(worker, batch));
 		TRY(hand_in(worker->crew, batch));
+		if (worker->crew->reads_ahead)
+			TRY(merge_read_ahead(worker->crew->merge));
 	}
 	return NULL;
 }
@@ -323,6 +329,7 @@ static struct worker *new_worker(struct crew *crew)
 		worker->crew = crew;
 		worker->state = worker + 1;
 		worker->resolver.cache.allows_passing_frames = crew->walk->allows_passing_frames;
+		worker->resolver.cache.keeping = crew->walk->keeping;
 		resolver_init(&worker->resolver, crew->analysis, crew->filter,
 			      crew->walk->wants_chains);
 	}
@@ -337,7 +344,7 @@ static struct pp_error *run_crew(struct crew *crew, size_t wanted)
 	size_t count = 0;
 
 	for (; workers && count < wanted && (workers[count] = new_worker(crew)); count++) {
-		if (count && pthread_create(&workers[count]->thread, NULL, work, workers[count])) {
+		if (count && !thread_start(&workers[count]->thread, work, workers[count])) {
 			free(workers[count]);
 			break;
 		}
@@ -364,14 +371,20 @@ static struct pp_error *prepare_order(struct crew *crew, size_t threads)
 {
 	const struct capture *capture = crew->analysis->capture;
 	const struct walk *walk = crew->walk;
+	size_t batch_count = MAX(threads * BATCHES_PER_THREAD, FEWEST_BATCHES);
 
 	counters_init(&crew->counters, capture);
 	if (!walk->emit && !walk->in_time_order && !walk->record_types && !crew->counters.are_read)
 		return NULL;
-	crew->batches = calloc(threads * BATCHES_PER_THREAD, sizeof(*crew->batches));
+	crew->batches = calloc(batch_count, sizeof(*crew->batches));
 	if (!crew->batches)
 		return error_no_memory();
-	crew->batch_count = threads * BATCHES_PER_THREAD;
+	crew->reads_ahead = threads > 1;
+	crew->batch_count = batch_count;
+	for (size_t i = 0; i < crew->batch_count; i++) {
+		crew->batches[i].next = crew->spare;
+		crew->spare = &crew->batches[i];
+	}
 	return merge_create(capture, walk->record_types, &crew->merge);
 }
 
@@ -393,6 +406,8 @@ struct pp_error *analysis_walk(struct analysis *analysis, const struct walk *wal
 
 	vector_deinit(&analysis->totals.objects);
 	analysis->totals = (struct walk_totals){ 0 };
+	vector_for_each(frame, &analysis->frames.frames)
+		(*frame)->memo = NULL;
 	error = prepare_order(&crew, threads) ?: run_crew(&crew, threads);
 	for (size_t i = 0; i < crew.batch_count; i++) {
 		vector_deinit(&crew.batches[i].merged.records);

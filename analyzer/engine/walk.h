@@ -25,6 +25,7 @@ struct walk {
 	 * visited.
 	 */
 	bool allows_passing_frames;
+	enum stack_keeping keeping;
 	bool resolves_nothing; /* a sample then has only its raw, event, period and moment */
 	bool in_one_thread; /* then the calls themselves come in time order, if that is wanted */
 	bool in_time_order; /* implied by @emit */
@@ -38,8 +39,9 @@ struct walk {
 	struct pp_error *(*visit_record)(void *context, void *worker,
 					 const struct other_record *other, struct buffer *out);
 	/*
-	 * Optional, for a walk with no chains and no order: the sum that the sample just visited
-	 * went into. Its repeats, on whichever CPU, are then added there and not visited.
+	 * Optional, for a walk that keeps every stack, with no chains and no order: the sum that
+	 * the sample just visited went into. Its repeats, on whichever CPU, are then added there
+	 * and not visited.
 	 */
 	struct weight *(*sum_of)(const struct sample *sample);
 	bool sums_by_thread; /* else threads of one name share their sums */

@@ -4,6 +4,7 @@
 #include "analyzer/inputs.h"
 #include "formats/base/buffer.h"
 
+#define BUNDLE_MANIFEST "postperf-bundle.txt"
 #define BUNDLE_VERSION 1
 
 struct manifest_file {

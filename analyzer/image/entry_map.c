@@ -87,7 +87,7 @@ static const struct symbol *function_at(const struct entry_map *map, uint64_t ad
 
 static bool is_cold_part(const struct symbol *function)
 {
-	return function && strstr(function->name, ".cold");
+	return function && symbol_name_is_cold(function->name);
 }
 
 static uint8_t *traits_of(const struct entry_map *map, const struct symbol *function)

@@ -314,11 +314,6 @@ struct pp_error *locator_open_path(struct locator *locator, const char *path, st
 	return keep_image(locator, *out);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static struct pp_error *list_module_keys(struct locator *locator, string_vector *keys)
 {
 	struct library *library = &locator->context.library;

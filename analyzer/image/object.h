@@ -66,13 +66,13 @@ enum unnamed_reason {
 /* What an address turned out to be. */
 struct place {
 	struct object *object; /* NULL if unmapped */
+	enum unnamed_reason reason;
+	bool is_return; /* a return address: look up lines at @link_addr - 1 */
+	bool is_inferred; /* rests on a placement that was worked out from the samples */
 	struct image *image; /* set only where @link_addr is an address in it */
 	uint64_t link_addr;
 	const struct symbol *symbol; /* NULL if unnamed */
 	uint64_t offset; /* of the address in @symbol; for a return address it may equal the size */
-	enum unnamed_reason reason;
-	bool is_return; /* a return address: look up lines at @link_addr - 1 */
-	bool is_inferred; /* rests on a placement that was worked out from the samples */
 };
 
 /* Fills in all that follows from an image and an address in it. */
@@ -84,6 +84,12 @@ struct time_span {
 };
 
 #define ALL_TIME ((struct time_span){ 0, UINT64_MAX })
+#define NO_TIME ((struct time_span){ UINT64_MAX, 0 })
+
+static inline bool time_span_is_all(struct time_span span)
+{
+	return !span.from && span.until == UINT64_MAX;
+}
 
 static inline bool time_span_holds(struct time_span span, uint64_t time)
 {
@@ -94,4 +100,15 @@ static inline void time_span_narrow(struct time_span *span, struct time_span oth
 {
 	span->from = MAX(span->from, other.from);
 	span->until = MIN(span->until, other.until);
+}
+
+static inline void time_span_widen(struct time_span *span, struct time_span other)
+{
+	span->from = MIN(span->from, other.from);
+	span->until = MAX(span->until, other.until);
+}
+
+static inline bool time_spans_overlap(struct time_span a, struct time_span b)
+{
+	return MAX(a.from, b.from) < MIN(a.until, b.until);
 }

@@ -1,5 +1,4 @@
-/* The parts of a kernel or module whose instructions may have other lengths or flow when they run.
- */
+/* The parts of a kernel or module whose instructions may change length or flow at run time. */
 #pragma once
 
 #include "analyzer/image/image.h"

@@ -126,6 +126,14 @@ static struct pp_error *name_stubs(const struct image *image, stub_vector *stubs
 	return NULL;
 }
 
+static int length_before_version(const char *name)
+{
+	size_t length = strnlen(name, LONGEST_NAME);
+	const char *at = memchr(name, '@', length);
+
+	return (int)(at ? (size_t)(at - name) : length);
+}
+
 struct pp_error *image_add_plt_symbols(struct image *image)
 {
 	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
@@ -152,9 +160,8 @@ struct pp_error *image_add_plt_symbols(struct image *image)
 
 		if (!stub->name)
 			continue;
-		symbol.name =
-			arena_printf(&image->arena, "%.*s@plt",
-				     (int)MIN(strcspn(stub->name, "@"), LONGEST_NAME), stub->name);
+		symbol.name = arena_printf(&image->arena, "%.*s@plt",
+					   length_before_version(stub->name), stub->name);
 		TRY(symbol.name ? symtab_add(&image->symbols, &symbol) : error_no_memory());
 	}
 	return NULL;

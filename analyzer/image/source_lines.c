@@ -88,19 +88,28 @@ static struct scope *new_scope(struct unit_search *search, Dwarf_Die *die, struc
 	return scope;
 }
 
-/* @caller is the nearest scope around the children of @parent, and @function the outermost. */
-static struct pp_error *find_inlines(struct unit_search *search, Dwarf_Die *parent,
-				     struct scope *caller, const struct scope *function, int depth)
+/* The walk through one function. */
+struct inline_walk {
+	struct unit_search *search;
+	const struct scope *function;
+	const void *furthest;
+};
+
+/* @caller is the nearest scope around the children of @parent. */
+static struct pp_error *find_inlines(struct inline_walk *walk, Dwarf_Die *parent,
+				     struct scope *caller, int depth)
 {
+	struct unit_search *search = walk->search;
+
 	if (depth > DIE_MOST_DEPTH)
 		return NULL;
-	for (Dwarf_Die child = { 0 }; die_next_child(parent, &child);) {
+	for (Dwarf_Die child = { 0 }; die_next_unvisited(parent, &child, &walk->furthest);) {
 		int tag = dwarf_tag(&child);
 		struct scope *scope;
 
 		if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
 		    tag == DW_TAG_catch_block)
-			TRY(find_inlines(search, &child, caller, function, depth + 1));
+			TRY(find_inlines(walk, &child, caller, depth + 1));
 		if (tag != DW_TAG_inlined_subroutine)
 			continue;
 		scope = new_scope(search, &child, caller);
@@ -109,11 +118,11 @@ static struct pp_error *find_inlines(struct unit_search *search, Dwarf_Die *pare
 		for (struct die_range range = { 0 }; die_next_range(&child, &range);) {
 			for (size_t i = first_query_from(search, range.start);
 			     i < search->count && search->queries[i].link_addr < range.end; i++) {
-				if (search->queries[i].function == function)
+				if (search->queries[i].function == walk->function)
 					search->queries[i].innermost = scope;
 			}
 		}
-		TRY(find_inlines(search, &child, scope, function, depth + 1));
+		TRY(find_inlines(walk, &child, scope, depth + 1));
 	}
 	return NULL;
 }
@@ -136,16 +145,16 @@ static struct pp_error *try_function(struct unit_search *search, Dwarf_Die *die)
 			search->homeless--;
 		}
 	}
-	return scope ? find_inlines(search, die, scope, scope, 0) : NULL;
+	return scope ? find_inlines(&(struct inline_walk){ search, scope }, die, scope, 0) : NULL;
 }
 
 /* Functions inside types or other functions are rare, and looked for only @everywhere. */
 static struct pp_error *find_functions(struct unit_search *search, Dwarf_Die *parent,
-				       bool everywhere, int depth)
+				       bool everywhere, const void **furthest, int depth)
 {
 	if (depth > DIE_MOST_DEPTH)
 		return NULL;
-	for (Dwarf_Die child = { 0 }; die_next_child(parent, &child);) {
+	for (Dwarf_Die child = { 0 }; die_next_unvisited(parent, &child, furthest);) {
 		int tag = dwarf_tag(&child);
 
 		if (!search->homeless)
@@ -153,7 +162,7 @@ static struct pp_error *find_functions(struct unit_search *search, Dwarf_Die *pa
 		if (tag == DW_TAG_subprogram)
 			TRY(try_function(search, &child));
 		if (everywhere || tag == DW_TAG_namespace || tag == DW_TAG_module)
-			TRY(find_functions(search, &child, everywhere, depth + 1));
+			TRY(find_functions(search, &child, everywhere, furthest, depth + 1));
 	}
 	return NULL;
 }
@@ -229,8 +238,8 @@ static struct pp_error *search_unit(struct unit_search *search, const struct dwa
 	find_rows(search);
 	if (detail == SOURCE_WITH_INLINES) {
 		search->homeless = search->count;
-		TRY(find_functions(search, root, false, 0));
-		TRY(find_functions(search, root, true, 0));
+		TRY(find_functions(search, root, false, &(const void *){ NULL }, 0));
+		TRY(find_functions(search, root, true, &(const void *){ NULL }, 0));
 	}
 	for (size_t i = 0; i < search->count; i++)
 		TRY(answer(search, &search->queries[i]));

@@ -56,6 +56,17 @@ void source_put_path(struct buffer *out, const struct source_frame *frame)
 	put_components(out, root, frame->file);
 }
 
+const char *source_path_within(const char *path, const char *directory)
+{
+	size_t length = directory ? strlen(directory) : 0;
+
+	if (!length || !text_starts_with(path, directory))
+		return path;
+	if (directory[length - 1] == '/')
+		return path + length;
+	return path[length] == '/' ? path + length + 1 : path;
+}
+
 static bool open_under(const char *directory, const char *tail, struct blob *out)
 {
 	auto_buffer struct buffer path = { 0 };
@@ -100,10 +111,7 @@ static bool open_file(const struct source_tree *tree, const struct source_frame 
 		return true;
 	return tree->directory &&
 	       open_by_tail(tree->directory, path,
-			    frame->file[0] != '/' ||
-				    (frame->compile_dir &&
-				     text_starts_with(frame->file, frame->compile_dir)),
-			    out);
+			    source_path_within(frame->file, frame->compile_dir)[0] != '/', out);
 }
 
 static struct pp_error *split_lines(struct source_file *file)

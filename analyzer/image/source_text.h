@@ -29,3 +29,6 @@ must_check struct pp_error *source_tree_line(struct source_tree *tree,
 
 /* Appends the frame's file, joined to its directory, with no "." or ".." left. */
 void source_put_path(struct buffer *out, const struct source_frame *frame);
+
+/* What follows @directory, which may be NULL, in @path; all of @path if it is not under it. */
+const char *source_path_within(const char *path, const char *directory);

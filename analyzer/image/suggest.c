@@ -45,9 +45,7 @@ void suggestions_offer(struct suggestions *suggestions, const char *name)
 void suggestions_offer_symbols(struct suggestions *suggestions, const struct symtab *table)
 {
 	vector_for_each(symbol, &table->symbols) {
-		/* The padding before a function only repeats its name. */
-		if (!text_starts_with(symbol->name, "__pfx_") &&
-		    !text_starts_with(symbol->name, "__cfi_"))
+		if (!symbol_name_is_padding(symbol->name))
 			suggestions_offer(suggestions, symbol->name);
 	}
 }

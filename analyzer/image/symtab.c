@@ -3,6 +3,8 @@
 #include "formats/base/keyed_sort.h"
 #include "formats/base/text.h"
 
+#define NAMES_AHEAD 16
+
 bool symbol_name_is_marker(const char *name)
 {
 	static const char *const whole[] = { "_text", "_stext", "_etext", "_sinittext",
@@ -10,7 +12,7 @@ bool symbol_name_is_marker(const char *name)
 
 	if (name[0] != '_')
 		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(whole); i++) {
+	for (size_t i = 0; name[1] != '_' && i < ARRAY_SIZE(whole); i++) {
 		if (text_equal(name, whole[i]))
 			return true;
 	}
@@ -22,15 +24,26 @@ bool symbol_name_is_marker(const char *name)
 bool symbol_name_is_internal(const char *name)
 {
 	/* arm64 links some objects twice under a prefix, which their mapping symbols get too. */
-	static const char *const prefixes[] = { "__pi_", "__kvm_nvhe_" };
-
-	for (size_t i = 0; name[0] == '_' && i < ARRAY_SIZE(prefixes); i++) {
-		if (text_starts_with(name, prefixes[i]))
-			name += strlen(prefixes[i]);
+	if (name[0] == '_' && name[1] == '_') {
+		if (name[2] == 'p' && text_starts_with(name, "__pi_"))
+			name += strlen("__pi_");
+		else if (name[2] == 'k' && text_starts_with(name, "__kvm_nvhe_"))
+			name += strlen("__kvm_nvhe_");
 	}
 	return !name[0] || name[0] == '$' || (name[0] == '.' && name[1] == 'L') ||
 	       (name[0] == 'L' && name[1] == '0' && name[2] == 1) ||
-	       (name[0] == '_' && text_starts_with(name, "__efistub_"));
+	       (name[0] == '_' && name[1] == '_' && name[2] == 'e' &&
+		text_starts_with(name, "__efistub_"));
+}
+
+bool symbol_name_is_padding(const char *name)
+{
+	return text_starts_with(name, "__pfx_") || text_starts_with(name, "__cfi_");
+}
+
+bool symbol_name_is_cold(const char *name)
+{
+	return strstr(name, ".cold");
 }
 
 struct pp_error *symtab_add(struct symtab *table, const struct symbol *symbol)
@@ -73,10 +86,32 @@ static struct pp_error *cut_version(struct symtab *table, struct symbol *symbol)
 	return symbol->name ? NULL : error_no_memory();
 }
 
+/* Names lie all over the string table, so they are looked at in a pass that can fetch ahead. */
+static struct pp_error *tidy_names(struct symtab *table, size_t first)
+{
+	struct symbol *symbols = table->symbols.items;
+	size_t kept = first;
+
+	for (size_t i = first; i < table->symbols.count; i++) {
+		struct symbol symbol = symbols[i];
+
+		if (i + NAMES_AHEAD < table->symbols.count)
+			prefetch(symbols[i + NAMES_AHEAD].name);
+		if (symbol_name_is_internal(symbol.name))
+			continue;
+		if (!table->is_kernel)
+			TRY(cut_version(table, &symbol));
+		symbols[kept++] = symbol;
+	}
+	table->symbols.count = kept;
+	return NULL;
+}
+
 struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 				const struct elf_section *section, bool code)
 {
 	struct elf_table entries = elf_table_open(file, section);
+	size_t first = table->symbols.count;
 	const char *source_file = NULL;
 	struct elf_symbol entry;
 
@@ -84,23 +119,21 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 	/* Only the part that is filled takes memory, and it is never copied to grow. */
 	TRY(vector_reserve(&table->symbols, table->symbols.count + entries.count));
 	for (size_t i = 1; elf_symbol_read(&entries, i, &entry); i++) {
-		struct symbol symbol;
+		struct symbol *symbol = &table->symbols.items[table->symbols.count];
 
 		if (entry.type == STT_FILE)
 			source_file = entry.name[0] ? entry.name : NULL;
 		if (!entry.section || !(entry.section->flags & SHF_ALLOC) ||
 		    elf_section_is_code(entry.section) != code || entry.type == STT_SECTION ||
-		    entry.type == STT_TLS || symbol_name_is_internal(entry.name))
+		    entry.type == STT_TLS)
 			continue;
-		symbol = symbol_from_elf(file, &entry);
-		symbol.source_file = entry.binding == STB_LOCAL ? source_file : NULL;
-		if (!table->is_kernel)
-			TRY(cut_version(table, &symbol));
-		TRY(symtab_add(table, &symbol));
+		*symbol = symbol_from_elf(file, &entry);
+		symbol->source_file = entry.binding == STB_LOCAL ? source_file : NULL;
+		table->symbols.count++;
 	}
 	if (section)
 		blob_release(&file->contents, section->data);
-	return NULL;
+	return tidy_names(table, first);
 }
 
 /* x86 lays thunks side by side under one sized name, which says less than each one's label. */

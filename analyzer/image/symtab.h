@@ -58,3 +58,7 @@ bool symbol_is_called(const void *symbol, const void *name);
 bool symbol_name_is_marker(const char *name);
 /* $a, $d.1, .L42: they mark a place for tools and name nothing. */
 bool symbol_name_is_internal(const char *name);
+/* __pfx_f and __cfi_f: the bytes before a function, which only repeat its name. */
+bool symbol_name_is_padding(const char *name);
+/* f.cold and its kin: a part that the compiler moved away, which no call enters. */
+bool symbol_name_is_cold(const char *name);

@@ -19,6 +19,14 @@ struct kernel_region {
 	const struct module_layout *layout; /* of a module with an image; else NULL */
 };
 
+/* The recorded one, else that of its image; or NULL. */
+static inline const struct build_id *kernel_region_build_id(const struct kernel_region *region)
+{
+	if (region->object->build_id.size)
+		return &region->object->build_id;
+	return region->image && region->image->build_id.size ? &region->image->build_id : NULL;
+}
+
 /* Borrows from the space. A zeroed one is empty. */
 struct kernel_map {
 	bool is_restricted; /* the capture has no address for the kernel, as under kptr_restrict */

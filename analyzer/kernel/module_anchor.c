@@ -99,12 +99,12 @@ static struct pp_error *count_votes(const struct module *module, struct section_
 		vote->disagreeing += addr != vote->addr;
 		fitting += saved_entry_is_code(entry) && addr == vote->addr;
 	}
-	if (fitting < code - code / 16 && module->image->symbols.symbols.count)
-		*misfit = arena_printf(arena,
-				       "only %zu of the kallsyms' %zu functions are in it at "
-				       "the same offsets",
-				       fitting, code);
-	return NULL;
+	if (fitting >= code - code / 16 || !module->image->symbols.symbols.count)
+		return NULL;
+	*misfit = arena_printf(
+		arena, "only %zu of the kallsyms' %zu functions are in it at the same offsets",
+		fitting, code);
+	return *misfit ? NULL : error_no_memory();
 }
 
 /* False if the replay had put the section elsewhere. */

@@ -22,27 +22,6 @@ const struct kernel_rules *kernel_rules_of(const struct arch *arch)
 	return arch && arch->kernel ? arch->kernel : &generic;
 }
 
-const char *module_info(const struct elf_file *file, const char *key)
-{
-	const struct elf_section *section = elf_section_by_name(file, ".modinfo");
-	const char *entry;
-
-	for (size_t at = 0; section && (entry = bytes_string(section->data, at));
-	     at += strlen(entry) + 1) {
-		if (text_starts_with(entry, key) && entry[strlen(key)] == '=')
-			return entry + strlen(key) + 1;
-	}
-	return NULL;
-}
-
-bool module_is_for_release(const struct elf_file *file, const char *release)
-{
-	const char *magic = module_info(file, "vermagic");
-
-	return magic && release && strcspn(magic, " ") == strlen(release) &&
-	       text_starts_with(magic, release);
-}
-
 static int compare_relocs(const void *left, const void *right)
 {
 	const struct module_reloc *a = left, *b = right;
@@ -87,7 +66,8 @@ static struct pp_error *collect_relocs(struct module_plan *plan, struct elf_file
 						       }));
 		}
 	}
-	vector_sort(&plan->relocs, compare_relocs);
+	if (!rules->takes_relocs_in_file_order)
+		vector_sort(&plan->relocs, compare_relocs);
 	return NULL;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/kernel/address_source.h"
+#include "formats/kernel/module_info.h"
 #include "formats/target/arch.h"
 #include "formats/target/kernel_rules.h"
 
@@ -85,9 +86,3 @@ bool module_layout_fits_length(const struct module_layout *layout, struct elf_fi
 /* For a module in one allocation: places the data behind the code at @base. */
 void module_layout_place_data(struct module_layout *layout, uint64_t base,
 			      struct group_spacing spacing, enum address_source source);
-
-/* The value of @key in the file's .modinfo, or NULL. */
-const char *module_info(const struct elf_file *file, const char *key);
-
-/* Whether the file says that it was built for @release, which may be NULL. */
-bool module_is_for_release(const struct elf_file *file, const char *release);

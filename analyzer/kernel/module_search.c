@@ -12,6 +12,7 @@
 #define MOST_INIT_FRAMES 256
 #define MOST_CALLED_PAGES 4
 #define SAMPLES_WORTH_A_SEARCH 12
+#define MOST_ADDED_CODE (UINT64_C(1) << 20) /* by the loader: stubs and alignment */
 
 /* A page with unexplained addresses, and the first few that tell most. */
 struct seen_page {
@@ -250,6 +251,13 @@ static bool repeats_a_variant(const struct module_layout *layouts, unsigned int 
 	return false;
 }
 
+/* Every page of the code is tried, so a file may not claim much more of it than it holds. */
+static bool has_real_size(const struct module_layout *layout, const struct elf_file *file)
+{
+	return layout->group_size[GROUP_CODE] + layout->group_size[GROUP_INIT_CODE] <=
+	       file->contents.bytes.size + MOST_ADDED_CODE;
+}
+
 static struct pp_error *try_module(void *context, const char *name, struct elf_file *file)
 {
 	struct search_state *state = context;
@@ -268,7 +276,8 @@ static struct pp_error *try_module(void *context, const char *name, struct elf_f
 		return error_no_memory();
 	TRY(module_layouts_plan(file, rules, matcher.layouts));
 	for (unsigned int variant = 0; variant < rules->variant_count; variant++) {
-		if (repeats_a_variant(matcher.layouts, variant))
+		if (repeats_a_variant(matcher.layouts, variant) ||
+		    !has_real_size(&matcher.layouts[variant], file))
 			continue;
 		TRY(try_resident(state, &matcher, variant));
 		TRY(try_init(state, &matcher, variant));

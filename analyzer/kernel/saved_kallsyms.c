@@ -91,11 +91,14 @@ static void compare_with_map(struct kernel_space *space,
 static uint64_t symbol_reach(const struct saved_text *kallsyms, size_t index)
 {
 	const struct saved_entry *entry = &kallsyms->entries.items[index];
-	size_t next = vector_count_at_most(&kallsyms->entries, addr, entry->addr);
+	size_t next = index + 1;
 	uint64_t gap;
 
-	if (text_equal(entry->name, "_etext") || text_equal(entry->name, "_einittext"))
+	if (entry->name[0] == '_' && entry->name[1] == 'e' &&
+	    (text_equal(entry->name, "_etext") || text_equal(entry->name, "_einittext")))
 		return 0;
+	if (next < kallsyms->entries.count && kallsyms->entries.items[next].addr == entry->addr)
+		next = vector_count_at_most(&kallsyms->entries, addr, entry->addr);
 	if (next == kallsyms->entries.count)
 		return SMALLEST_PAGE;
 	gap = kallsyms->entries.items[next].addr - entry->addr;
@@ -197,6 +200,7 @@ static struct pp_error *build_names(struct kernel_space *space)
 			       &space->saved.names));
 	space->saved.names->symbols.is_kernel = true;
 	space->saved.names->big_endian = space->context.target.big_endian;
+	TRY(vector_reserve(&space->saved.names->symbols.symbols, kallsyms->entries.count));
 	vector_for_each(entry, &kallsyms->entries) {
 		struct symbol symbol = { .addr = entry->addr, .name = entry->name };
 

@@ -8,19 +8,6 @@ enum sighting_role {
 	SEEN_CALLING, /* it follows a call */
 };
 
-#define NO_TIME ((struct time_span){ UINT64_MAX, 0 })
-
-static inline void time_span_widen(struct time_span *span, struct time_span other)
-{
-	span->from = MIN(span->from, other.from);
-	span->until = MAX(span->until, other.until);
-}
-
-static inline bool time_spans_overlap(struct time_span a, struct time_span b)
-{
-	return MAX(a.from, b.from) < MIN(a.until, b.until);
-}
-
 struct sighting {
 	uint64_t addr;
 	uint64_t callee; /* the address in the frame above, or 0 */

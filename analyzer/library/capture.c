@@ -27,7 +27,7 @@ void postperf_capture_close(struct postperf_capture *capture)
 		return;
 	annotator_destroy(capture->annotator);
 	profile_destroy(capture->profile);
-	stack_cache_deinit(&capture->names);
+	frame_finder_deinit(&capture->names);
 	analysis_close(capture->analysis);
 	free(capture);
 }
@@ -130,9 +130,7 @@ static struct pp_error *name_address(struct postperf_capture *capture, int32_t p
 		context.space = timeline_task_at(&analysis->timeline, pid, pid, moment).space;
 		context.mode = MODE_USER;
 	}
-	if (stack_cache_is_full(&capture->names))
-		TRY(stack_cache_flush(&capture->names, true));
-	TRY(stack_cache_frame(&capture->names, &context, address, &frame));
+	TRY(frame_finder_find(&capture->names, &context, address, &frame));
 	capture->last_named = public_frame(frame);
 	return NULL;
 }

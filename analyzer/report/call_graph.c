@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define PATHS_AHEAD ((ptrdiff_t)8)
+
 struct graph_path {
 	const struct site *const *next;
 	size_t length;
@@ -85,6 +87,11 @@ static struct pp_error *tally_paths(struct call_graph *graph, struct graph_node 
 	for (const struct graph_path *path = paths; path < paths + count; path++) {
 		struct branch_tally *tally;
 
+		if (paths + count - path > 2 * PATHS_AHEAD) {
+			prefetch(path[2 * PATHS_AHEAD].next + node->length);
+			if (path[PATHS_AHEAD].length > node->length)
+				prefetch(path[PATHS_AHEAD].next[node->length]);
+		}
 		if (path->length == node->length) {
 			weight_add(&node->own, path->weight);
 			continue;

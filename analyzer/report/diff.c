@@ -136,11 +136,6 @@ static void measure(struct diff_entry *entry, const struct diff *diff, const dou
 		 spread / 2);
 }
 
-static int compare_texts(const void *left, const void *right)
-{
-	return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void keep_distinct(string_vector *texts)
 {
 	size_t kept = 0;

@@ -3,6 +3,7 @@
 #include "analyzer/report/classes.h"
 
 #define IDENTITY_SIZE 3
+#define ROWS_PER_STEP ((ptrdiff_t)2) /* of look_ahead() */
 
 struct recent_entry {
 	uint64_t key;
@@ -187,7 +188,7 @@ static struct pp_error *find_entry(struct builder *builder, const struct row_con
 
 static const struct site *own_site(const struct builder *builder, const struct frame *frame)
 {
-	return builder->report->sites.by_frame[frame->id].own;
+	return &builder->report->sites.by_frame[frame->id].own;
 }
 
 static struct pp_error *add_branch(struct builder *builder, const struct branch_row *branch)
@@ -275,6 +276,30 @@ static struct pp_error *add_row(struct builder *builder, const struct profile_ro
 	return NULL;
 }
 
+/* Each step fetches, for a row further on, what the next step reads. */
+static void look_ahead(const struct builder *builder, const struct profile_row *row)
+{
+	const struct profile_row *for_sites, *for_frames, *for_lists, *for_stacks;
+
+	if (vector_last(&builder->profile->rows) - row < 4 * ROWS_PER_STEP)
+		return;
+	for_sites = row + ROWS_PER_STEP;
+	for_frames = for_sites + ROWS_PER_STEP;
+	for_lists = for_frames + ROWS_PER_STEP;
+	for_stacks = for_lists + ROWS_PER_STEP;
+	for (size_t part = 0; part < ARRAY_SIZE(row->parts); part++) {
+		const struct stack *stack = for_lists->parts[part];
+
+		prefetch(for_stacks->parts[part]);
+		if (stack)
+			prefetch_all(stack->frames, stack->depth * sizeof(struct frame *));
+	}
+	for (size_t i = 0; i < for_frames->depth; i++)
+		prefetch(&row_frame(for_frames, i)->id);
+	for (size_t i = 0; i < for_sites->depth; i++)
+		prefetch(&builder->report->sites.by_frame[row_frame(for_sites, i)->id]);
+}
+
 struct ordering {
 	const struct report_options *options;
 	size_t columns;
@@ -318,8 +343,10 @@ static struct pp_error *build(struct builder *builder)
 		vector_for_each(branch, &builder->profile->branches)
 			TRY(add_branch(builder, branch));
 	} else {
-		vector_for_each(row, &builder->profile->rows)
+		vector_for_each(row, &builder->profile->rows) {
+			look_ahead(builder, row);
 			TRY(add_row(builder, row));
+		}
 	}
 	vector_for_each(table, &report->tables) {
 		if (!table->entries.count)

@@ -7,6 +7,8 @@ struct site_maker {
 	const struct site_options *options;
 	bool demangles;
 	struct buffer text;
+	const struct object *last_object;
+	const char *last_object_name;
 };
 
 static struct pp_error *keep_text(struct site_maker *maker, const char **out)
@@ -45,8 +47,12 @@ static struct pp_error *make_site(struct site_maker *maker, const struct frame *
 	*site = (struct site){ .frame = frame,
 			       .name = frame->function ? frame->function->label : NULL,
 			       .is_inlined = is_inlined };
-	buffer_puts(&maker->text, frame_object_short_name(frame));
-	TRY(keep_text(maker, &site->object_name));
+	if (!maker->last_object_name || maker->last_object != frame->place.object) {
+		buffer_puts(&maker->text, frame_object_short_name(frame));
+		TRY(keep_text(maker, &maker->last_object_name));
+		maker->last_object = frame->place.object;
+	}
+	site->object_name = maker->last_object_name;
 	if (is_inlined) {
 		put_inlined_name(&maker->text, &frame->source.frames[level], maker->demangles);
 		TRY(keep_text(maker, &site->name));
@@ -63,14 +69,15 @@ static struct pp_error *make_sites(struct site_maker *maker, const struct frame 
 				frame->source.count :
 				0;
 
-	sites->own = arena_array(&maker->table->strings.arena, levels + 1, sizeof(struct site));
-	if (!sites->own)
+	sites->levels =
+		levels ? arena_array(&maker->table->strings.arena, levels, sizeof(struct site)) :
+			 &sites->own;
+	if (!sites->levels)
 		return error_no_memory();
-	sites->levels = levels ? sites->own + 1 : sites->own;
 	sites->level_count = MAX(levels, 1);
 	for (size_t level = 0; level < levels; level++)
 		TRY(make_site(maker, frame, level, level + 1 < levels, &sites->levels[level]));
-	return make_site(maker, frame, 0, false, sites->own);
+	return make_site(maker, frame, 0, false, &sites->own);
 }
 
 struct pp_error *site_table_init(struct site_table *table, const struct frame_table *frames,

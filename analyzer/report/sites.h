@@ -8,20 +8,20 @@
 
 /* Equal strings are one pointer. */
 struct site {
+	uint32_t entry_class; /* sites that a report's keys do not tell apart have one number */
+	uint32_t graph_class; /* likewise for a call graph's key */
 	const struct frame *frame;
 	const char *name; /* NULL if unnamed */
 	const char *object_name; /* the short one */
 	const char *source_line; /* "file.c:12"; NULL unless sources were asked for */
 	const char *source_file;
 	bool is_inlined;
-	uint32_t entry_class; /* sites that a report's keys do not tell apart have one number */
-	uint32_t graph_class; /* likewise for a call graph's key */
 };
 
 struct frame_sites {
-	struct site *own; /* the frame as a whole: the symbol's name with the innermost line */
 	struct site *levels; /* innermost first */
 	size_t level_count;
+	struct site own; /* the frame as a whole: the symbol's name with the innermost line */
 };
 
 struct site_table {

@@ -113,23 +113,52 @@ static const struct map_node *last_starting_below(const struct map_node *node, u
 	return found;
 }
 
-/* Replaces all that starts in @range. An empty one changes nothing. */
+/* @range overlaps no other. */
 static void insert(struct edit *edit, struct range range)
 {
 	/* The serial keeps a capture from choosing addresses that make the tree deep. */
 	uint64_t priority = hash_u64(hash_u64(edit->serial) ^ hash_u64(hash_u64(range.start)));
-	struct map_node *node, *low, *covered, *high;
+	struct map_node *node =
+		new_node(edit, &(struct map_node){ .range = range, .priority = priority });
+	struct map_node **link = &edit->tree->root, *parent;
 
-	if (range.start >= range.end)
+	while (*link && (*link)->priority > priority && (parent = writable(edit, *link))) {
+		*link = parent;
+		link = range.start < parent->range.start ? &parent->left : &parent->right;
+	}
+	if (edit->failed)
 		return;
-	node = new_node(edit, &(struct map_node){ .range = range, .priority = priority });
-	split(edit, edit->tree->root, range.start, &low, &high);
-	split(edit, high, range.end, &covered, &high);
-	if (!edit->failed)
-		edit->tree->root = join(join(low, node), high);
+	split(edit, *link, range.start, &node->left, &node->right);
+	*link = node;
 }
 
-/* Lays the new mapping over what @range had. */
+/* Changes the range that has @range's start. */
+static void replace(struct edit *edit, struct range range)
+{
+	struct map_node **link = &edit->tree->root, *node;
+
+	while (*link && (node = writable(edit, *link))) {
+		*link = node;
+		if (node->range.start == range.start) {
+			node->range = range;
+			return;
+		}
+		link = range.start < node->range.start ? &node->left : &node->right;
+	}
+}
+
+/* Removes all that starts under the new mapping. */
+static void clear(struct edit *edit)
+{
+	struct map_node *low, *covered, *high;
+
+	split(edit, edit->tree->root, edit->mapping->start, &low, &high);
+	split(edit, high, edit->mapping->end, &covered, &high);
+	if (!edit->failed)
+		edit->tree->root = join(low, high);
+}
+
+/* Lays the new mapping over @range, which is one of the tree's or, with no layer, a gap. */
 static void cover(struct edit *edit, struct range range)
 {
 	const struct layer layer = { *edit->mapping, edit->serial, range.newest,
@@ -138,8 +167,12 @@ static void cover(struct edit *edit, struct range range)
 	if (range.start >= range.end)
 		return;
 	range.newest = arena_copy(edit->arena, &layer, sizeof(layer));
-	edit->failed |= !range.newest;
-	insert(edit, range);
+	if (!range.newest)
+		edit->failed = true;
+	else if (layer.older)
+		replace(edit, range);
+	else
+		insert(edit, range);
 }
 
 /* The ranges under @mapping, the highest first. False if they are too many or too old to keep. */
@@ -168,7 +201,7 @@ static void cut_at(struct edit *edit, uint64_t addr)
 	if (!node || node->range.end <= addr)
 		return;
 	whole = node->range;
-	insert(edit, (struct range){ whole.start, addr, whole.newest });
+	replace(edit, (struct range){ whole.start, addr, whole.newest });
 	insert(edit, (struct range){ addr, whole.end, whole.newest });
 }
 
@@ -181,8 +214,9 @@ struct pp_error *space_editor_map(struct space_editor *editor, const struct mapp
 	struct range under[WIDEST_IN_PLACE];
 	uint64_t uncovered_end = mapping->end;
 	size_t count;
+	bool keeps_history = find_overlaps(root, mapping, under, &count);
 
-	if (!find_overlaps(root, mapping, under, &count)) {
+	if (!keeps_history) {
 		edit.tree = NULL;
 		count = 0;
 	}
@@ -190,8 +224,12 @@ struct pp_error *space_editor_map(struct space_editor *editor, const struct mapp
 		edit.tree = arena_copy(arena, &(struct map_tree){ root }, sizeof(struct map_tree));
 	if (!version || !edit.tree)
 		return error_no_memory();
-	cut_at(&edit, mapping->start);
-	cut_at(&edit, mapping->end);
+	if (count || !keeps_history) {
+		cut_at(&edit, mapping->start);
+		cut_at(&edit, mapping->end);
+	}
+	if (!keeps_history)
+		clear(&edit);
 	for (size_t i = 0; i < count; i++) {
 		struct range part = { MAX(under[i].start, mapping->start),
 				      MIN(under[i].end, mapping->end), under[i].newest };

@@ -12,6 +12,11 @@ struct mapping {
 	struct object *object;
 };
 
+static inline uint64_t mapping_file_offset(const struct mapping *mapping, uint64_t runtime_addr)
+{
+	return runtime_addr - mapping->start + mapping->file_offset;
+}
+
 /* One version. NULL is the empty one. */
 struct address_space;
 

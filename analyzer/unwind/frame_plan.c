@@ -93,7 +93,7 @@ static enum prologue_fit read_prologue(struct draft *draft)
 	struct code start = draft->code;
 
 	/* A cold part is entered by a jump, with its parent's frame in place. */
-	if (!function || function->rank != SYMBOL_FUNCTION || strstr(function->name, ".cold"))
+	if (!function || function->rank != SYMBOL_FUNCTION || symbol_name_is_cold(function->name))
 		return PROLOGUE_UNREADABLE;
 	start.addr = function->addr;
 	return rule_from_prologue(draft->image->arch, start, draft->code.addr, &draft->rule);

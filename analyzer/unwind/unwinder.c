@@ -280,8 +280,7 @@ static enum unwind_stop step_without_rule(struct walk *walk, struct frame *from,
 	return image && image->file ? UNWIND_NO_RULE : UNWIND_NO_IMAGE;
 }
 
-/* Whether a rule that failed lacked a register, such as SVE's vector length, or was only a guess.
- */
+/* Whether a failed rule lacked a register, such as SVE's vector length, or was only a guess. */
 static bool needs_chain(const struct walk *walk, const struct frame *frame)
 {
 	const struct frame_plan *plan = frame->site.plan;

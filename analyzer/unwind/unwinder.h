@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analyzer/image/object.h"
-#include "formats/base/warnings.h"
 
 struct unwinder;
 

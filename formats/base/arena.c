@@ -30,19 +30,14 @@ static bool add_block(struct arena *arena, size_t needed)
 	return true;
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+void *arena_alloc_slowly(struct arena *arena, size_t size)
 {
-	void *memory;
-
+	size = MAX(size, 1); /* an empty request comes here too, and may well fit */
 	if (size > SIZE_MAX / 2)
 		return NULL;
-	size = size ? (size + 7) & ~(size_t)7 : 8;
-	if (size > arena->left && !add_block(arena, size))
+	if (size > arena->left && !add_block(arena, (size_t)align_up(size, 8)))
 		return NULL;
-	memory = arena->free_space;
-	arena->free_space += size;
-	arena->left -= size;
-	return memory;
+	return arena_take(arena, size);
 }
 
 void *arena_array(struct arena *arena, size_t count, size_t item_size)
@@ -92,13 +87,36 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	return copy;
 }
 
+static void free_blocks(struct arena_block *block)
+{
+	while (block) {
+		struct arena_block *older = block->older;
+
+		pages_free(block, block->size);
+		block = older;
+	}
+}
+
+void arena_clear(struct arena *arena)
+{
+	struct arena_block *kept = arena->newest;
+	size_t total = arena->total;
+
+	if (!kept)
+		return;
+	if (kept->older && total < HUGE_PAGE) {
+		/* One block with room for as much again. Without it, the next allocation tries. */
+		arena_deinit(arena);
+		add_block(arena, total);
+		return;
+	}
+	free_blocks(take(kept->older));
+	memset(kept->space, 0, (size_t)(arena->free_space - kept->space));
+	*arena = (struct arena){ kept, kept->space, kept->size - sizeof(*kept), kept->size };
+}
+
 void arena_deinit(struct arena *arena)
 {
-	while (arena->newest) {
-		struct arena_block *older = arena->newest->older;
-
-		pages_free(arena->newest, arena->newest->size);
-		arena->newest = older;
-	}
+	free_blocks(arena->newest);
 	*arena = (struct arena){ 0 };
 }

@@ -8,6 +8,8 @@
 
 #include "formats/base/pages.h"
 
+#define LEAST_WORTH_READING ((size_t)16 << 20)
+
 struct pp_error *blob_map_fd(int fd, const char *name, struct blob *out)
 {
 	struct stat status;
@@ -45,6 +47,22 @@ struct pp_error *blob_from_buffer(struct buffer *buffer, struct blob *out)
 	return NULL;
 }
 
+void blob_keep_fd(struct blob *blob, int fd)
+{
+	if (blob->bytes.size < LEAST_WORTH_READING)
+		return;
+	blob->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	blob->has_fd = blob->fd >= 0;
+}
+
+struct bytes blob_view(const struct blob *blob, struct bytes part, uint8_t *room)
+{
+	if (blob->has_fd && room &&
+	    pread(blob->fd, room, part.size, part.data - blob->bytes.data) == (ssize_t)part.size)
+		part.data = room;
+	return part;
+}
+
 void blob_release(const struct blob *blob, struct bytes part)
 {
 	uintptr_t first = (uintptr_t)blob->bytes.data, start = (uintptr_t)part.data;
@@ -59,6 +77,8 @@ void blob_release(const struct blob *blob, struct bytes part)
 
 void blob_deinit(struct blob *blob)
 {
+	if (blob->has_fd && !blob->is_borrowed)
+		close(blob->fd);
 	if (blob->is_mapped && !blob->is_borrowed)
 		munmap((void *)blob->bytes.data, blob->bytes.size);
 	else if (!blob->is_borrowed)

@@ -7,6 +7,8 @@ struct blob {
 	struct bytes bytes;
 	bool is_mapped;
 	bool is_borrowed; /* part of another blob, which outlives it */
+	bool has_fd; /* of the file that is mapped: see blob_keep_fd() */
+	int fd;
 };
 
 /* Regular files only, so that a FIFO or a device cannot block. @name is for messages. */
@@ -20,6 +22,17 @@ static inline struct blob blob_borrow(const struct blob *owner, struct bytes par
 {
 	return (struct blob){ part, owner->is_mapped, true };
 }
+
+/* For a large file that is read from end to end: lets blob_view() read it. @fd stays the caller's.
+ */
+void blob_keep_fd(struct blob *blob, int fd);
+
+/*
+ * The same bytes as @part, which is of @blob: in @room if they can be read there, else in place.
+ * @room may be NULL. Reading costs less than mapping pages and releasing them, which stops every
+ * other thread.
+ */
+struct bytes blob_view(const struct blob *blob, struct bytes part, uint8_t *room);
 
 /* Lets the pages of @part, and a few before it, leave memory. They stay readable. */
 void blob_release(const struct blob *blob, struct bytes part);

@@ -6,6 +6,8 @@
 #include "formats/base/text.h"
 
 #define SHORT_PADDING 16
+#define EIGHT_DECIMAL_DIGITS 100000000
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
 bool buffer_grow(struct buffer *buffer, size_t more)
 {
@@ -57,52 +59,79 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 	}
 }
 
-/* Pads, makes room for @length digits, and returns where they end; or NULL. */
-static inline char *room_for_digits(struct buffer *buffer, size_t length, size_t width, char pad)
+/* The eight decimal digits of @value, one in each byte, the first in the lowest. */
+static inline uint64_t spread_decimal(uint32_t value)
 {
-	size_t size = MAX(length, width);
+	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007f0000007f); /* each / 100 */
+	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+	uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f); /* each / 10 */
+
+	return tens | (twos - tens * 10) << 8;
+}
+
+/* Likewise in hexadecimal. */
+static inline uint64_t spread_hex(uint32_t value)
+{
+	uint64_t digits = value;
+
+	digits = (digits | digits << 16) & UINT64_C(0x0000ffff0000ffff);
+	digits = (digits | digits << 8) & UINT64_C(0x00ff00ff00ff00ff);
+	return __builtin_bswap64((digits | digits << 4) & EACH_BYTE(0x0f));
+}
+
+static inline uint64_t as_characters(uint64_t digits)
+{
+	uint64_t are_letters = (digits + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
+
+	return digits + EACH_BYTE('0') + are_letters * ('a' - '0' - 10);
+}
+
+/* Puts spread @digits less their leading zeros, in @width columns if that many are needed. */
+static inline void put_digits(struct buffer *buffer, uint64_t digits, size_t width, char pad)
+{
+	size_t zeros = (size_t)__builtin_ctzll(digits | BIT(56)) / 8, length = 8 - zeros;
+	size_t padding = width > length ? width - length : 0;
 	char *start;
 
-	if (!buffer_reserve(buffer, size + SHORT_PADDING))
-		return NULL;
+	if (!buffer_reserve(buffer, padding + SHORT_PADDING))
+		return;
 	start = buffer->data + buffer->size;
 	/* A fixed size is one store, where a call would cost more than the digits. */
-	if (likely(size - length <= SHORT_PADDING))
+	if (likely(padding <= SHORT_PADDING))
 		memset(start, pad, SHORT_PADDING);
 	else
-		memset(start, pad, size - length);
-	buffer->size += size;
-	return start + size;
+		memset(start, pad, padding);
+	store_u64((uint8_t *)start + padding, false, as_characters(digits) >> 8 * zeros);
+	buffer->size += padding + length;
+}
+
+static inline size_t width_before_eight(size_t width)
+{
+	return width > 8 ? width - 8 : 0;
 }
 
 void buffer_put_decimal(struct buffer *buffer, uint64_t value, size_t width, char pad)
 {
-	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-				    "25262728293031323334353637383940414243444546474849"
-				    "50515253545556575859606162636465666768697071727374"
-				    "75767778798081828384858687888990919293949596979899";
-	size_t length = 1;
-	char *end;
-
-	for (uint64_t limit = 10; value >= limit && ++length < 20;)
-		limit *= 10;
-	end = room_for_digits(buffer, length, width, pad);
-	if (!end)
-		return;
-	for (; value >= 100; value /= 100)
-		memcpy(end -= 2, pairs + 2 * (value % 100), 2);
-	end[-1] = pairs[2 * value + 1];
-	if (value >= 10)
-		end[-2] = pairs[2 * value];
+	if (value >= EIGHT_DECIMAL_DIGITS) {
+		buffer_put_decimal(buffer, value / EIGHT_DECIMAL_DIGITS, width_before_eight(width),
+				   pad);
+		value %= EIGHT_DECIMAL_DIGITS;
+		width = 8;
+		pad = '0';
+	}
+	put_digits(buffer, spread_decimal((uint32_t)value), width, pad);
 }
 
 void buffer_put_hex(struct buffer *buffer, uint64_t value, size_t width, char pad)
 {
-	size_t length = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
-	char *end = room_for_digits(buffer, length, width, pad);
-
-	for (; end && length; length--, value >>= 4)
-		*--end = "0123456789abcdef"[value & 15];
+	if (value > UINT32_MAX) {
+		put_digits(buffer, spread_hex((uint32_t)(value >> 32)), width_before_eight(width),
+			   pad);
+		width = 8;
+		pad = '0';
+	}
+	put_digits(buffer, spread_hex((uint32_t)value), width, pad);
 }
 
 /* The length of the printable character at @text, or 0. A terminator ends any UTF-8 sequence. */
@@ -173,11 +202,6 @@ const char *buffer_string(struct buffer *buffer)
 		return "";
 	buffer->data[buffer->size] = 0;
 	return buffer->data;
-}
-
-struct pp_error *buffer_check(const struct buffer *buffer)
-{
-	return buffer->failed ? error_no_memory() : NULL;
 }
 
 void buffer_deinit(struct buffer *buffer)

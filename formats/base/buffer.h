@@ -66,7 +66,11 @@ size_t safe_text_width(const char *text);
 /* The contents with a terminator, valid until the next change. */
 const char *buffer_string(struct buffer *buffer);
 
-must_check struct pp_error *buffer_check(const struct buffer *buffer);
+static inline must_check struct pp_error *buffer_check(const struct buffer *buffer)
+{
+	return unlikely(buffer->failed) ? error_no_memory() : NULL;
+}
+
 void buffer_deinit(struct buffer *buffer);
 
 #define auto_buffer cleanup(buffer_deinit)

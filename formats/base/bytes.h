@@ -70,6 +70,12 @@ static inline uint64_t load_u64(const uint8_t *at, bool big_endian)
 	return big_endian != HOST_BIG_ENDIAN ? __builtin_bswap64(value) : value;
 }
 
+static inline void store_u64(uint8_t *at, bool big_endian, uint64_t value)
+{
+	value = big_endian != HOST_BIG_ENDIAN ? __builtin_bswap64(value) : value;
+	memcpy(at, &value, sizeof(value));
+}
+
 /* @width is at most 8. */
 static inline uint64_t load_uint(const uint8_t *at, size_t width, bool big_endian)
 {

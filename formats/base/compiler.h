@@ -8,8 +8,12 @@
 
 #define must_check __attribute__((warn_unused_result))
 #define printf_like(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define always_inlined inline __attribute__((always_inline))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define CACHE_LINE 64
+#define NS_PER_SECOND 1000000000
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(n) (UINT64_C(1) << (n))
@@ -34,6 +38,22 @@
 static inline void free_indirect(void *pointer)
 {
 	free(*(void **)pointer);
+}
+
+/* gcc takes a function that only prefetches to have no effect, and drops the calls to it. */
+static inline void prefetch(const void *memory)
+{
+	__builtin_prefetch(memory);
+	__asm__ volatile("");
+}
+
+static inline void prefetch_all(const void *memory, size_t size)
+{
+	if (!size)
+		return;
+	for (size_t at = 0; at < size - 1; at += CACHE_LINE)
+		prefetch((const char *)memory + at);
+	prefetch((const char *)memory + size - 1);
 }
 
 /* Any @alignment works, since it may come from a file; 0 means none. */

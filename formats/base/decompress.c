@@ -4,14 +4,11 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 #define LARGEST_WINDOW_LOG 28
 #define LARGEST_INPUT_STEP ((size_t)4 << 20)
-
-/* Captures with stack dumps shrink a few hundred times; nothing real comes near this. */
-#define ALWAYS_ALLOWED (UINT64_C(256) << 20)
-#define LARGEST_RATIO 2000
 
 struct decompressor {
 	enum compression kind;
@@ -27,6 +24,7 @@ struct decompressor {
 struct step {
 	size_t consumed, produced;
 	bool at_end, failed;
+	bool wants_too_much; /* memory for its window */
 };
 
 enum compression compression_of(struct bytes contents)
@@ -104,7 +102,8 @@ static struct step step_xz(struct decompressor *self, struct bytes input)
 	return (struct step){ input.size - stream->avail_in, BLOCK_SIZE - stream->avail_out,
 			      status == LZMA_STREAM_END,
 			      status != LZMA_OK && status != LZMA_STREAM_END &&
-				      status != LZMA_BUF_ERROR };
+				      status != LZMA_BUF_ERROR,
+			      status == LZMA_MEMLIMIT_ERROR };
 }
 
 static struct step step_zstd(struct decompressor *self, struct bytes input)
@@ -113,7 +112,9 @@ static struct step step_zstd(struct decompressor *self, struct bytes input)
 	ZSTD_outBuffer to = { self->block, BLOCK_SIZE, 0 };
 	size_t status = ZSTD_decompressStream(self->zstd, &to, &from);
 
-	return (struct step){ from.pos, to.pos, status == 0, ZSTD_isError(status) };
+	return (struct step){ from.pos, to.pos, status == 0, ZSTD_isError(status),
+			      ZSTD_getErrorCode(status) ==
+				      ZSTD_error_frameParameter_windowTooLarge };
 }
 
 static struct step take_step(struct decompressor *self, struct bytes input)
@@ -141,12 +142,17 @@ struct pp_error *decompressor_feed(struct decompressor *self, struct bytes input
 		self->at_end = step.at_end;
 		self->consumed += step.consumed;
 		self->produced += step.produced;
-		if (self->produced > ALWAYS_ALLOWED &&
-		    self->produced / LARGEST_RATIO > self->consumed)
+		if (self->produced > EXPANSION_ALWAYS_ALLOWED &&
+		    self->produced / EXPANSION_LARGEST_RATIO > self->consumed)
 			return error_new(PP_ELIMIT,
 					 "it expands more than %d times, which no real file does",
-					 LARGEST_RATIO);
+					 EXPANSION_LARGEST_RATIO);
 		TRY(spool_write(sink, self->block, step.produced));
+		/* Further on it is more likely damage, and what came before that is kept. */
+		if (step.wants_too_much && !self->produced)
+			return error_new(
+				PP_ELIMIT,
+				"it is compressed with too large a dictionary (xz from 512 MiB, zstd above 256 MiB); expand it by hand");
 		if (step.failed || (input.size && !step.consumed && !step.produced))
 			return error_new(PP_ECORRUPT, "its compressed data is damaged");
 		input = bytes_from(input, step.consumed);

@@ -3,6 +3,10 @@
 
 #include "formats/base/spool.h"
 
+/* Captures with stack dumps shrink a few hundred times; nothing real comes near this. */
+#define EXPANSION_LARGEST_RATIO 2000
+#define EXPANSION_ALWAYS_ALLOWED (UINT64_C(256) << 20)
+
 enum compression {
 	COMPRESSION_NONE,
 	COMPRESSION_GZIP,

@@ -70,6 +70,11 @@ struct pp_error *error_wrap(struct pp_error *cause, const char *format, ...)
 	return error;
 }
 
+struct pp_error *error_copy(const struct pp_error *error)
+{
+	return error ? error_new(error->code, "%s", error->message) : NULL;
+}
+
 void error_free(struct pp_error *error)
 {
 	if (error != &no_memory)

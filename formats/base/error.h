@@ -37,6 +37,8 @@ error_maker struct pp_error *error_from_errno(int number, const char *format, ..
 error_maker struct pp_error *error_wrap(struct pp_error *cause, const char *format, ...)
 	printf_like(2, 3);
 
+/* For a failure that is kept and given again. NULL for NULL. */
+must_check struct pp_error *error_copy(const struct pp_error *error);
 void error_free(struct pp_error *error);
 
 /* Returns from the calling function if @call fails. Scope guards do the cleaning up. */

@@ -13,6 +13,13 @@ uint64_t hash_bytes(const void *data, size_t size, uint64_t seed)
 	return XXH3_64bits(data, size) ^ hash_u64(seed);
 }
 
+struct digest digest_bytes(const void *data, size_t size)
+{
+	XXH128_hash_t hash = XXH3_128bits(data, size);
+
+	return (struct digest){ hash.low64, hash.high64 };
+}
+
 uint64_t hash_string(const char *text)
 {
 	return hash_bytes(text, strlen(text), 0);
@@ -66,6 +73,13 @@ struct pp_error *hash_table_insert(struct hash_table *table, uint64_t hash, void
 struct pp_error *hash_table_put(struct hash_table *table, uint64_t key, void *item)
 {
 	return store(table, hash_u64(key), item, true);
+}
+
+void hash_table_clear(struct hash_table *table)
+{
+	if (table->count)
+		memset(table->slots, 0, table->capacity * sizeof(*table->slots));
+	table->count = 0;
 }
 
 void hash_table_deinit(struct hash_table *table)

@@ -22,6 +22,13 @@ typedef bool hash_equal_fn(const void *item, const void *key);
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
 uint64_t hash_string(const char *text);
 
+/* So wide that equal digests may be taken for equal bytes. */
+struct digest {
+	uint64_t low, high;
+};
+
+struct digest digest_bytes(const void *data, size_t size);
+
 /* One to one, so equal hashes mean equal numbers. */
 static inline uint64_t hash_u64(uint64_t value)
 {
@@ -56,16 +63,18 @@ static inline void *hash_table_get(const struct hash_table *table, uint64_t key)
 	return hash_table_find(table, hash_u64(key), NULL, NULL);
 }
 
-/* Starts fetching the memory that hash_table_get() will read. */
-static inline void hash_table_prefetch(const struct hash_table *table, uint64_t key)
+/* Starts fetching the memory that hash_table_find() will read. */
+static inline void hash_table_prefetch(const struct hash_table *table, uint64_t hash)
 {
 	if (table->capacity)
-		__builtin_prefetch(&table->slots[hash_u64(key) & (table->capacity - 1)]);
+		prefetch(&table->slots[hash & (table->capacity - 1)]);
 }
 
 /* Replaces what @key had. */
 must_check struct pp_error *hash_table_put(struct hash_table *table, uint64_t key, void *item);
 
+/* Empties the table, but keeps its room. */
+void hash_table_clear(struct hash_table *table);
 /* The table can be used again. */
 void hash_table_deinit(struct hash_table *table);
 

@@ -4,12 +4,27 @@
 
 #include "formats/base/compiler.h"
 
+#define SMALLEST_HOST_PAGE 4096
+
+/*
+ * A fresh page that is read before it is written faults twice, and the second fault interrupts
+ * every other thread.
+ */
+static void *allocate_touched(size_t size)
+{
+	volatile char *memory = calloc(1, size);
+
+	for (size_t at = 0; memory && at < size; at += SMALLEST_HOST_PAGE)
+		memory[at] = 0;
+	return (void *)memory;
+}
+
 void *pages_alloc(size_t size)
 {
 	char *mapped, *start;
 
 	if (size < HUGE_PAGE)
-		return calloc(1, size);
+		return allocate_touched(size);
 	if (size > SIZE_MAX / 2)
 		return NULL;
 	size = (size_t)align_up(size, HUGE_PAGE);

@@ -2,6 +2,11 @@
 
 #define LONGEST_COMPARED 255
 
+int compare_texts(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 static int digit_value(char c)
 {
 	if (c >= '0' && c <= '9')

@@ -33,6 +33,9 @@ static inline const char *text_basename(const char *path)
 	return slash ? slash + 1 : path;
 }
 
+/* For sorting a string_vector. */
+int compare_texts(const void *left, const void *right);
+
 /* All of @text as an unsigned number. @base 0 takes decimal, or hexadecimal after 0x. */
 bool text_to_u64(const char *text, int base, uint64_t *out);
 

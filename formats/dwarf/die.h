@@ -15,6 +15,18 @@ static inline bool die_next_child(Dwarf_Die *parent, Dwarf_Die *child)
 	return (child->addr ? dwarf_siblingof(child, child) : dwarf_child(parent, child)) == 0;
 }
 
+/*
+ * The same for a walk that also descends, all of whose levels share *@furthest, NULL at first. A
+ * damaged sibling link may lead among a DIE's own children, which would double the work a level.
+ */
+static inline bool die_next_unvisited(Dwarf_Die *parent, Dwarf_Die *child, const void **furthest)
+{
+	if (!die_next_child(parent, child) || (uintptr_t)child->addr <= (uintptr_t)*furthest)
+		return false;
+	*furthest = child->addr;
+	return true;
+}
+
 /* Each gives NULL, false or @fallback if the attribute is absent. */
 const char *die_string(Dwarf_Die *die, unsigned int attribute);
 uint64_t die_number(Dwarf_Die *die, unsigned int attribute, uint64_t fallback);
@@ -34,5 +46,10 @@ struct die_range {
 
 /* Goes to the next range of @die's code, leaving out discarded ones. It may be empty. */
 bool die_next_range(Dwarf_Die *die, struct die_range *range);
+
+static inline bool die_has_code(Dwarf_Die *die)
+{
+	return die_next_range(die, &(struct die_range){ 0 });
+}
 
 bool die_covers(Dwarf_Die *die, uint64_t link_addr);

@@ -40,8 +40,7 @@ must_check struct pp_error *dwarf_file_open(struct elf_file *elf, struct elf_fil
 					    struct dwarf_file **out);
 void dwarf_file_close(struct dwarf_file *file);
 
-/* Location lists are large and seldom read. Until this is called, with sole access, they may be
- * zeros. */
+/* Location lists are large and seldom read, so may be zeros until this call. Needs sole access. */
 must_check struct pp_error *dwarf_file_load_locations(struct dwarf_file *file);
 
 /* For one thread at a time. libdw frees nothing that it has read until the handle is closed. */

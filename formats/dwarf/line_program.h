@@ -39,8 +39,6 @@ must_check struct pp_error *line_program_open(struct line_program *program,
 					      const struct dwarf_file *file, Dwarf_Die *root);
 void line_program_deinit(struct line_program *program);
 
-#define auto_line_program cleanup(line_program_deinit)
-
 /* The next row, leaving out those of discarded code. False at the end. */
 bool line_program_next(struct line_program *program, struct line_row *row);
 

@@ -78,8 +78,7 @@ struct pp_error *unit_index_of_others(struct unit_index *index, const struct dwa
 
 	vector_for_each(range, &known->ranges)
 		TRY(hash_table_put(&known_units, range->unit_offset, range));
-	if (!succeeded(dwarf_handle_open(file, &handle)))
-		return NULL;
+	TRY(dwarf_handle_open(file, &handle));
 	for (Dwarf_Off offset = 0;
 	     dwarf_nextcu(handle.dwarf, offset, &next, NULL, NULL, NULL, NULL) == 0 &&
 	     next > offset;

@@ -11,9 +11,9 @@ struct line {
 };
 
 /* These files are ASCII, so whatever else an editor put in can only be a kind of space. */
-static void put_character(struct buffer *out, unsigned int character)
+static char as_ascii(unsigned int character)
 {
-	buffer_putc(out, character && character < 0x7f ? (char)character : ' ');
+	return character && character < 0x7f ? (char)character : ' ';
 }
 
 static void put_as_ascii(struct buffer *out, struct bytes bytes)
@@ -22,11 +22,16 @@ static void put_as_ascii(struct buffer *out, struct bytes bytes)
 			  (bytes.size > 2 && !bytes.data[0] && bytes.data[1] && !bytes.data[2]);
 	bool is_wide = big_endian || bytes_start_with(bytes, "\xff\xfe", 2) ||
 		       (bytes.size > 3 && bytes.data[0] && !bytes.data[1] && !bytes.data[3]);
+	size_t count = bytes.size >> is_wide;
+	char *text;
 
-	if (!buffer_reserve(out, bytes.size))
+	if (!buffer_reserve(out, count + 1))
 		return;
-	for (size_t i = 0; i + is_wide < bytes.size; i += 1U + is_wide)
-		put_character(out, is_wide ? load_u16(bytes.data + i, big_endian) : bytes.data[i]);
+	text = out->data + out->size;
+	for (size_t i = 0; i < count; i++)
+		text[i] = as_ascii(is_wide ? load_u16(bytes.data + 2 * i, big_endian) :
+					     bytes.data[i]);
+	out->size += count;
 }
 
 static bool ends_line(char c)
@@ -37,17 +42,17 @@ static bool ends_line(char c)
 /* Cuts the line at @at into fields, and returns the next line. */
 static char *split_line(char *at, struct line *line)
 {
-	bool in_field = false;
 	size_t ending;
 
-	for (line->count = 0; !ends_line(*at); at++) {
-		bool is_space = *at <= ' ';
-
-		if (is_space)
-			*at = 0;
-		else if (!in_field && line->count < MOST_FIELDS)
+	for (line->count = 0; !ends_line(*at);) {
+		if (*at <= ' ') {
+			*at++ = 0;
+			continue;
+		}
+		if (line->count < MOST_FIELDS)
 			line->fields[line->count++] = at;
-		in_field = !is_space;
+		while (*at > ' ')
+			at++;
 	}
 	ending = at[0] == '\r' && at[1] == '\n' ? 2 : at[0] != 0;
 	*at = 0;

@@ -124,5 +124,8 @@ struct pp_error *capture_files_read(const char *path, const char *temp_dir,
 			"%s: is a terminal or a device, not a capture; name the capture with -i FILE",
 			is_stdin ? "standard input" : path);
 	TRY(spool_fd(fd, path, temp_dir, &contents));
+	/* A file that had to be read is at its end, and the blob is a copy. */
+	if (S_ISREG(status.st_mode) && !lseek(fd, 0, SEEK_CUR))
+		blob_keep_fd(&contents, fd);
 	return capture_files_add(files, "data", &contents);
 }

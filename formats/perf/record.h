@@ -6,6 +6,9 @@
 #include "formats/perf/abi.h"
 
 #define RECORD_HEADER_SIZE 8
+/* How much of a stream is read at a time: several of the largest record, and within a core's cache.
+ */
+#define STREAM_PIECE_SIZE ((size_t)256 << 10)
 
 struct record {
 	uint32_t type;
@@ -29,6 +32,11 @@ static inline bool record_frame(struct bytes stream, bool big_endian, struct rec
 	return size >= RECORD_HEADER_SIZE && size <= stream.size;
 }
 
+static inline struct bytes stream_piece(struct bytes stream)
+{
+	return (struct bytes){ stream.data, MIN(stream.size, STREAM_PIECE_SIZE) };
+}
+
 /* Frames the record at the start of @stream, and steps over it. */
 static inline bool record_next(struct bytes *stream, bool big_endian, struct record *out)
 {
@@ -43,9 +51,9 @@ static inline bool record_next(struct bytes *stream, bool big_endian, struct rec
 static inline void stream_prefetch(struct bytes stream)
 {
 	if (stream.size > 2048) {
-		__builtin_prefetch(stream.data + 1536);
-		__builtin_prefetch(stream.data + 1600);
-		__builtin_prefetch(stream.data + 1664);
+		prefetch(stream.data + 1536);
+		prefetch(stream.data + 1600);
+		prefetch(stream.data + 1664);
 	}
 }
 

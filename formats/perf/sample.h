@@ -35,9 +35,9 @@ struct perf_sample {
 /* What follows the leading fields, for sample_decode(). */
 bool sample_decode_rest(struct bytes rest, struct perf_sample *out, size_t *unread);
 
-static inline __attribute__((always_inline)) void
-sample_decode_leading(const struct perf_event *event, const uint8_t *body, bool big_endian,
-		      struct perf_sample *out)
+static always_inlined void sample_decode_leading(const struct perf_event *event,
+						 const uint8_t *body, bool big_endian,
+						 struct perf_sample *out)
 {
 	const struct sample_plan plan = event->plan;
 
@@ -53,10 +53,9 @@ sample_decode_leading(const struct perf_event *event, const uint8_t *body, bool 
 }
 
 /* False if the record is shorter than its event says. @unread, if given, gets what is left over. */
-static inline __attribute__((always_inline)) bool sample_decode(const struct perf_event *event,
-								const struct record *record,
-								struct perf_sample *out,
-								size_t *unread)
+static always_inlined bool sample_decode(const struct perf_event *event,
+					 const struct record *record, struct perf_sample *out,
+					 size_t *unread)
 {
 	struct bytes rest = { record->body.data + event->plan.size,
 			      record->body.size - event->plan.size };

@@ -1,5 +1,6 @@
 #include "formats/perf/sample_runs.h"
 
+#include "formats/base/thread.h"
 #include "formats/perf/reading.h"
 
 #define LEAST_SHARE ((size_t)8 << 20) /* of the stream, that is worth a thread */
@@ -15,6 +16,7 @@ struct scout {
 	size_t stop_at; /* when this much is left */
 	bool has_thread;
 	pthread_t thread;
+	struct sample_run open; /* which the next piece may go on with */
 	struct scouted_runs found;
 };
 
@@ -42,32 +44,77 @@ static struct sample_run measure_run(const struct capture *capture, struct bytes
 	return run;
 }
 
-/* Gives up at anything unusual, such as damage or compression, and leaves that to the pass. */
-static void *scout_ahead(void *argument)
+static bool close_run(struct scout *scout)
 {
-	struct scout *scout = argument;
-	const uint8_t *kept = scout->rest.data;
+	struct sample_run run = scout->open;
+
+	scout->open = (struct sample_run){ 0 };
+	return run.size < SHORTEST_RUN || succeeded(vector_push(&scout->found.runs, run));
+}
+
+/* @run is at the start of what is left. */
+static bool add_run(struct scout *scout, struct sample_run run)
+{
+	struct sample_run *open = &scout->open;
+
+	if (open->size + run.size > LONGEST_RUN && !close_run(scout))
+		return false;
+	if (!open->size)
+		*open = (struct sample_run){ .start = scout->rest.data, .first_time = UINT64_MAX };
+	open->size += run.size;
+	open->count += run.count;
+	open->first_time = MIN(open->first_time, run.first_time);
+	open->last_time = MAX(open->last_time, run.last_time);
+	return true;
+}
+
+static bool is_unusual(const struct record *record)
+{
+	return !record_type_name(record->type) || record->type == RECORD_AUXTRACE ||
+	       record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2;
+}
+
+/* Steps over the whole records of @piece. False at anything unusual, which is left to the pass. */
+static bool scout_piece(struct scout *scout, struct bytes piece)
+{
+	const uint8_t *start = piece.data;
 	struct record record;
 
-	while (scout->rest.size > scout->stop_at) {
-		struct sample_run run =
-			measure_run(scout->capture, scout->rest,
-				    MIN(LONGEST_RUN, scout->rest.size - scout->stop_at));
+	while (scout->rest.size > scout->stop_at &&
+	       record_frame(piece, scout->capture->big_endian, &record)) {
+		size_t size = RECORD_HEADER_SIZE + record.body.size;
 
-		if (run.size >= SHORTEST_RUN && !succeeded(vector_push(&scout->found.runs, run)))
-			break;
-		scout->rest = bytes_from(scout->rest, run.size);
-		if (!run.size &&
-		    (!record_next(&scout->rest, scout->capture->big_endian, &record) ||
-		     !record_type_name(record.type) || record.type == RECORD_AUXTRACE ||
-		     record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED2))
-			break;
+		if (record.type == RECORD_SAMPLE) {
+			struct sample_run run = measure_run(scout->capture, piece,
+							    scout->rest.size - scout->stop_at);
+
+			if (!run.size || !add_run(scout, run))
+				return false;
+			size = run.size;
+		} else if (is_unusual(&record) || !close_run(scout)) {
+			return false;
+		}
+		piece = bytes_from(piece, size);
+		scout->rest = bytes_from(scout->rest, size);
+	}
+	return piece.data != start;
+}
+
+static void *scout_ahead(void *argument)
+{
+	auto_free uint8_t *room = malloc(STREAM_PIECE_SIZE);
+	struct scout *scout = argument;
+	const uint8_t *kept = scout->rest.data;
+
+	while (scout->rest.size > scout->stop_at &&
+	       scout_piece(scout, blob_view(scout->source, stream_piece(scout->rest), room))) {
 		if ((size_t)(scout->rest.data - kept) >= RELEASE_STEP) {
 			blob_release(scout->source,
 				     (struct bytes){ kept, (size_t)(scout->rest.data - kept) });
 			kept = scout->rest.data;
 		}
 	}
+	close_run(scout);
 	return NULL;
 }
 
@@ -92,7 +139,7 @@ struct pp_error *scout_sample_runs(const struct capture *capture, const struct b
 						    stream.size - stream.size / count * (i + 1) :
 						    0 };
 		scouts[i].has_thread =
-			i && !pthread_create(&scouts[i].thread, NULL, scout_ahead, &scouts[i]);
+			i && thread_start(&scouts[i].thread, scout_ahead, &scouts[i]);
 	}
 	scout_ahead(&scouts[0]);
 	for (size_t i = 0; i < count; i++) {

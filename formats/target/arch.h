@@ -23,7 +23,7 @@ struct arch {
 	uint8_t word_size;
 	const struct flow_rules *flow;
 	const struct reloc_table *relocs; /* reloc.h */
-	const struct disassembler_rules *disassembler; /* disassembler.h */
+	const struct disassembler_rules *disassembler; /* disassembler_rules.h */
 	const struct listing_rules *listing; /* listing_rules.h */
 	const struct kernel_rules *kernel; /* kernel_rules.h */
 	const struct probe_rules *probes; /* probe_rules.h */

@@ -137,6 +137,7 @@ void disassemble(struct disassembler *disassembler, const struct code *code, str
 		return;
 	text->has_address =
 		insn->has_target || (insn->has_operand_addr && rules->ends_with_operand_addr);
+	text->is_relative = text->has_address || spelling.is_relative;
 	if (text->has_address)
 		spelling_replace(&spelling, spelling.count - 1, "%" PRIx64,
 				 insn->has_target ? insn->target : insn->operand_addr);

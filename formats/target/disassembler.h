@@ -20,6 +20,7 @@ struct insn_text {
 	 */
 	bool has_address;
 	uint8_t address_at;
+	bool is_relative; /* the same bytes have another text at another address */
 };
 
 /* For one thread at a time. */

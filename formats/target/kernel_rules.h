@@ -40,7 +40,8 @@ struct module_plan {
 	const struct elf_file *file;
 	struct planned_section leading[2]; /* come before the file's code */
 	VECTOR(struct planned_section) sections; /* by index */
-	VECTOR(struct module_reloc) relocs; /* by section, type, symbol and addend */
+	/* By section, type, symbol and addend, unless the rules take them in the file's order. */
+	VECTOR(struct module_reloc) relocs;
 	const struct planned_section *stubs; /* the area of entries that reach far targets */
 	uint64_t stub_size;
 	string_vector stub_targets; /* of its first entries, where the file determines them */
@@ -52,8 +53,7 @@ struct kernel_rules {
 	uint32_t branch_reach; /* of a far_branch, either way */
 	uint32_t page_sizes; /* a bit for each size */
 	uint8_t variant_count; /* loaders that lay out one file differently, commonest first */
-	/* The surprise, in tenths of a bit, that any address follows a call or starts an
-	 * instruction. */
+	/* Tenths of a bit of evidence, if an address follows a call or starts an instruction. */
 	uint8_t return_tenths, start_tenths;
 	bool keeps_init; /* init sections stay among the others */
 	bool has_leading_areas;
@@ -64,6 +64,7 @@ struct kernel_rules {
 	unsigned int (*variants_for_cpu)(const char *cpuid);
 	/* Optional, but both or neither. */
 	bool (*needs_room)(uint32_t reloc_type);
+	bool takes_relocs_in_file_order; /* else a plan has them sorted */
 	struct pp_error *(*make_room)(struct module_plan *plan, unsigned int variant);
 };
 

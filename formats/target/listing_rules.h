@@ -44,9 +44,10 @@ struct listing_rules {
 	const struct site_format *site_tables; /* beyond those that every kernel has */
 	size_t site_table_count;
 	const char *word_directive; /* for four bytes of data; ".long" by default */
-	uint8_t far_field_size; /* a direct branch longer than this ends in its displacement */
 	uint8_t ftrace_site_size; /* if that is more than one instruction */
 
+	/* How many of the last bytes of the direct branch at @code are only its displacement. */
+	uint8_t (*target_field_size)(const struct code *code);
 	/* The address that the branch at @code counts from; the instruction's own by default. */
 	uint64_t (*branch_origin)(const struct code *code, const struct insn *insn);
 	/* Whether a jump to the function of this name stands for a return. */

@@ -60,6 +60,11 @@ struct opcode_index *opcode_index_create(const struct opcode_table *table)
 	return index;
 }
 
+bool opcode_write_name(const char *name, char *text)
+{
+	return name && snprintf(text, FIELD_TEXT_CAPACITY, "%s", name) > 0;
+}
+
 static bool write_choice(const char *choices, uint64_t value, char *text)
 {
 	for (; value; value--) {
@@ -116,20 +121,27 @@ static bool spell_row(const struct opcode_field *fields, const char *syntax, uin
 {
 	char line[LINE_CAPACITY + FIELD_TEXT_CAPACITY];
 	char *end = line, *space;
+	bool is_relative = false;
 
 	while (*syntax && end < line + LINE_CAPACITY) {
-		if (*syntax != '<')
+		const struct opcode_field *field;
+
+		if (*syntax != '<') {
 			*end++ = *syntax++;
-		else if (write_field(take_field(fields, &syntax), word, addr, end))
-			end += strlen(end);
-		else
+			continue;
+		}
+		field = take_field(fields, &syntax);
+		if (!write_field(field, word, addr, end))
 			return false;
+		end += strlen(end);
+		is_relative |= field->is_relative;
 	}
 	*end = '\0';
 	space = strchr(line, ' ');
 	if (space)
 		*space = '\0';
 	spelling_set(out, line, space ? space + 1 : "");
+	out->is_relative = is_relative;
 	return true;
 }
 

@@ -33,6 +33,9 @@ struct opcode_field {
 	bool (*write)(uint64_t value, char *text);
 };
 
+/* For a field's ->write: @name, or a refusal if that is NULL. */
+bool opcode_write_name(const char *name, char *text);
+
 struct opcode_row {
 	uint64_t value;
 	const char *syntax;

@@ -1,7 +1,7 @@
 /* Where an architecture's kernel takes a kprobe, and what it calls the registers. */
 #pragma once
 
-#include "formats/target/insn.h"
+#include "formats/target/decoding.h"
 
 #define MOST_ARGUMENT_REGISTERS 8
 
@@ -25,8 +25,8 @@ struct probe_rules {
 	int entry_cfa; /* the CFA less the stack pointer, as a function starts */
 	int stack_arguments_at; /* from the CFA: the first argument that has no register */
 
-	struct closed_area
-		closed_areas[5]; /* beyond those of every kernel; ends with a NULL name */
+	/* Beyond those of every kernel, up to one with no name. */
+	struct closed_area closed_areas[5];
 	bool takes_ftrace_site;
 	bool refuses_exception_sites;
 	bool has_variable_length; /* so boot-time patching may move the boundaries */
@@ -53,7 +53,7 @@ struct probe_rules {
 static inline bool code_word_before(const struct code *code, size_t steps, bool big_endian,
 				    uint32_t *word)
 {
-	const uint8_t *at = bytes_slice(code->bytes, code->addr - code->start - 4 * steps, 4).data;
+	const uint8_t *at = code_behind(code, 4 * steps, 4);
 
 	*word = at ? load_u32(at, big_endian) : 0;
 	return at != NULL;

@@ -9,8 +9,7 @@ enum reloc_kind {
 	RELOC_RELATIVE, /* a whole word: symbol + addend - place. Also x86's branches */
 	RELOC_LOAD_BASE, /* a whole word: load bias + addend */
 	RELOC_BRANCH, /* the target field of an instruction: symbol + addend - place */
-	RELOC_ADDRESS, /* another field of an instruction that yields all or part of symbol + addend
-			*/
+	RELOC_ADDRESS, /* another field of one, with all or part of symbol + addend */
 	RELOC_GOT, /* a field that yields the symbol's slot in the GOT */
 	RELOC_SLOT, /* a GOT or PLT slot that the dynamic linker fills with the symbol */
 };
@@ -19,9 +18,8 @@ struct reloc_howto {
 	uint32_t type;
 	enum reloc_kind kind;
 	uint8_t width; /* bytes at the place */
-	/* For REL: decodes the addend from @width bytes of an instruction. NULL for a whole word.
-	 */
-	int64_t (*field_addend)(const uint8_t *place, bool big_endian);
+	/* For REL: the addend in @width bytes of an instruction. NULL for a whole word. */
+	int64_t (*field_addend)(const uint8_t *place);
 };
 
 struct reloc_table {
@@ -45,7 +43,7 @@ static inline int64_t reloc_stored_addend(const struct reloc_howto *howto, const
 					  bool big_endian)
 {
 	if (howto->field_addend)
-		return howto->field_addend(place, big_endian);
+		return howto->field_addend(place);
 	return howto->width ?
 		       sign_extend(load_uint(place, howto->width, big_endian), 8U * howto->width) :
 		       0;

@@ -26,6 +26,7 @@ static size_t operand_length(const char *text)
 void spelling_set(struct spelling *spelling, const char *mnemonic, const char *operands)
 {
 	copy_text(spelling->mnemonic, MNEMONIC_CAPACITY, mnemonic, strlen(mnemonic));
+	spelling->is_relative = false;
 	for (spelling->count = 0; spelling->count < MOST_OPERANDS; spelling->count++) {
 		size_t length;
 

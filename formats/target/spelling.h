@@ -8,6 +8,7 @@
 
 struct spelling {
 	char mnemonic[MNEMONIC_CAPACITY];
+	bool is_relative; /* an operand was worked out from the instruction's own address */
 	size_t count;
 	char operands[MOST_OPERANDS][OPERAND_CAPACITY];
 };

@@ -123,8 +123,7 @@ static void execute_extended(struct interpreter *run, uint8_t opcode)
 {
 	switch (opcode) {
 	case DW_CFA_nop:
-	case DW_CFA_AARCH64_negate_ra_state: /* a signature is stripped whether it is there or not
-					      */
+	case DW_CFA_AARCH64_negate_ra_state: /* every return address is stripped anyway */
 	case DW_CFA_AARCH64_negate_ra_state - 1: /* the same, where the PC is signed too */
 		break;
 	case DW_CFA_GNU_args_size:

@@ -4,8 +4,7 @@
 #include "formats/base/cursor.h"
 
 struct landing_pads {
-	struct cursor
-		call_sites; /* ->overrun if the table is damaged, or in a form that is not known */
+	struct cursor call_sites; /* ->overrun if the table is damaged, or of an unknown form */
 	uint64_t base;
 	uint8_t encoding, address_size;
 };

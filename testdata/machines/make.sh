@@ -36,6 +36,7 @@ ppc64le)
 	cross=powerpc64le-linux-gnu link=0xc000000000000000 module_size=0x30000 user_base=0x120000000
 	fs_base=0xc008000000400000 hash_base=0xc008000000480000 kernel_flags=-mtraceback=no
 	;;
+*) echo "$0: unknown architecture: $arch" >&2 && exit 2 ;;
 esac
 
 # usage: compile OUTPUT ARGUMENT...

@@ -95,6 +95,18 @@ test_module_branches_follow_their_relocations() {
 	done
 }
 
+test_big_endian_arm_module_keeps_its_addends_in_little_endian_code() {
+	# BE8; "bl ." with R_ARM_CALL, then "bx lr".
+	mkelf "$T/be8.ko" <<-EOF
+		elf machine=arm type=rel endian=big flags=0x05800000
+		section name=.text data=feffffeb1eff2fe1
+		symbol name=work value=0 size=8
+		reloc offset=0 type=28 symbol=outside
+	EOF
+	run postperf annotate -m "$T/be8.ko" work
+	out_matches 'bl +outside$'
+}
+
 test_return_thunk_is_a_return_with_a_target() {
 	run postperf annotate --json -m $fixtures/x86_64.ko work
 	expect_equal 'return __x86_return_thunk' "$(at 0x2e '"\(.flow) \(.target.symbol)"')"
@@ -164,6 +176,38 @@ test_thumb_function_with_a_sample_on_its_first_byte() {
 	out_matches '\.word +0x00001234$'
 }
 
+test_literal_before_thumb_code_is_no_it_instruction() {
+	# ldr r0, =-0.6f; b over it; the literal, which ends as an IT does; adds; bx lr; again.
+	mkelf "$T/program" <<-EOF
+		elf machine=arm type=dyn
+		section addr=0x1000 data=004801e09a9919bf013070479a9919bf10b510bd
+		symbol name=first value=0x1001 size=16
+		symbol name=second value=0x1011 size=4
+	EOF
+	run postperf annotate --json -x "$T/program" first second
+	expect_equal 'adds bx' "$(at 8 .mnemonic) $(at 10 .mnemonic)"
+	expect_equal 'push pop' "$(query '[.functions[1].instructions[].mnemonic] | join(" ")')"
+}
+
+test_short_jumps_with_the_same_prefixes_keep_their_own_names() {
+	make_vmlinux <<-EOF
+		section addr=base data=2e2e2e74002e2e2e75002e2e2eeb00c3
+		symbol name=padded value=base size=16
+	EOF
+	run postperf annotate --json -k "$T/vmlinux" padded
+	expect_equal 'je jne jmp ret' "$(query '[.functions[0].instructions[].mnemonic | split(" ")[-1]] | join(" ")')"
+}
+
+test_address_amid_the_operands_follows_the_instruction() {
+	mkelf "$T/program" <<-EOF
+		elf machine=s390x
+		section addr=0x1000 data=c73010000010c73010000010
+		symbol name=preload value=0x1000 size=12
+	EOF
+	run postperf annotate -x "$T/program" preload
+	out_has 'bpp    3,1020,0(%r1)' 'bpp    3,1026,0(%r1)'
+}
+
 test_listings_agree_with_objdump() {
 	need_program objdump
 	compared=0
@@ -214,6 +258,33 @@ test_static_functions_of_one_name_keep_their_own_cold_parts() {
 	run postperf annotate --json -k "$T/vmlinux" dup
 	expect_equal '00:0c 04:08' "$(query '[.functions[] |
 		"\(.address[-2:]):\(.cold_parts[].address[-2:])"] | join(" ")')"
+}
+
+test_cold_part_with_two_names_counts_once() {
+	make_vmlinux <<-EOF
+		section addr=base size=8 fill=0x90
+		symbol name=work value=base size=4
+		symbol name=work.cold.1 value=base+4 size=4 bind=local
+		symbol name=work.cold.2 value=base+4 size=4 bind=local
+	EOF
+	echo 'sample ip=text+5 repeat=3' | make_capture "$T/perf.data" 0
+	annotate_capture --json
+	expect_equal '3 1' "$(query '.functions[0] | "\(.samples) \(.cold_parts | length)"')"
+}
+
+test_samples_in_a_cold_part_do_not_rename_its_function() {
+	make_vmlinux <<-EOF
+		section addr=base size=12 fill=0x90
+		symbol name=__work.cold value=base+4 size=4 bind=local
+		symbol name=__work value=base+8 size=4 bind=local
+		symbol name=work value=base+8 size=4
+	EOF
+	make_capture "$T/perf.data" 0 <<-EOF
+		sample ip=text+4
+		sample ip=text+8
+	EOF
+	annotate_capture --json
+	expect_equal 'work 2' "$(query '.functions[] | "\(.symbol) \(.samples)"')"
 }
 
 test_each_event_has_a_column() {

@@ -166,6 +166,17 @@ test_saved_module_does_not_name_the_init_code_that_was_there_before() {
 	expect_same "$T/expected" "$T/names"
 }
 
+test_module_that_claims_terabytes_of_code_is_not_searched() {
+	printf '%s\n' "$PLACES" "$KERNEL_MAP" | record x86_64 'vmlinux alpha'
+	mkelf "$T/huge.ko" <<-EOF
+		elf machine=x86_64 type=rel
+		section size=0x100
+		section name=.text.more type=nobits size=0x40000000 repeat=2000
+	EOF
+	run timeout 60 postperf script -i "$T/perf.data" --images $IMAGES --images "$T/huge.ko"
+	out_has alpha_
+}
+
 test_late_module_is_found_in_an_archive() {
 	printf '%s\n' "$PLACES" "$KERNEL_MAP" | record x86_64 'vmlinux alpha'
 	tar -cf "$T/images.tar" -C $IMAGES vmlinux alpha.ko beta.ko

@@ -1,17 +1,8 @@
 # shellcheck shell=sh
 # From a kernel or module address to a name: slides, layouts, stubs and code made at run time.
 
-ARCHES='s390x x86_64 arm64 arm ppc64le'
 X86=testdata/machines/x86_64
 S390=testdata/machines/s390x
-
-# usage: frames ARGUMENT...
-# Leaves "SYMBOL+OFFSET (IMAGE)" for each frame of $T/perf.data in $T/out.
-frames() {
-	run postperf script -i "$T/perf.data" -F ip,sym,symoff,dso "$@"
-	awk 'NF { print $2, $3 }' "$T/out" >"$T/frames"
-	mv "$T/frames" "$T/out"
-}
 
 # usage: module NAME MACHINE <SECTIONS
 module() {
@@ -45,7 +36,7 @@ test_slide_follows_from_either_anchor() {
 			mmap pid=-1 time=0 start=anchor pgoff=anchor len=0x2000 path=[kernel.kallsyms]${anchor%%+*}
 			sample chain=kernel,base+0x2010,base+0x2000020
 		EOF
-		frames -k "$T/vmlinux"
+		run_frames -k "$T/vmlinux"
 		expect_out <<-EOF
 			schedule+0x10 ([kernel.kallsyms])
 			start_kernel+0x20 ([kernel.kallsyms])
@@ -70,7 +61,7 @@ test_resident_sections_close_up_over_init_code() {
 		sample chain=kernel,0xffffffffc0000101
 		sample chain=kernel,0xffffffffc0000148
 	EOF
-	frames --images "$T/images"
+	run_frames --images "$T/images"
 	expect_out <<-EOF
 		hot+0x100 ([m])
 		cold+0x0 ([m])
@@ -90,7 +81,7 @@ test_length_that_runs_over_a_neighbour_takes_nothing_from_it() {
 	for order in "$a|$b" "$b|$a"; do
 		echo "$order|sample chain=kernel,0xffffffffc0003010|sample chain=kernel,0xffffffffc0000010" |
 			tr '|' '\n' | record x86_64
-		frames --images "$T/images"
+		run_frames --images "$T/images"
 		expect_out <<-EOF
 			in_b+0x10 ([b])
 			in_a+0x10 ([a])
@@ -107,7 +98,7 @@ test_length_that_is_too_short_loses_no_name() {
 		mmap2 pid=-1 time=0 start=0xffffffffc0000000 len=0 path=/a.ko build_id=61
 		sample chain=kernel,0xffffffffc0002010
 	EOF
-	frames --images "$T/images"
+	run_frames --images "$T/images"
 	echo 'far+0x10 ([a])' | expect_out
 }
 
@@ -120,7 +111,7 @@ test_s390_module_is_the_same_from_its_base_or_its_text() {
 			sample chain=kernel,verify_block,demo_fs_read+6
 			sample chain=kernel,demo_fs.text-8
 		EOF
-		frames --symfs $S390/root
+		run_frames --symfs $S390/root
 		out_has 'verify_block+0x0 ([demo_fs])' 'demo_fs_read+0x6 ([demo_fs])' '@plt+0x'
 	done
 }
@@ -132,7 +123,7 @@ test_s390_entry_size_that_nothing_shows_is_warned_of() {
 		mmap pid=-1 time=0 start=demo_fs.base len=0x4000 path=/lib/modules/6.1.0-demo/kernel/demo_fs.ko
 		sample chain=kernel,demo_fs_read
 	EOF
-	frames --symfs $S390/root
+	run_frames --symfs $S390/root
 	err_has 'too few samples' --proc-sections
 }
 
@@ -147,7 +138,7 @@ test_file_offset_of_text_plays_no_part() {
 		sample chain=kernel,0x3ff802a9f84
 		sample chain=kernel,0x3ff802a9f86
 	EOF
-	frames --images "$T/images"
+	run_frames --images "$T/images"
 	expect_out <<-EOF
 		f+0x0 ([m])
 		f+0x1dc ([m])
@@ -169,7 +160,7 @@ test_stubs_are_named_for_their_targets() {
 		sample chain=kernel,0x3ff80000000+8
 		sample chain=kernel,0x3ff80000000+8+22+6
 	EOF
-	frames --images "$T/images"
+	run_frames --images "$T/images"
 	expect_out <<-EOF
 		mutex_lock@plt+0x0 ([m])
 		kfree@plt+0x6 ([m])
@@ -185,7 +176,7 @@ test_stubs_are_named_for_their_targets() {
 		mmap2 pid=-1 time=0 start=0xc008000000000000 len=0x20000 path=/m.ko build_id=6d
 		sample chain=kernel,0xc008000000000108
 	EOF
-	frames --images "$T/images"
+	run_frames --images "$T/images"
 	echo 'second@plt+0x0 ([m])' | expect_out
 }
 
@@ -210,7 +201,7 @@ test_arm64_entries_exist_only_for_targets_out_of_reach() {
 			mmap2 pid=-1 time=0 start=${case%:*} len=0x2000 path=/m.ko build_id=6d
 			sample chain=kernel,${case%:*}+0x84
 		EOF
-		frames -k "$T/vmlinux" --images "$T/images"
+		run_frames -k "$T/vmlinux" --images "$T/images"
 		echo "${case#*:}+0x4 ([m])" | expect_out
 	done
 }
@@ -226,7 +217,7 @@ test_function_beats_markers_and_mapping_symbols() {
 			mmap2 pid=-1 time=0 start=0xffff800000000000 len=0x1000 path=/m.ko build_id=6d
 			sample chain=kernel,0xffff800000000014
 		EOF
-		frames --images "$T/images"
+		run_frames --images "$T/images"
 		echo 'f+0x4 ([m])' | expect_out
 	done
 }
@@ -242,7 +233,7 @@ test_short_alias_hides_nothing_of_a_long_one() {
 		sample chain=kernel,0xffff800000000004
 		sample chain=kernel,0xffff800000000014
 	EOF
-	frames --images "$T/images"
+	run_frames --images "$T/images"
 	printf '%s ([m])\n' entry+0x4 __table+0x14 | expect_out
 }
 
@@ -258,7 +249,7 @@ test_first_thunk_of_an_array_has_its_own_name() {
 		sample chain=kernel,0xffff800000000004
 		sample chain=kernel,0xffff800000000014
 	EOF
-	frames --images "$T/images"
+	run_frames --images "$T/images"
 	printf '%s ([m])\n' thunk_a+0x4 thunk_b+0x4 | expect_out
 }
 
@@ -276,7 +267,7 @@ test_last_call_belongs_to_its_function_and_an_interrupt_to_the_next() {
 		mmap2 pid=-1 time=0 start=m len=0x1000 path=/m.ko build_id=6d
 		sample chain=kernel,m+24,m+8,m+16,m+24
 	EOF
-	frames --images "$T/images"
+	run_frames --images "$T/images"
 	printf '%s ([m])\n' cold+0x0 dies+0x8 interrupted+0x0 interrupted+0x8 | expect_out
 }
 
@@ -292,7 +283,7 @@ test_generated_code_is_named_while_it_exists() {
 		ksymbol addr=at len=0x40 name=ftrace_trampoline type=2
 		sample chain=kernel,at+4
 	EOF
-	frames
+	run_frames
 	expect_out <<-EOF
 		[unknown] ([unknown])
 		bpf_prog_1_first+0x4 (bpf_prog_1_first)
@@ -362,7 +353,7 @@ test_kernel_start_of_zero_gives_way_to_the_offset_field() {
 		mmap pid=-1 time=0 start=0 len=-1 pgoff=_text path=[kernel.kallsyms]_text
 		sample chain=kernel,vfs_read+4
 	EOF
-	frames --symfs $X86/root
+	run_frames --symfs $X86/root
 	echo 'vfs_read+0x4 ([kernel.kallsyms])' | expect_out
 }
 
@@ -376,7 +367,7 @@ test_maps_gives_the_slide_and_each_module() {
 }
 
 test_rebuilt_kallsyms_names_what_the_images_do() {
-	for arch in $ARCHES; do
+	for arch in $MACHINES; do
 		machine=testdata/machines/$arch
 		postperf kallsyms -i "$machine/perf.data" --symfs "$machine/root" -o "$T/kallsyms"
 		postperf script -i "$machine/perf.data" -F ip,sym,symoff,dso --symfs "$machine/root" | grep '(\[' >"$T/expected"

@@ -122,6 +122,8 @@ test_large_capture_reads_alike_with_one_thread_and_many() {
 	for threads in 1 3; do
 		script -j$threads -F comm,ip
 		expect_equal "$(uniq -c "$T/out" | xargs)" "12000 :1 10 15000 late 20"
+		run postperf report -i "$T/perf.data" -j$threads -q -n -s comm
+		expect_equal '15000 late 12000 :1' "$(awk 'NF { print $2, $3 }' "$T/out" | xargs)"
 	done
 }
 

@@ -49,6 +49,11 @@ TEST(order_holds_across_chunks)
 	check_order("compress=81", 2, 40000, 1000000);
 }
 
+TEST(order_holds_with_more_chunks_than_are_read_ahead)
+{
+	check_order("", 3, 150000, 5000);
+}
+
 static void add_random_record(struct capture_builder *builder, uint64_t *seed, unsigned int time,
 			      unsigned int cpu)
 {
@@ -111,4 +116,5 @@ TEST(every_form_gives_one_result)
 
 RUN_TESTS(cmocka_unit_test(order_is_that_of_a_stable_sort_whatever_the_rounds_say),
 	  cmocka_unit_test(order_holds_across_chunks),
+	  cmocka_unit_test(order_holds_with_more_chunks_than_are_read_ahead),
 	  cmocka_unit_test(every_form_gives_one_result))

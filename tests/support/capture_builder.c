@@ -286,12 +286,3 @@ void capture_builder_write(struct capture_builder *builder, const char *path)
 		write_file(must_have(arena_printf(arena, "%s/data.%zu", path, i - 1)),
 			   buffer_bytes(&builder->streams[i].records.out));
 }
-
-void write_capture(const char *path, const char *form, const char *recipe)
-{
-	struct capture_builder *builder = capture_builder_create(form);
-
-	recipe_run(&builder->recipe, recipe);
-	capture_builder_write(builder, path);
-	capture_builder_destroy(builder);
-}

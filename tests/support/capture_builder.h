@@ -23,6 +23,3 @@ uint64_t capture_builder_value(struct capture_builder *builder, const char *expr
 /* Call one of these, once. A directory capture can only be written; "-" is stdout. */
 struct blob capture_builder_finish(struct capture_builder *builder);
 void capture_builder_write(struct capture_builder *builder, const char *path);
-
-/* All of the above in one step. */
-void write_capture(const char *path, const char *form, const char *recipe);

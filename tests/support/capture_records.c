@@ -42,7 +42,8 @@ static const struct named_value modes[] = {
 
 /*
  * A field is KEY:FORM or KEY:FORM=DEFAULT. FORM is a width in bytes, s (a padded string), l (a list
- * of u64), n (the same after its count), x (bytes), or c (the clock). @flag sets @flag_bit in misc.
+ * of u64), n (the same after its count), x (bytes), c (the clock) or i (a file's identity). @flag
+ * sets @flag_bit in misc.
  */
 static const struct record_form {
 	const char *keyword;

@@ -235,15 +235,6 @@ void elf_builder_destroy(struct elf_builder *builder)
 	free(builder);
 }
 
-void elf_builder_add(struct elf_builder *builder, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	recipe_run_formatted(&builder->recipe, format, arguments);
-	va_end(arguments);
-}
-
 void elf_builder_add_file(struct elf_builder *builder, const char *path)
 {
 	recipe_run_file(&builder->recipe, path);

@@ -8,9 +8,7 @@ struct elf_builder;
 struct elf_builder *elf_builder_create(void);
 void elf_builder_destroy(struct elf_builder *builder);
 
-/* One or more lines of the recipe. Every failure aborts. */
-void elf_builder_add(struct elf_builder *builder, const char *format, ...) printf_like(2, 3);
-/* "-" is stdin. */
+/* "-" is stdin. Every failure aborts. */
 void elf_builder_add_file(struct elf_builder *builder, const char *path);
 
 /* Once. The result suits elf_file_from_blob(), and write_file() of recipe.h. */

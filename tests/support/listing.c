@@ -37,7 +37,7 @@ static struct pp_error *collect(void *listing, struct bytes text)
 	return buffer_check(listing);
 }
 
-char *list_samples(const char *path, unsigned int threads)
+static char *list_samples(const char *path, unsigned int threads)
 {
 	auto_buffer struct buffer listing = { 0 };
 	struct warnings warnings = WARNINGS_INIT;

@@ -1,5 +1,4 @@
-/* Runs a command a few times with its output discarded; prints the best seconds and the peak MiB.
- */
+/* Runs a command a few times with its output discarded; prints the best seconds and peak MiB. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>

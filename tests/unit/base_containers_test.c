@@ -1,5 +1,7 @@
 /* Arenas, vectors, hash tables, sorting and the list of warnings. */
+#include "formats/base/keyed_sort.h"
 #include "formats/base/radix_sort.h"
+#include "formats/base/shared_table.h"
 #include "formats/base/warnings.h"
 #include "tests/support/random.h"
 #include "tests/support/unit.h"
@@ -20,6 +22,63 @@ TEST(arena_memory_is_zeroed_aligned_and_apart)
 		assert_int_equal(blocks[i][i * i], i);
 	}
 	arena_deinit(&arena);
+}
+
+TEST(cleared_arena_gives_zeroed_memory_and_does_not_grow)
+{
+	cleanup(arena_deinit) struct arena arena = { 0 };
+	static const char zeros[333];
+
+	for (int round = 0; round < 50; round++) {
+		for (int i = 0; i < 100; i++) {
+			char *memory = arena_alloc(&arena, sizeof(zeros));
+
+			assert_memory_equal(memory, zeros, sizeof(zeros));
+			memset(memory, 1, sizeof(zeros));
+		}
+		arena_clear(&arena);
+	}
+	assert_in_range(arena.total, 100 * sizeof(zeros), 400 * sizeof(zeros));
+}
+
+#define SHARED_ITEMS 20000
+
+struct shared_numbers {
+	struct shared_table table;
+	uint64_t numbers[SHARED_ITEMS];
+};
+
+/* Waits for each item in turn. NULL if all were whole when they appeared. */
+static void *read_as_added(void *argument)
+{
+	const struct shared_numbers *shared = argument;
+
+	for (uint64_t i = 0; i < SHARED_ITEMS; i++) {
+		uint64_t *item;
+
+		while (!(item = shared_table_find(&shared->table, hash_u64(i), NULL, NULL)))
+			sched_yield();
+		if (*item != i + 1)
+			return item;
+	}
+	return NULL;
+}
+
+TEST(shared_table_is_read_while_it_grows)
+{
+	auto_free struct shared_numbers *shared = calloc(1, sizeof(*shared));
+	pthread_t reader;
+	void *wrong;
+
+	assert_int_equal(pthread_create(&reader, NULL, read_as_added, shared), 0);
+	for (uint64_t i = 0; i < SHARED_ITEMS; i++) {
+		shared->numbers[i] = i + 1;
+		assert_ok(shared_table_insert(&shared->table, hash_u64(i), &shared->numbers[i]));
+	}
+	pthread_join(reader, &wrong);
+	assert_null(wrong);
+	assert_null(shared_table_find(&shared->table, hash_u64(SHARED_ITEMS), NULL, NULL));
+	shared_table_deinit(&shared->table);
 }
 
 TEST(sizes_that_wrap_are_refused)
@@ -112,11 +171,11 @@ static int compare_key_then_index(const void *left, const void *right)
 	return COMPARE(a->key, b->key) ?: COMPARE(a->index, b->index);
 }
 
-TEST(radix_sort_is_a_stable_sort)
+TEST(both_linear_sorts_are_stable)
 {
 	static const uint64_t masks[] = { 0, 0xf, 0xff00, 0x8000000000010003, UINT64_MAX };
 	static const size_t counts[] = { 1, 2, 50, 3000 };
-	static struct keyed_index sorted[3000], expected[3000];
+	static struct keyed_index sorted[3000], by_key[3000], expected[3000];
 	uint64_t seed = 1;
 
 	for (size_t n = 0; n < ARRAY_SIZE(masks) * ARRAY_SIZE(counts); n++) {
@@ -126,8 +185,12 @@ TEST(radix_sort_is_a_stable_sort)
 			sorted[i].key = random_u64(&seed) & masks[n / ARRAY_SIZE(counts)];
 			sorted[i].index = i;
 		}
+		memcpy(by_key, sorted, sizeof(sorted));
 		memcpy(expected, sorted, sizeof(sorted));
 		qsort(expected, count, sizeof(*expected), compare_key_then_index);
+		assert_ok(sort_by_key(by_key, count, sizeof(*by_key),
+				      offsetof(struct keyed_index, key)));
+		assert_memory_equal(by_key, expected, count * sizeof(*by_key));
 		assert_ok(radix_sort(sorted, count));
 		assert_memory_equal(sorted, expected, count * sizeof(*sorted));
 	}
@@ -161,12 +224,14 @@ TEST(warnings_are_kept_once_and_sorted_by_severity_then_text)
 }
 
 RUN_TESTS(cmocka_unit_test(arena_memory_is_zeroed_aligned_and_apart),
+	  cmocka_unit_test(cleared_arena_gives_zeroed_memory_and_does_not_grow),
+	  cmocka_unit_test(shared_table_is_read_while_it_grows),
 	  cmocka_unit_test(sizes_that_wrap_are_refused),
 	  cmocka_unit_test(arena_strings_are_terminated_copies),
 	  cmocka_unit_test(vector_can_push_its_own_item_while_it_grows),
 	  cmocka_unit_test(search_counts_keys_up_to_and_including_the_one_wanted),
 	  cmocka_unit_test(hash_table_keeps_the_last_item_of_each_key),
 	  cmocka_unit_test(items_with_one_hash_are_told_apart),
-	  cmocka_unit_test(radix_sort_is_a_stable_sort),
+	  cmocka_unit_test(both_linear_sorts_are_stable),
 	  cmocka_unit_test(pool_has_one_pointer_for_each_text),
 	  cmocka_unit_test(warnings_are_kept_once_and_sorted_by_severity_then_text))

@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <math.h>
 
+#include <inttypes.h>
+
 #include "formats/base/build_id.h"
 #include "formats/base/cursor.h"
 #include "formats/base/json.h"
@@ -84,6 +86,33 @@ TEST(numbers_are_padded_and_never_cut)
 	buffer_put_hex(&out, 0xab, 4, '0');
 	buffer_put_decimal(&out, UINT64_MAX, 2, ' ');
 	assert_string_equal(buffer_string(&out), "  000ab18446744073709551615");
+}
+
+static void expect_number_as_printf(uint64_t value, int width)
+{
+	auto_buffer struct buffer ours = { 0 }, theirs = { 0 };
+
+	buffer_put_decimal(&ours, value, (size_t)width, ' ');
+	buffer_put_decimal(&ours, value, (size_t)width, '0');
+	buffer_put_hex(&ours, value, (size_t)width, ' ');
+	buffer_put_hex(&ours, value, (size_t)width, '0');
+	buffer_printf(&theirs, "%*" PRIu64 "%0*" PRIu64 "%*" PRIx64 "%0*" PRIx64, width, value,
+		      width, value, width, value, width, value);
+	assert_string_equal(buffer_string(&ours), buffer_string(&theirs));
+}
+
+TEST(numbers_are_as_printf_spells_them)
+{
+	for (uint64_t value = 0; value < 10000; value++)
+		expect_number_as_printf(value * 10001, (int)value % 10);
+	for (int width = 0; width < 40; width++) {
+		for (uint64_t power = 1, i = 0; i < 64; i++, power *= 10) {
+			expect_number_as_printf(power, width);
+			expect_number_as_printf(power - 1, width);
+			expect_number_as_printf(BIT(i), width);
+			expect_number_as_printf(UINT64_MAX >> i, width);
+		}
+	}
 }
 
 TEST(printf_grows_the_buffer_at_every_length)
@@ -181,6 +210,7 @@ RUN_TESTS(cmocka_unit_test(cursor_reads_either_byte_order_at_any_alignment),
 	  cmocka_unit_test(numbers_are_read_whole_or_not_at_all),
 	  cmocka_unit_test(distance_counts_a_swap_as_one),
 	  cmocka_unit_test(numbers_are_padded_and_never_cut),
+	  cmocka_unit_test(numbers_are_as_printf_spells_them),
 	  cmocka_unit_test(printf_grows_the_buffer_at_every_length),
 	  cmocka_unit_test(lack_of_memory_is_sticky),
 	  cmocka_unit_test(controls_and_bad_utf8_cannot_reach_a_terminal),

@@ -129,8 +129,8 @@ TEST(suffixes_tell_entries_from_pieces)
 
 TEST(types_are_those_that_the_kernel_takes)
 {
-	static const char *const wrong[] = { "",       "u7",	"u8x",	 "f32",	   "b0@0/8",
-					     "b4@5/8", "b4@/8", "u8[0]", "u8[64]", "u8[2" };
+	static const char *const wrong[] = { "",      "u7",    "u8x",	 "f32",	 "b0@0/8", "b4@5/8",
+					     "b4@/8", "u8[0]", "u8[64]", "u8[2", "u08" };
 	struct kprobe_type type;
 
 	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)

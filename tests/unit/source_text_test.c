@@ -23,6 +23,8 @@ TEST(file_is_found_by_the_tail_of_its_path)
 TEST(bare_name_of_a_file_from_elsewhere_is_not_taken)
 {
 	assert_false(finds("testdata/annotate", "/build", "/usr/include/library.c"));
+	assert_false(finds("testdata/annotate", "/build", "/build-tools/library.c"));
+	assert_true(finds("testdata/annotate", "/build", "/build/library.c"));
 }
 
 TEST(recorded_path_cannot_leave_the_tree)

@@ -23,9 +23,7 @@ static void put_sections(struct json *json, const struct module_layout *layout)
 
 static void put_region(struct json *json, const struct kernel_region *region)
 {
-	const struct build_id *id = region->object->build_id.size || !region->image ?
-					    &region->object->build_id :
-					    &region->image->build_id;
+	const struct build_id *id = kernel_region_build_id(region);
 
 	json_begin_object(json, NULL);
 	page_put_text(json, "name", region->name);
@@ -37,7 +35,7 @@ static void put_region(struct json *json, const struct kernel_region *region)
 	json_string(json, "source", address_source_name(region->source));
 	json_string(json, "checked",
 		    region->image ? verification_name(region->verification) : "no image");
-	json_string(json, "buildId", build_id_text(id).hex);
+	json_string(json, "buildId", id ? build_id_text(id).hex : "");
 	page_put_text(json, "evidence", region->evidence);
 	put_sections(json, region->layout);
 	json_end_object(json);

@@ -1,111 +1,7 @@
-/* Which functions there are to list: the sampled ones, and those of a given name. */
+/* Finds the functions of a name, opening images that have no samples only if it must. */
 #include "analyzer/annotate/annotator_state.h"
-#include "analyzer/annotate/cold_parts.h"
 #include "analyzer/image/demangle.h"
 #include "analyzer/image/suggest.h"
-#include "formats/base/keyed_sort.h"
-
-struct pp_error *annotator_function_at(const struct place *place, struct listed_function *out)
-{
-	const struct symbol *symbol =
-		place->image ? symtab_function_at(&place->image->symbols,
-						  place->link_addr - place->is_return) :
-			       NULL;
-	const struct cold_parts *cold;
-
-	*out = (struct listed_function){ 0 };
-	if (!symbol)
-		return NULL;
-	TRY(image_cold_parts(place->image, &cold));
-	symbol = cold_parts_owner(cold, symbol);
-	*out = (struct listed_function){ symbol->name, place->object, place->image, symbol };
-	return NULL;
-}
-
-static int compare_ranks(const void *left, const void *right)
-{
-	const struct ranked_function *a = left, *b = right;
-
-	return COMPARE(b->percent, a->percent)					   ?:
-		       COMPARE(b->samples, a->samples)				   ?:
-		       object_compare(a->function.object, b->function.object)	   ?:
-		       COMPARE(a->function.symbol->addr, b->function.symbol->addr) ?:
-		       strcmp(a->function.name, b->function.name);
-}
-
-void ranked_functions_sort(ranked_vector *functions)
-{
-	vector_sort(functions, compare_ranks);
-}
-
-struct function_hits {
-	uint64_t key; /* the function's address */
-	const struct symbol *symbol;
-	const struct address_hits *hits;
-};
-
-static double share_of(struct weight part, struct weight whole)
-{
-	return whole.period ? 100.0 * (double)part.period / (double)whole.period :
-			      100.0 * (double)part.samples / (double)whole.samples;
-}
-
-static struct pp_error *rank_image(struct annotator *annotator, const struct image_counts *counts)
-{
-	const struct listing_event *events = annotator->counts.events.items;
-	auto_free struct weight *sums = calloc(annotator->counts.events.count, sizeof(*sums));
-	auto_vector VECTOR(struct function_hits) all = { 0 };
-
-	if (!sums)
-		return error_no_memory();
-	vector_for_each(hits, &counts->hits) {
-		struct place place = { counts->object, counts->image, hits->link_addr };
-		struct listed_function function;
-
-		TRY(annotator_function_at(&place, &function));
-		if (function.symbol)
-			TRY(vector_push(&all, (struct function_hits){ function.symbol->addr,
-								      function.symbol, hits }));
-	}
-	TRY(vector_sort_by(&all, key));
-	for (size_t first = 0, end; first < all.count; first = end) {
-		const struct symbol *symbol = all.items[first].symbol;
-		struct ranked_function ranked = { { symbol->name, counts->object, counts->image,
-						    symbol } };
-
-		for (end = first; end < all.count && all.items[end].key == symbol->addr; end++) {
-			const struct address_hits *hits = all.items[end].hits;
-			double percent;
-
-			weight_add(&sums[hits->column], hits->weight);
-			percent = share_of(sums[hits->column], events[hits->column].total);
-			ranked.percent = MAX(ranked.percent, percent);
-			ranked.samples += hits->weight.samples;
-		}
-		for (size_t i = first; i < end; i++)
-			sums[all.items[i].hits->column] = (struct weight){ 0 };
-		TRY(vector_push(&annotator->sampled, ranked));
-	}
-	return NULL;
-}
-
-struct pp_error *annotator_rank(struct annotator *annotator)
-{
-	vector_for_each(counts, &annotator->counts.images) {
-		struct object *object = (*counts)->object;
-
-		TRY(vector_push(&annotator->images,
-				(struct named_image){ object, (*counts)->image, object->name }));
-		TRY(rank_image(annotator, *counts));
-	}
-	ranked_functions_sort(&annotator->sampled);
-	return NULL;
-}
-
-const ranked_vector *annotator_sampled(const struct annotator *annotator)
-{
-	return &annotator->sampled;
-}
 
 struct name_search {
 	const char *name;
@@ -236,7 +132,9 @@ static struct pp_error *not_found(const struct annotator *annotator, const char 
 static struct pp_error *find_rank(const struct annotator *annotator, struct ranked_function *found)
 {
 	const struct listed_function *function = &found->function;
-	struct place place = { function->object, function->image, function->symbol->addr };
+	struct place place = { .object = function->object,
+			       .image = function->image,
+			       .link_addr = function->symbol->addr };
 	struct listed_function owner;
 
 	if (!annotator->sampled.count)
@@ -288,8 +186,10 @@ struct pp_error *annotator_follow(struct annotator *annotator, const struct list
 		return error_new(PP_ENOTFOUND, "no function is known at that address");
 	if (around->symbol && !text_ends_with(place->symbol, "@plt")) {
 		*link_addr = place->link_addr;
-		return annotator_function_at(
-			&(struct place){ around->object, around->image, *link_addr }, function);
+		return annotator_function_at(&(struct place){ .object = around->object,
+							      .image = around->image,
+							      .link_addr = *link_addr },
+					     function);
 	}
 	name = string_pool_intern(&annotator->strings, place->symbol, strcspn(place->symbol, "@"));
 	TRY(name ? annotator_find(annotator, name, &found) : error_no_memory());

@@ -1,0 +1,95 @@
+# shellcheck shell=sh
+# Captures that fill, empty and outdate every cache, checked against the model that made them.
+
+KERNEL_ID=0123456789012345678901234567890123456789
+
+# usage: make_inputs SAMPLES STACKS DEPTH
+# Each stack comes twelve times running, then again much later. It runs in one of 500 functions, or
+# in generated code whose name changes every 1,000 samples. $T/stacks has each sample's names.
+make_inputs() {
+	awk -v id=$KERNEL_ID 'BEGIN {
+		print "elf machine=x86_64\nlet text=0xffffffff81000000\nbuild_id id=" id
+		print "section addr=text size=32000 fill=0x90\nsymbol name=_text type=notype value=text"
+		for (i = 0; i < 500; i++)
+			print "symbol name=f" i " size=64 value=text+" i * 64
+	}' | mkelf "$T/vmlinux"
+	awk -v id=$KERNEL_ID -v samples="$1" -v stacks="$2" -v depth="$3" -v model="$T/stacks" 'BEGIN {
+		print "let text=0xffffffff81000000 made=0xffffffffc0000000"
+		print "header arch=x86_64\nbuild_id id=" id "\nevent sample=ip,tid,time,callchain period=1"
+		print "mmap time=0 pid=-1 start=text len=32000 pgoff=text path=[kernel.kallsyms]_text"
+		for (i = 0; i < samples; i++) {
+			if (i % 1000 == 0)
+				print "ksymbol addr=made len=64 name=made" i
+			seed = 1 + int(i / 12) % stacks
+			chain = names = ""
+			if (seed % 3 == 0) {
+				chain = ",made+9"
+				names = "made" (i - i % 1000) " "
+			}
+			for (level = 0; level < depth; level++) {
+				seed = seed * 48271 % 2147483647
+				chain = chain ",text+" (seed % 500 * 64 + 1 + seed % 61)
+				names = names "f" seed % 500 " "
+			}
+			print "sample chain=kernel" chain
+			print names >model
+		}
+	}' | mkcapture "$T/perf.data"
+}
+
+analyse() {
+	run postperf "$@" -i "$T/perf.data" -k "$T/vmlinux" --strict
+}
+
+test_script_names_every_frame_while_stacks_come_and_go() {
+	make_inputs 24000 1500 100
+	for threads in 1 3; do
+		analyse script -j$threads -F ip,sym,symoff,dso
+		awk 'NF { sub(/\+.*/, "", $2); printf "%s ", $2; open = 1; next } open { print ""; open = 0 }' \
+			"$T/out" >"$T/names"
+		cmp "$T/stacks" "$T/names"
+	done
+}
+
+test_flat_report_counts_every_sample() {
+	make_inputs 120000 7000 1
+	cut -d' ' -f1 "$T/stacks" | sort | uniq -c | awk '{ print $1, $2 }' >"$T/expected"
+	for threads in 1 3; do
+		analyse report -j$threads --no-children -g none -n -s sym
+		awk '/^ / { print $2, $4 }' "$T/out" | sort -k2 >"$T/counts"
+		expect_same "$T/expected" "$T/counts"
+	done
+}
+
+test_summed_stacks_are_those_recorded() {
+	make_inputs 36000 1000 60
+	awk '{ path = $1; for (i = 2; i <= NF; i++) path = $i ";" path; count[path]++ }
+		END { for (path in count) print path, count[path] }' "$T/stacks" | sort >"$T/expected"
+	analyse export -j3 --format folded
+	cut -d';' -f2- "$T/out" | sort >"$T/folded"
+	expect_same "$T/expected" "$T/folded"
+}
+
+# Each change comes in the middle of a long run of samples that are otherwise alike.
+test_flat_report_notices_every_change_in_a_run() {
+	mkcapture "$T/perf.data" <<-EOF
+		event sample=id,ip,tid,time,cpu,period,callchain name=first
+		event sample=id,ip,tid,time,cpu,period,callchain name=second
+		comm pid=7 name=before
+		comm pid=8 name=other
+		default ip=0x10 mode=user pid=7 period=1
+		sample repeat=500
+		sample repeat=300 pid=8
+		sample repeat=200 event=1
+		sample repeat=400 period=5 cpu=1
+		sample repeat=150 time=9000000000
+		comm pid=7 name=after time=9000000000
+		sample repeat=250 time=9000000000
+		sample repeat=350 time=9000000001
+	EOF
+	run postperf report -i "$T/perf.data" -q --no-children -g none -s comm -n --show-total-period
+	expect_equal "$(awk 'NF { print $2, $3, $4 }' "$T/out" | xargs)" \
+		'1050 2650 before 600 600 after 300 300 other 200 200 before'
+	run postperf report -i "$T/perf.data" -q --no-children -g none -s comm -n --cpu 1
+	expect_equal "$(awk 'NF { print $2, $3 }' "$T/out")" '400 before'
+}
