@@ -3,8 +3,8 @@
 #include "analyzer/image/bundle_manifest.h"
 #include "analyzer/image/reduced_image.h"
 #include "analyzer/image/search/locator_state.h"
-#include "analyzer/image/search/unpack_cache.h"
 #include "formats/archive/archive_reader.h"
+#include "formats/archive/checksum.h"
 #include "formats/base/lock.h"
 
 #define QUICK_LEVEL 3
@@ -142,8 +142,9 @@ static struct pp_error *add_saved_files(struct packing *self)
 		vector_for_each(saved, &self->locator->saved.of_kind[which]) {
 			struct blob contents = { .bytes = saved->contents.bytes,
 						 .is_borrowed = true };
-			bool is_system_map = which == SAVED_KALLSYMS &&
-					     strstr(saved->contents.name, "System.map");
+			bool is_system_map =
+				which == SAVED_KALLSYMS &&
+				strstr(text_basename(saved->contents.name), "System.map");
 
 			if (saved->is_of_capture ||
 			    !(saved->was_given || saved->contents.was_named))

@@ -46,41 +46,56 @@ static uint64_t end_of(const struct symbol *symbol)
 	return symbol->addr + symbol->size;
 }
 
+struct piece {
+	const struct symbol *symbol;
+	struct piece *around; /* the nearest earlier piece that reaches at least as far */
+	bool clashes;
+};
+
+static bool names_differ(const struct piece *a, const struct piece *b)
+{
+	return !text_equal(a->symbol->name, b->symbol->name);
+}
+
+/* @piece comes next after @open in order of place. */
+static void find_clashes(struct piece *piece, struct piece *open)
+{
+	uint64_t start = piece->symbol->addr;
+
+	for (; open && end_of(open->symbol) < end_of(piece->symbol); open = open->around) {
+		if (end_of(open->symbol) > start && (open->clashes || names_differ(open, piece)))
+			open->clashes = piece->clashes = true;
+	}
+	piece->around = open;
+	if (!open)
+		return;
+	piece->clashes |=
+		open->clashes || (open->symbol->addr == start && names_differ(open, piece));
+	for (; piece->clashes && open && !open->clashes && open->symbol->addr == start;
+	     open = open->around)
+		open->clashes = true;
+}
+
 /*
- * Keeps the pieces that overlap none of another name. One that lies strictly inside another is
- * kept too: runtimes list an interpreter, and then its parts.
+ * Keeps the pieces that overlap none of another name. One that starts inside another and ends
+ * inside it is kept too: runtimes list an interpreter, and then its parts.
  */
 static struct pp_error *add_unambiguous(struct symtab *table, symbol_vector *symbols,
 					size_t *ambiguous)
 {
-	struct symbol *furthest = NULL, *previous = NULL;
-	auto_free bool *clashes = calloc(symbols->count + 1, sizeof(*clashes));
+	auto_free struct piece *pieces = calloc(symbols->count + 1, sizeof(*pieces));
 
-	if (!clashes)
+	if (!pieces)
 		return error_no_memory();
 	vector_sort(symbols, compare_places);
-	vector_for_each(symbol, symbols) {
-		struct symbol *rivals[] = { previous, furthest };
-
-		for (size_t i = 0; i < ARRAY_SIZE(rivals); i++) {
-			struct symbol *rival = rivals[i];
-
-			if (!rival || end_of(rival) <= symbol->addr)
-				continue;
-			if (clashes[rival - symbols->items] ||
-			    (!text_equal(rival->name, symbol->name) &&
-			     (rival->addr == symbol->addr || end_of(rival) < end_of(symbol))))
-				clashes[rival - symbols->items] = clashes[symbol - symbols->items] =
-					true;
-		}
-		if (!furthest || end_of(symbol) > end_of(furthest))
-			furthest = symbol;
-		previous = symbol;
+	for (size_t i = 0; i < symbols->count; i++) {
+		pieces[i].symbol = &symbols->items[i];
+		find_clashes(&pieces[i], i ? &pieces[i - 1] : NULL);
 	}
 	for (size_t i = 0; i < symbols->count; i++) {
-		*ambiguous += clashes[i];
-		if (!clashes[i])
-			TRY(symtab_add(table, &symbols->items[i]));
+		*ambiguous += pieces[i].clashes;
+		if (!pieces[i].clashes)
+			TRY(symtab_add(table, pieces[i].symbol));
 	}
 	return symtab_finish(table);
 }

@@ -1,50 +1,43 @@
 #include "formats/archive/archive_reader.h"
 
-#include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <lzma.h>
 #include <stdio.h>
 
+#include "formats/archive/archive_headers.h"
+#include "formats/archive/archive_layers.h"
 #include "formats/base/decompress.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 #define MOST_NAME_BYTES (UINT64_C(256) << 20)
-#define ALWAYS_ALLOWED (UINT64_C(256) << 20)
-#define LARGEST_RATIO 2000
-#define XZ_MEMORY (UINT64_C(1) << 30)
-#define XZ_MOST_THREADS 8
+#define MOST_CPIO_LINKS 65536
 
 /* One archive, whose bytes come from a blob or from a member of the archive around it. */
 struct archive_stream {
 	struct archive_reading *reading;
 	uint64_t allowance; /* for reading->expanded_bytes */
 	unsigned int depth;
+	size_t prefix_size; /* of the outer members' paths, which a visitor puts before each name */
 	const struct blob *blob;
-	size_t blob_offset;
 	struct archive_stream *outer;
-	struct bytes pending; /* read from the source, and not yet passed on */
-	bool is_xz, xz_has_ended;
-	lzma_stream xz;
+	struct bytes unread; /* of the blob, or of the outer member's head */
+	struct archive_layers layers;
 
+	const struct archive_format *format;
 	struct archive *archive;
-	struct pp_error *failure; /* of a callback, which libarchive cannot pass on */
 	uint64_t counted; /* this archive's part of reading->expanded_bytes */
 	uint64_t member_bytes;
 	char path[PATH_MAX];
-	uint8_t head[ARCHIVE_HEAD_SIZE], block[BLOCK_SIZE], xz_block[BLOCK_SIZE];
+	uint8_t head[ARCHIVE_HEAD_SIZE], block[BLOCK_SIZE];
 };
 
 static struct pp_error *damage(struct archive_stream *self)
 {
 	const char *cause = archive_error_string(self->archive) ?: "no cause given";
 
-	if (self->failure)
-		return take(self->failure);
+	TRY(archive_input_failure(self->layers.input));
 	if (archive_errno(self->archive) == ENOMEM)
-		return error_new(
-			PP_ELIMIT,
-			"one of its headers asks for more memory than there is, so it is probably damaged; copy it again");
+		return error_no_memory();
 	if (!self->path[0])
 		return error_new(PP_ECORRUPT, "it is cut short, damaged or no archive (%s)", cause);
 	return error_new(PP_ECORRUPT, "it is damaged or cut short at %s (%s)", self->path, cause);
@@ -62,10 +55,7 @@ static struct pp_error *check_size(struct archive_stream *self, uint64_t coming)
 		self->counted = expanded;
 	}
 	if (coming > self->allowance || reading->expanded_bytes > self->allowance - coming)
-		return error_new(
-			PP_ELIMIT,
-			"it expands more than %d times, which no real archive does; unpack what is needed by hand",
-			LARGEST_RATIO);
+		return archive_expands_too_much();
 	return NULL;
 }
 
@@ -88,116 +78,38 @@ static struct pp_error *read_member(struct archive_stream *self, uint8_t *into, 
 	return check_size(self, 0);
 }
 
-/* Leaves ->pending empty only at the end of the source. */
-static struct pp_error *refill(struct archive_stream *self)
-{
-	const struct blob *blob = self->blob;
-	size_t size;
-
-	if (self->pending.size)
-		return NULL;
-	if (self->outer)
-		return read_member(self->outer, self->outer->block, BLOCK_SIZE, &self->pending);
-	if (self->blob_offset >= BLOCK_SIZE)
-		blob_release(blob,
-			     bytes_slice(blob->bytes, self->blob_offset - BLOCK_SIZE, BLOCK_SIZE));
-	size = MIN(blob->bytes.size - self->blob_offset, BLOCK_SIZE);
-	self->pending = bytes_slice(blob->bytes, self->blob_offset, size);
-	self->blob_offset += size;
-	progress_update(&self->reading->progress, self->reading->activity, self->blob_offset,
-			blob->bytes.size);
-	return NULL;
-}
-
-/* libarchive expands xz in one thread, and that is nearly all the time that a .deb takes. */
-static bool start_xz(struct archive_stream *self)
-{
-#if LZMA_VERSION >= 50040002
-	unsigned int threads = self->reading->threads ?: lzma_cputhreads();
-	lzma_mt options = {
-		.flags = LZMA_CONCATENATED,
-		.threads = MIN(MAX(threads, 1), XZ_MOST_THREADS),
-		.memlimit_threading = XZ_MEMORY / 2,
-		.memlimit_stop = XZ_MEMORY,
-	};
-
-	return lzma_stream_decoder_mt(&self->xz, &options) == LZMA_OK;
-#else
-	return lzma_stream_decoder(&self->xz, XZ_MEMORY, LZMA_CONCATENATED) == LZMA_OK;
-#endif
-}
-
-static struct pp_error *expand_xz(struct archive_stream *self, struct bytes *out)
-{
-	lzma_stream *xz = &self->xz;
-
-	xz->next_out = self->xz_block;
-	xz->avail_out = BLOCK_SIZE;
-	while (xz->avail_out == BLOCK_SIZE && !self->xz_has_ended) {
-		lzma_ret status;
-
-		TRY(refill(self));
-		xz->next_in = self->pending.data;
-		xz->avail_in = self->pending.size;
-		status = lzma_code(xz, self->pending.size ? LZMA_RUN : LZMA_FINISH);
-		self->pending = (struct bytes){ xz->next_in, xz->avail_in };
-		self->xz_has_ended = status == LZMA_STREAM_END;
-		if (status == LZMA_MEM_ERROR)
-			return error_no_memory();
-		if (status != LZMA_OK && status != LZMA_STREAM_END)
-			return error_new(PP_ECORRUPT,
-					 "its compressed data is damaged or cut short");
-	}
-	*out = (struct bytes){ self->xz_block, BLOCK_SIZE - xz->avail_out };
-	return NULL;
-}
-
-static la_ssize_t supply(struct archive *archive, void *context, const void **data)
+static struct pp_error *read_source(void *context, uint8_t *into, size_t size, size_t *got)
 {
 	struct archive_stream *self = context;
-	struct bytes block = { 0 };
+	struct bytes part = { self->unread.data, MIN(self->unread.size, size) };
+	struct pp_error *error = NULL;
 
-	(void)archive;
-	if (!self->failure)
-		self->failure = self->is_xz ? expand_xz(self, &block) : refill(self);
-	if (self->failure)
-		return ARCHIVE_FATAL;
-	if (!self->is_xz) {
-		block = self->pending;
-		self->pending = (struct bytes){ 0 };
+	if (part.size) {
+		memcpy(into, part.data, part.size);
+		self->unread = bytes_from(self->unread, part.size);
+	} else if (self->outer) {
+		error = read_member(self->outer, into, MIN(size, BLOCK_SIZE), &part);
 	}
-	*data = block.data;
-	return (la_ssize_t)block.size;
+	if (self->blob) {
+		blob_release(self->blob, part);
+		progress_update(&self->reading->progress, self->reading->activity,
+				self->blob->bytes.size - self->unread.size, self->blob->bytes.size);
+	}
+	*got = part.size;
+	return error;
 }
 
-/* A filter that libarchive was built without would run a program, so only these are enabled. */
+/* Only one format is enabled, so that libarchive reads the headers as they were checked. */
 static struct pp_error *open_stream(struct archive_stream *self)
 {
-	struct archive *archive = self->archive = archive_read_new();
-
-	if (!archive)
+	self->layers.threads = self->reading->threads;
+	self->layers.allowance = &self->reading->layer_allowance;
+	TRY(archive_layers_open(&self->layers, (struct byte_source){ read_source, self }));
+	self->format = archive_format_of(archive_input_peek(self->layers.input, 0));
+	self->archive = archive_read_new();
+	if (!self->archive || self->format->enable(self->archive) != ARCHIVE_OK)
 		return error_no_memory();
-	TRY(refill(self));
-	self->is_xz = compression_of(self->pending) == COMPRESSION_XZ;
-	if (self->is_xz && !start_xz(self))
-		return error_no_memory();
-	if (archive_zlib_version())
-		archive_read_support_filter_gzip(archive);
-	if (archive_bzlib_version())
-		archive_read_support_filter_bzip2(archive);
-	if (archive_libzstd_version())
-		archive_read_support_filter_zstd(archive);
-	if (archive_liblzma_version()) {
-		archive_read_support_filter_xz(archive);
-		archive_read_support_filter_lzma(archive);
-	}
-	archive_read_support_filter_rpm(archive);
-	archive_read_support_format_tar(archive);
-	archive_read_support_format_cpio(archive);
-	archive_read_support_format_ar(archive);
-	archive_read_support_format_zip_streamable(archive);
-	return archive_read_open(archive, self, NULL, supply, NULL) == ARCHIVE_OK ? NULL :
-										    damage(self);
+	return archive_input_feed(self->layers.input, self->archive) ? NULL : damage(self);
 }
 
 bool archive_clean_path(const char *path, char out[PATH_MAX])
@@ -223,16 +135,24 @@ bool archive_clean_path(const char *path, char out[PATH_MAX])
 
 static struct pp_error *count_member(struct archive_stream *self, struct archive_entry *entry)
 {
+	const char *names[] = { archive_entry_pathname(entry), archive_entry_symlink(entry),
+				archive_entry_hardlink(entry) };
 	struct archive_reading *reading = self->reading;
 
-	reading->name_bytes += strlen(archive_entry_pathname(entry) ?: "") +
-			       strlen(archive_entry_symlink(entry) ?: "") +
-			       strlen(archive_entry_hardlink(entry) ?: "");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		reading->name_bytes += names[i] ? self->prefix_size + strlen(names[i]) : 0;
 	if (++reading->members > ARCHIVE_MOST_MEMBERS || reading->name_bytes > MOST_NAME_BYTES)
 		return error_new(
 			PP_ELIMIT,
 			"it has more than %d members, or 256 MB of names; unpack what is needed by hand",
 			ARCHIVE_MOST_MEMBERS);
+	/* libarchive compares each of these with all those before it. */
+	if ((archive_format(self->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_CPIO &&
+	    archive_entry_nlink(entry) > 1 && ++reading->cpio_links > MOST_CPIO_LINKS)
+		return error_new(
+			PP_ELIMIT,
+			"it is a cpio with more than %d directories and hard links; unpack what is needed by hand",
+			MOST_CPIO_LINKS);
 	return check_size(self, (uint64_t)MAX(archive_entry_size(entry), 0));
 }
 
@@ -268,9 +188,41 @@ static void destroy_stream(struct archive_stream **stream)
 	if (!*stream)
 		return;
 	archive_read_free((*stream)->archive);
-	lzma_end(&(*stream)->xz);
-	error_free((*stream)->failure);
+	archive_layers_deinit(&(*stream)->layers);
 	free(*stream);
+}
+
+/* NULL after the last. */
+static struct pp_error *next_entry(struct archive_stream *self, struct archive_entry **out)
+{
+	struct archive_input *input = self->layers.input;
+	uint64_t consumed = (uint64_t)archive_filter_bytes(self->archive, 0);
+	uint64_t position = MAX(consumed, self->format->first_header);
+	int status;
+
+	TRY(self->format->check(archive_input_peek(input, position)));
+	archive_input_start_headers(input, position);
+	status = archive_read_next_header(self->archive, out);
+	archive_input_end_headers(input);
+	if (status == ARCHIVE_EOF) {
+		*out = NULL;
+		/* A checksum that fails comes after the bytes that it covers. */
+		return archive_input_failure(input);
+	}
+	/* A name that is not ASCII gets a warning, and is good all the same. */
+	return status == ARCHIVE_OK || status == ARCHIVE_WARN ? NULL : damage(self);
+}
+
+/* Goes to the next header. */
+static struct pp_error *skip_rest(struct archive_stream *self, struct archive_entry *entry)
+{
+	struct bytes block = { .size = !archive_entry_size_is_set(entry) };
+
+	/* The end of such a member of a zip is found only by expanding it, and that has to count.
+	 */
+	while (block.size)
+		TRY(read_member(self, self->block, BLOCK_SIZE, &block));
+	return archive_read_data_skip(self->archive) >= ARCHIVE_WARN ? NULL : damage(self);
 }
 
 static struct pp_error *walk_stream(struct archive_stream *self, archive_visitor *visit,
@@ -279,15 +231,13 @@ static struct pp_error *walk_stream(struct archive_stream *self, archive_visitor
 	TRY(open_stream(self));
 	for (;;) {
 		struct archive_entry *entry;
-		int status = archive_read_next_header(self->archive, &entry);
 
-		if (status == ARCHIVE_EOF)
-			return take(self->failure);
-		/* A name that is not ASCII gets a warning, and is good all the same. */
-		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
-			return damage(self);
+		TRY(next_entry(self, &entry));
+		if (!entry)
+			return NULL;
 		TRY(count_member(self, entry));
 		TRY(visit_entry(self, entry, visit, context));
+		TRY(skip_rest(self, entry));
 	}
 }
 
@@ -299,8 +249,11 @@ struct pp_error *archive_walk(const struct blob *archive, struct archive_reading
 	if (!self)
 		return error_no_memory();
 	self->reading = reading;
-	self->allowance = MAX(ALWAYS_ALLOWED, (uint64_t)archive->bytes.size * LARGEST_RATIO);
+	self->allowance = MAX(EXPANSION_ALWAYS_ALLOWED,
+			      (uint64_t)archive->bytes.size * EXPANSION_LARGEST_RATIO);
+	reading->layer_allowance = self->allowance;
 	self->blob = archive;
+	self->unread = archive->bytes;
 	return walk_stream(self, visit, context);
 }
 
@@ -321,8 +274,9 @@ struct pp_error *archive_member_walk(const struct archive_member *member, archiv
 	self->reading = outer->reading;
 	self->allowance = outer->allowance;
 	self->depth = outer->depth + 1;
+	self->prefix_size = outer->prefix_size + strlen(member->path) + 1;
 	self->outer = outer;
-	self->pending = member->head;
+	self->unread = member->head;
 	return walk_stream(self, visit, context);
 }
 

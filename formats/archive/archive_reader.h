@@ -32,7 +32,8 @@ struct archive_reading {
 	const char *activity; /* for @progress */
 
 	/* Counted over the nested archives too. */
-	uint64_t members, name_bytes, expanded_bytes;
+	uint64_t members, name_bytes, expanded_bytes, cpio_links;
+	uint64_t layer_allowance; /* what their decompressors may still produce */
 };
 
 /* PP_ECORRUPT comes after a visit to each member before the damage. */

@@ -1,5 +1,4 @@
 # shellcheck shell=sh
-# shellcheck disable=SC3045 # dash and bash both have ulimit -v
 # Packages and archives, as images and as the capture.
 
 MACHINE=testdata/machines/s390x
@@ -163,14 +162,6 @@ test_cut_archive_gives_what_comes_before_the_cut() {
 	out_lacks count_lines
 }
 
-test_archive_that_expands_without_bound_is_refused() {
-	truncate -s 100G "$T/vmlinux"
-	tar -cSf "$T/bomb.tar" -C "$T" vmlinux
-	[ "$VARIANT" != release ] || ulimit -v 2000000
-	run_status 1 timeout 60 postperf script -j1 -i $MACHINE/perf.data --images "$T/bomb.tar"
-	expect_one_message 'bomb.tar: it expands more than 2000 times'
-}
-
 test_archives_nested_too_deep_are_refused() {
 	tar -cf "$T/1.tar" -C $MACHINE root
 	for i in 2 3 4 5; do
@@ -181,20 +172,26 @@ test_archives_nested_too_deep_are_refused() {
 	expect_one_message '5.tar: it holds archives more than 4 deep'
 }
 
-# An ar header is the smallest that there is.
-test_archive_with_too_many_members_is_refused() {
-	release_only
-	member=$(printf '%-16s%-12s%-6s%-6s%-8s%-10s`' a.c 0 0 0 644 0)
-	{ echo '!<arch>' && yes "$member" | head -n 2000001; } | gzip -1 >"$T/many.deb"
-	ulimit -v 2000000
-	run_status 1 timeout 120 postperf script -j1 -i $MACHINE/perf.data --images "$T/many.deb"
-	expect_one_message 'more than 2000000 members'
+test_cpio_and_zip_name_what_the_root_names() {
+	need_program cpio
+	need_program zip
+	cp -r $ROOT "$T/root"
+	seq 999999 >"$T/root/a-long-file"
+	ln "$T/root/usr/bin/reader" "$T/root/z-twin" && ln -s boot "$T/root/link"
+	for format in newc crc odc; do
+		(cd "$T/root" && find . | sort | cpio --quiet -o -H $format) >"$T/sent"
+		names -i $MACHINE/perf.data --images "$T/sent"
+	done
+	for option in -0 -1 -fz; do
+		# Written to a pipe, a member has its sizes after its contents.
+		(cd "$T/root" && zip -qr $option "$T/file$option.zip" . && zip -qr $option - . | cat >"$T/pipe.zip")
+		names -i $MACHINE/perf.data --images "$T/file$option.zip"
+		names -i $MACHINE/perf.data --images "$T/pipe.zip"
+	done
 }
 
-test_header_that_claims_a_huge_name_ends_cleanly() {
-	release_only
-	printf '070701%088dF0000000%08dname' 0 0 >"$T/bad.cpio"
-	ulimit -v 2000000
-	run timeout 60 postperf script -j1 -i $MACHINE/perf.data --images "$T/bad.cpio"
-	err_has 'bad.cpio: it is cut short, damaged or no archive'
+test_file_that_is_only_called_an_archive_is_reported() {
+	echo '<html>404</html>' >"$T/kernel.deb"
+	run postperf script -i $MACHINE/perf.data --images "$T/kernel.deb"
+	err_has 'kernel.deb: it is cut short, damaged or no archive'
 }

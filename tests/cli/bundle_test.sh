@@ -1,4 +1,5 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2153 # MACHINES comes from tests/support/cli.sh
 
 MACHINE=testdata/machines/s390x
 ROOT=$MACHINE/root
@@ -27,8 +28,8 @@ unpack_new_bundle() {
 }
 
 test_bundle_gives_the_same_results_on_every_machine() {
-	for arch in s390x x86_64 arm64 arm ppc64le; do
-		set -- -i testdata/machines/$arch/perf.data --symfs testdata/machines/$arch/root
+	for arch in $MACHINES; do
+		set -- -i "testdata/machines/$arch/perf.data" --symfs "testdata/machines/$arch/root"
 		run postperf bundle "$@" -o "$T/case.tar.zst"
 		same_results report "$@"
 		same_results annotate "$@"
@@ -39,8 +40,8 @@ test_bundle_gives_the_same_results_on_every_machine() {
 }
 
 test_symbols_only_gives_the_same_names_without_code_or_lines() {
-	for arch in s390x x86_64 arm64 arm ppc64le; do
-		set -- -i testdata/machines/$arch/perf.data --symfs testdata/machines/$arch/root
+	for arch in $MACHINES; do
+		set -- -i "testdata/machines/$arch/perf.data" --symfs "testdata/machines/$arch/root"
 		run postperf bundle --symbols-only "$@" -o "$T/case.tar.zst"
 		expect_empty "$T/err"
 		same_results script "$@"
@@ -110,6 +111,14 @@ test_bundle_keeps_options_saved_files_and_jit_maps() {
 	out_has saved_name compiled
 	run postperf doctor -i "$T/case.tar.zst"
 	out_has ', arm64, '
+}
+
+test_kallsyms_stays_one_whatever_its_directory_is_called() {
+	mkdir "$T/System.maps"
+	echo 'ffffffff83000000 T _text' >"$T/System.maps/kallsyms"
+	run postperf bundle -i $MACHINE/perf.data --kallsyms "$T/System.maps/kallsyms" -o "$T/case.tar.zst"
+	zstd -d <"$T/case.tar.zst" | tar -t >"$T/members"
+	expect_has "$T/members" saved/00/kallsyms
 }
 
 test_missing_program_does_not_take_its_namesake_from_the_bundle() {

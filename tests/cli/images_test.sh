@@ -190,6 +190,28 @@ test_module_for_another_release_is_refused_with_no_build_id() {
 	out_lacks decoy
 }
 
+test_release_that_starts_another_is_not_taken_for_it() {
+	mkdir "$T/in"
+	mkelf "$T/in/a.ko" <<-EOF
+		elf machine=arm type=rel
+		section size=0x100
+		symbol name=decoy size=0x100
+		section name=.modinfo flags=alloc strings="name=a|vermagic=6.1.0-armmp SMP"
+	EOF
+	printf '%s T %s\n' c0300000 _text c0300000 _stext c0300100 decoy c0301000 _etext >"$T/in/System.map-6.1.0-armmp-lpae"
+	for case in armmp-lpae:bf000010 armmp:c0300110; do
+		mkcapture "$T/perf.data" <<-EOF
+			header arch=arm release=6.1.0-${case%:*}
+			event period=1
+			mmap pid=-1 start=0xc0300000 len=0x1000 pgoff=0xc0300000 path=[kernel.kallsyms]_stext
+			mmap pid=-1 start=0xbf000000 len=0x1000 path=/lib/modules/6.1.0-${case%:*}/kernel/a.ko
+			sample chain=kernel,0x${case#*:}
+		EOF
+		run postperf script -i "$T/perf.data" --images "$T/in"
+		out_has "${case#*:} [unknown]"
+	done
+}
+
 test_stripped_file_joins_its_debug_file_and_the_decoy_is_explained() {
 	put $SPLIT/reader in/b/reader && put $SPLIT/reader.debug in/c/reader.debug
 	mkdir "$T/in/a" "$T/in/z"
@@ -387,6 +409,20 @@ test_jit_code_is_named_from_its_map() {
 		EOF
 		err_has '2 pieces of code share their addresses' /tmp/perf-43.map
 	done
+}
+
+test_jit_pieces_that_clash_stay_unnamed_whatever_lies_between() {
+	printf '%s\n' '1000 800 interpreter' '1100 200 old' '1110 10 part' '1200 200 new' '1500 10 handler' \
+		'2000 40 thrice' '2000 40 thrice' '2000 40 thrice' '2000 30 once' >"$T/perf-1.map"
+	mkcapture "$T/perf.data" <<-EOF
+		event period=1
+		mmap2 start=0x1000 len=0x2000 path=//anon
+		sample chain=user,0x1210
+		sample chain=user,0x1504
+		sample chain=user,0x2010
+	EOF
+	run_frames --images "$T/perf-1.map"
+	printf '%s (/tmp/perf-1.map)\n' interpreter+0x210 handler+0x4 '[unknown]' | expect_out
 }
 
 test_vdso_is_named_from_vmlinux_or_by_build_id() {

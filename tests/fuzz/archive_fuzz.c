@@ -2,15 +2,6 @@
 #include "analyzer/image/capture_archive.h"
 #include "tests/fuzz/fuzz.h"
 
-/* libarchive reserves as much as a header claims for a name. Here that fails, as under a ulimit. */
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-const char *__asan_default_options(void);
-const char *__asan_default_options(void)
-{
-	return "allocator_may_return_null=1:max_allocation_size_mb=512";
-}
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-
 static struct pp_error *ignore_module(void *context, const char *name, struct elf_file *file)
 {
 	(void)context, (void)name, (void)file;

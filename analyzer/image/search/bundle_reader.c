@@ -1,7 +1,7 @@
 #include "analyzer/image/search/bundle_reader.h"
 
 #include "analyzer/image/bundle_manifest.h"
-#include "analyzer/image/search/unpack_cache.h"
+#include "formats/archive/checksum.h"
 
 static struct pp_error *damaged(const char *path, const char *how)
 {

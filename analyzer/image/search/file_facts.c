@@ -2,8 +2,8 @@
 
 #include "analyzer/architectures.h"
 #include "analyzer/image/image.h"
-#include "formats/base/cursor.h"
 #include "formats/base/decompress.h"
+#include "formats/kernel/module_info.h"
 
 #define SNIFF_STEP 128 /* which can expand to 4 MB */
 #define LONGEST_SNIFF ((size_t)1 << 20)
@@ -28,7 +28,10 @@ struct pp_error *file_kind_inside(struct bytes contents, enum file_kind *out)
 		going = succeeded(decompressor_feed(decompressor, step, &head));
 	}
 	decompressor_destroy(decompressor);
-	*out = head.pending.size ? file_kind_of(buffer_bytes(&head.pending)) : FILE_OTHER;
+	if (head.pending.size)
+		*out = file_kind_of(buffer_bytes(&head.pending));
+	else
+		*out = going ? FILE_OTHER : FILE_UNEXPANDABLE;
 	return NULL;
 }
 
@@ -50,20 +53,11 @@ static struct pp_error *read_elf(const struct shelf_file *file, const char *temp
 }
 
 /* The first word of a .modinfo field. */
-static const char *module_field(const struct elf_file *elf, const char *prefix, struct arena *arena)
+static const char *module_field(const struct elf_file *elf, const char *key, struct arena *arena)
 {
-	const struct elf_section *section = elf_section_by_name(elf, ".modinfo");
-	struct cursor cursor = cursor_over(section ? section->data : (struct bytes){ 0 }, false);
+	const char *value = module_info(elf, key);
 
-	while (cursor.left) {
-		const char *field = cursor_string(&cursor);
-
-		if (text_starts_with(field, prefix)) {
-			field += strlen(prefix);
-			return arena_strndup(arena, field, strcspn(field, " "));
-		}
-	}
-	return NULL;
+	return value && value[0] ? arena_strndup(arena, value, strcspn(value, " ")) : NULL;
 }
 
 static void read_debuglink(const struct elf_file *elf, struct file_facts *facts,
@@ -93,8 +87,8 @@ static void describe(struct elf_file *elf, struct file_facts *facts, struct aren
 		.open = elf,
 	};
 	if (facts->is_relocatable) {
-		facts->module_name = module_field(elf, "name=", arena);
-		facts->release = module_field(elf, "vermagic=", arena);
+		facts->module_name = module_field(elf, "name", arena);
+		facts->release = module_field(elf, "vermagic", arena);
 	}
 	read_debuglink(elf, facts, arena);
 }

@@ -77,6 +77,8 @@ const char *why_not_an_image(enum file_kind kind)
 		return "is a list of symbols, not an ELF file; give it with --kallsyms";
 	case FILE_MODULE_LIST:
 		return "is a list of modules, not an ELF file; give it with --proc-modules";
+	case FILE_UNEXPANDABLE:
+		return "is damaged, or compressed with too large a dictionary; copy the file again, or expand it by hand";
 	default:
 		return "is not an ELF file; give a vmlinux, a module or a program";
 	}

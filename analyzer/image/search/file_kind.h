@@ -13,6 +13,7 @@ enum file_kind {
 	FILE_STUB_MAP, /* what Debian installs in place of System.map */
 	FILE_SYMBOL_LIST, /* kallsyms or System.map */
 	FILE_MODULE_LIST,
+	FILE_UNEXPANDABLE, /* compressed, and not even its start can be expanded */
 };
 
 /* As much of a file as file_kind_of() looks at. */

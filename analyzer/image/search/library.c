@@ -74,7 +74,9 @@ static struct pp_error *add_file(struct library *library, const char *path)
 		warn(library->warnings, "%s: %s", path, why_not_an_image(kind));
 		return NULL;
 	}
-	if (kind == FILE_ARCHIVE) {
+	/* What is only called an archive is read as one too, which says what is wrong with it. */
+	if (kind == FILE_ARCHIVE ||
+	    (text_equal(key, KEY_ARCHIVE) && (kind == FILE_OTHER || kind == FILE_UNEXPANDABLE))) {
 		TRY(shelf_add(library->shelves.items[0], path, NULL, &file));
 		return add_archive(library, file);
 	}
@@ -215,10 +217,9 @@ struct pp_error *library_shelf(struct library *library, size_t index, struct she
 		shelf->may_hold_archives = false;
 		return add_archives_in(library, shelf);
 	}
-	if (shelf->archive && !shelf->unpacked)
+	if (shelf->archive && !shelf->unpacked && !shelf->failure)
 		shelf->failure = read_archive(library, shelf);
-	return shelf->failure ? error_new(shelf->failure->code, "%s", shelf->failure->message) :
-				NULL;
+	return error_copy(shelf->failure);
 }
 
 struct pp_error *library_add_capture_archive(struct library *library, const char *name,

@@ -109,11 +109,18 @@ static struct pp_error *add_path(struct saved_files *saved, enum saved_file whic
 			   (struct saved_candidate){ .contents.name = file->name, .unread = file });
 }
 
-/* A System.map may carry a release in its name, and then is of no use for another. */
+/*
+ * A System.map may carry a release in its name, and then is of no use for another. One release may
+ * start another, as 6.1.0-50-armmp does 6.1.0-50-armmp-lpae.
+ */
 static bool is_for_release(const char *path, const char *release)
 {
-	return !release || !text_starts_with(text_basename(path), "System.map-") ||
-	       strstr(path, release);
+	const char *name = text_basename(path), *found;
+
+	if (!release || !text_starts_with(name, "System.map-"))
+		return true;
+	found = strstr(name, release);
+	return found && (!found[strlen(release)] || found[strlen(release)] == '.');
 }
 
 static struct pp_error *add_listed(struct saved_files *saved, enum saved_file which,

@@ -63,11 +63,23 @@ static void check_build_id(const struct search *search, const struct file_facts 
 	buffer_printf(why, " where the capture has %s", build_id_text(&search->build_id).hex);
 }
 
+static bool has_directory(const char *path, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+		if (text_starts_with(slash + 1, name) && slash[1 + length] == '/')
+			return true;
+	}
+	return false;
+}
+
 /* Some vendors load a module that was built for an earlier kernel, from a directory of its own. */
 static bool is_for_release(const struct search *search, const struct file_facts *facts)
 {
 	return !facts->release || !search->release || text_equal(facts->release, search->release) ||
-	       strstr(search->path, facts->release) || strstr(search->path, "/weak-updates/");
+	       has_directory(search->path, facts->release) ||
+	       has_directory(search->path, "weak-updates");
 }
 
 /* With no build id to go by, at least the kind of file has to be right. */

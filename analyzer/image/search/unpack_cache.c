@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
+#include "formats/archive/checksum.h"
 #include "formats/base/cursor.h"
 
 /* Raised whenever the index, or the way in which members are summarized, changes. */
@@ -18,25 +18,6 @@
 struct entry_name {
 	char text[48];
 };
-
-struct pp_error *blob_checksum(const struct blob *contents, uint64_t *out)
-{
-	XXH3_state_t *state = XXH3_createState();
-
-	if (!state)
-		return error_no_memory();
-	XXH3_64bits_reset(state);
-	for (size_t at = 0; at < contents->bytes.size; at += STEP) {
-		struct bytes part = { contents->bytes.data + at,
-				      MIN(contents->bytes.size - at, STEP) };
-
-		XXH3_64bits_update(state, part.data, part.size);
-		blob_release(contents, part);
-	}
-	*out = XXH3_64bits_digest(state);
-	XXH3_freeState(state);
-	return NULL;
-}
 
 struct pp_error *unpack_cache_open(struct unpack_cache *cache, const char *cache_dir,
 				   const struct blob *archive)

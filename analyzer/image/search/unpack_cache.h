@@ -20,6 +20,3 @@ bool unpack_cache_load(const struct unpack_cache *cache, const struct wants *wan
 
 must_check struct pp_error *unpack_cache_store(const struct unpack_cache *cache,
 					       const struct unpacked *unpacked);
-
-/* XXH3, 64 bits. The pages of @contents do not stay in memory. */
-must_check struct pp_error *blob_checksum(const struct blob *contents, uint64_t *out);

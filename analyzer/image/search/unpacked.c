@@ -1,5 +1,6 @@
 #include "analyzer/image/search/unpacked.h"
 
+#include "analyzer/image/bundle_manifest.h"
 #include "analyzer/image/search/file_key.h"
 #include "analyzer/image/search/unpack_cache.h"
 #include "formats/archive/archive_reader.h"
@@ -75,7 +76,8 @@ static struct pp_error *take_member(void *context, const struct archive_member *
 	}
 	TRY(member_summarize(path, from->head, &member.summary));
 	member.summary.is_bundled = self->is_bundle;
-	if (member.summary.kind == FILE_ARCHIVE && text_equal(key.text, KEY_ARCHIVE))
+	if (text_equal(key.text, KEY_ARCHIVE) &&
+	    (member.summary.kind == FILE_ARCHIVE || member.summary.kind == FILE_UNEXPANDABLE))
 		return enter(self, from, path);
 	if (wants_member(self->wants, &member.summary))
 		TRY(keep(self, from, &member));

@@ -1,5 +1,6 @@
 #include "analyzer/image/search/wants.h"
 
+#include "analyzer/image/bundle_manifest.h"
 #include "analyzer/image/search/places.h"
 #include "formats/base/decompress.h"
 #include "formats/perf/capture_files.h"

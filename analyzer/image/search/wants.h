@@ -4,8 +4,6 @@
 #include "analyzer/image/object.h"
 #include "analyzer/image/search/file_kind.h"
 
-#define BUNDLE_MANIFEST "postperf-bundle.txt"
-
 struct wants {
 	struct arena arena;
 	struct hash_table keys; /* of names and ids */
