@@ -1,67 +1,9 @@
 # shellcheck shell=sh
+. tests/support/terminal.sh
 
 demo=$PWD/testdata/machines/x86_64
 fixtures=$PWD/testdata/annotate
 report="postperf report --tui -i $demo/perf.data --symfs $demo/root"
-
-terminal() {
-	LC_ALL=C.UTF-8 tmux -u -f /dev/null -S "$T/tmux" "$@"
-}
-
-# usage: start COMMAND. The shell around it stays, and leaves the status and modes in files.
-start() {
-	need_program tmux
-	cat >"$T/session" <<-EOF
-		cd "$T"
-		export LC_ALL=C.UTF-8 PATH="$PATH"
-		trap : INT
-		stty -g >modes-before
-		echo 'shell output'
-		$1
-		echo \$? >status
-		stty -g >modes-after
-		echo finished
-		read -r _
-	EOF
-	trap 'terminal kill-server' EXIT
-	terminal new-session -d -x 100 -y 30 "sh $T/session"
-}
-
-press() {
-	for key; do
-		terminal send-keys "$key"
-		# Otherwise Escape and the next key would read as one.
-		[ "$key" != Escape ] || sleep 0.3
-	done
-}
-
-# Fails if the screen changed while it was read, as it does in the middle of a redraw.
-read_still_screen() {
-	terminal capture-pane -pe >"$T/styled" && sleep 0.05 && terminal capture-pane -p >"$T/out" &&
-		terminal capture-pane -pe | cmp -s - "$T/styled"
-}
-
-# usage: await WHAT COMMAND...; the screen is in $T/out, and with its attributes in $T/styled.
-await() {
-	what=$1 tries=0
-	shift
-	until read_still_screen && "$@"; do
-		[ $((tries += 1)) -lt 600 ] || fail "never saw $what on: $(cat "$T/out")"
-		sleep 0.1
-	done
-}
-
-sees() {
-	await "'$1'" grep -qE -e "$1" "$T/out"
-}
-
-lacks() {
-	! grep -qE -e "$1" "$T/out"
-}
-
-loses() {
-	await "the end of '$1'" lacks "$1"
-}
 
 selection_matches() {
 	sed '1d;$d' "$T/styled" | grep -E "$(printf '\033')\[(0;)?7m" | grep -qE -e "$1"
@@ -75,13 +17,6 @@ search() {
 	press /
 	terminal send-keys -l "$1"
 	press Enter
-}
-
-expect_restored() {
-	sees finished
-	out_has 'shell output'
-	expect_same "$T/modes-before" "$T/modes-after"
-	expect_equal "$1" "$(cat "$T/status")"
 }
 
 test_jump_is_drawn_and_followed_past_an_inner_label() {
@@ -190,6 +125,7 @@ test_zooming_and_switching_events() {
 	start "postperf report --tui --symfs $demo/root"
 	selects '50.00%.*copy_bytes'
 	sees '\\x1b\[2Jodd'
+	out_has '\x1b[2Jodd  [demo_fs]' 'worker      [kernel.kallsyms]'
 	press t
 	sees 'All 2 threads'
 	press Down Down Enter
@@ -207,6 +143,16 @@ test_zooming_and_switching_events() {
 	press P
 	sees 'Wrote perf.hist.0'
 	expect_has "$T/perf.hist.0" verify_block
+}
+
+test_line_of_many_functions_is_not_taken_for_one() {
+	start "$report -s comm"
+	selects reader
+	press /
+	sees 'These lines mix functions'
+	press Enter
+	sees 'Zoom into a thread'
+	out_lacks Annotate 'd  Zoom'
 }
 
 test_tiny_window_and_resizing() {

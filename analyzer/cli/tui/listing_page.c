@@ -243,7 +243,10 @@ static void find_next(struct browser *browser, bool forward)
 			return;
 		}
 	}
-	screen_say(browser->screen, *wanted ? "Not found: %s" : "Press / to search%s", wanted);
+	if (*wanted)
+		screen_say(browser->screen, "Not found: %s", wanted);
+	else
+		screen_say(browser->screen, "Press / to search");
 }
 
 static struct pp_error *save_listing(struct browser *browser)

@@ -193,6 +193,18 @@ static bool has_key(const struct browser *browser, enum key_kind kind)
 	return report_has_key(browser->options, kind);
 }
 
+/* Otherwise a line's site is just one of those that it sums. */
+static bool lines_are_functions(const struct browser *browser)
+{
+	return has_key(browser, KEY_SYMBOL) || has_key(browser, KEY_SYMBOL_OFFSET) ||
+	       has_key(browser, KEY_SOURCE_LINE);
+}
+
+static bool lines_are_of_one_image(const struct browser *browser)
+{
+	return has_key(browser, KEY_OBJECT) || has_key(browser, KEY_SYMBOL);
+}
+
 /* A line that sums several threads does not say which is meant, so the user does. */
 static struct pp_error *choose_task(struct browser *browser, const struct task *task)
 {
@@ -226,8 +238,7 @@ static struct pp_error *choose_task(struct browser *browser, const struct task *
 static struct pp_error *zoom_image(struct browser *browser, const struct object *object,
 				   bool kernel_only)
 {
-	if ((object || kernel_only) && !has_key(browser, KEY_OBJECT) &&
-	    !has_key(browser, KEY_SYMBOL)) {
+	if ((object || kernel_only) && !lines_are_of_one_image(browser)) {
 		screen_say(&browser->screen,
 			   "These lines mix images; sort by dso or sym to zoom into one");
 		return NULL;
@@ -246,6 +257,15 @@ static struct pp_error *apply_search(struct browser *browser)
 	if (!browser->page.list.count)
 		screen_say(&browser->screen, "No symbol matches; Escape shows all again");
 	return NULL;
+}
+
+static struct pp_error *ask_search(struct browser *browser)
+{
+	if (!lines_are_functions(browser))
+		return error_new(PP_EUSAGE, "These lines mix functions; sort by sym to search");
+	if (!screen_ask(&browser->screen, &browser->page, "Symbol to show: ", &browser->search))
+		return NULL;
+	return apply_search(browser);
 }
 
 static struct pp_error *zoom_out(struct browser *browser)
@@ -273,8 +293,7 @@ static struct pp_error *annotate_row(struct browser *browser, const struct tree_
 	const struct frame *frame = tree_row_site(row)->frame;
 	struct listed_function function;
 
-	if (!row->node && !has_key(browser, KEY_SYMBOL) && !has_key(browser, KEY_SYMBOL_OFFSET) &&
-	    !has_key(browser, KEY_SOURCE_LINE))
+	if (!row->node && !lines_are_functions(browser))
 		return error_new(PP_EUSAGE,
 				 "This line is not one function's; sort by sym to annotate");
 	TRY(annotator_function_at(&frame->place, &function));
@@ -345,7 +364,7 @@ static int choose_action(struct browser *browser, const struct tree_row *row)
 	char keys[8] = "";
 	size_t count = 0, choice;
 
-	if (site->name) {
+	if (site->name && (row->node || lines_are_functions(browser))) {
 		buffer_puts(&items, "a  Annotate ");
 		buffer_put_safe(&items, frame_name(site->frame));
 		buffer_putc(&items, '\n');
@@ -359,11 +378,13 @@ static int choose_action(struct browser *browser, const struct tree_row *row)
 	buffer_printf(&items, "t  Zoom %s\n",
 		      browser->task.task ? "out of the thread" : "into a thread");
 	keys[count++] = 't';
-	buffer_puts(&items,
-		    browser->zoomed_at[ZOOM_IMAGE] ? "d  Zoom out of the image" : "d  Zoom into ");
-	buffer_put_safe(&items, browser->zoomed_at[ZOOM_IMAGE] ? "" : site->object_name);
-	buffer_putc(&items, '\n');
-	keys[count++] = 'd';
+	if (lines_are_of_one_image(browser)) {
+		buffer_puts(&items, "d  Zoom ");
+		buffer_puts(&items, browser->zoomed_at[ZOOM_IMAGE] ? "out of the image" : "into ");
+		buffer_put_safe(&items, browser->zoomed_at[ZOOM_IMAGE] ? "" : site->object_name);
+		buffer_putc(&items, '\n');
+		keys[count++] = 'd';
+	}
 	choice = screen_choose(&browser->screen, &browser->page, "Actions", buffer_string(&items));
 	return choice < count ? keys[choice] : PRESS_NOTHING;
 }
@@ -413,10 +434,7 @@ static struct pp_error *press(struct browser *browser, int key)
 	case 'k':
 		return zoom_image(browser, NULL, !browser->filter.kernel_only);
 	case '/':
-		return screen_ask(&browser->screen, &browser->page,
-				  "Symbol to show: ", &browser->search) ?
-			       apply_search(browser) :
-			       NULL;
+		return ask_search(browser);
 	case 'L':
 		return ask_limit(browser);
 	case 'n':

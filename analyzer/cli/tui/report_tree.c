@@ -38,7 +38,7 @@ struct pp_error *report_tree_init(struct report_tree *tree, const struct report 
 		vector_for_each(entry, &table->entries) {
 			text.size = 0;
 			key_put_text(&text, report->options.keys[i], &(*entry)->subject);
-			width = MAX(width, text.size);
+			width = MAX(width, safe_text_width(buffer_string(&text)));
 		}
 		tree->widths[i] = MIN(width, WIDEST_COLUMN);
 	}

@@ -1,5 +1,4 @@
-/* What every page of the browser is made of: a title, a scrolling list, a status line and pop-ups.
- */
+/* What each of the browser's pages is made of: a title, a list, a status line and pop-ups. */
 #pragma once
 
 #include "analyzer/cli/command.h"
