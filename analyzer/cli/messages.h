@@ -10,7 +10,10 @@ void message_print(const char *label, const char *text);
 /* Prints those of at most @loudest severity. */
 void message_print_warnings(struct warnings *warnings, enum severity loudest);
 
-/* Draws a bar once the run has taken a second. Nobody listens unless stderr is a terminal. */
+/*
+ * Call it once. If stderr is a terminal, a line is drawn there once the run has taken a second,
+ * with a bar while the work says how far it is. Otherwise nobody listens.
+ */
 struct progress progress_line(void);
-/* Wipes the bar for good, before anything else uses the terminal. */
+/* Wipes the line for good, before anything else uses the terminal. */
 void progress_line_end(void);
