@@ -105,7 +105,7 @@ static const char *describe_problem(const struct probe_definition *definition,
 			  argument->is_mistake ? ":" : "", argument->problem);
 }
 
-/* Whether the request is right at some site, and whether anything at all can be had. */
+/* Whether the request is right at some site. */
 static bool is_ever_right(const struct definer *definer, const char *request)
 {
 	vector_for_each(definition, &definer->made) {
@@ -199,7 +199,7 @@ static struct pp_error *check_capacity(struct probe_target *target,
 	if (!limit)
 		return NULL;
 	vector_for_each(definition, &definitions->taken) {
-		bool is_free = true;
+		bool is_free = true; /* in a module or on an ftrace call, it takes no slot */
 
 		if (!definition->point.image->module)
 			TRY(site_rules_is_ftrace_call(definition->point.image,

@@ -11,6 +11,7 @@ struct unit_walk {
 	const char *pattern;
 	Dwarf_Die function;
 	instance_vector *out;
+	const void *furthest;
 };
 
 static bool name_matches(const char *name, const char *pattern)
@@ -101,7 +102,7 @@ static struct pp_error *walk_scope(struct unit_walk *walk, Dwarf_Die *parent, Dw
 {
 	if (depth > DIE_MOST_DEPTH)
 		return NULL;
-	for (Dwarf_Die child = { 0 }; die_next_child(parent, &child);) {
+	for (Dwarf_Die child = { 0 }; die_next_unvisited(parent, &child, &walk->furthest);) {
 		int tag = dwarf_tag(&child);
 
 		if (tag == DW_TAG_lexical_block) {
@@ -118,6 +119,7 @@ static struct pp_error *walk_scope(struct unit_walk *walk, Dwarf_Die *parent, Dw
 struct function_cursor {
 	Dwarf_Die path[8]; /* Rust nests them in namespaces */
 	size_t depth;
+	const void *furthest;
 };
 
 static Dwarf_Die *next_function(Dwarf_Die *root, struct function_cursor *cursor)
@@ -125,7 +127,7 @@ static Dwarf_Die *next_function(Dwarf_Die *root, struct function_cursor *cursor)
 	for (;;) {
 		Dwarf_Die *die = &cursor->path[cursor->depth];
 
-		if (!die_next_child(cursor->depth ? die - 1 : root, die)) {
+		if (!die_next_unvisited(cursor->depth ? die - 1 : root, die, &cursor->furthest)) {
 			if (!cursor->depth--)
 				return NULL;
 		} else if (dwarf_tag(die) == DW_TAG_subprogram) {
@@ -145,9 +147,7 @@ struct pp_error *instances_in_unit(struct probe_image *image, Dwarf_Die *root, c
 	struct function_cursor cursor = { 0 };
 
 	for (Dwarf_Die *die; (die = next_function(root, &cursor));) {
-		struct die_range first = { 0 };
-
-		if (!die_next_range(die, &first))
+		if (!die_has_code(die))
 			continue;
 		walk.function = *die;
 		if (name_matches(die_name(die), pattern))
@@ -277,6 +277,11 @@ static struct pp_error *add_from_symbols(struct probe_image *image, const char *
 	return NULL;
 }
 
+bool instance_is_asked_for(const struct probe_image *image, const struct instance *instance)
+{
+	return !instance->is_inlined || image->target->options->inlines;
+}
+
 struct pp_error *instance_unit(struct probe_image *image, struct instance *instance,
 			       Dwarf_Die *root)
 {
@@ -320,6 +325,7 @@ static struct pp_error *drop_parts(struct probe_image *image, instance_vector *i
 	size_t kept = 0;
 
 	vector_for_each(instance, instances) {
+		/* The key with no line is for a part that only the symbol table knows. */
 		if (!instance->is_part) {
 			TRY(hash_table_put(&entered, function_key(instance, true), instances));
 			TRY(hash_table_put(&entered, function_key(instance, false), instances));

@@ -36,6 +36,9 @@ must_check struct pp_error *instances_units(struct probe_image *image, const cha
 must_check struct pp_error *instances_find(struct probe_image *image, const char *pattern,
 					   const char *file, instance_vector *out);
 
+/* False for an inlined copy, if the options leave those out. */
+bool instance_is_asked_for(const struct probe_image *image, const struct instance *instance);
+
 /* The root DIE of the unit that it was compiled in; zeroed if there is none. */
 must_check struct pp_error *instance_unit(struct probe_image *image, struct instance *instance,
 					  Dwarf_Die *root);

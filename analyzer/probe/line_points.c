@@ -4,8 +4,6 @@
 
 #include "analyzer/probe/target.h"
 
-#define NO_LINE UINT32_MAX
-
 struct probe_point line_point_of(struct probe_image *image, const struct statement *statement)
 {
 	return (struct probe_point){ image, statement->instance, statement->addr,
@@ -58,7 +56,7 @@ static struct pp_error *add_entries(struct probe_image *image, const struct prob
 
 	TRY(instances_find(image, spec->function, spec->file, &instances));
 	vector_for_each(instance, &instances) {
-		if (!instance->is_inlined || image->target->options->inlines)
+		if (instance_is_asked_for(image, instance))
 			TRY(vector_push(out,
 					(struct probe_point){ image, *instance, instance->entry,
 							      .is_entry = true }));
@@ -80,100 +78,10 @@ struct pp_error *line_points_add(struct probe_image *image, const struct probe_s
 
 		if (spec->pattern)
 			TRY(line_matches(image->target, spec, statement, &is_wanted));
-		if (is_wanted &&
-		    (!statement->instance.is_inlined || image->target->options->inlines))
+		if (is_wanted)
 			TRY(vector_push(out, line_point_of(image, statement)));
 	}
 	if (out->count > first)
 		qsort(out->items + first, out->count - first, sizeof(*out->items), compare_points);
-	return NULL;
-}
-
-/* The lines nearest to one, on each side, that can be probed. */
-struct neighbours {
-	uint32_t wanted, below, above;
-	bool has_code;
-};
-
-static struct pp_error *find_neighbours_in(struct probe_image *image, const struct probe_spec *spec,
-					   struct neighbours *out)
-{
-	auto_vector statement_vector statements = { 0 };
-
-	TRY(statements_find(image, spec, &statements));
-	out->has_code |= statements.count > 0;
-	vector_for_each(statement, &statements) {
-		uint32_t line = statement_line_for(statement, spec);
-		uint32_t *best = line < out->wanted ? &out->below : &out->above;
-		struct probe_point point = line_point_of(image, statement);
-
-		if (*best != NO_LINE && (line < out->wanted ? line <= *best : line >= *best))
-			continue;
-		TRY(point_settle(&point));
-		if (!point.refusal)
-			*best = line;
-	}
-	return NULL;
-}
-
-static struct pp_error *find_neighbours(struct probe_target *target, const struct probe_spec *spec,
-					uint32_t wanted, struct neighbours *out)
-{
-	auto_vector probe_images images = { 0 };
-
-	*out = (struct neighbours){ wanted, NO_LINE, NO_LINE };
-	for (int pass = 0; pass < 2 && !out->has_code; pass++) {
-		TRY(probe_target_images(target, spec, pass, &images));
-		vector_for_each(image, &images)
-			TRY(find_neighbours_in(*image, spec, out));
-	}
-	return NULL;
-}
-
-static const char *describe_lines(struct probe_target *target, const struct probe_spec *spec,
-				  uint32_t first, uint32_t second)
-{
-	const char *name = spec->function ?: spec->file;
-
-	if (first == NO_LINE && second == NO_LINE)
-		return "";
-	if (first == NO_LINE || second == NO_LINE)
-		return probe_text(target, "; the nearest line that can be probed is %s:%u", name,
-				  MIN(first, second));
-	return probe_text(target, "; the nearest lines that can be probed are %s:%u and %s:%u",
-			  name, first, name, second);
-}
-
-struct pp_error *line_points_explain_absence(struct probe_target *target,
-					     const struct probe_spec *spec)
-{
-	struct neighbours lines;
-
-	TRY(find_neighbours(target, spec, spec->first_line, &lines));
-	if (!lines.has_code)
-		return points_explain_absence(target, spec);
-	if (spec->pattern && !target->sources.files_found)
-		return error_new(
-			PP_ENOTFOUND,
-			"%s: its source is not under %s; give the top of the kernel's source to -s",
-			spec->text, target->options->source_dir);
-	if (spec->pattern)
-		return error_new(
-			PP_ENOTFOUND,
-			"%s: no line with code matches the pattern as a whole; -L shows the lines",
-			spec->text);
-	return error_new(PP_ENOTFOUND, "%s: that line has no code%s", spec->text,
-			 describe_lines(target, spec, lines.below, lines.above));
-}
-
-struct pp_error *line_points_describe_ends(struct probe_target *target,
-					   const struct probe_spec *spec, const char **out)
-{
-	struct neighbours last, before = { .below = NO_LINE };
-
-	TRY(find_neighbours(target, spec, NO_LINE, &last));
-	if (last.below != NO_LINE)
-		TRY(find_neighbours(target, spec, last.below, &before));
-	*out = describe_lines(target, spec, before.below, last.below);
 	return NULL;
 }

@@ -143,12 +143,11 @@ struct kernel_place place_of_data(struct probe_image *image, uint64_t link_addr)
 	const struct kernel_name *text_start = probe_image_lookup(image, "_stext");
 	const char *refusal = why_no_fixed_address(image, link_addr);
 	const struct symbol *symbol = NULL;
-	const struct symtab *data;
 
 	if (refusal)
 		return (struct kernel_place){ .refusal = refusal };
-	if (target->lists_data && succeeded(image_data_symbols(image->image, &data)))
-		symbol = symtab_function_at(data, link_addr);
+	if (target->lists_data)
+		symbol = symtab_function_at(image->data_symbols, link_addr);
 	if (symbol && symbol->rank >= SYMBOL_SIZED && is_unique(image, symbol) &&
 	    !(image->module && probe_image_lookup(target->kernel, symbol->name)))
 		return place_from(symbol, link_addr, false);

@@ -3,11 +3,13 @@
 #include <inttypes.h>
 
 #include "analyzer/annotate/code_marks.h"
-#include "analyzer/image/suggest.h"
+#include "analyzer/probe/absence.h"
 #include "analyzer/probe/line_points.h"
 #include "analyzer/probe/site_rules.h"
 #include "analyzer/probe/symbol_names.h"
 #include "analyzer/probe/target.h"
+
+static const char not_an_entry[] = "not the entry of a function, where a return probe must be";
 
 struct viewpoint point_viewpoint(const struct probe_point *point)
 {
@@ -72,6 +74,15 @@ static struct pp_error *refuse_data(struct probe_point *point)
 	return NULL;
 }
 
+/* The symbol that the user asked for, as against one that a copy happens to be inlined into. */
+static const struct symbol *named_symbol(const struct probe_point *point)
+{
+	if (point->instance.is_inlined)
+		return NULL;
+	return point->instance.symbol ?:
+		       symtab_function_at(&point->image->image->symbols, point->addr);
+}
+
 struct pp_error *point_settle(struct probe_point *point)
 {
 	struct probe_image *image = point->image;
@@ -90,14 +101,12 @@ struct pp_error *point_settle(struct probe_point *point)
 	TRY(site_rules_judge(image, point->addr, &point->instance.function, &verdict));
 	if (verdict.refusal)
 		move_or_refuse(point, &verdict);
+	else if (point->is_return && !point->instance.symbol)
+		point->refusal =
+			not_an_entry; /* DWARF has a function there, but kallsyms will not */
 	if (point->refusal)
 		return NULL;
-	TRY(place_of_code(image, point->addr,
-			  point->instance.is_inlined ?
-				  NULL :
-			  point->instance.symbol ?:
-				  symtab_function_at(&image->image->symbols, point->addr),
-			  &point->place));
+	TRY(place_of_code(image, point->addr, named_symbol(point), &point->place));
 	point->refusal = point->place.refusal;
 	if (point->is_return && point->place.offset &&
 	    !(image->target->features & KPROBE_RETURN_OFFSET))
@@ -124,7 +133,7 @@ static struct pp_error *add_address(struct probe_image *image, const struct prob
 	TRY(instance_of_symbol(image, symbol, &point.instance));
 	point.is_entry = addr == symbol->addr || addr == site_rules_entry(image, addr);
 	if (spec->is_return && (!point.is_entry || symbol_role_of(symbol->name) == ROLE_NONE))
-		point.refusal = "not the entry of a function, where a return probe must be";
+		point.refusal = not_an_entry;
 	return vector_push(out, point);
 }
 
@@ -139,7 +148,7 @@ static struct pp_error *add_copy(struct probe_image *image, const struct probe_s
 				     .is_return = spec->is_return,
 				     .is_exact = spec->offset != 0 };
 
-	if (instance->is_inlined && (spec->has_offset || !image->target->options->inlines))
+	if (!instance_is_asked_for(image, instance) || (instance->is_inlined && spec->has_offset))
 		return NULL;
 	if (symbol && symbol->rank == SYMBOL_MARKER)
 		return add_address(image, spec, point.wanted_addr, out);
@@ -172,78 +181,6 @@ static struct pp_error *add_points(struct probe_image *image, const struct probe
 		TRY(add_copy(image, spec, instance, out));
 	}
 	return NULL;
-}
-
-struct name_search {
-	struct suggestions nearest;
-	bool is_defined;
-};
-
-static void offer_name(void *context, const char *name)
-{
-	struct name_search *search = context;
-
-	if (text_equal(name, search->nearest.wanted))
-		search->is_defined = true;
-	else if (symbol_role_of(name) == ROLE_ENTRY)
-		suggestions_offer(&search->nearest, name);
-}
-
-static struct pp_error *search_names(struct probe_image *image, struct name_search *search)
-{
-	vector_for_each(symbol, &image->image->symbols.symbols)
-		offer_name(search, symbol->name);
-	return instances_each_name(image, offer_name, search);
-}
-
-struct pp_error *points_explain_absence(struct probe_target *target, const struct probe_spec *spec)
-{
-	struct name_search search = { .nearest.wanted = spec->function };
-	auto_vector probe_images images = { 0 };
-	auto_buffer struct buffer text = { 0 };
-
-	for (int pass = 0; pass < 2; pass++) {
-		TRY(probe_target_images(target, spec, pass, &images));
-		vector_for_each(image, &images) {
-			buffer_printf(&text, "%s%s", text.size ? " or " : "",
-				      probe_image_name(*image));
-			if (!(*image)->dwarf)
-				buffer_puts(&text, " (which has no DWARF)");
-			if (spec->function)
-				TRY(search_names(*image, &search));
-		}
-	}
-	if (!spec->function && !spec->file)
-		return error_new(PP_EUSAGE, "%s: an address needs a vmlinux; give it with -k",
-				 spec->text);
-	if (!spec->function)
-		buffer_puts(&text, " has no code from that file");
-	else if (search.is_defined && spec->file)
-		buffer_printf(&text, " has that function, but not in %s", spec->file);
-	else if (search.is_defined)
-		buffer_puts(&text, spec->has_lines || spec->pattern ?
-					   " has no lines of that function" :
-					   " has no code of that function: it was optimised away");
-	else
-		buffer_puts(&text, " has no such function");
-	if (!search.is_defined && !(spec->function && suggestions_put(&search.nearest, &text)))
-		buffer_puts(&text, "; if it is in a module, give that with -m");
-	return error_new(PP_ENOTFOUND, "%s: %s", spec->text, buffer_string(&text));
-}
-
-/* A function that is only ever inlined has lines, but no offsets and no return. */
-static struct pp_error *explain_inlined(struct probe_target *target, const struct probe_spec *spec)
-{
-	const char *lines = "";
-
-	if (!spec->is_return && !spec->has_offset)
-		return error_new(PP_ENOTFOUND,
-				 "%s: it is inlined everywhere; leave out --no-inlines",
-				 spec->text);
-	TRY(line_points_describe_ends(target, spec, &lines));
-	return error_new(PP_ENOTFOUND, "%s: %s is inlined everywhere, so it has no %s%s",
-			 spec->text, spec->function,
-			 spec->is_return ? "return to probe" : "offsets", lines);
 }
 
 static bool are_all_inlined(const point_vector *points)
@@ -293,11 +230,11 @@ struct pp_error *points_find(struct probe_target *target, const struct probe_spe
 			TRY(add_points(*image, spec, out, &is_inlined));
 	}
 	if (is_inlined && (!out->count || (spec->is_return && are_all_inlined(out))))
-		return explain_inlined(target, spec);
+		return absence_explain_inlined(target, spec);
 	if (!out->count && (spec->has_lines || spec->pattern))
-		return line_points_explain_absence(target, spec);
+		return absence_explain_line(target, spec);
 	if (!out->count)
-		return points_explain_absence(target, spec);
+		return absence_explain_name(target, spec);
 	vector_for_each(point, out)
 		TRY(point_settle(point));
 	return drop_repeats(out);

@@ -32,7 +32,3 @@ struct viewpoint point_viewpoint(const struct probe_point *point);
 
 /* "f+0", or "g inlined at f+12". */
 const char *point_describe(const struct probe_point *point);
-
-/* The error for a @spec whose function or file no image has. */
-must_check struct pp_error *points_explain_absence(struct probe_target *target,
-						   const struct probe_spec *spec);

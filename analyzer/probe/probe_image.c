@@ -48,6 +48,7 @@ static struct pp_error *load(struct probe_image *image)
 		return error_new(PP_EUNSUPPORTED, "%s: has no symbols; supply the unstripped file",
 				 probe_image_name(image));
 	TRY(image_data_symbols(image->image, &data));
+	image->data_symbols = data;
 	image->names = calloc(code->symbols.count + data->symbols.count, sizeof(*image->names));
 	if (!image->names)
 		return error_no_memory();

@@ -20,6 +20,7 @@ struct probe_image {
 	const struct dwarf_file *dwarf; /* or NULL */
 	struct debug_info *debug_info;
 	struct dwarf_handle handle;
+	const struct symtab *data_symbols;
 	struct kernel_name *names;
 	struct hash_table by_name; /* the first of each name; code comes before data */
 	struct hash_table file_tables; /* a line_program for each Dwarf_CU */

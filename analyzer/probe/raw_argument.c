@@ -100,7 +100,8 @@ static struct pp_error *put_address(struct buffer *out, const struct probe_point
 	const struct kernel_name *symbol = probe_image_lookup(image, name);
 	struct kernel_place place;
 
-	if (!length || (text[length] && !is_number(text + length)))
+	if (!(is_number(name) || kprobe_symbol_is_usable(name)) ||
+	    (text[length] && !is_number(text + length)))
 		return error_new(PP_ENOTFOUND,
 				 "@ takes an address, or a symbol and perhaps an offset");
 	if (!symbol && target->kernel && !is_number(text))

@@ -243,8 +243,7 @@ struct pp_error *site_rules_judge_function(struct probe_image *image, uint64_t a
 		*refusal = probe_text(image->target, "in %s", closed);
 	else if (is_outside_text(image, addr))
 		*refusal = "outside the kernel's text";
-	else if (text_starts_with(symbol->name, "__pfx_") ||
-		 text_starts_with(symbol->name, "__cfi_"))
+	else if (symbol_name_is_padding(symbol->name))
 		*refusal = "in the padding before a function";
 	else if (strchr(symbol->name, '.'))
 		TRY(judge_by_base(image, symbol, refusal, &traceable));

@@ -81,19 +81,22 @@ static struct pp_error *parse_name(struct probe_spec *spec, char *text)
 	return NULL;
 }
 
-static char *parse_module(struct probe_spec *spec, char *text)
+/* Steps *@text over "MODULE:", which is told from "FUNC:LINE" and "FILE:LINE". */
+static struct pp_error *parse_module(struct probe_spec *spec, char **text)
 {
-	char *colon = strchr(text, ':');
+	char *rest = split_at(*text, ':');
 
-	*(colon ?: text + strlen(text)) = '\0';
-	/* The terminator counts as a digit, so "f:" is a missing line number. */
-	if (!colon || strchr(DIGITS "-", colon[1]) || strchr(text, '@') || is_file_name(text)) {
-		if (colon)
-			*colon = ':';
-		return text;
+	if (!rest)
+		return NULL;
+	if (!*rest || strchr(DIGITS "-", *rest) || strchr(*text, '@') || is_file_name(*text)) {
+		rest[-1] = ':';
+		return NULL;
 	}
-	spec->module = text;
-	return colon + 1;
+	if (strchr(*text, '.'))
+		return bad(spec, "a module's name goes before the colon; give its file with -m");
+	spec->module = *text;
+	*text = rest;
+	return NULL;
 }
 
 static struct pp_error *parse_point(struct probe_spec *spec, char *text, bool is_range)
@@ -101,7 +104,7 @@ static struct pp_error *parse_point(struct probe_spec *spec, char *text, bool is
 	char *suffix, *lines, *offset, *file = NULL;
 
 	spec->pattern = split_at(text, ';');
-	text = parse_module(spec, text);
+	TRY(parse_module(spec, &text));
 	suffix = split_at(text, '%');
 	lines = split_at(text, ':');
 	offset = split_at(text, '+');

@@ -38,12 +38,7 @@ static void unit_statements_deinit(struct unit_statements *unit)
 /* A declaration in another unit, as after dwz, may give the whole path of the same file. */
 static const char *within_unit(const struct unit_statements *unit, const char *path)
 {
-	const char *directory = unit->lines.compile_dir;
-
-	if (directory && *directory && text_starts_with(path, directory) &&
-	    path[strlen(directory)] == '/')
-		return path + strlen(directory) + 1;
-	return path;
+	return source_path_within(path, unit->lines.compile_dir);
 }
 
 static uint32_t key_of_path(const struct unit_statements *unit, const char *path)
@@ -181,7 +176,8 @@ static struct pp_error *read_rows(struct unit_statements *unit, statement_vector
 			row.is_statement && !row.ends_sequence ? extent_of_row(unit, &row) : NULL;
 		uint32_t *last_line;
 
-		if (!extent || !is_wanted_function(unit->spec, extent->instance))
+		if (!extent || !is_wanted_function(unit->spec, extent->instance) ||
+		    !instance_is_asked_for(unit->image, extent->instance))
 			continue;
 		last_line = &last_lines[extent->instance - unit->instances.items];
 		if (*last_line == row.line)

@@ -1,5 +1,6 @@
 #include "analyzer/probe/survey.h"
 
+#include "analyzer/probe/absence.h"
 #include "analyzer/probe/line_points.h"
 #include "analyzer/probe/site_rules.h"
 #include "analyzer/probe/symbol_names.h"
@@ -150,8 +151,8 @@ struct pp_error *survey_lines(struct probe_target *target, const struct probe_sp
 			TRY(add_lines(*image, spec, out, &has_code));
 	}
 	if (!has_code)
-		return points_explain_absence(target, spec);
-	return out->count ? probe_target_check(target) : line_points_explain_absence(target, spec);
+		return absence_explain_name(target, spec);
+	return out->count ? probe_target_check(target) : absence_explain_line(target, spec);
 }
 
 static struct pp_error *add_variables(struct variable_survey *survey, struct probe_point *point,

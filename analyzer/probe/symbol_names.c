@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "analyzer/image/symtab.h"
 #include "formats/base/text.h"
 
 #define LONGEST_NAME 512
@@ -34,7 +35,7 @@ enum symbol_role symbol_role_of(const char *name)
 {
 	enum symbol_role role = ROLE_ENTRY;
 
-	if (text_starts_with(name, "__pfx_") || text_starts_with(name, "__cfi_"))
+	if (symbol_name_is_padding(name))
 		return ROLE_NONE;
 	for (const char *word = name + symbol_base_length(name); *word;) {
 		size_t length = strcspn(++word, ".");

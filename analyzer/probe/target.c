@@ -105,6 +105,24 @@ static bool is_for_other_release(const struct elf_file *module, const char *rele
 	       !module_is_for_release(module, release);
 }
 
+static bool is_same_module_name(const char *a, const char *b)
+{
+	for (; *a && *b; a++, b++) {
+		if ((*a == '-' ? '_' : *a) != (*b == '-' ? '_' : *b))
+			return false;
+	}
+	return *a == *b;
+}
+
+static struct probe_image *find_module(const struct probe_target *target, const char *name)
+{
+	vector_for_each(module, &target->modules) {
+		if (is_same_module_name((*module)->module, name))
+			return *module;
+	}
+	return NULL;
+}
+
 static struct pp_error *add_module(struct probe_target *target, struct image *image,
 				   const char *path)
 {
@@ -127,6 +145,14 @@ static struct pp_error *add_module(struct probe_target *target, struct image *im
 			PP_EMISMATCH,
 			"%s: is for %s, unlike the other images; supply those of one machine", path,
 			image->arch->name);
+	/* A second copy would repeat every probe. */
+	module = find_module(target, name);
+	if (module && !build_id_equal(&module->image->build_id, &image->build_id))
+		warn(target->warnings,
+		     "%s: two builds were given, and the first is used; give only the one that the target loads",
+		     name);
+	if (module)
+		return NULL;
 	if (is_for_other_release(image->file, target->release))
 		warn(target->warnings,
 		     "%s: was built for Linux %.*s, not %s; supply the module that the target loads",
@@ -137,24 +163,6 @@ static struct pp_error *add_module(struct probe_target *target, struct image *im
 	TRY(probe_image_create(target, image, name, &module));
 	target->modules.items[target->modules.count++] = module;
 	target->rules = module->rules;
-	return NULL;
-}
-
-static bool is_same_module_name(const char *a, const char *b)
-{
-	for (; *a && *b; a++, b++) {
-		if ((*a == '-' ? '_' : *a) != (*b == '-' ? '_' : *b))
-			return false;
-	}
-	return *a == *b;
-}
-
-static struct probe_image *find_module(const struct probe_target *target, const char *name)
-{
-	vector_for_each(module, &target->modules) {
-		if (is_same_module_name((*module)->module, name))
-			return *module;
-	}
 	return NULL;
 }
 

@@ -4,6 +4,7 @@
 
 /* More than any function or unit has. It bounds the search for a name among them. */
 #define MOST_VARIABLES 4096
+#define HIDES_NONE SIZE_MAX
 
 struct variable *variables_find(const variable_vector *variables, const char *name)
 {
@@ -24,12 +25,10 @@ static void find_definition(struct probe_image *image, struct variable *variable
 	for (size_t i = 0; i < ARRAY_SIZE(candidates) && !variable->link_addr; i++) {
 		const struct kernel_name *name = probe_image_lookup(candidates[i], variable->name);
 		const struct symbol *symbol = name && !name->is_code ? name->symbol : NULL;
-		const struct symtab *data;
 
 		/* A static variable of another file may have the name too. */
-		while (symbol && symbol->binding == STB_LOCAL && name->is_ambiguous &&
-		       succeeded(image_data_symbols(candidates[i]->image, &data)))
-			symbol = symtab_find(data, variable->name, symbol);
+		while (symbol && symbol->binding == STB_LOCAL && name->is_ambiguous)
+			symbol = symtab_find(candidates[i]->data_symbols, variable->name, symbol);
 		if (symbol) {
 			variable->defined_in = candidates[i];
 			variable->link_addr = symbol->addr;
@@ -37,9 +36,10 @@ static void find_definition(struct probe_image *image, struct variable *variable
 	}
 }
 
-/* Adds the variables among the children of @scope. One that @hides replaces any of its name. */
+/* Adds the variables among @scope's children. Each replaces a namesake from @first_hidden on. */
 static struct pp_error *add_children(struct probe_image *image, Dwarf_Die *scope,
-				     struct variable kind, bool hides, variable_vector *out)
+				     struct variable kind, size_t first_hidden,
+				     variable_vector *out)
 {
 	for (Dwarf_Die child = { 0 };
 	     out->count < MOST_VARIABLES && die_next_child(scope, &child);) {
@@ -58,8 +58,9 @@ static struct pp_error *add_children(struct probe_image *image, Dwarf_Die *scope
 		known = variables_find(out, variable.name);
 		if (!known)
 			TRY(vector_push(out, variable));
-		else if (hides || (known->kind == kind.kind &&
-				   dwarf_hasattr(&known->die, DW_AT_declaration)))
+		else if ((size_t)(known - out->items) >= first_hidden ||
+			 (known->kind == kind.kind &&
+			  dwarf_hasattr(&known->die, DW_AT_declaration)))
 			*known = variable;
 	}
 	return NULL;
@@ -67,33 +68,39 @@ static struct pp_error *add_children(struct probe_image *image, Dwarf_Die *scope
 
 static bool is_open_at(Dwarf_Die *block, const struct probe_point *point)
 {
-	struct die_range first = { 0 };
-
-	return !die_next_range(block, &first) || die_covers(block, point->addr) ||
+	return !die_has_code(block) || die_covers(block, point->addr) ||
 	       die_covers(block, point->wanted_addr);
 }
 
-static struct pp_error *add_scope(struct probe_point *point, Dwarf_Die *scope, struct variable kind,
-				  variable_vector *out, int depth)
+struct scope_walk {
+	struct probe_point *point;
+	variable_vector *out;
+	const void *furthest;
+};
+
+static struct pp_error *add_scope(struct scope_walk *walk, Dwarf_Die *scope, struct variable kind,
+				  int depth)
 {
+	struct probe_point *point = walk->point;
 	bool is_own = kind.kind == VARIABLE_LOCAL;
+	/* A block that left no code counts as open everywhere, so it must hide nothing outside. */
+	size_t first_hidden = die_has_code(scope) ? 0 : walk->out->count;
 	Dwarf_Die origin;
 
 	if (depth > DIE_MOST_DEPTH)
 		return NULL;
 	/* The original has the parameters in order, and also those that this copy lost. */
 	if (is_own && die_reference(scope, DW_AT_abstract_origin, &origin))
-		TRY(add_children(point->image, &origin, kind, false, out));
-	TRY(add_children(point->image, scope, kind, is_own, out));
-	for (Dwarf_Die child = { 0 }; die_next_child(scope, &child);) {
+		TRY(add_children(point->image, &origin, kind, HIDES_NONE, walk->out));
+	TRY(add_children(point->image, scope, kind, is_own ? first_hidden : HIDES_NONE, walk->out));
+	for (Dwarf_Die child = { 0 }; die_next_unvisited(scope, &child, &walk->furthest);) {
 		int tag = dwarf_tag(&child);
 
 		if (tag == DW_TAG_lexical_block && is_open_at(&child, point))
-			TRY(add_scope(point, &child, kind, out, depth + 1));
+			TRY(add_scope(walk, &child, kind, depth + 1));
 		else if (tag == DW_TAG_inlined_subroutine && point->is_exact &&
 			 die_covers(&child, point->addr))
-			TRY(add_scope(point, &child,
-				      (struct variable){ .kind = VARIABLE_OF_CALLEE }, out,
+			TRY(add_scope(walk, &child, (struct variable){ .kind = VARIABLE_OF_CALLEE },
 				      depth + 1));
 	}
 	return NULL;
@@ -101,11 +108,13 @@ static struct pp_error *add_scope(struct probe_point *point, Dwarf_Die *scope, s
 
 struct pp_error *variables_in_scope(struct probe_point *point, variable_vector *out)
 {
+	struct scope_walk walk = { point, out };
+
 	out->count = 0;
 	if (!point->instance.die.addr)
 		return NULL;
-	return add_scope(point, &point->instance.die, (struct variable){ .kind = VARIABLE_LOCAL },
-			 out, 0);
+	return add_scope(&walk, &point->instance.die, (struct variable){ .kind = VARIABLE_LOCAL },
+			 0);
 }
 
 struct pp_error *variables_add_globals(struct probe_point *point, variable_vector *out)
@@ -116,7 +125,7 @@ struct pp_error *variables_add_globals(struct probe_point *point, variable_vecto
 	if (!root.addr)
 		return NULL;
 	return add_children(point->image, &root, (struct variable){ .kind = VARIABLE_GLOBAL },
-			    false, out);
+			    HIDES_NONE, out);
 }
 
 /* Prefers a definition, whose type is complete, and says whether there is one. */

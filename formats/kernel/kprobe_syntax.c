@@ -105,7 +105,8 @@ static bool parse_item_type(struct kprobe_type *out)
 	out->needs = out->style == 'x' ? KPROBE_HEX_TYPES : 0;
 	bits = take_number(&width, "");
 	out->size = bits / 8;
-	return strchr("usx", out->style) && !*width && (!out->name[1] || is_integer_width(bits));
+	return strchr("usx", out->style) && !*width && out->name[1] != '0' &&
+	       (!out->name[1] || is_integer_width(bits));
 }
 
 bool kprobe_type_parse(const char *text, struct kprobe_type *out)

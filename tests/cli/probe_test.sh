@@ -154,6 +154,30 @@ test_module_function_is_found_among_the_images() {
 	refuses x86_64 demo_mount 'give that with -m'
 }
 
+test_module_that_is_given_twice_is_probed_once() {
+	cp $images/x86_64/demo-fs.ko "$T"
+	run postperf probe -m $images/x86_64/demo-fs.ko -m "$T/demo-fs.ko" -D demo_mount
+	echo 'p:probe/demo_mount demo_fs:demo_mount+0' | expect_out
+	printf 'elf machine=x86_64 type=rel\nsection size=4\nsymbol name=f size=4\nbuild_id id=1234\n' |
+		mkelf "$T/demo_fs.ko"
+	run postperf probe -m "$T/demo-fs.ko" -m "$T/demo_fs.ko" -D demo_mount
+	expect_one_message 'demo_fs: two builds were given'
+}
+
+test_symbol_of_an_unseen_kernel_must_be_one_word() {
+	run postperf probe -m $images/x86_64/demo-fs.ko -D 'demo_mount @jiffies+8'
+	echo 'p:probe/demo_mount demo_fs:demo_mount+0 arg1=@jiffies+8' | expect_out
+	run_status 1 postperf probe -m $images/x86_64/demo-fs.ko -D 'demo_mount @a;b'
+	expect_one_message '@ takes an address, or a symbol'
+}
+
+test_no_inlines_also_leaves_out_their_lines() {
+	for action in -D -L; do
+		run_status 1 probe x86_64 --no-inlines $action helper:2
+		expect_one_message 'leave out --no-inlines'
+	done
+}
+
 test_inlined_return_and_empty_line_give_the_nearest_lines() {
 	refuses x86_64 helper%return 'inlined everywhere' 'helper:2 and helper:4'
 	refuses x86_64 use_item:3 'no code' 'use_item:2 and use_item:5'
@@ -175,6 +199,46 @@ test_origin_in_another_unit() {
 		run postperf probe -k testdata/dwarf/$image --images testdata/dwarf/shared.dwz -D middle:3
 		printf 'p:probe/middle_L3 _start+26\np:probe/middle_L3_1 second+14\n' | expect_out
 	done
+}
+
+# usage: make_kernel DIES SYMBOL_KEYS
+# The one function of its DWARF is f at 0x1020, whose children DIES start at offset 0x24.
+make_kernel() {
+	unit=011101.1101.120b.0000 # 1: low_pc, high_pc
+	function=022e01.1101.120b.0308.0000 # 2: the same, and a name
+	linked_block=030b01.0113.0000 # 3: sibling
+	block=040b01.0000 # 4: no attribute
+	variable=053400.0308.4913.1c0b.0000 # 5: name, type, const_value
+	type=062400.0b0b.3e0b.0000 # 6: byte_size, encoding. The int at 0x15 is one.
+	abbreviations=$(echo "$unit$function$linked_block$block$variable${type}00" | tr -d .)
+	dies=$(echo "01.2010000000000000.10 060405 02.2010000000000000.10.6600 $1 0000" | tr -d '. ')
+	mkelf "$T/vmlinux" <<-EOF
+		elf machine=x86_64
+		section addr=0x1000 size=0x30 fill=0x90
+		symbol $2
+		section name=.debug_abbrev flags=0 data=$abbreviations
+		section name=.debug_info flags=0 words=7+$((${#dies} / 2)) data=04000000000008$dies
+	EOF
+}
+
+test_sibling_links_that_lead_to_children_take_no_time() {
+	blocks=$(for i in $(seq 43); do printf '03%02x000000' $((0x24 + 5 * i)); done)
+	make_kernel "$blocks 05.7800.15000000.07" 'name=f value=0x1020 size=0x10'
+	run timeout 60 postperf probe -k "$T/vmlinux" --json -D 'f x'
+	expect_equal "$(jq -r '.probes[].definition' "$T/out")" 'p:probe/f f+0 x=\7:s32'
+}
+
+test_block_that_left_no_code_hides_no_variable() {
+	make_kernel '05.7800.15000000.01 04 05.7800.15000000.02 05.7900.15000000.03 00' \
+		'name=f value=0x1020 size=0x10'
+	run postperf probe -k "$T/vmlinux" -D 'f x y'
+	printf '%s\n' 'p:probe/f f+0 x=\1:s32 y=\3:s32' | expect_out
+}
+
+test_return_probe_needs_a_symbol_at_the_entry() {
+	make_kernel '' 'name=label value=0x1000'
+	run_status 1 postperf probe -k "$T/vmlinux" -D 'f%return $retval'
+	expect_one_message 'no probe at label+32' 'not the entry of a function'
 }
 
 test_functions_that_the_kernel_refuses() {
@@ -247,7 +311,7 @@ test_mistakes_get_the_nearest_names() {
 }
 
 test_wrong_usage() {
-	for spec in '' a.c f:x: f+1:2 f%ret a.b=f 'use_item count:u7' 'use_item common_pid=count'; do
+	for spec in '' a.c f:x: m.ko:f f+1:2 f%ret a.b=f 'use_item count:u7' 'use_item common_pid=count'; do
 		run_status 2 probe x86_64 -D "$spec"
 	done
 	run_status 2 probe x86_64 -D wide -F
