@@ -1,9 +1,9 @@
 /* Picks the command, parses its options, runs it, and turns the outcome into an exit status. */
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyzer/cli/messages.h"
+#include "analyzer/cli/overwrite.h"
 #include "analyzer/cli/shared_options.h"
 #include "analyzer/cli/version.h"
 #include "formats/base/blob.h"
@@ -64,7 +64,6 @@ static struct pp_error *find_command(const char *name, const struct command **ou
 	const char *nearest = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-
 		if (text_equal(commands[i]->name, name)) {
 			*out = commands[i];
 			return NULL;
@@ -93,37 +92,9 @@ static struct pp_error *choose_color(struct invocation *call, const char *when)
 	return NULL;
 }
 
-static bool is_same_file(const char *path, const struct stat *file)
-{
-	struct stat status;
-
-	return path && !stat(path, &status) && status.st_dev == file->st_dev &&
-	       status.st_ino == file->st_ino;
-}
-
-static struct pp_error *protect_inputs(const struct invocation *call, const char *output_path)
-{
-	const struct inputs *inputs = &call->inputs;
-	const char *named[] = { call->capture ?: "perf.data", inputs->vmlinux, inputs->kallsyms,
-				inputs->proc_modules, inputs->proc_sections };
-	struct stat output;
-	bool is_input = false;
-
-	if (!output_path || stat(output_path, &output) || !S_ISREG(output.st_mode))
-		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
-		is_input |= is_same_file(named[i], &output);
-	vector_for_each(path, &inputs->images)
-		is_input |= is_same_file(*path, &output);
-	vector_for_each(path, &call->operands)
-		is_input |= is_same_file(*path, &output);
-	return is_input ?
-		       error_new(PP_EUSAGE, "%s: is an input; give -o another name", output_path) :
-		       NULL;
-}
-
 static struct pp_error *prepare(const struct command *command, struct invocation *call,
-				const struct general_options *general)
+				const struct general_options *general,
+				const struct option_table *tables, size_t table_count)
 {
 	if (command->traits & TAKES_CAPTURE_OPERAND) {
 		size_t allowed = call->capture ? 0 : 1;
@@ -134,7 +105,7 @@ static struct pp_error *prepare(const struct command *command, struct invocation
 		if (call->operands.count)
 			call->capture = call->operands.items[0];
 	}
-	TRY(protect_inputs(call, general->output_path));
+	TRY(overwrite_check(general->output_path, call, tables, table_count));
 	if (general->output_path) {
 		output_deinit(&call->output);
 		TRY(output_open(&call->output, general->output_path));
@@ -188,7 +159,8 @@ static struct pp_error *run_command(const struct command *command, char **argume
 			      command->usage, command->description);
 		options_put_help(&call->output.text, tables, count);
 	} else if (!error) {
-		error = prepare(command, call, &general) ?: command->run(call, settings);
+		error = prepare(command, call, &general, tables, count) ?:
+				command->run(call, settings);
 		if (!error && general.strict)
 			error = check_strict(&call->warnings);
 	}

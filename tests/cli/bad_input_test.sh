@@ -78,3 +78,21 @@ test_output_may_not_replace_an_input() {
 	expect_one_message 'is an input'
 	expect_same $CAPTURE "$T/perf.data"
 }
+
+test_output_may_not_replace_one_side_of_a_diff() {
+	echo 'ffffffff81000000 T _text' | tee "$T/kallsyms" >"$T/kept"
+	run_status 2 postperf diff $CAPTURE $CAPTURE --kallsyms-b "$T/kallsyms" -o "$T/kallsyms"
+	expect_one_message 'is an input'
+	expect_same "$T/kept" "$T/kallsyms"
+	cp $CAPTURE "$T/perf.data" && cp $CAPTURE "$T/perf.data.old"
+	(cd "$T" && run_status 2 postperf diff -o perf.data.old)
+	expect_one_message 'may be an input'
+	expect_same $CAPTURE "$T/perf.data.old"
+}
+
+test_output_may_not_replace_an_image_under_a_root() {
+	cp -R testdata/machines/s390x/root "$T/root"
+	run_status 2 postperf script -i $CAPTURE --symfs "$T/root" -o "$T/root/usr/bin/reader"
+	expect_one_message 'may be an input'
+	expect_same testdata/machines/s390x/root/usr/bin/reader "$T/root/usr/bin/reader"
+}
