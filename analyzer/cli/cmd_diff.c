@@ -27,7 +27,6 @@ struct side {
 };
 
 #define AT(member) offsetof(struct settings, member)
-#define LEAST_FLAME_PERCENT 0.01
 
 /* clang-format off */
 #define SIDE_OPTIONS(side, suffix, letter) \
@@ -136,9 +135,7 @@ static struct pp_error *write_tree(const struct diff_view *view, enum format for
 {
 	struct flame_svg_options svg = { .title = "From A to B: red grew, blue shrank",
 					 .script = flame_svg_script(),
-					 .least_percent = view->least_percent > 0 ?
-								  view->least_percent :
-								  LEAST_FLAME_PERCENT,
+					 .least_percent = view->least_percent,
 					 .is_differential = true };
 	auto_call_tree struct call_tree tree = { 0 };
 	auto_buffer struct buffer subtitle = { 0 };
@@ -163,6 +160,21 @@ static struct pp_error *write_tree(const struct diff_view *view, enum format for
 				    &sink);
 	svg.subtitle = buffer_string(&subtitle);
 	return buffer_check(&subtitle) ?: flame_svg_write(&tree, &svg, &sink);
+}
+
+/* A reader that leaves early, as head does, must not turn a failed --fail-above into a pass. */
+static struct pp_error *write_diff(const struct diff_view *view, enum format format,
+				   struct invocation *call)
+{
+	struct pp_error *error;
+
+	if (format != FORMAT_TABLE)
+		error = write_tree(view, format, &call->output);
+	else
+		error = (call->json ? diff_put_json : diff_put_table)(view, &call->output);
+	if (error && error->code == PP_ESTOPPED)
+		error_free(take(error));
+	return error;
 }
 
 static struct pp_error *check_growth(const struct diff *diff, double limit)
@@ -225,10 +237,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	}
 	pair_events(wanted.sides, &call->warnings);
 	TRY(diff_build(&wanted, &diff));
-	if (format != FORMAT_TABLE)
-		TRY(write_tree(&view, format, &call->output));
-	else
-		TRY((call->json ? diff_put_json : diff_put_table)(&view, &call->output));
+	TRY(write_diff(&view, format, call));
 	return settings->fail_above < 0 ? NULL : check_growth(&diff, settings->fail_above);
 }
 
@@ -243,6 +252,6 @@ const struct command cmd_diff = {
 	.traits = TAKES_IMAGES | TAKES_FILTERS | TAKES_JSON,
 	.options = options,
 	.settings_size = sizeof(struct settings),
-	.defaults = &(const struct settings){ .fail_above = -1 },
+	.defaults = &(const struct settings){ .fail_above = -1, .least_percent = -1 },
 	.run = run,
 };

@@ -36,7 +36,6 @@ struct job {
 };
 
 #define AT(member) offsetof(struct settings, member)
-#define DEFAULT_LEAST_PERCENT 0.01
 
 /* clang-format off */
 static const struct option_spec options[] = {
@@ -107,8 +106,6 @@ static struct pp_error *write_flame_graph(const struct job *job, const struct ca
 					  const struct profile *profile,
 					  const struct perf_event *event)
 {
-	const struct features *features = &job->analysis->capture->features;
-	const char *facts[] = { features->hostname, features->release, features->arch };
 	const struct settings *settings = job->settings;
 	struct flame_svg_options svg = {
 		.title = settings->title ?:
@@ -116,18 +113,14 @@ static struct pp_error *write_flame_graph(const struct job *job, const struct ca
 					   "No samples",
 		.unit = job->weighs_period ? "events" : "samples",
 		.script = flame_svg_script(),
-		.least_percent = settings->least_percent < 0 ? DEFAULT_LEAST_PERCENT :
-							       settings->least_percent,
+		.least_percent = settings->least_percent,
 		.hangs_down = settings->is_inverted,
 	};
 	auto_buffer struct buffer subtitle = { 0 };
 
 	buffer_printf(&subtitle, "%" PRIu64 " samples",
 		      event ? profile->events[event->index].kept.samples : 0);
-	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
-		if (facts[i])
-			buffer_printf(&subtitle, ", %s", facts[i]);
-	}
+	put_machine_facts(&subtitle, &job->analysis->capture->features);
 	svg.subtitle = buffer_string(&subtitle);
 	return buffer_check(&subtitle) ?: flame_svg_write(tree, &svg, &job->sink);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analyzer/cli/views.h"
 #include "formats/base/json.h"
 
 #define WIDEST_IMAGE 32
@@ -22,15 +23,9 @@ static const struct features *features_of(const struct diff_view *view, size_t s
 
 void diff_put_side(struct buffer *out, const struct diff_view *view, size_t side)
 {
-	const struct features *features = features_of(view, side);
-	const char *facts[] = { features->hostname, features->release, features->arch };
-
-	buffer_printf(out, "%c: %" PRIu64 " samples of %s", "AB"[side],
-		      view -> diff -> totals[side].samples, view->options->sides[side].event->name);
-	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
-		if (facts[i])
-			buffer_printf(out, ", %s", facts[i]);
-	}
+	buffer_printf(out, "%c: %" PRIu64 " samples of %s", side ? 'B' : 'A',
+		      view->diff->totals[side].samples, view->options->sides[side].event->name);
+	put_machine_facts(out, features_of(view, side));
 }
 
 static void put_matched(struct buffer *out, const struct diff_entry *entry)

@@ -5,6 +5,8 @@
 
 #include "formats/profile/markup.h"
 
+#define DEFAULT_LEAST_PERCENT 0.01
+
 /* In pixels. */
 #define ROW_HEIGHT 17
 #define HEADER_HEIGHT 56
@@ -38,9 +40,9 @@ static double change_of(const struct painter *painter, const struct call_node *n
 
 static bool is_drawn(const struct painter *painter, const struct call_node *node)
 {
-	double width = width_of(painter, node);
+	double width = width_of(painter, node), least = painter->options->least_percent;
 
-	return !node->parent || (width > 0 && width >= painter->options->least_percent);
+	return !node->parent || (width > 0 && width >= (least < 0 ? DEFAULT_LEAST_PERCENT : least));
 }
 
 static void measure(struct painter *painter)

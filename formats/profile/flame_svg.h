@@ -8,7 +8,7 @@ struct flame_svg_options {
 	const char *title, *subtitle;
 	const char *unit; /* of the weights */
 	const char *script; /* trusted; has no "]]>" */
-	double least_percent; /* narrower frames are left out */
+	double least_percent; /* narrower frames are left out; negative for the default */
 	bool hangs_down;
 	/*
 	 * The weights are of two captures. A frame is as wide as the mean of its two shares, so

@@ -111,6 +111,29 @@ test_differential_flame_graph_shows_both_sides() {
 	EOF
 }
 
+test_percent_limit_of_zero_draws_every_frame() {
+	printf '%s\n' '20000 wide' '1 narrow' | program_capture a /bin/app
+	program_capture b /bin/app <"$T/a.lines"
+	run_diff 0 --format flamegraph
+	out_lacks 'narrow in app'
+	run_diff 0 --format flamegraph --percent-limit 0
+	out_has 'narrow in app'
+}
+
+# The table is far longer than a pipe holds.
+test_reader_that_leaves_early_does_not_hide_a_regression() {
+	awk 'BEGIN { for (i = 0; i < 200; i++) printf "1 f%05000d\n", i }' | program_capture a /bin/app
+	echo '200 grown' | program_capture b /bin/app
+	{
+		status=0
+		postperf diff "$T/a.data" "$T/b.data" --symfs-a "$T/a" --symfs-b "$T/b" --fail-above 1 \
+			2>"$T/err" || status=$?
+		echo $status >"$T/status"
+	} | head -n 1 >"$T/out"
+	expect_equal 3 "$(cat "$T/status")"
+	expect_one_message 'the most: grown, from 0.00% to 100.00%'
+}
+
 test_hostile_names_cannot_reach_the_terminal() {
 	hostile_capture
 	printf '%s\n' '500 line\x0abreak\x1b[31m' | program_capture b /bin/app
