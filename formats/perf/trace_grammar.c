@@ -282,20 +282,28 @@ static bool operand(struct checker *checker)
 	return word.size && !trace_text_is(word, "REC");
 }
 
-/* The library divides constants as it parses, and does not look for zero. */
-static bool is_safe_divisor(struct checker ahead)
+static bool take_nonzero_number(struct checker *checker)
 {
 	size_t parentheses = 0;
 	struct bytes word;
 
-	while (accept(&ahead, "("))
+	while (accept(checker, "("))
 		parentheses++;
-	word = take_word(&ahead);
+	word = take_word(checker);
 	if (trace_text_is(word, "sizeof"))
-		return !parentheses;
-	while (parentheses && accept(&ahead, ")"))
+		return !parentheses && accept(checker, "(") && take_type(checker);
+	while (parentheses && accept(checker, ")"))
 		parentheses--;
 	return !parentheses && word.size && word.data[0] >= '1' && word.data[0] <= '9';
+}
+
+/*
+ * The library divides constants as it parses, and does not look for zero. It also groups operators
+ * of one rank from the right, so that the divisor in x / 2 / 4 is 2 / 4.
+ */
+static bool is_safe_divisor(struct checker ahead)
+{
+	return take_nonzero_number(&ahead) && !is_one_of(peek(&ahead), "*/%");
 }
 
 static bool binary_operator(struct checker *checker)

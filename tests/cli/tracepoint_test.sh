@@ -81,6 +81,15 @@ test_formats_that_would_crash_the_library_list_their_fields() {
 	done
 }
 
+test_a_divisor_that_the_library_would_extend_lists_the_fields() {
+	endian=little
+	for sum in 'REC->count / 2 / 4' '7 % 5 % 5' 'REC->count / (2) * 0' 'REC->count % sizeof(int) / 8' \
+		'REC->count / 4 / 2'; do
+		expect_text "\"%d\", $sum" "$(record 24 0x99)" 'count=24 site=0x99 mac=ARRAY[0a, 0b, 0c, 0d] name=a\x1bb'
+	done
+	expect_text '"%d %d", (REC->count / 2) / 4, REC->count / 2 - 2 * 3' "$(record 24 0)" '3 6'
+}
+
 test_records_that_point_outside_themselves_list_their_fields() {
 	endian=big
 	expect_text '"%s", __get_str(name)' "$(record 1 0 999)" 'count=1 site=0x0 mac=ARRAY[0a, 0b, 0c, 0d] name=[missing]'

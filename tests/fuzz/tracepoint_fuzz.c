@@ -2,12 +2,15 @@
 #include "formats/perf/trace_printer.h"
 #include "tests/fuzz/fuzz.h"
 
-/* libtraceevent drops a token or two when it gives up on a print line, once for each format. */
+/*
+ * libtraceevent drops tokens when it gives up on a print line, once for each format. The whole
+ * library is named, as its parser recurses deeper than a recorded stack reaches.
+ */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void)
 {
-	return "leak:tep_parse_format\n";
+	return "leak:libtraceevent.so\n";
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
