@@ -10,11 +10,13 @@ work=$(realpath "$1")
 mkdir "$work"
 
 # usage: inside ROOT SCRIPT
-# The mounts live in a namespace of their own, so none outlasts the script.
+# The mounts live in a namespace of their own, so none outlasts the script. The caller's CC and the
+# like stay outside.
 inside() {
 	echo "== $1: $2"
 	# shellcheck disable=SC2016 # for the inner shell
-	unshare --mount sh -c 'mount -t proc proc "$0/proc" && mount -t devpts devpts "$0/dev/pts" &&
+	env -i PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/root http_proxy="${http_proxy-}" \
+		unshare --mount sh -c 'mount -t proc proc "$0/proc" && mount -t devpts devpts "$0/dev/pts" &&
 		exec chroot "$0" sh -ec "$1"' "$work/$1" "$2"
 }
 
