@@ -42,7 +42,7 @@ LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(
 
 SOURCES := $(sort $(shell find formats arch-* analyzer -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-ASSETS := $(wildcard $(addprefix analyzer/cli/html/*.,js css html))
+ASSETS := $(wildcard $(addprefix analyzer/views/html/*.,js css html))
 GENERATED_FILES := $(ASSETS:%=$(GENERATED)/%.inc) $(GENERATED)/analyzer/version.h
 
 # Gives the target the text $(1), and leaves its date alone if it has that already.
@@ -74,7 +74,7 @@ $(GENERATED)/analyzer/version.h: Makefile | $(BUILD)/compile-command
 	printf '#define %s "%s"\n' VERSION $(VERSION) \
 		TRACEEVENT_VERSION "$$($(PKG_CONFIG) --modversion libtraceevent 2>/dev/null)" >$@
 
-# An asset as a string literal, for #include "analyzer/cli/html/NAME.js.inc".
+# An asset as a string literal, for #include "analyzer/views/html/NAME.js.inc".
 $(GENERATED)/%.inc: %
 	@mkdir -p $(@D)
 	{ echo '""'; od -An -v -tx1 $< | sed 's/ /\\x/g; s/.*/"&"/'; } >$@

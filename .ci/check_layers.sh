@@ -2,21 +2,22 @@
 # Checks the rules of docs/architecture.md that a compiler cannot. Needs the release build.
 set -eu
 
-# formats <- arch-* <- analyzer <- analyzer/cli, and only one file knows the architectures.
+# Only one file knows the architectures.
 backward_includes() {
 	grep -rn --include='*.[ch]' '^#include "' formats arch-* analyzer | awk -F '[:"]' '
-		function layer(path) {
-			if (path ~ /^formats\//) return 1
-			if (path ~ /^arch-/) return 2
-			if (path ~ /^analyzer\/cli\//) return 4
-			if (path ~ /^analyzer\//) return 3
-			return 5
-		}
-		function top(path) { return substr(path, 1, index(path, "/")) }
-		layer($4) > layer($1) || $4 ~ /\.\.\// ||
-		(layer($4) == 2 && top($4) != top($1) && $1 != "analyzer/architectures.c") {
+		function folder(path) { sub(/\/[^\/]*$/, "", path); return path }
+		NR == FNR { if (!/^#/) rank[$0] = FNR; next }
+		{ from = folder($1); to = folder($4) }
+		!(from in rank) { if (!told[from]++) print from ": is not in .ci/layers.txt"; next }
+		!(to in rank) || rank[to] > rank[from] ||
+		(to ~ /^arch-/ && to != from && $1 != "analyzer/architectures.c") {
 			print $1 ":" $2 ": may not include " $4
-		}'
+		}' .ci/layers.txt -
+}
+
+crowded_folders() {
+	find formats arch-* analyzer -type f | sed 's|/[^/]*$||' | sort | uniq -c |
+		awk '$1 > 34 { print $2 ": holds " $1 " files; split it by job" }'
 }
 
 # usage: calls REGEX WHY FIND_TEST...
@@ -31,6 +32,7 @@ calls() {
 
 found=$(
 	backward_includes
+	crowded_folders
 	calls 'dwfl_.*' 'libdwfl searches the host'
 	calls 'system|popen|fork|vfork|exec[lv]p?e?|posix_spawnp?|dlopen' 'postperf runs nothing else'
 	calls '(__)?v?printf(_chk)?|puts|putchar|perror|stdout|stderr|_?exit|(secure_)?getenv' \

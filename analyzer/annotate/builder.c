@@ -1,6 +1,6 @@
 /* Puts a listing together from its parts. */
 #include "analyzer/annotate/builder.h"
-#include "analyzer/annotate/cold_parts.h"
+#include "analyzer/code/cold_parts.h"
 
 /* Bytes of code in all parts. Each instruction takes some 200 bytes of memory. */
 #define LARGEST_LISTING (16 << 20)

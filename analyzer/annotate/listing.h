@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analyzer/engine/profile.h"
+#include "analyzer/profile/profile.h"
 #include "formats/target/site_table.h"
 
 struct listed_function {

@@ -1,7 +1,7 @@
 /* Finds the functions of a name, opening images that have no samples only if it must. */
 #include "analyzer/annotate/annotator_state.h"
-#include "analyzer/image/demangle.h"
-#include "analyzer/image/suggest.h"
+#include "analyzer/symbols/demangle.h"
+#include "analyzer/symbols/suggest.h"
 
 struct name_search {
 	const char *name;

@@ -1,7 +1,7 @@
 /* Turns an address into what a listing shows for it. */
 #include "analyzer/annotate/builder.h"
-#include "analyzer/image/demangle.h"
 #include "analyzer/image/relocations.h"
+#include "analyzer/symbols/demangle.h"
 
 #define SHORTEST_STRING 2
 #define LONGEST_STRING 48

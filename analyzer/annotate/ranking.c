@@ -1,6 +1,6 @@
 /* Which function a sample counts for, and the sampled functions from hottest to coldest. */
 #include "analyzer/annotate/annotator_state.h"
-#include "analyzer/annotate/cold_parts.h"
+#include "analyzer/code/cold_parts.h"
 #include "formats/base/keyed_sort.h"
 
 struct pp_error *annotator_function_at(const struct place *place, struct listed_function *out)

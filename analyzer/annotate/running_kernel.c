@@ -1,7 +1,7 @@
 #include "analyzer/annotate/running_kernel.h"
 
 #include "analyzer/architectures.h"
-#include "analyzer/engine/saved_kcore.h"
+#include "analyzer/session/saved_kcore.h"
 #include "formats/base/keyed_sort.h"
 
 /* A record's lengths have 16 bits. */

@@ -1,7 +1,7 @@
 /* The kernel's code as it really ran: the capture's kcore, and the TEXT_POKE records over it. */
 #pragma once
 
-#include "analyzer/engine/analysis.h"
+#include "analyzer/session/analysis.h"
 #include "formats/kernel/kcore.h"
 
 struct placed_poke {

@@ -1,6 +1,6 @@
 /* Marks the instructions that a kernel's own tables say it may patch. */
 #include "analyzer/annotate/builder.h"
-#include "analyzer/image/kernel_tables.h"
+#include "analyzer/code/kernel_tables.h"
 
 /* Two no-ops that hold a pointer may come before a function whose ftrace site they announce. */
 #define PREFIX_SIZE 8

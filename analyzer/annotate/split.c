@@ -1,6 +1,6 @@
 /* Cuts a part's bytes into instructions and data, in step with its symbols. */
 #include "analyzer/annotate/builder.h"
-#include "analyzer/annotate/code_marks.h"
+#include "analyzer/code/code_marks.h"
 
 /* What is known of each byte. The low bits are the size of the data items that it is part of. */
 enum {

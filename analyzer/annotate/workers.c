@@ -3,7 +3,7 @@
 
 #include "analyzer/annotate/annotator_state.h"
 #include "analyzer/annotate/builder.h"
-#include "formats/base/thread.h"
+#include "formats/base/threads/thread.h"
 
 struct batch {
 	struct annotator *annotator;

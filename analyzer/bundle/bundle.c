@@ -1,7 +1,7 @@
 #include "analyzer/bundle/bundle.h"
 
-#include "analyzer/engine/profile.h"
-#include "analyzer/kernel/kernel_map.h"
+#include "analyzer/kernel/space/kernel_map.h"
+#include "analyzer/profile/profile.h"
 #include "formats/base/spool.h"
 
 static const char *const code_owners[] = {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/bundle/bundle_writer.h"
-#include "analyzer/engine/analysis.h"
+#include "analyzer/session/analysis.h"
 
 struct bundle_options {
 	bool symbols_only;

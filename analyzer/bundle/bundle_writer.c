@@ -1,11 +1,11 @@
 #include "analyzer/bundle/bundle_writer.h"
 
-#include "analyzer/image/bundle_manifest.h"
 #include "analyzer/image/reduced_image.h"
-#include "analyzer/image/search/locator_state.h"
+#include "analyzer/locate/locator_state.h"
+#include "analyzer/locate/roots/bundle_manifest.h"
 #include "formats/archive/archive_reader.h"
 #include "formats/archive/checksum.h"
-#include "formats/base/lock.h"
+#include "formats/base/threads/lock.h"
 
 #define QUICK_LEVEL 3
 #define TIGHT_LEVEL 12

@@ -1,7 +1,7 @@
 /* Packs a capture with the files that the locator has used for it so far. */
 #pragma once
 
-#include "analyzer/image/locator.h"
+#include "analyzer/locate/locator.h"
 #include "formats/archive/archive_writer.h"
 #include "formats/perf/capture_files.h"
 

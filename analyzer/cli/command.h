@@ -3,7 +3,7 @@
 
 #include "analyzer/cli/options.h"
 #include "analyzer/cli/output.h"
-#include "analyzer/engine/filter_options.h"
+#include "analyzer/session/filter_options.h"
 #include "formats/base/warnings.h"
 
 /* The shared options that a command takes. */

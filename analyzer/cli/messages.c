@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "formats/base/blob.h"
-#include "formats/base/lock.h"
+#include "formats/base/threads/lock.h"
 
 #define QUIET_MS 1000
 #define REDRAW_MS 100

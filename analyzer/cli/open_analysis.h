@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/cli/command.h"
-#include "analyzer/engine/analysis.h"
+#include "analyzer/session/analysis.h"
 
 static inline must_check struct pp_error *open_analysis(struct invocation *call,
 							struct analysis **out)

@@ -48,8 +48,8 @@ void put_machine_facts(struct buffer *out, const struct features *features)
 const char *flame_svg_script(void)
 {
 	return
-#include "analyzer/cli/html/matcher.js.inc"
+#include "analyzer/views/html/matcher.js.inc"
 /* then, using it */
-#include "analyzer/cli/html/flame_svg.js.inc"
+#include "analyzer/views/html/flame_svg.js.inc"
 		;
 }

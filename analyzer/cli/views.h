@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/cli/output.h"
-#include "analyzer/report/stack_tree.h"
+#include "analyzer/profile/stack_tree.h"
 #include "formats/profile/sink.h"
 
 struct sink output_sink(struct output *output);

@@ -1,6 +1,6 @@
 #include "analyzer/doctor/build_id_list.h"
 
-#include "analyzer/engine/profile.h"
+#include "analyzer/profile/profile.h"
 
 typedef VECTOR(const struct object *) object_vector;
 

@@ -1,7 +1,7 @@
 /* The build ids that a capture asks for. */
 #pragma once
 
-#include "analyzer/engine/analysis.h"
+#include "analyzer/session/analysis.h"
 
 struct build_id_row {
 	const char *path; /* as recorded */

@@ -1,7 +1,7 @@
 #include "analyzer/doctor/diagnosis.h"
 
 #include "analyzer/doctor/recording.h"
-#include "analyzer/engine/profile.h"
+#include "analyzer/profile/profile.h"
 
 const char *image_status_name(enum image_status status)
 {

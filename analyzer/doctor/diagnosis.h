@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/doctor/requests.h"
-#include "analyzer/engine/analysis.h"
+#include "analyzer/session/analysis.h"
 
 struct recording_problem {
 	const char *id; /* a fixed word, for scripts */

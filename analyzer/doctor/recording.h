@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/doctor/diagnosis.h"
-#include "analyzer/kernel/kernel_map.h"
+#include "analyzer/kernel/space/kernel_map.h"
 
 /* Fills ->problems, once the walk is done and ->images is filled. */
 must_check struct pp_error *find_recording_problems(const struct analysis *analysis,

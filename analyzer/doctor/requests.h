@@ -1,7 +1,7 @@
 /* What to ask the sender of a capture for, as commands that they can paste. */
 #pragma once
 
-#include "analyzer/image/image_account.h"
+#include "analyzer/locate/image_account.h"
 
 /* Each is NULL where it does not apply. */
 struct request {

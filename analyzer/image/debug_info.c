@@ -1,7 +1,7 @@
 #include "analyzer/image/debug_info.h"
 
-#include "formats/base/lock.h"
 #include "formats/base/text.h"
+#include "formats/base/threads/lock.h"
 
 static void destroy_debug_info(void *value)
 {

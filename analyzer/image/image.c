@@ -2,8 +2,8 @@
 
 #include "analyzer/architectures.h"
 #include "analyzer/image/plt_symbols.h"
-#include "formats/base/decompress.h"
-#include "formats/base/lock.h"
+#include "formats/base/threads/lock.h"
+#include "formats/compress/decompress.h"
 
 struct image_attachment {
 	const struct image_extension *extension;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analyzer/image/symtab.h"
+#include "analyzer/symbols/symtab.h"
 #include "formats/base/arena.h"
 #include "formats/target/arch.h"
 

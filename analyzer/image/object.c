@@ -1,6 +1,6 @@
 #include "analyzer/image/object.h"
 
-#include "formats/base/lock.h"
+#include "formats/base/threads/lock.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 

@@ -1,7 +1,7 @@
 #include "analyzer/image/relocations.h"
 
 #include "formats/base/keyed_sort.h"
-#include "formats/base/lock.h"
+#include "formats/base/threads/lock.h"
 
 struct relocation_list {
 	VECTOR(struct relocation) sorted;

@@ -1,6 +1,6 @@
 /* The public library's view of a capture: its samples, addresses and maps. */
 #include "analyzer/annotate/annotator.h"
-#include "analyzer/kernel/kernel_map.h"
+#include "analyzer/kernel/space/kernel_map.h"
 #include "analyzer/library/handles.h"
 
 struct postperf_error *postperf_capture_open(struct postperf_session *session, const char *path,

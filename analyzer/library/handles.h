@@ -1,8 +1,8 @@
 /* What stands behind the public library's handles. */
 #pragma once
 
-#include "analyzer/engine/profile.h"
-#include "analyzer/include/postperf.h"
+#include "analyzer/library/postperf.h"
+#include "analyzer/profile/profile.h"
 
 struct postperf_session {
 	struct inputs inputs;

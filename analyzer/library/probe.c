@@ -1,7 +1,7 @@
 /* The public library's kprobe definitions. */
 #include "analyzer/library/handles.h"
 #include "analyzer/probe/definitions.h"
-#include "analyzer/probe/target.h"
+#include "analyzer/probe/target/target.h"
 
 static struct pp_error *define(struct probe_target *target, const struct probe_spec *spec,
 			       postperf_definition_fn *visit, void *context)

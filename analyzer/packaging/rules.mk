@@ -29,7 +29,7 @@ $(LIBRARY): $(filter-out $(BUILD)/analyzer/cli/%,$(OBJECTS)) analyzer/library/ex
 INSTALLED = \
 	755:$(BUILD)/bin/postperf:$(BINDIR)/postperf \
 	644:$(LIBRARY):$(LIBDIR)/$(SONAME) \
-	644:analyzer/include/postperf.h:$(INCLUDEDIR)/postperf.h \
+	644:analyzer/library/postperf.h:$(INCLUDEDIR)/postperf.h \
 	644:$(BUILD)/share/postperf.man:$(DATADIR)/man/man1/postperf.1 \
 	644:$(BUILD)/share/postperf.bash:$(DATADIR)/bash-completion/completions/postperf \
 	644:$(BUILD)/share/postperf.zsh:$(ZSHDIR)/_postperf \

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "analyzer/image/source_lines.h"
-#include "analyzer/probe/site_rules.h"
-#include "analyzer/probe/target.h"
+#include "analyzer/probe/sites/site_rules.h"
+#include "analyzer/probe/target/target.h"
 
 #define DEFAULT_GROUP "probe"
 

@@ -1,7 +1,7 @@
 /* Lines for kprobe_events, and the sites that get none. */
 #pragma once
 
-#include "analyzer/probe/arguments.h"
+#include "analyzer/probe/arguments/arguments.h"
 
 struct probe_definition {
 	struct probe_point point; /* if it is refused, the rest is not set */

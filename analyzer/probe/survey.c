@@ -1,11 +1,11 @@
 #include "analyzer/probe/survey.h"
 
-#include "analyzer/probe/absence.h"
-#include "analyzer/probe/line_points.h"
-#include "analyzer/probe/site_rules.h"
-#include "analyzer/probe/symbol_names.h"
-#include "analyzer/probe/target.h"
-#include "formats/dwarf/types.h"
+#include "analyzer/probe/sites/absence.h"
+#include "analyzer/probe/sites/line_points.h"
+#include "analyzer/probe/sites/site_rules.h"
+#include "analyzer/probe/target/target.h"
+#include "analyzer/symbols/symbol_names.h"
+#include "formats/ctype/types.h"
 
 static int compare_functions(const void *left, const void *right)
 {

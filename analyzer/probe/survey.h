@@ -1,7 +1,7 @@
 /* Looking around before a probe is written: functions, lines and variables. */
 #pragma once
 
-#include "analyzer/probe/arguments.h"
+#include "analyzer/probe/arguments/arguments.h"
 
 struct surveyed_function {
 	struct probe_image *image;

@@ -1,6 +1,6 @@
 #include "analyzer/report/report.h"
 
-#include "analyzer/report/classes.h"
+#include "analyzer/profile/classes.h"
 
 #define IDENTITY_SIZE 3
 #define ROWS_PER_STEP ((ptrdiff_t)2) /* of look_ahead() */

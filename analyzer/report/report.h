@@ -1,7 +1,7 @@
 /* A profile as the tables of `perf report`: one line for each value of the sort keys. */
 #pragma once
 
-#include "analyzer/report/sort_keys.h"
+#include "analyzer/profile/sort_keys.h"
 
 #define MOST_SORT_KEYS 16
 

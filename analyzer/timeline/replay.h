@@ -1,7 +1,7 @@
 /* Plays a capture's sideband, in order, into the timeline and the kernel's address space. */
 #pragma once
 
-#include "analyzer/kernel/kernel_space.h"
+#include "analyzer/kernel/space/kernel_space.h"
 #include "analyzer/timeline/timeline.h"
 
 struct replay_targets {

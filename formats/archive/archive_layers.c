@@ -5,7 +5,7 @@
 #include <zstd.h>
 
 #include "formats/archive/archive_headers.h"
-#include "formats/base/decompress.h"
+#include "formats/compress/decompress.h"
 
 #define XZ_MOST_THREADS 8
 #define ZSTD_LARGEST_WINDOW_LOG 27

@@ -6,7 +6,7 @@
 
 #include "formats/archive/archive_headers.h"
 #include "formats/archive/archive_layers.h"
-#include "formats/base/decompress.h"
+#include "formats/compress/decompress.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 #define MOST_NAME_BYTES (UINT64_C(256) << 20)

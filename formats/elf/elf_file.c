@@ -3,8 +3,8 @@
 #include <gelf.h>
 
 #include "formats/base/cursor.h"
-#include "formats/base/lock.h"
 #include "formats/base/text.h"
+#include "formats/base/threads/lock.h"
 
 /* Made-up addresses start above 0, which DWARF uses for discarded code, and never touch. */
 #define FIRST_LINK_ADDR 0x10000

@@ -1,7 +1,7 @@
 /* Opens a capture's files in turn, and says what is wrong with them. */
 #include <inttypes.h>
 
-#include "formats/base/decompress.h"
+#include "formats/compress/decompress.h"
 #include "formats/perf/reading.h"
 
 static struct pp_error *not_a_capture(struct bytes contents)

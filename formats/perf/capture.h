@@ -10,8 +10,8 @@
 #include "formats/perf/capture_files.h"
 #include "formats/perf/features.h"
 #include "formats/perf/sample.h"
-#include "formats/perf/simpleperf.h"
-#include "formats/perf/tracepoints.h"
+#include "formats/simpleperf/simpleperf.h"
+#include "formats/tracepoint/tracepoints.h"
 
 /* A place in the one order of all records. */
 struct moment {

@@ -1,5 +1,5 @@
 /* The first pass: reads each record's header and time, and nothing more of a sample. */
-#include "formats/base/decompress.h"
+#include "formats/compress/decompress.h"
 #include "formats/perf/reading.h"
 #include "formats/perf/sample_runs.h"
 

@@ -1,6 +1,6 @@
 #include "formats/perf/sample_runs.h"
 
-#include "formats/base/thread.h"
+#include "formats/base/threads/thread.h"
 #include "formats/perf/reading.h"
 
 #define LEAST_SHARE ((size_t)8 << 20) /* of the stream, that is worth a thread */

@@ -92,7 +92,7 @@ test_uninstall_removes_all_that_install_put() {
 
 test_library_exports_just_what_its_header_declares() {
 	run_make install DESTDIR="$T/stage" PREFIX=/usr
-	grep -v '^ *\(/\*\|\*\)' analyzer/include/postperf.h | grep -o 'postperf_[a-z_]*(' | tr -d '(' |
+	grep -v '^ *\(/\*\|\*\)' analyzer/library/postperf.h | grep -o 'postperf_[a-z_]*(' | tr -d '(' |
 		grep -v '_fn$' | sort >"$T/declared"
 	expect_has "$T/declared" postperf_capture_open
 	nm -D --defined-only "$T/stage/usr/lib/libpostperf.so" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }' |

@@ -1,5 +1,5 @@
 /* An archive or a bundle given as the capture, and then searched as images. */
-#include "analyzer/image/capture_archive.h"
+#include "analyzer/locate/capture_archive.h"
 #include "tests/fuzz/fuzz.h"
 
 static struct pp_error *ignore_module(void *context, const char *name, struct elf_file *file)

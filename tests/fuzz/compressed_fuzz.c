@@ -1,5 +1,5 @@
 /* gzip, xz and zstd. A sound stream must expand to the same bytes when it comes in pieces. */
-#include "formats/base/decompress.h"
+#include "formats/compress/decompress.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/recipe.h"
 

@@ -1,6 +1,6 @@
 /* Lists an ELF file's functions: its relocations, site tables and code, as text and as JSON. */
 #include "analyzer/annotate/annotator.h"
-#include "analyzer/cli/listing_text.h"
+#include "analyzer/views/listing/listing_text.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MOST_FUNCTIONS 16

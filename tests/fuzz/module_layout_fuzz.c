@@ -1,6 +1,6 @@
 /* A module file, laid out by each loader and weighed as a guess. */
 #include "analyzer/architectures.h"
-#include "analyzer/kernel/module_match.h"
+#include "analyzer/kernel/infer/module_match.h"
 #include "tests/fuzz/fuzz.h"
 
 #define BASE 0x10000000

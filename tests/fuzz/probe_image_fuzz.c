@@ -1,6 +1,6 @@
 /* A vmlinux or module as probes see it: copies, lines, types, locations and site tables. */
 #include "analyzer/probe/definitions.h"
-#include "analyzer/probe/target.h"
+#include "analyzer/probe/target/target.h"
 #include "formats/kernel/kprobe_syntax.h"
 #include "tests/fuzz/fuzz.h"
 

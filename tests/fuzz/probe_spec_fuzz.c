@@ -1,7 +1,7 @@
 /* A probe's specification, as a point with arguments and as a range of lines. */
 #include "analyzer/probe/definitions.h"
 #include "analyzer/probe/survey.h"
-#include "analyzer/probe/target.h"
+#include "analyzer/probe/target/target.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

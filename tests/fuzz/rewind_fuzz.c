@@ -1,5 +1,5 @@
 /* The input is an ELF file, in whose functions samples are rewound. */
-#include "analyzer/image/rewind.h"
+#include "analyzer/rewind/rewind.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MOST_SYMBOLS 32

@@ -1,5 +1,5 @@
 /* The input is each of simpleperf's features, and a run of its records, in a capture with maps. */
-#include "analyzer/image/embedded_symbols.h"
+#include "analyzer/locate/embedded_symbols.h"
 #include "formats/perf/capture.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,5 +1,5 @@
 /* A format, a NUL, then a record; and the whole input as a capture's tracing data. */
-#include "formats/perf/trace_printer.h"
+#include "formats/tracepoint/trace_printer.h"
 #include "tests/fuzz/fuzz.h"
 
 /*

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "analyzer/architectures.h"
-#include "analyzer/kernel/kernel_space.h"
+#include "analyzer/kernel/space/kernel_space.h"
 #include "tests/support/random.h"
 #include "tests/support/unit.h"
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analyzer/engine/walk.h"
+#include "analyzer/walk/walk.h"
 #include "tests/support/capture_builder.h"
 #include "tests/support/recipe.h"
 

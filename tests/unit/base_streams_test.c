@@ -5,7 +5,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "formats/base/decompress.h"
+#include "formats/compress/decompress.h"
 #include "tests/support/random.h"
 #include "tests/support/unit.h"
 

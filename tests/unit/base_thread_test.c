@@ -1,6 +1,6 @@
 #include <sched.h>
 
-#include "formats/base/thread.h"
+#include "formats/base/threads/thread.h"
 #include "tests/support/unit.h"
 
 static void *read_affinity(void *cpus)

@@ -1,5 +1,5 @@
 /* The expected names are those of c++filt -p, less Rust's hashes. */
-#include "analyzer/image/demangle.h"
+#include "analyzer/symbols/demangle.h"
 #include "tests/support/unit.h"
 
 /* A NULL @expected means that the name is left alone. */

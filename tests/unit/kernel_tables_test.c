@@ -1,4 +1,4 @@
-#include "analyzer/image/kernel_tables.h"
+#include "analyzer/code/kernel_tables.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/unit.h"
 

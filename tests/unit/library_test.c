@@ -1,7 +1,7 @@
 /* The public library, against the addresses that objdump gave for the s390x machine. */
 #include <inttypes.h>
 
-#include "analyzer/include/postperf.h"
+#include "analyzer/library/postperf.h"
 #include "tests/support/capture_builder.h"
 #include "tests/support/unit.h"
 

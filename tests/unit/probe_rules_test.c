@@ -1,6 +1,6 @@
 /* Encodings are from the GNU assembler. */
 #include "analyzer/architectures.h"
-#include "analyzer/probe/symbol_names.h"
+#include "analyzer/symbols/symbol_names.h"
 #include "formats/kernel/kprobe_syntax.h"
 #include "formats/target/probe_rules.h"
 #include "tests/support/unit.h"

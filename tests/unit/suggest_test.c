@@ -1,4 +1,4 @@
-#include "analyzer/image/suggest.h"
+#include "analyzer/symbols/suggest.h"
 #include "tests/support/unit.h"
 
 static void assert_suggested(const char *wanted, const char *expected)

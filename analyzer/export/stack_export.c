@@ -1,0 +1,254 @@
+#include "analyzer/export/stack_export.h"
+
+#include "analyzer/profile/classes.h"
+#include "analyzer/profile/frame_labels.h"
+#include "analyzer/profile/stack_tree.h"
+#include "formats/profile/numbering.h"
+
+#define TASK_CLOCK 1 /* the software event after cpu-clock */
+
+/* Everything is numbered as it is first met, in an order that does not depend on scheduling. */
+struct exporter {
+	struct analysis *analysis;
+	const struct stack_export_options *options;
+	struct stack_set *set;
+	struct numbering images, tasks, events;
+	struct class_table functions, paths;
+	VECTOR(uint32_t) location_of_frame; /* by frame->id, plus 1; or 0 */
+	VECTOR(uint64_t) path; /* the frames of the sample at hand */
+	struct buffer name;
+};
+
+static struct pp_error *add_image(struct exporter *exporter, const struct frame *frame,
+				  struct stack_location *location)
+{
+	const struct object *object = frame->place.object;
+	struct stack_image *image;
+
+	location->image = NO_INDEX;
+	if (!object)
+		return NULL;
+	TRY(numbering_add(&exporter->images, (uintptr_t)object, &location->image));
+	if (location->image == exporter->set->images.count)
+		TRY(vector_push(&exporter->set->images,
+				(struct stack_image){ object->name, object->short_name,
+						      object->build_id,
+						      .is_file = !object_in_kernel(object),
+						      .lowest = UINT64_MAX }));
+	image = &exporter->set->images.items[location->image];
+	if (!image->build_id.size && frame->place.image)
+		image->build_id = frame->place.image->build_id;
+	image->has_lines |= frame->source.count > 0;
+	image->lowest = MIN(image->lowest, location->address);
+	image->highest = MAX(image->highest, location->address);
+	return NULL;
+}
+
+static struct pp_error *add_line(struct exporter *exporter, const struct frame *frame, size_t level,
+				 uint32_t image, struct stack_line *out)
+{
+	const struct source_frame *source = level < frame->source.count && frame->function ?
+						    &frame->source.frames[level] :
+						    &(struct source_frame){ 0 };
+	bool is_inlined = level + 1 < frame_level_count(frame);
+	struct string_pool *strings = &exporter->set->storage;
+	struct stack_function function = { .file = source->file, .image = image };
+
+	exporter->name.size = 0;
+	frame_put_label(&exporter->name, frame, level, exporter->analysis->frames.demangles);
+	function.name = string_pool_intern(strings, buffer_string(&exporter->name), SIZE_MAX);
+	if (!function.name || exporter->name.failed)
+		return error_no_memory();
+	if (frame->function)
+		function.linkage_name =
+			is_inlined ? source->linkage_name : frame->place.symbol->name;
+	out->line = source->line;
+	TRY(class_of(&exporter->functions,
+		     (uint64_t[]){ (uintptr_t)function.name, (uintptr_t)function.file, image,
+				   is_inlined },
+		     4, &out->function));
+	return out->function < exporter->set->functions.count ?
+		       NULL :
+		       vector_push(&exporter->set->functions, function);
+}
+
+/* A program starts at its file's first byte, and the kernel or a module at its first function. */
+static void set_offsets(const struct frame *frame, struct stack_location *location)
+{
+	const struct place *place = &frame->place;
+	uint64_t offset = frame->addr;
+
+	location->offset = location->symbol_offset = NO_OFFSET;
+	if (!place->object)
+		return;
+	if (object_in_kernel(place->object)) {
+		if (!place->image || !place->image->symbols.symbols.count)
+			return;
+		offset = place->link_addr - place->image->symbols.symbols.items[0].addr;
+	}
+	location->offset = offset - place->is_return;
+	if (place->symbol) {
+		location->symbol_offset = offset - place->offset;
+		location->symbol_size = place->symbol->size;
+	}
+}
+
+static struct pp_error *add_location(struct exporter *exporter, const struct frame *frame)
+{
+	size_t levels = frame_level_count(frame);
+	size_t count = exporter->options->with_inlines ? levels : 1;
+	struct stack_line *lines =
+		arena_array(&exporter->set->storage.arena, count, sizeof(*lines));
+	struct stack_location location = { .address = frame->addr - frame->place.is_return,
+					   .kind = frame_code_kind(frame),
+					   .lines = lines,
+					   .line_count = count };
+
+	if (!lines)
+		return error_no_memory();
+	set_offsets(frame, &location);
+	TRY(add_image(exporter, frame, &location));
+	for (size_t i = 0; i < count; i++)
+		TRY(add_line(exporter, frame, levels - count + i, location.image, &lines[i]));
+	TRY(vector_push(&exporter->set->locations, location));
+	exporter->location_of_frame.items[frame->id] = (uint32_t)exporter->set->locations.count;
+	return NULL;
+}
+
+static struct pp_error *add_path(struct exporter *exporter, const struct profile_row *row,
+				 uint32_t *out)
+{
+	uint32_t *locations;
+
+	TRY(vector_reserve(&exporter->path, row->depth));
+	for (size_t i = 0; i < row->depth; i++) {
+		const struct frame *frame = row_frame(row, i);
+
+		while (exporter->location_of_frame.count <= frame->id)
+			TRY(vector_push(&exporter->location_of_frame, 0));
+		if (!exporter->location_of_frame.items[frame->id])
+			TRY(add_location(exporter, frame));
+		exporter->path.items[i] = exporter->location_of_frame.items[frame->id] - 1;
+	}
+	TRY(class_of(&exporter->paths, exporter->path.items, row->depth, out));
+	if (*out < exporter->set->paths.count)
+		return NULL;
+	locations = arena_array(&exporter->set->storage.arena, row->depth, sizeof(*locations));
+	if (!locations)
+		return error_no_memory();
+	for (size_t i = 0; i < row->depth; i++)
+		locations[i] = (uint32_t)exporter->path.items[i];
+	return vector_push(&exporter->set->paths, (struct stack_path){ locations, row->depth });
+}
+
+static struct pp_error *add_sample(struct exporter *exporter, const struct profile_row *row,
+				   uint64_t time)
+{
+	struct stack_sample sample = { .cpu = row->cpu,
+				       .time = time,
+				       .count = row->weight.samples,
+				       .period = row->weight.period };
+	struct stack_set *set = exporter->set;
+
+	if (set->samples.count == NO_INDEX)
+		return error_new(PP_ELIMIT,
+				 "%s: has too many samples to export; narrow them with --time",
+				 exporter->analysis->capture->name);
+	TRY(add_path(exporter, row, &sample.path));
+	TRY(numbering_add(&exporter->events, row->event->index, &sample.event));
+	TRY(numbering_add(&exporter->tasks, (uintptr_t)row->task, &sample.task));
+	if (sample.task == set->tasks.count)
+		TRY(vector_push(&set->tasks, (struct stack_task){ row->task->comm, row->task->pid,
+								  row->task->tid }));
+	return vector_push(&set->samples, sample);
+}
+
+static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample,
+				     struct buffer *out)
+{
+	struct profile_row row = { sample->event, sample->task, sample->leaf,
+				   .cpu = sample->raw->cpu, .weight = { 1, sample->period } };
+	struct exporter *exporter = context;
+	const struct stack_set *set = exporter->set;
+	uint64_t time = sample->raw->time;
+
+	(void)worker, (void)out;
+	for (size_t i = 0; i < ARRAY_SIZE(row.parts); i++) {
+		row.parts[i] = sample->parts[i] ? &sample->parts[i]->stack : NULL;
+		row.depth += row.parts[i] ? (uint32_t)row.parts[i]->depth : 0;
+	}
+	row.depth = (uint32_t)MIN(row.depth, exporter->options->max_stack ?: SIZE_MAX);
+	/* Without times, samples are set a millisecond apart in the order of the file. */
+	if (!exporter->analysis->capture->events.all_timed)
+		time = set->first_time + set->samples.count * 1000000;
+	return add_sample(exporter, &row, time);
+}
+
+static struct pp_error *describe(struct exporter *exporter, const struct profile *profile)
+{
+	const struct capture *capture = exporter->analysis->capture;
+	struct stack_set *set = exporter->set;
+	const struct perf_event *event = NULL;
+	uint32_t number;
+
+	set->host = capture->features.hostname;
+	set->release = capture->features.release;
+	set->arch = capture->features.arch;
+	set->cpu_description = capture->features.cpu_description;
+	set->cpu_count = capture->features.cpus_online;
+	set->first_time = capture->totals.first_sample_time;
+	set->last_time = MAX(capture->totals.last_sample_time, set->first_time);
+	while ((event = profile_next_event(profile, event))) {
+		struct weight kept = profile->events[event->index].kept;
+		bool is_clock =
+			event->attr.type == EVENT_SOFTWARE && event->attr.config <= TASK_CLOCK;
+
+		TRY(numbering_add(&exporter->events, event->index, &number));
+		TRY(vector_push(&set->events, (struct stack_event){ event->name, is_clock,
+								    kept.samples, kept.period }));
+	}
+	return NULL;
+}
+
+static void exporter_deinit(struct exporter *exporter)
+{
+	numbering_deinit(&exporter->images);
+	numbering_deinit(&exporter->tasks);
+	numbering_deinit(&exporter->events);
+	class_table_deinit(&exporter->functions);
+	class_table_deinit(&exporter->paths);
+	vector_deinit(&exporter->location_of_frame);
+	vector_deinit(&exporter->path);
+	buffer_deinit(&exporter->name);
+}
+
+struct pp_error *stack_export(struct analysis *analysis, const struct stack_export_options *options,
+			      struct stack_set *out)
+{
+	/* Where each sample is kept, the profile serves to meet every frame and event beforehand.
+	 */
+	const struct profile_options wanted = { .filter = options->filter,
+						.by_thread = !options->keeps_each_sample,
+						.by_cpu = !options->keeps_each_sample,
+						.by_stack = true,
+						.in_any_order = options->keeps_each_sample,
+						.max_stack = options->max_stack };
+	cleanup(exporter_deinit) struct exporter exporter = { analysis, options, out };
+	auto_profile struct profile *profile = NULL;
+
+	TRY(profile_build(analysis, &wanted, &profile));
+	if (options->with_lines)
+		TRY(frames_find_sources(&analysis->frames, SOURCE_WITH_INLINES,
+					analysis->warnings));
+	TRY(describe(&exporter, profile));
+	if (options->keeps_each_sample)
+		return analysis_walk(analysis, &(struct walk){ .filter = options->filter,
+							       .wants_chains = true,
+							       .in_one_thread = true,
+							       .in_time_order = true,
+							       .context = &exporter,
+							       .visit = visit_sample });
+	vector_for_each(row, &profile->rows)
+		TRY(add_sample(&exporter, row, 0));
+	return NULL;
+}

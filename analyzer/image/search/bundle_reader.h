@@ -1,8 +1,0 @@
-/* Opens an unpacked archive as a bundle, if it is one. */
-#pragma once
-
-#include "analyzer/image/search/locator_state.h"
-
-/* Checks every file against the manifest, and restores how each was given. */
-must_check struct pp_error *bundle_adopt(struct locator *locator, struct shelf *shelf,
-					 struct inputs *inputs);

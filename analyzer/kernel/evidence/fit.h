@@ -1,0 +1,31 @@
+/* How well the samples agree with an image at some address. */
+#pragma once
+
+#include "analyzer/code/code_sites.h"
+#include "analyzer/kernel/evidence/evidence.h"
+#include "analyzer/kernel/loader/module_layout.h"
+
+/* Counts of distinct addresses. */
+struct fit {
+	unsigned int returns, returns_after_call;
+	unsigned int samples, samples_on_instruction;
+};
+
+enum verdict {
+	FIT_UNDECIDED,
+	FIT_CONFIRMED,
+	FIT_CONTRADICTED
+};
+
+/* Each adds what the addresses in the image's code say. */
+must_check struct pp_error *fit_kernel(const struct evidence *evidence, const struct image *image,
+				       uint64_t slide, struct fit *fit);
+must_check struct pp_error *fit_module(const struct evidence *evidence, const struct image *image,
+				       const struct module_layout *layout, struct fit *fit);
+
+/* In tenths of a bit, how much likelier the counts are for the right code than for any other. */
+int64_t fit_weight(const struct fit *fit, const struct kernel_rules *rules);
+enum verdict fit_verdict(const struct fit *fit, const struct kernel_rules *rules);
+
+/* "3 of 40 return addresses follow a call, and …"; NULL if memory runs out. */
+const char *fit_describe(const struct fit *fit, struct arena *arena);

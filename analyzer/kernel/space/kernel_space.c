@@ -1,0 +1,360 @@
+/* Takes in the records. The answers are in resolve.c. */
+#include "analyzer/kernel/space/space.h"
+
+#include "formats/base/keyed_sort.h"
+#include "formats/base/threads/lock.h"
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+/* How far past its start a module may reach, and how far its GOT and PLT may lie before it. */
+#define LARGEST_MODULE (UINT64_C(64) << 20)
+#define LARGEST_LEADING_AREA (UINT64_C(256) << 10)
+
+struct pp_error *kernel_space_create(const struct kernel_context *context,
+				     struct kernel_space **out)
+{
+	struct kernel_space *space = calloc(1, sizeof(*space));
+
+	if (!space)
+		return error_no_memory();
+	space->context = *context;
+	space->rules = kernel_rules_of(context->target.arch);
+	pthread_mutex_init(&space->lock, NULL);
+	*out = space;
+	return NULL;
+}
+
+void kernel_space_destroy(struct kernel_space *space)
+{
+	if (!space)
+		return;
+	vector_for_each(module, &space->modules)
+		module_deinit(*module);
+	vector_deinit(&space->modules);
+	hash_table_deinit(&space->modules_by_name);
+	hash_table_deinit(&space->core.globals);
+	vector_deinit(&space->build_ids);
+	vector_deinit(&space->pokes);
+	range_history_deinit(&space->ksymbols);
+	range_history_deinit(&space->recorded);
+	range_history_deinit(&space->inferred);
+	saved_deinit(&space->saved);
+	evidence_deinit(&space->evidence);
+	arena_deinit(&space->arena);
+	pthread_mutex_destroy(&space->lock);
+	free(space);
+}
+
+static bool is_kernel_path(const char *path)
+{
+	return text_starts_with(path, "[kernel.") ||
+	       text_starts_with(text_basename(path), "vmlinu");
+}
+
+static bool is_module_path(const char *path)
+{
+	return !is_kernel_path(path) && (path[0] == '[' || strstr(text_basename(path), ".ko"));
+}
+
+struct pp_error *kernel_space_add_build_id(struct kernel_space *space,
+					   const struct kernel_build_id *entry)
+{
+	const char *name = is_module_path(entry->path) ?
+				   module_name_of(&space->arena, entry->path) :
+				   KERNEL_PATH;
+
+	if (!name)
+		return error_no_memory();
+	if (!is_module_path(entry->path) && !is_kernel_path(entry->path))
+		return NULL;
+	return vector_push(&space->build_ids, (struct kernel_build_id){ name, entry->build_id });
+}
+
+/* What the header says of @name; none if it says two things. */
+static struct build_id listed_build_id(const struct kernel_space *space, const char *name)
+{
+	struct build_id found = { 0 };
+
+	vector_for_each(entry, &space->build_ids) {
+		if (!entry->build_id.size || !text_equal(entry->path, name))
+			continue;
+		if (found.size && !build_id_equal(&found, &entry->build_id))
+			return (struct build_id){ 0 };
+		found = entry->build_id;
+	}
+	return found;
+}
+
+static bool has_name(const void *module, const void *name)
+{
+	return text_equal(((const struct module *)module)->name, name);
+}
+
+struct module *space_find_module(const struct kernel_space *space, const char *name)
+{
+	return hash_table_find(&space->modules_by_name, hash_string(name), has_name, name);
+}
+
+struct pp_error *space_add_module(struct kernel_space *space, const char *path,
+				  const struct build_id *build_id, struct module **out)
+{
+	struct module *module = arena_new(&space->arena, struct module);
+	const char *name = module_name_of(&space->arena, path);
+	struct build_id id;
+
+	if (!module || !name)
+		return error_no_memory();
+	id = build_id ? *build_id : listed_build_id(space, name);
+	module->name = name;
+	module->time = ALL_TIME;
+	TRY(object_intern(space->context.objects, OBJECT_MODULE, path, &id, &module->object));
+	TRY(vector_push(&space->modules, module));
+	*out = module;
+	if (space_find_module(space, name))
+		return NULL;
+	return hash_table_insert(&space->modules_by_name, hash_string(name), module);
+}
+
+/* The offset field holds the address of the symbol that follows the name, even if @start errs. */
+static struct pp_error *add_kernel_map(struct kernel_space *space,
+				       const struct kernel_map_record *map)
+{
+	const char *bracket = strchr(map->path, ']');
+	bool names_anchor = bracket && bracket[1];
+	struct core *core = &space->core;
+
+	if (!core->object && map->build_id.size)
+		TRY(object_intern(space->context.objects, OBJECT_KERNEL, KERNEL_PATH,
+				  &map->build_id, &core->object));
+	if (core->anchor || !(map->pgoff | map->start))
+		return NULL;
+	core->anchor = arena_strdup(&space->arena, names_anchor ? bracket + 1 : "_text");
+	core->anchor_addr = map->pgoff ?: map->start;
+	core->map_end = map->start + MIN(map->length, UINT64_MAX - map->start);
+	return core->anchor ? NULL : error_no_memory();
+}
+
+struct pp_error *kernel_space_add_map(struct kernel_space *space,
+				      const struct kernel_map_record *map)
+{
+	struct module *module;
+
+	if (is_kernel_path(map->path))
+		return add_kernel_map(space, map);
+	/* Under kptr_restrict, some recorders map every module at 0. */
+	if (!is_module_path(map->path) || map->start < SMALLEST_PAGE)
+		return NULL;
+	TRY(space_add_module(space, map->path, &map->build_id, &module));
+	module->start = map->start;
+	module->length = map->length;
+	module->source = ADDRESS_RECORDED;
+	module->time.from = map->time;
+	space->has_module_maps = true;
+	space->has_overflowed |=
+		space->rules->may_hold_overflow && space->rules->may_hold_overflow(map->start);
+	space->maps_start_at_text |= map->start % SMALLEST_PAGE != 0;
+	return NULL;
+}
+
+struct pp_error *kernel_space_add_ksymbol(struct kernel_space *space,
+					  const struct ksymbol_record *ksymbol)
+{
+	struct symbol *symbol;
+
+	if (ksymbol->is_removal)
+		return range_history_add(&space->ksymbols, ksymbol->start, 0, ksymbol->time, NULL);
+	symbol = arena_new(&space->arena, struct symbol);
+	if (!symbol)
+		return error_no_memory();
+	*symbol = (struct symbol){
+		.addr = ksymbol->start,
+		.size = MIN(ksymbol->length, UINT64_MAX - ksymbol->start),
+		.name = arena_strdup(&space->arena, ksymbol->name),
+		.rank = SYMBOL_FUNCTION,
+	};
+	if (!symbol->name)
+		return error_no_memory();
+	return range_history_add(&space->ksymbols, symbol->addr, symbol->addr + symbol->size,
+				 ksymbol->time, symbol);
+}
+
+static bool keep_bytes(struct arena *arena, struct bytes *bytes)
+{
+	if (bytes->size)
+		bytes->data = arena_copy(arena, bytes->data, bytes->size);
+	return !bytes->size || bytes->data;
+}
+
+struct pp_error *kernel_space_add_text_poke(struct kernel_space *space,
+					    const struct text_poke_record *poke)
+{
+	struct text_poke_record kept = *poke;
+
+	if (!keep_bytes(&space->arena, &kept.old_bytes) ||
+	    !keep_bytes(&space->arena, &kept.new_bytes))
+		return error_no_memory();
+	return vector_push(&space->pokes, kept);
+}
+
+const struct text_poke_record *kernel_space_text_pokes(const struct kernel_space *space,
+						       size_t *count)
+{
+	*count = space->pokes.count;
+	return space->pokes.items;
+}
+
+struct claim {
+	uint64_t start;
+	struct module *module;
+};
+
+/*
+ * A recorded length may be too short as well as too long, so each module is entered with all the
+ * room between its neighbours. Its image then says how much of that is its own.
+ */
+struct pp_error *space_index_modules(struct kernel_space *space, size_t first,
+				     struct range_history *history)
+{
+	uint64_t lead = space->rules->has_leading_areas ? LARGEST_LEADING_AREA : 0, below = 0;
+	auto_vector VECTOR(struct claim) claims = { 0 };
+
+	for (size_t i = first; i < space->modules.count; i++)
+		TRY(vector_push(&claims, (struct claim){ space->modules.items[i]->start,
+							 space->modules.items[i] }));
+	TRY(vector_sort_by(&claims, start));
+	for (size_t i = 0; i < claims.count; i++) {
+		struct module *module = claims.items[i].module;
+		size_t next = vector_count_at_most(&claims, start, module->start);
+		uint64_t room = (next < claims.count ? claims.items[next].start : UINT64_MAX) -
+				module->start;
+
+		if (i && claims.items[i - 1].start < module->start)
+			below = claims.items[i - 1].start + 1;
+		if (module->time.from)
+			room = MAX(room, MIN(module->length, UINT64_MAX - module->start));
+		TRY(range_history_add(history, module->start - MIN(lead, module->start - below),
+				      module->start + MIN(room, LARGEST_MODULE), module->time.from,
+				      module));
+	}
+	return range_history_finish(history);
+}
+
+struct pp_error *space_evidence(struct kernel_space *space, const struct evidence **out)
+{
+	*out = &space->evidence;
+	if (space->has_evidence)
+		return NULL;
+	space->has_evidence = true;
+	return evidence_gather(&space->context.chains, &space->evidence);
+}
+
+bool space_may_be_module(const struct kernel_space *space, uint64_t runtime_addr)
+{
+	const struct kernel_rules *rules = space->rules;
+	const struct core *core = &space->core;
+
+	if (runtime_addr - core->start < core->end - core->start)
+		return false;
+	return rules->may_hold_modules(runtime_addr, core->start ?: core->anchor_addr) ||
+	       (rules->may_hold_overflow && (space->has_overflowed || !space->has_module_maps) &&
+		rules->may_hold_overflow(runtime_addr));
+}
+
+/* Whether the samples have several addresses that could be a module's, and that no record claims.
+ */
+static struct pp_error *has_unclaimed_code(struct kernel_space *space, bool *out)
+{
+	cleanup(range_history_deinit) struct range_history claims = { 0 };
+	const struct evidence *evidence;
+	size_t unclaimed = 0;
+
+	TRY(range_history_add(&claims, space->core.anchor_addr,
+			      space->core.anchor_addr + LARGEST_MODULE, 0, space));
+	vector_for_each(module, &space->modules)
+		TRY(range_history_add(&claims, (*module)->start & ~(SMALLEST_PAGE - 1),
+				      (*module)->start + (*module)->length, 0, *module));
+	vector_for_each(range, &space->ksymbols.ranges) {
+		if (range->value)
+			TRY(range_history_add(&claims, range->start, range->end, 0, range->value));
+	}
+	TRY(range_history_finish(&claims));
+	TRY(space_evidence(space, &evidence));
+	vector_for_each(seen, &evidence->seen) {
+		struct time_span valid = ALL_TIME;
+		void *hits[MOST_RANGE_HITS];
+
+		unclaimed += space_may_be_module(space, seen->addr) &&
+			     !range_history_find(&claims, seen->addr, 0, &valid, hits);
+	}
+	*out = unclaimed >= FEWEST_TELLING_ADDRESSES;
+	return NULL;
+}
+
+/* An archive is read once, so it must be told beforehand if modules with no map will be wanted. */
+static struct pp_error *expect_unmapped_modules(struct kernel_space *space)
+{
+	const struct inputs *inputs = space->context.inputs;
+	bool is_likely = !space->core.anchor || inputs->proc_modules || inputs->proc_sections;
+
+	if (!is_likely && locator_may_unpack(space->context.locator))
+		TRY(has_unclaimed_code(space, &is_likely));
+	if (is_likely)
+		locator_expect_any_module(space->context.locator);
+	return NULL;
+}
+
+/* A file that the user named is read at once, so that a bad one stops the run. */
+static struct pp_error *read_named_files(struct kernel_space *space)
+{
+	const struct inputs *inputs = space->context.inputs;
+	const char *named[] = { [SAVED_KALLSYMS] = inputs->kallsyms,
+				[SAVED_MODULES] = inputs->proc_modules,
+				[SAVED_SECTIONS] = inputs->proc_sections };
+	struct saved_candidate_text *candidate;
+
+	for (enum saved_file which = 0; which < ARRAY_SIZE(named); which++) {
+		if (named[which])
+			TRY(saved_candidate(space, which, 0, &candidate));
+	}
+	return NULL;
+}
+
+struct pp_error *kernel_space_freeze(struct kernel_space *space)
+{
+	const struct kernel_context *context = &space->context;
+	struct build_id id = listed_build_id(space, KERNEL_PATH);
+	hold_lock(&space->lock);
+
+	if (!space->core.object)
+		TRY(object_intern(context->objects, OBJECT_KERNEL, KERNEL_PATH, &id,
+				  &space->core.object));
+	TRY(locator_expect(context->locator, space->core.object));
+	vector_for_each(module, &space->modules)
+		TRY(locator_expect(context->locator, (*module)->object));
+	TRY(expect_unmapped_modules(space));
+	TRY(range_history_finish(&space->ksymbols));
+	return read_named_files(space);
+}
+
+void kernel_space_warn_unmapped(struct kernel_space *space, double percent)
+{
+	const char *cause = "no recorded map covers them, as happens to a module loaded during the "
+			    "recording and to code made at run time";
+	const char *remedy = "pass the target's /proc/modules with --proc-modules or its "
+			     "/proc/kallsyms with --kallsyms, saved in the same boot";
+	hold_lock(&space->lock);
+
+	if (!space->core.anchor)
+		cause = "the capture has no kernel or module map (kptr_restrict hid them), and the "
+			"samples do not settle where they belong";
+	if (!space->core.anchor && space->context.inputs->no_infer)
+		cause = "the capture has no kernel or module map (kptr_restrict hid them), and "
+			"--no-infer is set";
+	if (!space->core.anchor && !space->core.image && !space->saved.kallsyms) {
+		cause = "the capture has no kernel or module map (kptr_restrict hid them)";
+		remedy = "supply vmlinux and the modules with --symfs or --images, so that their "
+			 "addresses can be inferred, or that boot's /proc/kallsyms with --kallsyms";
+	}
+	warn(space->context.warnings, "%.2f%% of samples have unnamed kernel frames: %s; %s",
+	     percent, cause, remedy);
+}

@@ -1,0 +1,112 @@
+#include "analyzer/locate/capture_archive.h"
+
+#include "analyzer/locate/bundle_reader.h"
+#include "analyzer/locate/locator_state.h"
+#include "formats/base/threads/lock.h"
+
+#define MOST_NAMES_LISTED 4
+
+static bool has_usual_name(const char *path)
+{
+	return text_equal(text_basename(path), "perf.data") ||
+	       text_ends_with(path, "perf.data/data");
+}
+
+static struct pp_error *too_many(const struct unpacked *unpacked, const char *name, size_t count)
+{
+	auto_buffer struct buffer list = { 0 };
+	size_t listed = 0;
+
+	vector_for_each(member, &unpacked->members) {
+		if (member->summary.kind == FILE_CAPTURE && listed++ < MOST_NAMES_LISTED)
+			buffer_printf(&list, "%s%s", list.size ? ", " : "", member->summary.path);
+	}
+	return error_new(
+		PP_EUNSUPPORTED,
+		"%s: holds %zu captures (%s%s); unpack the one that you want and give it with -i, and the archive with --images",
+		name, count, buffer_string(&list), count > MOST_NAMES_LISTED ? ", ..." : "");
+}
+
+static struct pp_error *choose_capture(const struct unpacked *unpacked, const char *name,
+				       const struct member **out)
+{
+	const struct member *usual = NULL;
+	size_t count = 0, usual_count = 0;
+
+	vector_for_each(member, &unpacked->members) {
+		if (member->summary.kind != FILE_CAPTURE)
+			continue;
+		*out = member;
+		count++;
+		if (has_usual_name(member->summary.path)) {
+			usual = member;
+			usual_count++;
+		}
+	}
+	if (!count && unpacked->damage)
+		return error_new(PP_ECORRUPT, "%s: %s; copy the file again", name,
+				 unpacked->damage);
+	if (!count)
+		return error_new(
+			PP_EUNSUPPORTED,
+			"%s: is an archive with no capture in it; give it with --images, and the capture with -i",
+			name);
+	if (count > 1 && usual_count != 1)
+		return too_many(unpacked, name, count);
+	*out = usual ?: *out;
+	return NULL;
+}
+
+static struct pp_error *add_member(struct capture_files *files, const char *name,
+				   const struct member *member)
+{
+	struct blob borrowed = member->contents;
+
+	return capture_files_find(files, name) ? NULL : capture_files_add(files, name, &borrowed);
+}
+
+/* A capture called "data" is a directory's, and the files beside it are its other parts. */
+static struct pp_error *add_capture(const struct unpacked *unpacked, const struct member *capture,
+				    struct capture_files *files)
+{
+	const char *path = capture->summary.path;
+	size_t length = (size_t)(text_basename(path) - path);
+
+	TRY(add_member(files, "data", capture));
+	if (!text_equal(path + length, "data"))
+		return NULL;
+	vector_for_each(member, &unpacked->members) {
+		const char *name = member->summary.path;
+		uint64_t number;
+
+		if (!member->is_kept || strncmp(name, path, length) != 0)
+			continue;
+		name += length;
+		if (capture_file_is_part(name, &number) || text_equal(name, "kcore_dir/kcore") ||
+		    text_equal(name, "kcore_dir/kallsyms") || text_equal(name, "kcore_dir/modules"))
+			TRY(add_member(files, name, member));
+	}
+	return NULL;
+}
+
+struct pp_error *capture_archive_open(struct locator *locator, const char *name,
+				      struct inputs *inputs, struct capture_files *files)
+{
+	struct library *library = &locator->context.library;
+	hold_lock(&locator->lock);
+	const struct member *capture = NULL;
+	struct shelf *shelf;
+	enum file_kind kind;
+
+	if (files->all.count != 1)
+		return NULL;
+	TRY(file_kind_inside(files->all.items[0].contents.bytes, &kind));
+	if (kind != FILE_ARCHIVE)
+		return NULL;
+	TRY(library_add_capture_archive(library, name, &files->all.items[0].contents, &shelf));
+	TRY(bundle_adopt(locator, shelf, inputs));
+	TRY(choose_capture(shelf->unpacked, name, &capture));
+	library_warn_of_damage(library, shelf);
+	capture_files_deinit(files);
+	return add_capture(shelf->unpacked, capture, files);
+}

@@ -1,0 +1,405 @@
+#include "analyzer/locate/locator.h"
+
+#include "analyzer/image/banner.h"
+#include "analyzer/image/jit_map.h"
+#include "analyzer/image/vdso.h"
+#include "analyzer/locate/locator_state.h"
+#include "formats/base/threads/lock.h"
+#include "formats/compress/decompress.h"
+
+struct pp_error *locator_create(const struct inputs *inputs, struct warnings *warnings,
+				struct locator **out)
+{
+	struct locator *locator = calloc(1, sizeof(*locator));
+	struct pp_error *error;
+
+	if (!locator)
+		return error_no_memory();
+	pthread_mutex_init(&locator->lock, NULL);
+	error = library_init(&locator->context.library, inputs, warnings) ?:
+			saved_files_init(&locator->saved, inputs);
+	if (error)
+		locator_destroy(locator);
+	else
+		*out = locator;
+	return error;
+}
+
+void locator_destroy(struct locator *locator)
+{
+	if (!locator)
+		return;
+	vector_for_each(image, &locator->images)
+		image_destroy(*image);
+	vector_for_each(search, &locator->searches)
+		search_deinit(*search);
+	vector_deinit(&locator->images);
+	vector_deinit(&locator->searches);
+	saved_files_deinit(&locator->saved);
+	library_deinit(&locator->context.library);
+	arena_deinit(&locator->context.arena);
+	pthread_mutex_destroy(&locator->lock);
+	free(locator);
+}
+
+void locator_set_target(struct locator *locator, const struct target_hints *hints)
+{
+	hold_lock(&locator->lock);
+
+	locator->context.target = *hints;
+}
+
+static const char *release_in_path(struct arena *arena, const char *path)
+{
+	const char *start = strstr(path, "/lib/modules/"), *end;
+
+	if (!start)
+		return NULL;
+	start += strlen("/lib/modules/");
+	end = strchr(start, '/');
+	return end && strspn(start, "0123456789") ?
+		       arena_strndup(arena, start, (size_t)(end - start)) :
+		       NULL;
+}
+
+static const char *recorded_release(const struct locator *locator)
+{
+	return locator->context.target.release ?: locator->module_release;
+}
+
+const char *locator_release(struct locator *locator)
+{
+	struct search *kernel = locator->kernel;
+
+	if (recorded_release(locator) || !kernel)
+		return recorded_release(locator);
+	if (!kernel->release)
+		kernel->release = release_in_banner(&locator->context.arena, kernel->image);
+	return kernel->release;
+}
+
+/* The file now at that path is another, unless a build id shows otherwise. */
+static const char *path_to_seek(struct arena *arena, const struct object *object)
+{
+	static const char mark[] = " (deleted)";
+	const char *shorter;
+
+	if (!object->build_id.size || !text_ends_with(object->path, mark))
+		return object->path;
+	shorter = arena_strndup(arena, object->path, strlen(object->path) - strlen(mark));
+	return shorter ?: object->path;
+}
+
+static struct pp_error *search_of(struct locator *locator, struct object *object,
+				  struct search **out)
+{
+	struct arena *arena = &locator->context.arena;
+	struct search *search = object->search;
+
+	if (!search) {
+		search = arena_new(arena, struct search);
+		if (!search)
+			return error_no_memory();
+		*search = (struct search){ object->kind, path_to_seek(arena, object),
+					   object->build_id, .object = object };
+		TRY(vector_push(&locator->searches, search));
+		TRY(wants_add(&locator->context.library.wants, object->kind, search->path,
+			      &object->build_id));
+		if (object->kind == OBJECT_KERNEL)
+			locator->kernel = search;
+		if (object->kind == OBJECT_MODULE && !locator->module_release)
+			locator->module_release = release_in_path(arena, object->path);
+		__atomic_store_n(&object->search, search, __ATOMIC_RELEASE);
+	}
+	*out = search;
+	return NULL;
+}
+
+struct pp_error *locator_expect(struct locator *locator, struct object *object)
+{
+	hold_lock(&locator->lock);
+	struct search *search;
+
+	locator->context.library.wants.is_declared = true;
+	return search_of(locator, object, &search);
+}
+
+void locator_expect_any_module(struct locator *locator)
+{
+	hold_lock(&locator->lock);
+
+	locator->context.library.wants.any_module = true;
+}
+
+bool locator_may_unpack(struct locator *locator)
+{
+	hold_lock(&locator->lock);
+
+	vector_for_each(shelf, &locator->context.library.shelves) {
+		if ((*shelf)->may_hold_archives || ((*shelf)->archive && !(*shelf)->unpacked))
+			return true;
+	}
+	return false;
+}
+
+static struct pp_error *keep_image(struct locator *locator, struct image *image)
+{
+	struct pp_error *error = image ? vector_push(&locator->images, image) : NULL;
+
+	if (error)
+		image_destroy(image);
+	return error;
+}
+
+struct pp_error *locator_offer_symbols(struct locator *locator, struct object *object,
+				       struct image *symbols)
+{
+	hold_lock(&locator->lock);
+	struct search *search;
+
+	TRY(keep_image(locator, symbols));
+	TRY(search_of(locator, object, &search));
+	search->fallback = symbols;
+	return NULL;
+}
+
+struct jit_quest {
+	struct quest quest; /* first, so that the visitor finds the rest */
+	struct shelf_file *found;
+};
+
+static struct pp_error *take_jit_map(struct quest *quest, struct shelf_file *file, bool is_guess)
+{
+	if (!is_guess && !file->is_dangling) {
+		((struct jit_quest *)quest)->found = file;
+		quest->is_over = true;
+	}
+	return NULL;
+}
+
+static struct pp_error *find_jit_map(struct locator *locator, struct search *search,
+				     struct image **out)
+{
+	struct jit_quest self = { { OBJECT_JIT, search->path, .visit = take_jit_map } };
+	struct library *library = &locator->context.library;
+	const char *temp_dir = library->inputs->temp_dir;
+	auto_blob struct blob text = { 0 };
+	struct pp_error *error;
+
+	TRY(places_visit(library, &self.quest));
+	if (!self.found)
+		return NULL;
+	error = shelf_read(self.found, temp_dir, &text) ?: blob_decompress(&text, temp_dir, NULL);
+	if (error) {
+		warn(library->warnings, "%s is not used: %s", self.found->name, error->message);
+		error_free(error);
+		return NULL;
+	}
+	search->first = self.found;
+	return image_from_jit_map(text.bytes, self.found->name, locator->context.target.arch,
+				  library->warnings, out);
+}
+
+static struct pp_error *find_vdso(struct locator *locator, struct search *search,
+				  struct image **out)
+{
+	const struct image *vmlinux = locator->kernel ? locator->kernel->image : NULL;
+	struct image *embedded = NULL;
+
+	if (vmlinux)
+		TRY(vdso_from_vmlinux(vmlinux, &search->build_id,
+				      text_equal(search->path, "[vdso32]"), &embedded));
+	TRY(keep_image(locator, embedded));
+	if (embedded)
+		search->build_id = embedded->build_id;
+	TRY(search_choose(&locator->context, search));
+	if (embedded && !search->debug) {
+		search->first = search->code = NULL;
+		search->image = embedded;
+		return NULL;
+	}
+	return search_build_image(&locator->context, search, out);
+}
+
+static struct pp_error *find_image(struct locator *locator, struct search *search,
+				   struct image **out)
+{
+	struct search_context *context = &locator->context;
+
+	switch (search->kind) {
+	case OBJECT_KSYMBOL:
+	case OBJECT_MEMORY:
+		return NULL;
+	case OBJECT_JIT:
+		return find_jit_map(locator, search, out);
+	case OBJECT_VDSO:
+		search->release = recorded_release(locator);
+		return find_vdso(locator, search, out);
+	case OBJECT_KERNEL:
+		if (context->library.inputs->ignore_vmlinux)
+			return NULL;
+		locator->kernel = search;
+		search->release = recorded_release(locator);
+		break;
+	case OBJECT_MODULE:
+		search->release =
+			release_in_path(&context->arena, search->path) ?: locator_release(locator);
+		break;
+	case OBJECT_FILE:
+		break;
+	}
+	TRY(search_choose(context, search));
+	return search_build_image(context, search, out);
+}
+
+static struct pp_error *settle(struct locator *locator, struct search *search)
+{
+	struct image *image = NULL;
+
+	TRY(find_image(locator, search, &image));
+	TRY(keep_image(locator, image));
+	if (image && !search->debug && search->fallback)
+		TRY(image_borrow_symbols(image, search->fallback));
+	search->image = image ?: search->image ?: search->fallback;
+	locator_warn_of_choice(locator, search);
+	__atomic_store_n(&search->is_settled, true, __ATOMIC_RELEASE);
+	return NULL;
+}
+
+struct pp_error *locator_image(struct locator *locator, struct object *object, struct image **out)
+{
+	struct search *search = __atomic_load_n(&object->search, __ATOMIC_ACQUIRE);
+
+	if (!search || !__atomic_load_n(&search->is_settled, __ATOMIC_ACQUIRE)) {
+		hold_lock(&locator->lock);
+
+		TRY(search_of(locator, object, &search));
+		if (!search->is_settled)
+			TRY(settle(locator, search));
+	}
+	*out = search->image;
+	return NULL;
+}
+
+struct pp_error *locator_refuse(struct locator *locator, struct object *object, const char *why)
+{
+	hold_lock(&locator->lock);
+	struct search *search;
+
+	TRY(search_of(locator, object, &search));
+	if (search->image == search->fallback)
+		search->fallback = NULL;
+	search->image = NULL;
+	__atomic_store_n(&search->is_settled, false, __ATOMIC_RELEASE);
+	return search_refuse_choice(&locator->context, search, why);
+}
+
+struct pp_error *locator_open_path(struct locator *locator, const char *path, struct image **out)
+{
+	hold_lock(&locator->lock);
+	cleanup(search_deinit) struct search search = { .kind = OBJECT_FILE, .path = path };
+	const struct file_facts *facts;
+
+	TRY(library_named_image(&locator->context.library, path, &search.first));
+	facts = search.first->facts;
+	search.build_id = facts->build_id;
+	search.release = facts->release;
+	if (facts->is_relocatable)
+		search.kind = OBJECT_MODULE;
+	else if (facts->looks_like_kernel)
+		search.kind = OBJECT_KERNEL;
+	TRY(wants_add(&locator->context.library.wants, search.kind, path, &search.build_id));
+	TRY(search_choose(&locator->context, &search));
+	TRY(search_build_image(&locator->context, &search, out));
+	return keep_image(locator, *out);
+}
+
+static struct pp_error *list_module_keys(struct locator *locator, string_vector *keys)
+{
+	struct library *library = &locator->context.library;
+	hold_lock(&locator->lock);
+
+	for (size_t i = 0; i < library->shelves.count; i++) {
+		struct shelf_entries entries;
+		struct shelf *shelf;
+
+		TRY(library_shelf(library, i, &shelf));
+		TRY(shelf_list(shelf, NULL, &entries));
+		vector_for_each(entry, &entries) {
+			if (file_key_is_module(entry->key))
+				TRY(vector_push(keys, entry->key));
+		}
+	}
+	vector_sort(keys, compare_texts);
+	return NULL;
+}
+
+static struct pp_error *open_module(struct locator *locator, const char *key, const char **name,
+				    struct elf_file **out)
+{
+	struct search_context *context = &locator->context;
+	hold_lock(&locator->lock);
+	cleanup(search_deinit) struct search search = {
+		.kind = OBJECT_MODULE,
+		.path = key,
+		.release = locator_release(locator),
+		.needs_code_only = true,
+	};
+
+	*out = NULL;
+	*name = module_name_of(&context->arena, key);
+	if (!*name)
+		return error_no_memory();
+	TRY(search_choose(context, &search));
+	if (!search.first)
+		return NULL;
+	TRY(file_open_elf(search.code ?: search.first, context->library.inputs->temp_dir, out));
+	file_put_back(search.first);
+	return NULL;
+}
+
+struct pp_error *locator_each_module(struct locator *locator, module_visitor *visit, void *context)
+{
+	auto_vector string_vector keys = { 0 };
+
+	locator_expect_any_module(locator);
+	TRY(list_module_keys(locator, &keys));
+	for (size_t i = 0; i < keys.count; i++) {
+		struct pp_error *error;
+		struct elf_file *file;
+		const char *name;
+
+		if (i && text_equal(keys.items[i], keys.items[i - 1]))
+			continue;
+		TRY(open_module(locator, keys.items[i], &name, &file));
+		error = file ? visit(context, name, file) : NULL;
+		elf_file_close(file);
+		TRY(error);
+	}
+	return NULL;
+}
+
+struct pp_error *locator_saved_file(struct locator *locator, enum saved_file which, size_t index,
+				    struct saved_contents *out)
+{
+	hold_lock(&locator->lock);
+	struct quest kernel = { .release = recorded_release(locator) };
+
+	if (locator->kernel)
+		kernel.build_id = locator->kernel->build_id;
+	return saved_files_get(&locator->saved, &locator->context.library, &kernel, which, index,
+			       out);
+}
+
+struct pp_error *locator_add_saved_file(struct locator *locator, enum saved_file which,
+					const char *name, struct bytes contents)
+{
+	hold_lock(&locator->lock);
+
+	name = arena_strdup(&locator->context.arena, name);
+	if (!name)
+		return error_no_memory();
+	return vector_push(
+		&locator->saved.of_kind[which],
+		(struct saved_candidate){ .contents = { name, contents }, .is_of_capture = true });
+}

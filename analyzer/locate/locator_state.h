@@ -1,0 +1,20 @@
+/* The inside of a locator, for the files that implement locator.h. */
+#pragma once
+
+#include "analyzer/locate/saved_files.h"
+
+struct locator {
+	pthread_mutex_t lock; /* over all the rest */
+	struct search_context context;
+	struct saved_files saved;
+	VECTOR(struct search *) searches;
+	VECTOR(struct image *) images; /* a refused one stays, since others may point into it */
+	struct search *kernel; /* the last that was expected or asked for; or NULL */
+	const char *module_release; /* that in the first recorded path of a module; or NULL */
+};
+
+/* The kernel's release, from the capture or else from vmlinux; NULL if neither says. */
+const char *locator_release(struct locator *locator);
+
+/* Says at once what is wrong with the kernel, or with a file that the user named. */
+void locator_warn_of_choice(const struct locator *locator, struct search *search);

@@ -1,0 +1,137 @@
+#include "analyzer/locate/roots/file_facts.h"
+
+#include "analyzer/architectures.h"
+#include "analyzer/image/image.h"
+#include "formats/compress/decompress.h"
+#include "formats/kernel/module_info.h"
+
+#define SNIFF_STEP 128 /* which can expand to 4 MB */
+#define LONGEST_SNIFF ((size_t)1 << 20)
+
+struct pp_error *file_kind_inside(struct bytes contents, enum file_kind *out)
+{
+	enum compression compression = compression_of(contents);
+	auto_spool struct spool head = { 0 };
+	struct decompressor *decompressor;
+	bool going = true;
+
+	if (compression == COMPRESSION_NONE) {
+		*out = file_kind_of(contents);
+		return NULL;
+	}
+	TRY(decompressor_create(compression, &decompressor));
+	contents.size = MIN(contents.size, LONGEST_SNIFF);
+	for (size_t at = 0; going && at < contents.size && head.size < FILE_HEAD_SIZE;
+	     at += SNIFF_STEP) {
+		struct bytes step = { contents.data + at, MIN(contents.size - at, SNIFF_STEP) };
+
+		going = succeeded(decompressor_feed(decompressor, step, &head));
+	}
+	decompressor_destroy(decompressor);
+	if (head.pending.size)
+		*out = file_kind_of(buffer_bytes(&head.pending));
+	else
+		*out = going ? FILE_OTHER : FILE_UNEXPANDABLE;
+	return NULL;
+}
+
+static struct pp_error *read_elf(const struct shelf_file *file, const char *temp_dir,
+				 struct elf_file **out)
+{
+	auto_blob struct blob contents = { 0 };
+	struct pp_error *error;
+	enum file_kind kind;
+
+	TRY(shelf_read(file, temp_dir, &contents));
+	TRY(file_kind_inside(contents.bytes, &kind));
+	if (kind != FILE_ELF)
+		return error_new(PP_EUNSUPPORTED, "%s: %s", file->name, why_not_an_image(kind));
+	error = blob_decompress(&contents, temp_dir, NULL);
+	if (error)
+		return error_wrap(error, "%s", file->name);
+	return elf_file_from_blob(&contents, file->name, out);
+}
+
+/* The first word of a .modinfo field. */
+static const char *module_field(const struct elf_file *elf, const char *key, struct arena *arena)
+{
+	const char *value = module_info(elf, key);
+
+	return value && value[0] ? arena_strndup(arena, value, strcspn(value, " ")) : NULL;
+}
+
+static void read_debuglink(const struct elf_file *elf, struct file_facts *facts,
+			   struct arena *arena)
+{
+	const struct elf_section *section = elf_section_by_name(elf, ".gnu_debuglink");
+	const char *name = section ? bytes_string(section->data, 0) : NULL;
+	uint64_t crc_offset = name ? align_up(strlen(name) + 1, 4) : 0;
+
+	if (name && bytes_hold(section->data, crc_offset, 4)) {
+		facts->debuglink = arena_strdup(arena, text_basename(name));
+		facts->debuglink_crc = load_u32(section->data.data + crc_offset, elf->big_endian);
+	}
+}
+
+static void describe(struct elf_file *elf, struct file_facts *facts, struct arena *arena)
+{
+	*facts = (struct file_facts){
+		.build_id = elf->build_id,
+		.arch = arch_by_elf(elf->machine, elf->word_size),
+		.big_endian = elf->big_endian,
+		.is_relocatable = elf->type == ET_REL,
+		.looks_like_kernel = elf_file_is_kernel(elf),
+		.has_code = elf_file_has_code(elf),
+		.has_symbols = elf_section_by_type(elf, SHT_SYMTAB),
+		.has_dwarf = elf_file_has_dwarf(elf),
+		.open = elf,
+	};
+	if (facts->is_relocatable) {
+		facts->module_name = module_field(elf, "name", arena);
+		facts->release = module_field(elf, "vermagic", arena);
+	}
+	read_debuglink(elf, facts, arena);
+}
+
+struct pp_error *file_examine(struct shelf_file *file, const char *temp_dir)
+{
+	struct arena *arena = &file->shelf->arena;
+	struct file_facts *facts;
+	struct elf_file *elf = NULL;
+	struct pp_error *error;
+
+	if (file->facts)
+		return NULL;
+	facts = arena_new(arena, struct file_facts);
+	if (!facts)
+		return error_no_memory();
+	error = read_elf(file, temp_dir, &elf);
+	if (error) {
+		const char *cause = error->message;
+
+		if (error->code == PP_ENOMEM)
+			return error;
+		if (text_starts_with(cause, file->name))
+			cause += strlen(file->name);
+		facts->problem = arena_strdup(arena, cause + strspn(cause, ": "));
+		error_free(error);
+		if (!facts->problem)
+			return error_no_memory();
+	} else {
+		describe(elf, facts, arena);
+	}
+	file->facts = facts;
+	return NULL;
+}
+
+struct pp_error *file_open_elf(struct shelf_file *file, const char *temp_dir, struct elf_file **out)
+{
+	*out = file->facts ? take(file->facts->open) : NULL;
+	return *out ? NULL : read_elf(file, temp_dir, out);
+}
+
+void file_put_back(struct shelf_file *file)
+{
+	if (file->facts)
+		elf_file_close(take(file->facts->open));
+}

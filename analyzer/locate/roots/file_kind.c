@@ -1,0 +1,85 @@
+#include "analyzer/locate/roots/file_kind.h"
+
+#include "formats/elf/elf_file.h"
+
+#define MAGIC(offset, text, kind)                    \
+	{                                            \
+		offset, text, sizeof(text) - 1, kind \
+	}
+#define TEXT_LOOKED_AT 4096
+
+static const struct {
+	size_t offset;
+	const char *text;
+	size_t size;
+	enum file_kind kind;
+} magics[] = {
+	MAGIC(0, ELFMAG, FILE_ELF),
+	MAGIC(0, "PERFILE2", FILE_CAPTURE),
+	MAGIC(0, "2ELIFREP", FILE_CAPTURE),
+	MAGIC(0, "!<arch>\n", FILE_ARCHIVE), /* .deb */
+	MAGIC(0, "\xed\xab\xee\xdb", FILE_ARCHIVE), /* .rpm */
+	MAGIC(0, "07070", FILE_ARCHIVE), /* cpio */
+	MAGIC(0, "PK\3\4", FILE_ARCHIVE),
+	MAGIC(0, "BZh", FILE_ARCHIVE), /* only perf archive still uses bzip2 */
+	MAGIC(257, "ustar", FILE_ARCHIVE),
+	MAGIC(0x202, "HdrS", FILE_BOOT_IMAGE), /* x86 */
+	MAGIC(0x38, "ARM\x64", FILE_BOOT_IMAGE),
+	MAGIC(0x38, "RSC\5", FILE_BOOT_IMAGE),
+	MAGIC(0x24, "\x18\x28\x6f\x01", FILE_BOOT_IMAGE), /* arm */
+	MAGIC(0x10008, "S390EP", FILE_BOOT_IMAGE),
+	MAGIC(0, "MZ\0\0zimg", FILE_BOOT_IMAGE), /* EFI */
+	MAGIC(0, "\x27\x05\x19\x56", FILE_BOOT_IMAGE), /* U-Boot */
+};
+
+static bool contains(struct bytes text, const char *part)
+{
+	return memmem(text.data, text.size, part, strlen(part));
+}
+
+enum file_kind file_kind_of(struct bytes head)
+{
+	struct bytes text = { head.data, MIN(head.size, TEXT_LOOKED_AT) };
+
+	if (!head.size)
+		return FILE_EMPTY;
+	for (size_t i = 0; i < ARRAY_SIZE(magics); i++) {
+		if (bytes_start_with(bytes_from(head, magics[i].offset), magics[i].text,
+				     magics[i].size))
+			return magics[i].kind;
+	}
+	if (memchr(text.data, 0, text.size))
+		return FILE_OTHER;
+	if (contains(text, "The real System.map is in"))
+		return FILE_STUB_MAP;
+	if (contains(text, " Live 0x"))
+		return FILE_MODULE_LIST;
+	if (contains(text, "0 T ") || contains(text, "0 t ") || contains(text, "0 A ") ||
+	    contains(text, "0 D "))
+		return FILE_SYMBOL_LIST;
+	return FILE_OTHER;
+}
+
+const char *why_not_an_image(enum file_kind kind)
+{
+	switch (kind) {
+	case FILE_EMPTY:
+		return "is empty; copy the file again";
+	case FILE_ARCHIVE:
+		return "is an archive; give it with --images";
+	case FILE_CAPTURE:
+		return "is a capture, not an image; give it with -i";
+	case FILE_BOOT_IMAGE:
+		return "is a boot image (vmlinuz), which has no symbol table; what is needed is vmlinux, from the kernel's debug package or its build tree";
+	case FILE_STUB_MAP:
+		return "is Debian's placeholder for System.map and holds no symbols; the real one, and vmlinux, are in the package linux-image-RELEASE-dbg";
+	case FILE_SYMBOL_LIST:
+		return "is a list of symbols, not an ELF file; give it with --kallsyms";
+	case FILE_MODULE_LIST:
+		return "is a list of modules, not an ELF file; give it with --proc-modules";
+	case FILE_UNEXPANDABLE:
+		return "is damaged, or compressed with too large a dictionary; copy the file again, or expand it by hand";
+	default:
+		return "is not an ELF file; give a vmlinux, a module or a program";
+	}
+}

@@ -1,0 +1,159 @@
+#include "analyzer/locate/roots/unpacked.h"
+
+#include "analyzer/locate/roots/bundle_manifest.h"
+#include "analyzer/locate/roots/file_key.h"
+#include "analyzer/locate/roots/unpack_cache.h"
+#include "formats/archive/archive_reader.h"
+#include "formats/compress/decompress.h"
+
+#define MEMBER_ALIGNMENT 64
+#define SLOW_TO_EXPAND (UINT64_C(256) << 20)
+#define ZSTD_SPEEDUP 8
+
+struct unpacking {
+	const struct wants *wants;
+	struct unpacked *out;
+	struct spool store;
+	const char *prefix; /* "", or the path of the inner archive being read and a slash */
+	bool is_bundle;
+};
+
+static archive_visitor take_member;
+
+/* The payload of a .deb stands for the package; any other inner archive is like a directory. */
+static struct pp_error *enter(struct unpacking *self, const struct archive_member *member,
+			      const char *path)
+{
+	const char *outer_prefix = self->prefix;
+	struct pp_error *error;
+
+	if (text_starts_with(member->path, "control.tar"))
+		return NULL;
+	if (!text_starts_with(member->path, "data.tar"))
+		self->prefix = arena_printf(&self->out->arena, "%s/", path);
+	error = self->prefix ? archive_member_walk(member, take_member, self) : error_no_memory();
+	self->prefix = outer_prefix;
+	return error;
+}
+
+static struct pp_error *keep(struct unpacking *self, const struct archive_member *from,
+			     struct member *member)
+{
+	static const char padding[MEMBER_ALIGNMENT];
+	struct spool *store = &self->store;
+
+	TRY(spool_write(store, padding, align_up(store->size, MEMBER_ALIGNMENT) - store->size));
+	member->offset = store->size;
+	TRY(archive_member_copy(from, store));
+	member->size = store->size - member->offset;
+	member->is_kept = true;
+	return NULL;
+}
+
+static struct pp_error *take_member(void *context, const struct archive_member *from)
+{
+	struct unpacking *self = context;
+	struct arena *arena = &self->out->arena;
+	struct file_key key = file_key_of(from->path);
+	struct member member = { 0 };
+	const char *path;
+
+	if (!from->link && !key.text[0] && !self->is_bundle &&
+	    file_kind_of(from->head) != FILE_CAPTURE)
+		return NULL;
+	self->is_bundle |= !self->out->members.count && text_equal(from->path, BUNDLE_MANIFEST);
+	path = arena_printf(arena, "%s%s", self->prefix, from->path);
+	if (!path)
+		return error_no_memory();
+	if (from->link) {
+		member.summary.path = path;
+		member.summary.link =
+			from->link[0] == '/' ?
+				arena_printf(arena, "/%s%s", self->prefix, from->link) :
+				arena_strdup(arena, from->link);
+		return member.summary.link ? vector_push(&self->out->members, member) :
+					     error_no_memory();
+	}
+	TRY(member_summarize(path, from->head, &member.summary));
+	member.summary.is_bundled = self->is_bundle;
+	if (text_equal(key.text, KEY_ARCHIVE) &&
+	    (member.summary.kind == FILE_ARCHIVE || member.summary.kind == FILE_UNEXPANDABLE))
+		return enter(self, from, path);
+	if (wants_member(self->wants, &member.summary))
+		TRY(keep(self, from, &member));
+	return vector_push(&self->out->members, member);
+}
+
+/* Judged by size, not by the clock, so that a run always says the same. */
+static bool was_slow(const struct blob *archive, const struct archive_reading *reading)
+{
+	bool is_zstd = compression_of(archive->bytes) == COMPRESSION_ZSTD;
+
+	return reading->expanded_bytes > SLOW_TO_EXPAND * (is_zstd ? ZSTD_SPEEDUP : 1);
+}
+
+static struct pp_error *read_archive(const struct unpack_request *request, struct unpacking *self)
+{
+	struct archive_reading reading = {
+		.threads = request->inputs->threads,
+		.progress = request->inputs->progress,
+		.activity = "unpacking",
+	};
+	struct pp_error *error = archive_walk(request->archive, &reading, take_member, self);
+	struct unpacked *out = self->out;
+
+	if (error && error->code != PP_ECORRUPT)
+		return error_wrap(error, "%s", request->name);
+	if (error) {
+		out->damage = arena_strdup(&out->arena, error->message);
+		error_free(error);
+		if (!out->damage)
+			return error_no_memory();
+	}
+	TRY(spool_finish(&self->store, &out->store));
+	vector_for_each(member, &out->members) {
+		if (member->is_kept)
+			member->contents =
+				blob_borrow(&out->store, bytes_slice(out->store.bytes,
+								     member->offset, member->size));
+	}
+	if (was_slow(request->archive, &reading) && !request->inputs->cache_dir)
+		note(request->warnings,
+		     "%s is slow to unpack; --cache DIR keeps what is needed for the next run",
+		     request->name);
+	return NULL;
+}
+
+struct pp_error *unpack(const struct unpack_request *request, struct unpacked *out)
+{
+	struct unpacking self = { request->wants, out, { request->inputs->temp_dir }, "" };
+	cleanup(unpack_cache_close) struct unpack_cache cache = { .fd = -1 };
+	struct pp_error *error;
+
+	if (request->inputs->cache_dir) {
+		TRY(unpack_cache_open(&cache, request->inputs->cache_dir, request->archive));
+		if (unpack_cache_load(&cache, request->wants, out))
+			return NULL;
+		unpacked_deinit(out);
+	}
+	error = read_archive(request, &self);
+	spool_deinit(&self.store);
+	if (error || cache.fd < 0 || out->damage)
+		return error;
+	error = unpack_cache_store(&cache, out);
+	if (error)
+		warn(request->warnings, "--cache %s: %s; %s will be unpacked again next time",
+		     request->inputs->cache_dir, error->message, request->name);
+	error_free(error);
+	return NULL;
+}
+
+void unpacked_deinit(struct unpacked *unpacked)
+{
+	vector_for_each(member, &unpacked->members)
+		blob_deinit(&member->cached);
+	vector_deinit(&unpacked->members);
+	blob_deinit(&unpacked->store);
+	arena_deinit(&unpacked->arena);
+	unpacked->damage = NULL;
+}

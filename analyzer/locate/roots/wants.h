@@ -1,0 +1,32 @@
+/* Which members of an archive a run may need. It is read once, so this is settled beforehand. */
+#pragma once
+
+#include "analyzer/image/object.h"
+#include "analyzer/locate/roots/file_kind.h"
+
+struct wants {
+	struct arena arena;
+	struct hash_table keys; /* of names and ids */
+	bool is_declared; /* otherwise anything may be asked for */
+	bool any_module;
+	bool any_debug_file; /* a program's id is not known until the program is found */
+	bool capture;
+};
+
+/* What the start of a member tells. */
+struct member_summary {
+	const char *path;
+	const char *link; /* or NULL */
+	enum file_kind kind;
+	bool is_bundled;
+	bool may_be_unlisted; /* ELF that no capture names: a renamed vmlinux, a dwz file */
+	struct build_id build_id; /* where it is near the start */
+};
+
+must_check struct pp_error *wants_add(struct wants *wants, enum object_kind kind, const char *path,
+				      const struct build_id *build_id);
+void wants_deinit(struct wants *wants);
+
+must_check struct pp_error *member_summarize(const char *path, struct bytes head,
+					     struct member_summary *out);
+bool wants_member(const struct wants *wants, const struct member_summary *member);

@@ -1,0 +1,154 @@
+#include "analyzer/probe/target/probe_image.h"
+
+#include <inttypes.h>
+
+#include "analyzer/probe/sites/site_rules.h"
+#include "analyzer/probe/target/target.h"
+#include "formats/dwarf/die.h"
+
+static bool has_name(const void *item, const void *name)
+{
+	return text_equal(((const struct kernel_name *)item)->symbol->name, name);
+}
+
+struct kernel_name *probe_image_lookup(const struct probe_image *image, const char *name)
+{
+	return image ? hash_table_find(&image->by_name, hash_string(name), has_name, name) : NULL;
+}
+
+static struct pp_error *add_names(struct probe_image *image, const struct symtab *table,
+				  bool is_code)
+{
+	vector_for_each(symbol, &table->symbols) {
+		uint64_t hash = hash_string(symbol->name);
+		struct kernel_name *name =
+			hash_table_find(&image->by_name, hash, has_name, symbol->name);
+
+		if (name) {
+			name->is_ambiguous = true;
+			continue;
+		}
+		name = &image->names[image->by_name.count];
+		*name = (struct kernel_name){ symbol, is_code };
+		TRY(hash_table_insert(&image->by_name, hash, name));
+	}
+	return NULL;
+}
+
+static struct pp_error *load(struct probe_image *image)
+{
+	const struct symtab *code = &image->image->symbols, *data;
+	struct warnings *warnings = image->target->warnings;
+
+	if (!image->rules || !image->image->arch->flow)
+		return error_new(PP_EUNSUPPORTED,
+				 "%s: is for %s, whose rules for kprobes postperf does not know",
+				 probe_image_name(image), image->image->arch->name);
+	if (!image->image->file || !code->symbols.count)
+		return error_new(PP_EUNSUPPORTED, "%s: has no symbols; supply the unstripped file",
+				 probe_image_name(image));
+	TRY(image_data_symbols(image->image, &data));
+	image->data_symbols = data;
+	image->names = calloc(code->symbols.count + data->symbols.count, sizeof(*image->names));
+	if (!image->names)
+		return error_no_memory();
+	TRY(add_names(image, code, true));
+	TRY(add_names(image, data, false));
+	TRY(debug_info_get(image->image, &image->debug_info));
+	if (image->debug_info->problem)
+		warn(warnings, "no inlined copies, lines or variables from %s",
+		     image->debug_info->problem);
+	image->dwarf = image->debug_info->file;
+	if (!image->dwarf)
+		return NULL;
+	TRY(dwarf_file_load_locations(image->debug_info->file));
+	return dwarf_handle_open(image->dwarf, &image->handle);
+}
+
+struct pp_error *probe_image_create(struct probe_target *target, struct image *image,
+				    const char *module, struct probe_image **out)
+{
+	struct probe_image *result = calloc(1, sizeof(*result));
+	struct pp_error *error;
+
+	if (!result)
+		return error_no_memory();
+	*result = (struct probe_image){ target, image, image->arch->probes, module };
+	error = load(result);
+	if (error)
+		probe_image_destroy(result);
+	else
+		*out = result;
+	return error;
+}
+
+void probe_image_destroy(struct probe_image *image)
+{
+	struct line_program *files;
+
+	if (!image)
+		return;
+	hash_table_for_each(files, &image->file_tables)
+		line_program_deinit(files);
+	hash_table_deinit(&image->file_tables);
+	hash_table_deinit(&image->globals);
+	hash_table_deinit(&image->by_name);
+	site_rules_destroy(image->site_rules);
+	dwarf_handle_close(&image->handle);
+	free(image->names);
+	free(image);
+}
+
+struct pp_error *probe_image_unit_at(struct probe_image *image, uint64_t link_addr, Dwarf_Die *root)
+{
+	const struct unit_range *unit;
+
+	TRY(debug_info_unit_at(image->debug_info, link_addr, &unit));
+	if (!unit || !dwarf_handle_unit(&image->handle, unit->unit_offset, root))
+		*root = (Dwarf_Die){ 0 };
+	return NULL;
+}
+
+static struct pp_error *open_file_table(struct probe_image *image, Dwarf_CU *unit,
+					struct line_program **out)
+{
+	bool is_shared = dwarf_cu_getdwarf(unit) == image->handle.dwz_dwarf;
+	struct line_program *files = arena_new(&image->target->arena, struct line_program);
+	Dwarf_Die root;
+
+	if (!files)
+		return error_no_memory();
+	TRY(hash_table_put(&image->file_tables, (uintptr_t)unit, files));
+	*out = files;
+	if (!dwarf_cu_die(unit, &root, NULL, NULL, NULL, NULL, NULL, NULL))
+		return NULL;
+	return line_program_open(files, is_shared ? image->dwarf->dwz : image->dwarf, &root);
+}
+
+struct pp_error *probe_image_file_of(struct probe_image *image, Dwarf_Die *die,
+				     struct buffer *scratch, const char **path)
+{
+	struct line_program *files;
+	Dwarf_Attribute attribute;
+	Dwarf_Word file;
+
+	*path = NULL;
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file))
+		return NULL;
+	files = hash_table_get(&image->file_tables, (uintptr_t)attribute.cu);
+	if (!files)
+		TRY(open_file_table(image, attribute.cu, &files));
+	*path = line_program_path(files, file, scratch);
+	return buffer_check(scratch);
+}
+
+const char *probe_image_describe(struct probe_image *image, uint64_t link_addr)
+{
+	const struct symbol *symbol = symtab_function_at(&image->image->symbols, link_addr);
+
+	if (!symbol)
+		return probe_text(image->target, "0x%" PRIx64 " of %s", link_addr,
+				  probe_image_name(image));
+	return probe_text(image->target, "%s%s%s+%" PRIu64, image->module ?: "",
+			  image->module ? ":" : "", symbol->name, link_addr - symbol->addr);
+}

@@ -1,0 +1,356 @@
+#include "analyzer/probe/target/target.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "analyzer/image/banner.h"
+#include "analyzer/kernel/loader/module_layout.h"
+#include "analyzer/symbols/symbol_names.h"
+#include "formats/kernel/kprobe_syntax.h"
+#include "formats/kernel/saved_text.h"
+
+#define MOST_MODULE_NAME 63
+
+typedef VECTOR(struct object *) module_objects;
+
+struct module_scan {
+	struct probe_target *target;
+	const struct probe_spec *specs;
+	size_t spec_count;
+	module_objects wanted;
+};
+
+const char *probe_text(struct probe_target *target, const char *format, ...)
+{
+	auto_free char *text = NULL;
+	const char *kept = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	va_end(arguments);
+	if (text)
+		kept = arena_strdup(&target->arena, text);
+	target->lacks_memory |= !kept;
+	return kept ?: "";
+}
+
+struct pp_error *probe_target_check(const struct probe_target *target)
+{
+	return target->lacks_memory ? error_no_memory() : NULL;
+}
+
+static struct bytes bytes_at_symbol(const struct probe_image *image, const char *name)
+{
+	const struct kernel_name *found = probe_image_lookup(image, name);
+
+	return found ? image_bytes(image->image, found->symbol->addr) : (struct bytes){ 0 };
+}
+
+static void learn_syntax(struct probe_target *target)
+{
+	const struct elf_section *constants =
+		elf_section_by_name(target->kernel->image->file, ".rodata");
+	const char *readme = bytes_string(bytes_at_symbol(target->kernel, "readme_msg"), 0);
+
+	if (!readme && constants)
+		readme = kprobe_find_readme(constants->data);
+	if (!readme) {
+		detail(target->warnings,
+		       "vmlinux has no tracing README; the usual syntax is assumed");
+		return;
+	}
+	target->features = kprobe_features_of(readme);
+	if (!(target->features & KPROBE_EVENTS))
+		warn(target->warnings, "vmlinux: its tracing README does not list kprobe_events; "
+				       "check that the target has CONFIG_KPROBE_EVENTS");
+}
+
+/* Without CONFIG_KALLSYMS_ALL, kallsyms has about as many names as there are in the code. */
+static bool kallsyms_has_data(const struct probe_image *kernel)
+{
+	struct bytes count = bytes_at_symbol(kernel, "kallsyms_num_syms");
+	size_t in_code = kernel->image->symbols.symbols.count;
+	size_t in_data = kernel->by_name.count - MIN(in_code, kernel->by_name.count);
+
+	if (count.size < sizeof(uint32_t))
+		return !probe_image_lookup(kernel, "kallsyms_lookup_name");
+	return load_u32(count.data, kernel->image->big_endian) > in_code + in_data / 4;
+}
+
+static struct pp_error *open_kernel(struct probe_target *target, const struct inputs *inputs)
+{
+	struct object *object;
+	struct image *image;
+
+	TRY(object_intern(&target->objects, OBJECT_KERNEL, "[kernel.kallsyms]", NULL, &object));
+	TRY(locator_image(target->locator, object, &image));
+	if (!image && inputs->vmlinux)
+		return error_new(PP_EUNSUPPORTED, "%s: cannot be used as a vmlinux",
+				 inputs->vmlinux);
+	if (!image)
+		return NULL;
+	TRY(probe_image_create(target, image, NULL, &target->kernel));
+	target->rules = target->kernel->rules;
+	target->release = release_in_banner(&target->arena, image);
+	target->lists_data = kallsyms_has_data(target->kernel);
+	learn_syntax(target);
+	return NULL;
+}
+
+static bool is_for_other_release(const struct elf_file *module, const char *release)
+{
+	return release && module_info(module, "vermagic") &&
+	       !module_is_for_release(module, release);
+}
+
+static bool is_same_module_name(const char *a, const char *b)
+{
+	for (; *a && *b; a++, b++) {
+		if ((*a == '-' ? '_' : *a) != (*b == '-' ? '_' : *b))
+			return false;
+	}
+	return *a == *b;
+}
+
+static struct probe_image *find_module(const struct probe_target *target, const char *name)
+{
+	vector_for_each(module, &target->modules) {
+		if (is_same_module_name((*module)->module, name))
+			return *module;
+	}
+	return NULL;
+}
+
+static struct pp_error *add_module(struct probe_target *target, struct image *image,
+				   const char *path)
+{
+	const char *name, *magic;
+	struct probe_image *module;
+
+	if (!image->file || image->file->type != ET_REL)
+		return error_new(PP_EUSAGE, "%s: is not a kernel module; give a vmlinux with -k",
+				 path);
+	name = module_name_of(&target->arena, module_info(image->file, "name") ?: path);
+	magic = module_info(image->file, "vermagic");
+	if (!name)
+		return error_no_memory();
+	if (!kprobe_name_is_legal(probe_text(target, "_%s", name), MOST_MODULE_NAME + 1, false))
+		return error_new(PP_EUNSUPPORTED,
+				 "%s: a definition cannot name a module that is called '%s'", path,
+				 name);
+	if (target->rules && target->rules != image->arch->probes)
+		return error_new(
+			PP_EMISMATCH,
+			"%s: is for %s, unlike the other images; supply those of one machine", path,
+			image->arch->name);
+	/* A second copy would repeat every probe. */
+	module = find_module(target, name);
+	if (module && !build_id_equal(&module->image->build_id, &image->build_id))
+		warn(target->warnings,
+		     "%s: two builds were given, and the first is used; give only the one that the target loads",
+		     name);
+	if (module)
+		return NULL;
+	if (is_for_other_release(image->file, target->release))
+		warn(target->warnings,
+		     "%s: was built for Linux %.*s, not %s; supply the module that the target loads",
+		     name, (int)strcspn(magic, " "), magic, target->release);
+	if (!target->release && magic)
+		target->release = probe_text(target, "%.*s", (int)strcspn(magic, " "), magic);
+	TRY(vector_reserve(&target->modules, target->modules.count + 1));
+	TRY(probe_image_create(target, image, name, &module));
+	target->modules.items[target->modules.count++] = module;
+	target->rules = module->rules;
+	return NULL;
+}
+
+static struct pp_error *open_module(struct probe_target *target, const char *wanted)
+{
+	struct object *object;
+	struct image *image;
+
+	if (strpbrk(wanted, "/.")) {
+		TRY(locator_open_path(target->locator, wanted, &image));
+	} else if (!find_module(target, wanted)) {
+		TRY(object_intern(&target->objects, OBJECT_MODULE,
+				  probe_text(target, "[%s]", wanted), NULL, &object));
+		TRY(locator_image(target->locator, object, &image));
+	} else {
+		return NULL;
+	}
+	if (!image)
+		return error_new(PP_ENOTFOUND,
+				 "module %s is not among the images; give its .ko file to -m, "
+				 "or its directory to --images",
+				 wanted);
+	return add_module(target, image, wanted);
+}
+
+static void note_name_in_module(struct probe_target *target, const char *name)
+{
+	struct kernel_name *twin = probe_image_lookup(target->kernel, name);
+
+	if (twin)
+		twin->is_ambiguous = true;
+}
+
+/* Notes the names that the module shares with vmlinux. Says whether it has a wanted function. */
+static bool scan_symbols(struct module_scan *scan, struct elf_file *file)
+{
+	struct elf_table symbols = elf_table_open(file, elf_section_by_type(file, SHT_SYMTAB));
+	struct elf_symbol symbol;
+	bool is_wanted = false;
+
+	for (size_t i = 1; elf_symbol_read(&symbols, i, &symbol); i++) {
+		bool is_code = symbol.section && elf_section_is_code(symbol.section);
+
+		if (!symbol.section || symbol.type == STT_SECTION ||
+		    symbol_name_is_internal(symbol.name))
+			continue;
+		if (is_code || scan->target->lists_data)
+			note_name_in_module(scan->target, symbol.name);
+		for (size_t j = 0; is_code && !is_wanted && j < scan->spec_count; j++) {
+			const struct probe_spec *spec = &scan->specs[j];
+
+			is_wanted = spec->function && !spec->module &&
+				    symbol_name_matches(symbol.name, spec->function);
+		}
+	}
+	return is_wanted;
+}
+
+static struct pp_error *visit_module(void *context, const char *name, struct elf_file *file)
+{
+	struct module_scan *scan = context;
+	struct probe_target *target = scan->target;
+	struct object *object;
+
+	if ((target->kernel && file->machine != target->kernel->image->file->machine) ||
+	    is_for_other_release(file, target->release))
+		return NULL;
+	target->knows_modules = true;
+	if (!scan_symbols(scan, file) || target->named_modules || find_module(target, name))
+		return NULL;
+	TRY(object_intern(&target->objects, OBJECT_MODULE, probe_text(target, "[%s]", name),
+			  &file->build_id, &object));
+	return vector_push(&scan->wanted, object);
+}
+
+static struct pp_error *scan_modules(struct module_scan *scan)
+{
+	struct probe_target *target = scan->target;
+
+	vector_for_each(module, &target->modules)
+		scan_symbols(scan, (*module)->image->symbol_file);
+	TRY(locator_each_module(target->locator, visit_module, scan));
+	vector_for_each(object, &scan->wanted) {
+		struct image *image;
+
+		TRY(locator_image(target->locator, *object, &image));
+		if (image && image->symbols.symbols.count)
+			TRY(add_module(target, image, (*object)->path));
+	}
+	return NULL;
+}
+
+/* A saved kallsyms knows the loaded modules, also those that are not among the images. */
+static struct pp_error *read_kallsyms(struct probe_target *target)
+{
+	cleanup(saved_text_deinit) struct saved_text kallsyms = { 0 };
+	struct saved_contents file;
+
+	TRY(locator_saved_file(target->locator, SAVED_KALLSYMS, 0, &file));
+	if (!file.was_named)
+		return NULL;
+	TRY(saved_text_parse(file.bytes, FORMAT_KALLSYMS, file.name, &kallsyms));
+	target->knows_modules = true;
+	vector_for_each(entry, &kallsyms.entries) {
+		if (*entry->module)
+			note_name_in_module(target, entry->name);
+	}
+	return NULL;
+}
+
+static struct pp_error *open_images(struct module_scan *scan, const struct inputs *inputs)
+{
+	struct probe_target *target = scan->target;
+
+	TRY(locator_create(inputs, target->warnings, &target->locator));
+	locator_expect_any_module(target->locator);
+	TRY(open_kernel(target, inputs));
+	vector_for_each(module, &target->options->modules)
+		TRY(open_module(target, *module));
+	target->named_modules = target->modules.count;
+	for (size_t i = 0; i < scan->spec_count; i++) {
+		if (scan->specs[i].module)
+			TRY(open_module(target, scan->specs[i].module));
+	}
+	TRY(scan_modules(scan));
+	if (inputs->kallsyms)
+		TRY(read_kallsyms(target));
+	if (target->rules)
+		return probe_target_check(target);
+	if (inputs->images.count || inputs->symfs || inputs->buildid_dir)
+		return error_new(PP_ENOTFOUND,
+				 "the images have no vmlinux, and no module with that function; "
+				 "give the vmlinux with -k");
+	return error_new(PP_EUSAGE,
+			 "no kernel to probe: give its vmlinux with -k, or a module with -m");
+}
+
+struct pp_error *probe_target_open(const struct inputs *inputs, const struct probe_options *options,
+				   const struct probe_spec *specs, size_t spec_count,
+				   struct warnings *warnings, struct probe_target **out)
+{
+	struct probe_target *target = calloc(1, sizeof(*target));
+	struct module_scan scan = { target, specs, spec_count };
+	struct pp_error *error;
+
+	if (!target)
+		return error_no_memory();
+	*target = (struct probe_target){ options, warnings, .features = KPROBE_USUAL_FEATURES };
+	target->sources.directory = options->source_dir;
+	object_table_init(&target->objects);
+	error = open_images(&scan, inputs);
+	vector_deinit(&scan.wanted);
+	if (error)
+		probe_target_close(target);
+	else
+		*out = target;
+	return error;
+}
+
+void probe_target_close(struct probe_target *target)
+{
+	if (!target)
+		return;
+	vector_for_each(module, &target->modules)
+		probe_image_destroy(*module);
+	vector_deinit(&target->modules);
+	probe_image_destroy(target->kernel);
+	locator_destroy(target->locator);
+	source_tree_deinit(&target->sources);
+	object_table_deinit(&target->objects);
+	arena_deinit(&target->arena);
+	free(target);
+}
+
+struct pp_error *probe_target_images(struct probe_target *target, const struct probe_spec *spec,
+				     bool is_fallback, probe_images *out)
+{
+	size_t module_count = target->named_modules ?: target->modules.count;
+
+	out->count = 0;
+	if (spec->module) {
+		struct probe_image *module = find_module(target, spec->module);
+
+		return module && !is_fallback ? vector_push(out, module) : NULL;
+	}
+	if (target->kernel && is_fallback == (target->named_modules > 0))
+		TRY(vector_push(out, target->kernel));
+	for (size_t i = 0; !is_fallback && i < module_count; i++)
+		TRY(vector_push(out, target->modules.items[i]));
+	return NULL;
+}

@@ -1,0 +1,78 @@
+/*
+ * A capture's samples summed by what they have in common. Every view that does not need single
+ * samples starts from here. Rows are in an order that depends on their content alone, and point
+ * into the analysis, which must outlive them.
+ */
+#pragma once
+
+#include "analyzer/walk/walk.h"
+
+/* What keeps rows apart, besides the event and the sampled frame. */
+struct profile_options {
+	const struct filter *filter; /* NULL for none */
+	bool by_thread; /* else by command name alone, and a task's pid and tid are 0 */
+	bool by_cpu; /* else cpu is NO_CPU */
+	bool by_stack; /* else a row's stack is its leaf */
+	bool with_branches;
+	bool in_any_order; /* saves sorting, for a consumer that only sums the rows */
+	size_t max_stack; /* 0 for no limit */
+};
+
+struct profile_row {
+	const struct perf_event *event;
+	const struct task *task;
+	const struct frame *leaf; /* almost always the stack's first frame too */
+	const struct stack *parts[2]; /* use row_frame() */
+	uint32_t cpu;
+	uint32_t depth; /* at least 1 */
+	struct weight weight;
+};
+
+/* 0 is the innermost. */
+static inline const struct frame *row_frame(const struct profile_row *row, size_t index)
+{
+	size_t inner_depth = row->parts[0] ? row->parts[0]->depth : 0;
+
+	if (index < inner_depth)
+		return row->parts[0]->frames[index];
+	return row->parts[1] ? row->parts[1]->frames[index - inner_depth] : row->leaf;
+}
+
+/* Taken branches that are alike. */
+struct branch_row {
+	const struct perf_event *event;
+	const struct task *task;
+	const struct frame *from, *to;
+	/* Where the straight run that ends at @from began; NULL if the records cannot tell. */
+	const struct frame *block_start;
+	uint32_t cpu;
+	uint16_t cycles; /* of that run, each time; 0 if not counted */
+	bool mispredicted, predicted, in_transaction, aborted;
+	uint64_t count;
+};
+
+struct event_weight {
+	struct weight all; /* with the samples that a filter on tasks or places left out */
+	struct weight kept;
+};
+
+struct profile {
+	struct analysis *analysis;
+	VECTOR(struct profile_row) rows; /* by event, task, CPU, leaf and stack */
+	VECTOR(struct branch_row) branches;
+	struct event_weight *events; /* by event->index */
+	struct arena arena;
+};
+
+/* Walks the capture. Afterwards functions have their labels. */
+must_check struct pp_error *profile_build(struct analysis *analysis,
+					  const struct profile_options *options,
+					  struct profile **out);
+void profile_destroy(struct profile *profile);
+
+static inline void profile_destroy_indirect(struct profile **profile)
+{
+	profile_destroy(*profile);
+}
+
+#define auto_profile cleanup(profile_destroy_indirect)

@@ -1,0 +1,194 @@
+#include "analyzer/session/analysis.h"
+
+#include <sched.h>
+
+#include "analyzer/architectures.h"
+#include "analyzer/locate/capture_archive.h"
+#include "analyzer/locate/embedded_symbols.h"
+#include "analyzer/session/kernel_chains.h"
+#include "analyzer/timeline/replay.h"
+
+#define MOST_THREADS 256
+#define THREADS_BY_DEFAULT_AT_MOST 16
+
+/* sysconf() would read /sys. */
+static unsigned int thread_count(const struct inputs *inputs)
+{
+	cpu_set_t cpus;
+
+	if (inputs->threads)
+		return MIN(inputs->threads, MOST_THREADS);
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return THREADS_BY_DEFAULT_AT_MOST;
+	return (unsigned int)CPU_COUNT(&cpus);
+}
+
+/* An ELF machine does not tell the word size, so it is the second choice. */
+static const struct arch *recorded_arch(const struct features *features)
+{
+	const struct arch *arch = features->arch ? arch_by_name(features->arch) : NULL;
+
+	for (unsigned int word_size = 8; !arch && word_size >= 4; word_size /= 2) {
+		arch = arch_by_elf((uint16_t)features->elf_machine, word_size);
+		arch = arch->elf_machine ? arch : NULL;
+	}
+	return arch;
+}
+
+static struct pp_error *choose_arch(struct analysis *analysis)
+{
+	const struct features *features = &analysis->capture->features;
+	const char *named = analysis->inputs->arch;
+
+	analysis->arch = recorded_arch(features);
+	if (named) {
+		const struct arch *wanted = arch_by_name(named);
+
+		if (!wanted)
+			return error_new(
+				PP_EUSAGE,
+				"--arch %s: unknown architecture; give what uname -m prints on the target, such as s390x, x86_64 or aarch64",
+				named);
+		if (analysis->arch && !arch_runs(analysis->arch, wanted))
+			return error_new(PP_EMISMATCH,
+					 "%s: was recorded on %s, not on %s; leave out --arch",
+					 analysis->capture->name, analysis->arch->name, named);
+		analysis->arch = wanted;
+	}
+	return NULL;
+}
+
+static struct pp_error *offer_saved_files(struct analysis *analysis)
+{
+	static const struct {
+		enum saved_file which;
+		const char *name;
+	} saved[] = {
+		{ SAVED_KALLSYMS, "kcore_dir/kallsyms" },
+		{ SAVED_MODULES, "kcore_dir/modules" },
+		{ SAVED_KCORE, "kcore_dir/kcore" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(saved); i++) {
+		const struct capture_file *file =
+			capture_files_find(&analysis->capture->files, saved[i].name);
+
+		if (file)
+			TRY(locator_add_saved_file(analysis->locator, saved[i].which, file->name,
+						   file->contents.bytes));
+	}
+	return NULL;
+}
+
+static struct pp_error *open_capture(struct analysis *analysis, const char *name,
+				     struct capture_files *files)
+{
+	const struct inputs *inputs = analysis->inputs;
+	const struct capture_options options = { inputs->temp_dir, analysis->threads,
+						 inputs->progress, analysis->warnings };
+
+	TRY(capture_archive_open(analysis->locator, name, &analysis->own_inputs, files));
+	return capture_open(name, files, &options, &analysis->capture);
+}
+
+static struct pp_error *freeze(struct analysis *analysis)
+{
+	const struct kernel_context context = {
+		.inputs = analysis->inputs,
+		.target = { analysis->arch, analysis->capture->features.release, true,
+			    analysis->capture->big_endian },
+		.locator = analysis->locator,
+		.objects = &analysis->objects,
+		.warnings = analysis->warnings,
+		.chains = kernel_chains_of(analysis->capture),
+		.cpuid = analysis->capture->features.cpu_id,
+		.recorded_symbols = analysis->recorded_symbols,
+	};
+
+	locator_set_target(analysis->locator, &context.target);
+	TRY(offer_saved_files(analysis));
+	TRY(kernel_space_create(&context, &analysis->kernel));
+	TRY(replay_sideband(analysis->capture,
+			    &(struct replay_targets){ &analysis->timeline, analysis->kernel,
+						      &analysis->objects, analysis->warnings,
+						      analysis->arch }));
+	vector_for_each(object, &analysis->objects.all) {
+		if (!object_in_kernel(*object) && (*object)->kind != OBJECT_MEMORY)
+			TRY(locator_expect(analysis->locator, *object));
+	}
+	TRY(embedded_symbols_offer(&analysis->capture->simpleperf, &analysis->objects,
+				   analysis->arch, analysis->locator));
+	return kernel_space_freeze(analysis->kernel);
+}
+
+static struct pp_error *prepare(struct analysis *analysis, const char *name,
+				struct capture_files *files)
+{
+	TRY(locator_create(analysis->inputs, analysis->warnings, &analysis->locator));
+	TRY(open_capture(analysis, name, files));
+	TRY(choose_arch(analysis));
+	TRY(embedded_kernel_symbols(&analysis->capture->simpleperf, analysis->arch,
+				    &analysis->recorded_symbols));
+	return freeze(analysis);
+}
+
+struct pp_error *analysis_open(const char *path, const struct inputs *inputs,
+			       struct warnings *warnings, struct analysis **out)
+{
+	cleanup(capture_files_deinit) struct capture_files files = { 0 };
+
+	TRY(capture_files_read(path, inputs->temp_dir, &files));
+	return analysis_open_files(text_equal(path, "-") ? "standard input" : path, &files, inputs,
+				   warnings, out);
+}
+
+struct pp_error *analysis_open_files(const char *name, struct capture_files *files,
+				     const struct inputs *inputs, struct warnings *warnings,
+				     struct analysis **out)
+{
+	struct analysis *analysis = calloc(1, sizeof(*analysis));
+	struct pp_error *error;
+
+	if (!analysis)
+		return error_no_memory();
+	analysis->own_inputs = *inputs;
+	analysis->inputs = &analysis->own_inputs;
+	analysis->warnings = warnings;
+	analysis->threads = thread_count(inputs);
+	pthread_mutex_init(&analysis->totals_lock, NULL);
+	object_table_init(&analysis->objects);
+	frame_table_init(&analysis->frames, !inputs->no_demangle);
+	error = prepare(analysis, name, files);
+	if (error)
+		analysis_close(analysis);
+	else
+		*out = analysis;
+	return error;
+}
+
+void analysis_close(struct analysis *analysis)
+{
+	if (!analysis)
+		return;
+	vector_deinit(&analysis->totals.objects);
+	frame_table_deinit(&analysis->frames);
+	timeline_deinit(&analysis->timeline);
+	if (analysis->kernel)
+		kernel_space_destroy(analysis->kernel);
+	capture_close(analysis->capture); /* it may lie in an archive that the locator holds */
+	locator_destroy(analysis->locator);
+	image_destroy(analysis->recorded_symbols);
+	object_table_deinit(&analysis->objects);
+	pthread_mutex_destroy(&analysis->totals_lock);
+	free(analysis);
+}
+
+struct pp_error *analysis_arch(struct analysis *analysis, const struct arch **out)
+{
+	struct image *vmlinux = NULL;
+
+	if (!analysis->arch)
+		TRY(kernel_space_vmlinux(analysis->kernel, &vmlinux));
+	*out = vmlinux ? vmlinux->arch : analysis->arch;
+	return NULL;
+}

@@ -1,0 +1,36 @@
+/* Which samples count. */
+#pragma once
+
+#include "analyzer/session/filter_options.h"
+#include "analyzer/session/frames.h"
+#include "formats/perf/capture.h"
+
+struct number_range {
+	uint64_t first, last;
+};
+
+typedef VECTOR(struct number_range) range_vector;
+
+/* Zeroed, it lets everything through. */
+struct filter {
+	const struct filter_options *options;
+	range_vector times, cpus, pids, tids;
+	bool *events; /* by index; NULL for all */
+	bool selects_samples, selects_places;
+};
+
+/* @options outlive the filter. Errors are PP_EUSAGE. */
+must_check struct pp_error *filter_init(struct filter *filter, const struct filter_options *options,
+					const struct capture *capture);
+void filter_deinit(struct filter *filter);
+
+#define auto_filter cleanup(filter_deinit)
+
+/* By time, CPU and event. What fails this is not part of the recording at all. */
+bool filter_has_sample(const struct filter *filter, const struct perf_sample *sample,
+		       const struct perf_event *event);
+bool filter_has_time(const struct filter *filter, const struct perf_sample *sample);
+
+/* What fails these still counts towards the total that percentages are taken of, as in perf. */
+bool filter_has_task(const struct filter *filter, const struct task *task);
+bool filter_has_frame(const struct filter *filter, const struct frame *frame);

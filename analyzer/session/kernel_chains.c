@@ -1,0 +1,59 @@
+#include "analyzer/session/kernel_chains.h"
+
+#include "analyzer/session/chain.h"
+
+#define LONGEST_CHAIN (UINT16_MAX / CHAIN_ENTRY_SIZE + 1)
+
+/* A marker in mid-chain starts a chain of its own: an interrupted address and its callers. */
+static struct pp_error *visit_sample(const struct perf_sample *sample, uint64_t clock,
+				     uint64_t *addrs, kernel_chain_visitor *visit, void *context)
+{
+	struct chain_reader reader = { sample->chain, sample->big_endian, sample_mode(sample) };
+	struct kernel_chain chain = { clock, sample->tid, addrs, 0 };
+
+	while (chain_next(&reader) && reader.mode == MODE_KERNEL) {
+		if (chain.depth && !reader.is_caller) {
+			TRY(visit(context, &chain));
+			chain.depth = 0;
+		}
+		addrs[chain.depth++] = reader.addr;
+	}
+	if (!chain.depth && sample_mode(sample) == MODE_KERNEL && sample->ip)
+		addrs[chain.depth++] = sample->ip;
+	return chain.depth ? visit(context, &chain) : NULL;
+}
+
+static struct pp_error *walk_kernel_chains(void *source, kernel_chain_visitor *visit, void *context)
+{
+	auto_free uint64_t *addrs = calloc(LONGEST_CHAIN, sizeof(*addrs));
+	const struct capture *capture = source;
+
+	if (!addrs)
+		return error_no_memory();
+	vector_for_each(chunk, &capture->chunks) {
+		struct bytes rest = chunk->records;
+		struct perf_sample sample;
+		struct record record;
+
+		while (record_next(&rest, capture->big_endian, &record)) {
+			const struct perf_event *event =
+				record.type == RECORD_SAMPLE ?
+					event_of_record(&capture->events, &record) :
+					NULL;
+
+			if (event && sample_decode(event, &record, &sample, NULL))
+				TRY(visit_sample(&sample,
+						 capture_moment(capture, sample.time,
+								chunk_position_of(chunk, &record))
+							 .clock,
+						 addrs, visit, context));
+		}
+		capture_release(capture, chunk);
+	}
+	return NULL;
+}
+
+struct kernel_chain_source kernel_chains_of(struct capture *capture)
+{
+	return (struct kernel_chain_source){ walk_kernel_chains, capture };
+}

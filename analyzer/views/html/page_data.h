@@ -1,0 +1,26 @@
+/*
+ * The JSON that the page draws; model.js describes its members. It names no file of the host, since
+ * the page is made to be passed on.
+ */
+#pragma once
+
+#include "analyzer/annotate/hot_code.h"
+#include "formats/base/json.h"
+#include "formats/profile/sink.h"
+
+struct page_data {
+	struct json json;
+	struct sink sink;
+	const struct profile *profile;
+	const struct hot_code_options *options;
+};
+
+/* A string as buffer_put_safe() spells it, so that the page shows what a terminal would. */
+void page_put_text(struct json *json, const char *key, const char *text);
+
+/* Each adds one member. */
+must_check struct pp_error *page_put_events(struct page_data *page);
+must_check struct pp_error *page_put_listings(struct page_data *page, const struct hot_code *code);
+must_check struct pp_error *page_put_kernel_map(struct page_data *page);
+/* Walks the capture again. */
+must_check struct pp_error *page_put_findings(struct page_data *page);

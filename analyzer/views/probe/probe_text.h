@@ -1,0 +1,26 @@
+/* What the probe command prints. */
+#pragma once
+
+#include "analyzer/cli/command.h"
+#include "analyzer/probe/definitions.h"
+#include "analyzer/probe/survey.h"
+#include "analyzer/probe/target/target.h"
+
+struct probe_format {
+	const char *name;
+	struct pp_error *(*put)(struct buffer *out, struct probe_target *target,
+				const struct probe_definitions *definitions);
+};
+
+/* PP_EUSAGE if there is none of that name. */
+must_check struct pp_error *probe_format_find(const char *name, const struct probe_format **out);
+
+must_check struct pp_error *put_probe_definitions_json(struct buffer *out,
+						       struct probe_target *target,
+						       struct probe_definitions *definitions);
+
+/* Each as text, or as JSON if @call asks for it. */
+void put_probe_functions(struct invocation *call, const function_survey *functions);
+void put_probe_lines(struct invocation *call, const line_survey *lines);
+void put_probe_variables(struct invocation *call, const struct probe_spec *spec,
+			 const struct variable_survey *survey);

@@ -1,0 +1,263 @@
+/* The probe command's lists, in perf-probe's layout, and all its JSON. */
+#include "analyzer/views/probe/probe_text.h"
+#include "formats/base/json.h"
+
+#define NUMBER_WIDTH 7
+
+/* Without a capture, a module's addresses are offsets in their section. */
+static void put_address_json(struct json *json, const struct probe_image *image, uint64_t link_addr)
+{
+	const struct elf_section *section = elf_section_at(image->image->file, link_addr);
+
+	json_string(json, "module", image->module);
+	json_string(json, "section", section ? section->name : NULL);
+	json_address(json, "address",
+		     link_addr - (section && image->module ? section->link_addr : 0));
+}
+
+static void put_point_json(struct json *json, const struct probe_point *point)
+{
+	const struct image *image = point->image->image;
+	const struct symbol *symbol = symtab_function_at(&image->symbols, point->addr);
+
+	json_string(json, "function", point->instance.name);
+	json_bool(json, "inlined", point->instance.is_inlined);
+	put_address_json(json, point->image, point->addr);
+	json_string(json, "symbol", symbol ? symbol->name : NULL);
+	json_uint(json, "offset", symbol ? point->addr - symbol->addr : 0);
+	json_int(json, "moved", (int64_t)(point->addr - point->wanted_addr));
+	json_string(json, "build_id",
+		    image->build_id.size ? build_id_text(&image->build_id).hex : NULL);
+}
+
+static void put_definition_json(struct json *json, const struct probe_definition *definition)
+{
+	auto_buffer struct buffer line = { 0 };
+
+	probe_definition_put(&line, definition, ' ');
+	json_begin_object(json, NULL);
+	json_string(json, "definition", buffer_string(&line));
+	json_string(json, "request", definition->request);
+	json_string(json, "group", definition->group);
+	json_string(json, "event", definition->event);
+	json_bool(json, "return", definition->point.is_return);
+	put_point_json(json, &definition->point);
+	json_string(json, "file", definition->point.file);
+	json_uint(json, "line", definition->point.line);
+	json_begin_array(json, "arguments");
+	for (size_t i = 0; i < definition->argument_count; i++) {
+		json_begin_object(json, NULL);
+		json_string(json, "request", definition->arguments[i].request);
+		json_string(json, "name", definition->arguments[i].name);
+		json_string(json, "fetch", definition->arguments[i].fetch);
+		json_string(json, "problem", definition->arguments[i].problem);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	json_end_object(json);
+	json->out->failed |= line.failed;
+}
+
+struct pp_error *put_probe_definitions_json(struct buffer *out, struct probe_target *target,
+					    struct probe_definitions *definitions)
+{
+	struct json json = json_begin_document(out, 2);
+
+	TRY(probe_definitions_add_lines(target, definitions));
+	json_string(&json, "release", target->release);
+	json_begin_array(&json, "probes");
+	vector_for_each(definition, &definitions->taken)
+		put_definition_json(&json, definition);
+	json_end_array(&json);
+	json_begin_array(&json, "refused");
+	vector_for_each(site, &definitions->refused) {
+		json_begin_object(&json, NULL);
+		json_string(&json, "request", site->request);
+		put_point_json(&json, &site->point);
+		json_string(&json, "reason", site->point.refusal);
+		json_end_object(&json);
+	}
+	json_end_array(&json);
+	json_end_object(&json);
+	return NULL;
+}
+
+static void put_functions_json(struct buffer *out, const function_survey *functions)
+{
+	struct json json = json_begin_document(out, 2);
+
+	json_begin_array(&json, "functions");
+	vector_for_each(function, functions) {
+		json_begin_object(&json, NULL);
+		json_string(&json, "symbol", function->symbol->name);
+		put_address_json(&json, function->image, function->symbol->addr);
+		json_string(&json, "refused", function->refusal);
+		json_end_object(&json);
+	}
+	json_end_array(&json);
+	json_end_object(&json);
+}
+
+void put_probe_functions(struct invocation *call, const function_survey *functions)
+{
+	struct buffer *out = &call->output.text;
+	const struct surveyed_function *last = NULL;
+	size_t hidden = 0;
+
+	if (call->json) {
+		put_functions_json(out, functions);
+		return;
+	}
+	vector_for_each(function, functions) {
+		const struct probe_image *image = function->image;
+
+		if (function->refusal && !call->verbosity) {
+			hidden++;
+			continue;
+		}
+		if (last && last->image == image && !last->refusal == !function->refusal &&
+		    text_equal(last->symbol->name, function->symbol->name))
+			continue;
+		last = function;
+		if (image->module && image->target->named_modules != 1)
+			buffer_printf(out, "%s:", image->module);
+		buffer_put_safe(out, function->symbol->name);
+		if (function->refusal) {
+			buffer_puts(out, "\t# refused: it is ");
+			buffer_put_safe(out, function->refusal);
+		}
+		buffer_putc(out, '\n');
+	}
+	if (hidden)
+		note(&call->warnings, "%zu more cannot be probed; -v lists them with the reasons",
+		     hidden);
+}
+
+static void put_lines_json(struct buffer *out, const line_survey *lines)
+{
+	struct json json = json_begin_document(out, 2);
+
+	json_begin_array(&json, "lines");
+	vector_for_each(line, lines) {
+		json_begin_object(&json, NULL);
+		json_string(&json, "file", line->file);
+		json_string(&json, "function", line->function);
+		json_uint(&json, "line", line->line);
+		json_uint(&json, "number", line->line - line->origin);
+		json_uint(&json, "sites", line->site_count);
+		json_string(&json, "site", line->site);
+		json_string(&json, "text", line->text);
+		json_end_object(&json);
+	}
+	json_end_array(&json);
+	json_end_object(&json);
+}
+
+static void put_line_heading(struct buffer *out, const struct surveyed_line *line)
+{
+	buffer_putc(out, '<');
+	if (line->function) {
+		buffer_put_safe(out, line->function);
+		buffer_putc(out, '@');
+	}
+	buffer_put_safe(out, line->file);
+	buffer_printf(out, ":%u>\n", line->line - line->origin);
+}
+
+void put_probe_lines(struct invocation *call, const line_survey *lines)
+{
+	struct buffer *out = &call->output.text;
+
+	if (call->json) {
+		put_lines_json(out, lines);
+		return;
+	}
+	vector_for_each(line, lines) {
+		if (line == lines->items || line[-1].file != line->file ||
+		    line[-1].origin != line->origin)
+			put_line_heading(out, line);
+		if (line->site)
+			buffer_put_decimal(out, line->line - line->origin, NUMBER_WIDTH, ' ');
+		else if (*line->text)
+			buffer_fill(out, ' ', NUMBER_WIDTH);
+		buffer_puts(out, !line->text || *line->text ? "  " : "");
+		buffer_put_safe(out, line->text ?: line->site);
+		if (!line->text && line->site_count > 1)
+			buffer_printf(out, " and %zu more", line->site_count - 1);
+		buffer_putc(out, '\n');
+	}
+}
+
+static void put_variables_json(struct buffer *out, const struct variable_survey *survey)
+{
+	static const char *const kinds[] = { "parameter", "local", "of inlined callee", "global" };
+	struct json json = json_begin_document(out, 4);
+	size_t next = 0;
+
+	json_begin_array(&json, "sites");
+	for (size_t i = 0; i < survey->points.count; i++) {
+		json_begin_object(&json, NULL);
+		put_point_json(&json, &survey->points.items[i]);
+		json_string(&json, "refused", survey->points.items[i].refusal);
+		json_begin_array(&json, "variables");
+		for (; next < survey->variables.count && survey->variables.items[next].point == i;
+		     next++) {
+			const struct surveyed_variable *entry = &survey->variables.items[next];
+
+			json_begin_object(&json, NULL);
+			json_string(&json, "name", entry->variable.name);
+			json_string(&json, "type", entry->type);
+			json_string(&json, "kind", kinds[entry->variable.kind]);
+			json_string(&json, "fetch", entry->argument.fetch);
+			json_string(&json, "problem", entry->argument.problem);
+			json_end_object(&json);
+		}
+		json_end_array(&json);
+		json_end_object(&json);
+	}
+	json_end_array(&json);
+	json_end_object(&json);
+}
+
+static void put_variable(struct buffer *out, const struct surveyed_variable *entry)
+{
+	buffer_puts(out, "\t\t");
+	buffer_put_safe(out, entry->type);
+	buffer_putc(out, '\t');
+	buffer_put_safe(out, entry->variable.name);
+	if (entry->argument.problem) {
+		buffer_puts(out, entry->argument.is_mistake ? "\t# " : "\t# it ");
+		buffer_put_safe(out, entry->argument.problem);
+	}
+	buffer_putc(out, '\n');
+}
+
+void put_probe_variables(struct invocation *call, const struct probe_spec *spec,
+			 const struct variable_survey *survey)
+{
+	struct buffer *out = &call->output.text;
+	size_t next = 0;
+
+	if (call->json) {
+		put_variables_json(out, survey);
+		return;
+	}
+	buffer_puts(out, "Available variables at ");
+	buffer_put_safe(out, spec->text);
+	buffer_putc(out, '\n');
+	for (size_t i = 0; i < survey->points.count; i++) {
+		const struct probe_point *point = &survey->points.items[i];
+		size_t first = next;
+
+		if (point->refusal)
+			continue;
+		buffer_puts(out, "\t@<");
+		buffer_put_safe(out, probe_image_describe(point->image, point->addr));
+		buffer_puts(out, ">\n");
+		for (; next < survey->variables.count && survey->variables.items[next].point == i;
+		     next++)
+			put_variable(out, &survey->variables.items[next]);
+		if (next == first)
+			buffer_puts(out, "\t\t(No matched variables)\n");
+	}
+}

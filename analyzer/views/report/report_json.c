@@ -1,0 +1,143 @@
+/* report --json. docs/report.md describes it. */
+#include "analyzer/views/report/header_text.h"
+#include "analyzer/views/report/report_text.h"
+
+static void put_weight(struct json *json, const char *key, struct weight weight, uint64_t whole)
+{
+	json_begin_object(json, key);
+	json_uint(json, "samples", weight.samples);
+	json_uint(json, "period", weight.period);
+	json_number(json, "percent", percent_of(weight.period, whole), 2);
+	json_end_object(json);
+}
+
+static void put_weights(struct json *json, const char *key, const struct report_table *table,
+			const struct weight *weights)
+{
+	json_begin_array(json, key);
+	for (size_t i = 0; i < table->event_count; i++)
+		put_weight(json, NULL, weights[i], table->totals[i].period);
+	json_end_array(json);
+}
+
+/* Only what all the sites of a class have in common, so that it does not matter which this is. */
+static void put_function(struct json *json, const char *key, const struct site *site,
+			 bool with_offset, bool with_line)
+{
+	const char mode[] = { cpu_mode_letter(site->frame->mode), 0 };
+
+	json_begin_object(json, key);
+	json_string(json, "name", site->name);
+	json_string(json, "dso", frame_object_name(site->frame));
+	json_string(json, "mode", mode);
+	if (!site->name)
+		json_address(json, "address", site->frame->addr);
+	else if (with_offset)
+		json_uint(json, "offset", site->frame->place.offset);
+	if (with_line)
+		json_string(json, "srcline", site->source_line);
+	if (site->is_inlined)
+		json_bool(json, "inlined", true);
+	json_end_object(json);
+}
+
+static void put_key(struct json *json, const struct sort_key *key, const struct subject *subject)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	if (key->kind == KEY_SYMBOL || key->kind == KEY_SYMBOL_OFFSET) {
+		put_function(json, key->name, key->is_of_target ? subject->target : subject->site,
+			     key->kind == KEY_SYMBOL_OFFSET, false);
+	} else if (key->kind == KEY_THREAD || key->kind == KEY_PROCESS) {
+		json_begin_object(json, key->name);
+		json_int(json, "id",
+			 key->kind == KEY_THREAD ? subject->task->tid : subject->task->pid);
+		json_string(json, "comm", subject->task->comm);
+		json_end_object(json);
+	} else if (key->kind == KEY_CPU && subject->cpu == NO_CPU) {
+		json_null(json, key->name);
+	} else if (key->kind == KEY_CPU || key->kind == KEY_CYCLES) {
+		json_uint(json, key->name,
+			  key->kind == KEY_CPU ? subject->cpu : subject->branch->cycles);
+	} else {
+		key_put_text(&text, key, subject);
+		json_string(json, key->name, buffer_string(&text));
+		json->out->failed |= text.failed;
+	}
+}
+
+static void put_branches(struct json *json, const char *key, const struct graph_node *parent,
+			 enum graph_key graph_key, uint64_t whole)
+{
+	json_begin_array(json, key);
+	for (size_t i = 0; i < parent->child_count; i++) {
+		const struct graph_node *node = &parent->children[i];
+
+		json_begin_object(json, NULL);
+		json_begin_array(json, "frames");
+		for (size_t site = 0; site < node->length; site++)
+			put_function(json, NULL, node->sites[site], graph_key == GRAPH_BY_ADDRESS,
+				     graph_key != GRAPH_BY_FUNCTION);
+		json_end_array(json);
+		put_weight(json, "total", node->total, whole);
+		put_branches(json, "branches", node, graph_key, whole);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static struct pp_error *put_entry(struct json *json, const struct report *report,
+				  const struct report_table *table,
+				  const struct report_entry *entry, struct call_graph *graph)
+{
+	const struct report_options *options = &report->options;
+
+	json_begin_object(json, NULL);
+	for (size_t i = 0; i < options->key_count; i++)
+		put_key(json, options->keys[i], &entry->subject);
+	put_weights(json, "self", table, entry->self);
+	if (options->with_children)
+		put_weights(json, "children", table, entry->children);
+	if (options->graph.is_wanted) {
+		TRY(call_graph_build(graph, report, table, entry));
+		put_branches(json, "graph", &graph->root, options->graph.key,
+			     table->totals[0].period);
+	}
+	json_end_object(json);
+	return NULL;
+}
+
+struct pp_error *put_report_json(struct invocation *call, const struct capture *capture,
+				 const struct report *report, const struct report_style *style)
+{
+	cleanup(call_graph_deinit) struct call_graph graph = { 0 };
+	struct json json = json_begin_document(&call->output.text, 4);
+
+	if (style->has_header)
+		put_capture_header_json(&json, capture);
+	json_uint(&json, "lost_samples", capture->totals.lost_samples);
+	json_begin_array(&json, "tables");
+	vector_for_each(table, &report->tables) {
+		json_begin_object(&json, NULL);
+		json_begin_array(&json, "events");
+		for (size_t i = 0; i < table->event_count; i++) {
+			json_begin_object(&json, NULL);
+			json_string(&json, "name", table->events[i]->name);
+			json_uint(&json, "samples", table->totals[i].samples);
+			json_uint(&json, "period", table->totals[i].period);
+			json_end_object(&json);
+		}
+		json_end_array(&json);
+		json_begin_array(&json, "entries");
+		vector_for_each(entry, &table->entries) {
+			if (entry_is_shown(table, *entry, style))
+				TRY(put_entry(&json, report, table, *entry, &graph) ?:
+					    output_drain(&call->output));
+		}
+		json_end_array(&json);
+		json_end_object(&json);
+	}
+	json_end_array(&json);
+	json_end_object(&json);
+	return NULL;
+}

@@ -1,0 +1,195 @@
+/* The frames of script's output. Each one's text is composed once, and copied from then on. */
+#include "analyzer/views/script/script_text.h"
+
+#define FRAME_FIELDS (FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_SRCLINE)
+#define IN_CHAIN FIELD_IP /* the rest of a style */
+#define ADDRESS_WIDTH 16
+#define LONGEST_STACK_TEXT ((size_t)64 << 10)
+
+/* Text that is kept with a frame, for all workers, or with a stack that keeps coming back. */
+struct kept_text {
+	struct kept_text *other; /* of a frame, in another style */
+	uint32_t style, size;
+	char text[];
+};
+
+void script_put_symbol(struct buffer *out, const char *name, const struct place *place,
+		       unsigned int fields)
+{
+	buffer_put_safe(out, name);
+	if (place->symbol && (fields & FIELD_SYMOFF)) {
+		buffer_puts(out, "+0x");
+		buffer_put_hex(out, place->offset, 0, ' ');
+	}
+}
+
+void script_put_object(struct buffer *out, const struct place *place)
+{
+	buffer_putc(out, '(');
+	buffer_put_safe(out, place->object ? place->object->name : "[unknown]");
+	buffer_putc(out, ')');
+}
+
+/* One of the functions at @frame: an inlined one, or at the last @level the one with the symbol. */
+static void put_level(struct buffer *out, const struct script_format *format,
+		      const struct frame *frame, size_t level, bool is_inlined, unsigned int style)
+{
+	if (style & IN_CHAIN) {
+		buffer_putc(out, '\t');
+		buffer_put_hex(out, frame->addr, ADDRESS_WIDTH, ' ');
+	}
+	if (style & FIELD_SYM) {
+		auto_buffer struct buffer inlined = { 0 };
+
+		buffer_putc(out, ' ');
+		if (is_inlined)
+			put_inlined_name(&inlined, &frame->source.frames[level],
+					 format->analysis->frames.demangles);
+		script_put_symbol(out, is_inlined ? buffer_string(&inlined) : frame_name(frame),
+				  &frame->place, style);
+	}
+	if (is_inlined) {
+		buffer_puts(out, " (inlined)");
+	} else if (style & FIELD_DSO) {
+		buffer_putc(out, ' ');
+		script_put_object(out, &frame->place);
+	}
+	if ((style & FIELD_SRCLINE) && level < frame->source.count &&
+	    frame->source.frames[level].file) {
+		const struct source_frame *source = &frame->source.frames[level];
+
+		buffer_puts(out, "\n  ");
+		buffer_put_safe(out, format->shows_source_paths ? source->file :
+								  text_basename(source->file));
+		buffer_putc(out, ':');
+		buffer_put_decimal(out, source->line, 0, ' ');
+	}
+	if (style & IN_CHAIN)
+		buffer_putc(out, '\n');
+}
+
+/* What put_level() makes of an unmapped address, but faster: some captures have millions. */
+static void put_stray(struct buffer *out, const struct frame *frame, unsigned int style)
+{
+	if (style & IN_CHAIN) {
+		buffer_putc(out, '\t');
+		buffer_put_hex(out, frame->addr, ADDRESS_WIDTH, ' ');
+	}
+	if (style & FIELD_SYM)
+		buffer_puts(out, " [unknown]");
+	if (style & FIELD_DSO)
+		buffer_puts(out, " ([unknown])");
+	if (style & IN_CHAIN)
+		buffer_putc(out, '\n');
+}
+
+static struct kept_text *keep_text(void *room, const struct buffer *out, size_t start,
+				   unsigned int style)
+{
+	struct kept_text *kept = room;
+
+	if (kept) {
+		*kept = (struct kept_text){ NULL, style, (uint32_t)(out->size - start) };
+		memcpy(kept->text, out->data + start, kept->size);
+	}
+	return kept;
+}
+
+static struct pp_error *put_new_frame(struct buffer *out, const struct script_format *format,
+				      struct script_worker *worker, const struct frame *frame,
+				      unsigned int style)
+{
+	size_t levels = format->shows_inlines && (style & IN_CHAIN) && frame->function ?
+				MAX(frame->source.count, 1) :
+				1;
+	size_t start = out->size;
+	struct kept_text *kept;
+
+	for (size_t level = 0; level < levels; level++)
+		put_level(out, format, frame, level, level + 1 < levels, style);
+	TRY(buffer_check(out));
+	kept = keep_text(arena_alloc(&worker->arena, sizeof(*kept) + out->size - start), out, start,
+			 style);
+	if (!kept)
+		return error_no_memory();
+	do {
+		kept->other = frame_memo(frame);
+	} while (!frame_replace_memo(frame, kept->other, kept));
+	return NULL;
+}
+
+static inline struct pp_error *put_frame(struct buffer *out, const struct script_format *format,
+					 struct script_worker *worker, const struct frame *frame,
+					 unsigned int style)
+{
+	for (const struct kept_text *kept = frame_memo(frame); kept; kept = kept->other) {
+		if (likely(kept->style == style)) {
+			buffer_put(out, kept->text, kept->size);
+			return NULL;
+		}
+	}
+	if (frame->id != PASSING_FRAME)
+		return put_new_frame(out, format, worker, frame, style);
+	put_stray(out, frame, style);
+	return NULL;
+}
+
+static struct pp_error *put_stack(struct buffer *out, const struct script_format *format,
+				  struct script_worker *worker, const struct sample *sample,
+				  struct cached_stack *part, size_t depth, unsigned int style)
+{
+	const struct kept_text *whole = part->memo;
+	bool is_whole = depth == part->stack.depth;
+	size_t start = out->size;
+
+	if (whole && is_whole && whole->style == style) {
+		buffer_put(out, whole->text, whole->size);
+		return NULL;
+	}
+	for (size_t i = 0; i < depth; i++)
+		TRY(put_frame(out, format, worker, part->stack.frames[i], style));
+	if (whole || !is_whole || !part->is_kept || out->size - start > LONGEST_STACK_TEXT)
+		return NULL;
+	TRY(buffer_check(out));
+	return keep_text(stack_cache_add_memo(&sample->resolver->cache, part,
+					      sizeof(*whole) + out->size - start),
+			 out, start, style) ?
+		       NULL :
+		       error_no_memory();
+}
+
+struct pp_error *script_put_frames(struct buffer *out, const struct script_format *format,
+				   struct script_worker *worker, const struct sample *sample)
+{
+	const struct event_format *event = &format->events[sample->event->index];
+	size_t room = format->max_stack;
+	unsigned int style = (event->fields & FRAME_FIELDS) | (event->shows_chain ? IN_CHAIN : 0);
+
+	if (!event->shows_chain) {
+		buffer_putc(out, ' ');
+		buffer_put_hex(out, sample->ip, ADDRESS_WIDTH, ' ');
+		return put_frame(out, format, worker, sample->leaf, style);
+	}
+	buffer_putc(out, '\n');
+	for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
+		size_t depth = sample->parts[i] ? MIN(sample->parts[i]->stack.depth, room) : 0;
+
+		if (depth)
+			TRY(put_stack(out, format, worker, sample, sample->parts[i], depth, style));
+		room -= depth;
+	}
+	return NULL;
+}
+
+struct pp_error *script_finish_worker(void *context, void *state)
+{
+	struct script_worker *worker = state;
+
+	(void)context;
+	arena_deinit(&worker->arena);
+	buffer_deinit(&worker->scratch);
+	trace_text_destroy(worker->trace);
+	for (size_t i = 0; i < ARRAY_SIZE(worker->prefixes); i++)
+		buffer_deinit(&worker->prefixes[i].text);
+	return NULL;
+}

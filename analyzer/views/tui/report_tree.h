@@ -1,0 +1,54 @@
+/* One table of a report as rows that fold: its entries, and under each its call graph. */
+#pragma once
+
+#include "analyzer/views/report/report_text.h"
+#include "analyzer/views/style/styled_line.h"
+
+struct entry_state;
+
+struct tree_row {
+	struct entry_state *entry;
+	const struct graph_node *node; /* NULL for the entry's own row */
+	const struct graph_node *parent;
+	uint32_t site; /* in the node */
+	uint32_t indent;
+};
+
+/* Which entries are shown. Zeroed means all. */
+struct entry_filter {
+	const struct object *object;
+	bool kernel_only;
+	const char *name_part;
+};
+
+struct report_tree {
+	const struct report *report;
+	const struct report_table *table;
+	const struct report_style *style;
+	struct entry_state *entries; /* in step with the table's */
+	struct hash_table open_nodes; /* each node that was ever folded or opened */
+	struct call_graph builder;
+	VECTOR(struct tree_row) rows;
+	size_t widths[MOST_SORT_KEYS];
+};
+
+/* It has no rows yet. @tree needs report_tree_deinit(), also on failure. */
+must_check struct pp_error *report_tree_init(struct report_tree *tree, const struct report *report,
+					     const struct report_table *table,
+					     const struct report_style *style);
+void report_tree_deinit(struct report_tree *tree);
+
+/* Makes the rows afresh. */
+must_check struct pp_error *report_tree_lay_out(struct report_tree *tree,
+						const struct entry_filter *filter);
+
+/* These take effect at the next laying out. */
+bool tree_row_is_open(const struct report_tree *tree, const struct tree_row *row);
+must_check struct pp_error *report_tree_fold(struct report_tree *tree, const struct tree_row *row,
+					     bool open, bool all_levels);
+
+const struct subject *tree_row_subject(const struct tree_row *row);
+const struct site *tree_row_site(const struct tree_row *row);
+
+void report_tree_draw_heading(const struct report_tree *tree, struct styled_line *line);
+void report_tree_draw(const struct report_tree *tree, size_t index, struct styled_line *line);

@@ -1,0 +1,105 @@
+#include "analyzer/views/tui/screen.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "analyzer/cli/messages.h"
+#include "analyzer/views/tui/browser.h"
+#include "analyzer/views/tui/paint.h"
+
+#define LONGEST_MESSAGE 512
+
+struct pp_error *browser_check(const struct invocation *call)
+{
+	if (call->json)
+		return error_new(PP_EUSAGE, "--tui and --json exclude each other");
+	if (!call->output.is_terminal || call->output.path)
+		return error_new(
+			PP_EUNSUPPORTED,
+			"--tui: the output is not a terminal; leave out --tui to get text");
+	return NULL;
+}
+
+void page_deinit(struct page *page)
+{
+	styled_line_deinit(&page->title);
+	styled_line_deinit(&page->heading);
+}
+
+struct pp_error *screen_open(struct screen *screen, struct invocation *call)
+{
+	progress_line_end();
+	*screen = (struct screen){ .warnings = &call->warnings };
+	TRY(terminal_open(call->color, &screen->traits));
+	if (screen->traits.has_color)
+		paint_init_colors();
+	return NULL;
+}
+
+void screen_close(struct screen *screen)
+{
+	terminal_close();
+	buffer_deinit(&screen->message);
+	styled_line_deinit(&screen->scratch);
+}
+
+void screen_say(struct screen *screen, const char *format, ...)
+{
+	char text[LONGEST_MESSAGE];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	screen->message.size = 0;
+	buffer_put_safe(&screen->message, text);
+}
+
+struct pp_error *screen_complain(struct screen *screen, struct pp_error *error)
+{
+	if (!error || error->code == PP_ENOMEM)
+		return error;
+	screen_say(screen, "%s", error->message);
+	error_free(error);
+	return NULL;
+}
+
+void screen_busy(struct screen *screen, const char *activity)
+{
+	paint_status(screen, activity, "");
+	paint_flush();
+}
+
+int screen_next_key(struct screen *screen, struct page *page)
+{
+	int key;
+
+	paint_page(screen, page);
+	key = read_key(screen);
+	if (key != PRESS_NOTHING)
+		screen->message.size = 0;
+	return list_move(&page->list, key, page_height(page)) ? PRESS_NOTHING : key;
+}
+
+void page_select(struct page *page, size_t index)
+{
+	size_t height = page_height(page);
+
+	page->list.selected = index;
+	if (index - page->list.top >= height)
+		page->list.top = index - MIN(index, height / 2);
+}
+
+struct pp_error *screen_save(struct screen *screen, const char *name, const struct buffer *text)
+{
+	cleanup(output_deinit) struct output output = { .fd = -1 };
+	struct pp_error *error;
+
+	TRY(buffer_check(text));
+	error = output_open(&output, name)			      ?:
+			output_write(&output, text->data, text->size) ?:
+									output_commit(&output);
+	if (!error)
+		screen_say(screen, "Wrote %s", name);
+	return screen_complain(screen, error);
+}

@@ -1,0 +1,206 @@
+#include "analyzer/walk/merge.h"
+
+#include <stdatomic.h>
+
+#include "formats/base/threads/lock.h"
+
+#define TYPICAL_RECORD_SIZE 128
+#define LARGEST_BATCH ((size_t)128 << 10) /* deep stacks make long text */
+#define CHUNKS_AHEAD 2
+
+struct source {
+	const struct chunk *chunk;
+	size_t runs_left;
+	pthread_mutex_t lock; /* held while the records are listed */
+	bool is_listed;
+	VECTOR(struct merged_record) records;
+};
+
+struct run {
+	const struct merged_record *next, *end;
+	struct source *owner;
+};
+
+struct merge {
+	const struct capture *capture;
+	uint64_t record_types;
+	VECTOR(struct source) sources; /* the earliest first */
+	atomic_size_t loaded; /* how many of them have gone into the heap */
+	atomic_size_t read_ahead; /* and how many merge_read_ahead() has taken on */
+	VECTOR(struct run) heap;
+};
+
+static struct moment earliest_in(const struct source *source)
+{
+	return (struct moment){ source->chunk->min_clock, source->chunk->position };
+}
+
+static int compare_earliest_first(const void *left, const void *right)
+{
+	struct moment a = earliest_in(left), b = earliest_in(right);
+
+	return moment_before(b, a) - moment_before(a, b);
+}
+
+struct pp_error *merge_create(const struct capture *capture, uint64_t record_types,
+			      struct merge **out)
+{
+	auto_free struct merge *merge = calloc(1, sizeof(*merge));
+
+	if (!merge)
+		return error_no_memory();
+	merge->capture = capture;
+	merge->record_types = record_types | BIT(RECORD_SAMPLE);
+	TRY(vector_reserve(&merge->sources, capture->chunks.count));
+	vector_for_each(chunk, &capture->chunks)
+		merge->sources.items[merge->sources.count++] = (struct source){ .chunk = chunk };
+	vector_sort(&merge->sources, compare_earliest_first);
+	vector_for_each(source, &merge->sources)
+		pthread_mutex_init(&source->lock, NULL);
+	*out = take(merge);
+	return NULL;
+}
+
+/* True if that was the chunk's last. */
+static bool drop_run(struct source *owner)
+{
+	if (--owner->runs_left)
+		return false;
+	vector_deinit(&owner->records);
+	return true;
+}
+
+void merge_destroy(struct merge *merge)
+{
+	if (!merge)
+		return;
+	vector_for_each(source, &merge->sources)
+		vector_deinit(&source->records);
+	vector_deinit(&merge->heap);
+	vector_deinit(&merge->sources);
+	free(merge);
+}
+
+static bool run_before(const struct run *a, const struct run *b)
+{
+	return moment_before(a->next->moment, b->next->moment);
+}
+
+static struct pp_error *add_run(struct merge *merge, struct run run)
+{
+	size_t at = merge->heap.count;
+
+	TRY(vector_push(&merge->heap, run));
+	run.owner->runs_left++;
+	for (; at && run_before(&run, &merge->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
+		merge->heap.items[at] = merge->heap.items[(at - 1) / 2];
+	merge->heap.items[at] = run;
+	return NULL;
+}
+
+static void sink_top(struct merge *merge)
+{
+	struct run *heap = merge->heap.items, top = heap[0];
+	size_t at = 0;
+
+	for (size_t child; (child = 2 * at + 1) < merge->heap.count; at = child) {
+		child +=
+			child + 1 < merge->heap.count && run_before(&heap[child + 1], &heap[child]);
+		if (!run_before(&heap[child], &top))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = top;
+}
+
+/* Done once, by whichever thread comes first. */
+static struct pp_error *list_records(const struct merge *merge, struct source *source)
+{
+	const struct capture *capture = merge->capture;
+	const struct chunk *chunk = source->chunk;
+	struct bytes rest = chunk->records;
+	struct record record;
+	hold_lock(&source->lock);
+
+	if (source->is_listed)
+		return NULL;
+	source->records.count = 0;
+	TRY(vector_reserve(&source->records, rest.size / TYPICAL_RECORD_SIZE));
+	while (record_next(&rest, capture->big_endian, &record)) {
+		stream_prefetch(rest);
+		if (record.type < RECORD_ATTR && (merge->record_types >> record.type & 1))
+			TRY(vector_push(
+				&source->records,
+				(struct merged_record){
+					record.body.data,
+					capture_moment(capture,
+						       capture_record_time(capture, &record),
+						       chunk_position_of(chunk, &record)),
+					(uint16_t)record.body.size, record.misc, record.type }));
+	}
+	source->is_listed = true;
+	return NULL;
+}
+
+struct pp_error *merge_read_ahead(struct merge *merge)
+{
+	size_t next = merge->read_ahead;
+
+	if (next >= MIN(merge->loaded + CHUNKS_AHEAD, merge->sources.count) ||
+	    !atomic_compare_exchange_strong(&merge->read_ahead, &next, next + 1))
+		return NULL;
+	return list_records(merge, &merge->sources.items[next]);
+}
+
+/* Adds each sorted stretch of the source to the heap. */
+static struct pp_error *load(struct merge *merge, struct source *source)
+{
+	const struct merged_record *records;
+
+	TRY(list_records(merge, source));
+	records = source->records.items;
+	source->runs_left = 1; /* so that a source with no run is released too */
+	for (size_t first = 0, end = 1; first < source->records.count; first = end++) {
+		while (end < source->records.count &&
+		       records[end].moment.clock >= records[end - 1].moment.clock)
+			end++;
+		TRY(add_run(merge, (struct run){ records + first, records + end, source }));
+	}
+	if (drop_run(source))
+		capture_release(merge->capture, source->chunk);
+	return NULL;
+}
+
+struct pp_error *merge_next(struct merge *merge, size_t most, struct merged_batch *batch)
+{
+	size_t size = 0;
+
+	batch->records.count = batch->finished.count = 0;
+	TRY(vector_reserve(&batch->records, most));
+	while (batch->records.count < most && size < LARGEST_BATCH) {
+		struct run *top = merge->heap.items;
+		size_t next = merge->loaded;
+
+		if (next < merge->sources.count &&
+		    (!merge->heap.count ||
+		     !moment_before(top->next->moment, earliest_in(&merge->sources.items[next])))) {
+			TRY(load(merge, &merge->sources.items[merge->loaded++]));
+			continue;
+		}
+		if (!merge->heap.count)
+			break;
+		size += top->next->size;
+		batch->records.items[batch->records.count++] = *top->next++;
+		if (top->next == top->end) {
+			const struct chunk *chunk = top->owner->chunk;
+			bool is_finished = drop_run(top->owner);
+
+			*top = merge->heap.items[--merge->heap.count];
+			if (is_finished)
+				TRY(vector_push(&batch->finished, chunk));
+		}
+		if (merge->heap.count > 1)
+			sink_top(merge);
+	}
+	return NULL;
+}

@@ -1,0 +1,159 @@
+#include "analyzer/walk/pebs.h"
+
+#include "analyzer/rewind/rewind.h"
+#include "analyzer/session/chain.h"
+#include "analyzer/session/saved_kcore.h"
+
+#define LONGEST_INSN 15
+
+/* One thread's state, made when its first precise sample comes. */
+struct pebs {
+	struct rewinder *rewinder;
+	const struct arch *arch;
+	const struct perf_event *last_event;
+	bool last_is_late;
+	bool has_read_kcore;
+	struct kcore kcore;
+	struct buffer chain;
+};
+
+void pebs_destroy(struct pebs *pebs)
+{
+	if (!pebs)
+		return;
+	rewinder_destroy(pebs->rewinder);
+	kcore_deinit(&pebs->kcore);
+	buffer_deinit(&pebs->chain);
+	free(pebs);
+}
+
+static struct pp_error *start_rewinding(struct resolver *resolver)
+{
+	auto_free struct pebs *pebs = calloc(1, sizeof(*pebs));
+
+	if (!pebs)
+		return error_no_memory();
+	TRY(analysis_arch(resolver->analysis, &pebs->arch));
+	TRY(rewinder_create(&pebs->rewinder));
+	resolver->pebs = take(pebs);
+	return NULL;
+}
+
+static struct pp_error *find_running_code(struct resolver *resolver, struct rewind_point *point)
+{
+	struct pebs *pebs = resolver->pebs;
+	size_t below;
+
+	if (!pebs->has_read_kcore)
+		TRY(analysis_read_kcore(resolver->analysis, &pebs->kcore));
+	pebs->has_read_kcore = true;
+	below = vector_count_at_most(&pebs->kcore.ranges, addr, point->addr);
+	if (below) {
+		const struct kcore_range *range = &pebs->kcore.ranges.items[below - 1];
+
+		point->running = (struct code){ range->bytes, range->addr, point->addr };
+	}
+	return NULL;
+}
+
+static struct pp_error *find_point(const struct sample *sample, uint64_t addr,
+				   struct rewind_point *out)
+{
+	const struct frame *frame;
+
+	TRY(resolve_code_address(sample, addr, &frame));
+	*out = (struct rewind_point){ addr, frame->mode == MODE_KERNEL, frame->place.image,
+				      frame->place.link_addr };
+	return out->in_kernel ? find_running_code(sample->resolver, out) : NULL;
+}
+
+static struct pp_error *make_request(const struct sample *sample, struct rewind_request *request)
+{
+	struct branch_entry newest;
+
+	TRY(find_point(sample, sample->ip, &request->sample));
+	request->has_branch = event_records_every_branch(sample->raw->event) &&
+			      sample_branch(sample->raw, 0, &newest) && !newest.aborted &&
+			      newest.to;
+	if (!request->has_branch)
+		return NULL;
+	TRY(find_point(sample, newest.from, &request->from));
+	return find_point(sample, newest.to, &request->to);
+}
+
+/*
+ * Frame pointers miss the newest return address at a function's first byte. After a recursive call
+ * they show an older one that looks the same, and that is a caller to keep.
+ */
+static bool shows_older_call(const struct sample *sample, const struct rewind_request *request)
+{
+	const struct rewind_point *from = &request->from, *to = &request->sample;
+	const struct symbol *caller;
+
+	if (to->in_kernel || (sample->raw->event->attr.sample_type & SAMPLE_STACK_USER) ||
+	    !from->image || from->image != to->image)
+		return false;
+	caller = symtab_function_at(&from->image->symbols, from->link_addr);
+	return caller && caller->addr == to->link_addr;
+}
+
+/*
+ * Back across a return, the recorded address becomes the caller. Back across a call, the call's
+ * return address goes, if the chain has it.
+ */
+static struct pp_error *mend_chain(const struct sample *sample, enum flow crossed,
+				   struct bytes *chain)
+{
+	struct chain_reader top = { *chain, sample->raw->big_endian }, caller;
+	struct buffer *mended = &sample->resolver->pebs->chain;
+	struct bytes rest;
+
+	if (!chain_next(&top) || top.addr != sample->raw->ip)
+		return NULL;
+	mended->size = 0;
+	buffer_put(mended, chain->data, chain->size - top.rest.size - CHAIN_ENTRY_SIZE);
+	rest = bytes_from(*chain, mended->size + (crossed == FLOW_RETURN ? 0 : CHAIN_ENTRY_SIZE));
+	caller = top;
+	if (crossed == FLOW_CALL && chain_next(&caller) && caller.is_caller &&
+	    caller.addr - sample->ip - 1 < LONGEST_INSN)
+		rest = caller.rest;
+	chain_put(mended, sample->raw->big_endian, sample->ip);
+	buffer_put(mended, rest.data, rest.size);
+	*chain = buffer_bytes(mended);
+	return buffer_check(mended);
+}
+
+struct pp_error *pebs_rewind(struct sample *sample, struct bytes *chain)
+{
+	const struct perf_sample *raw = sample->raw;
+	struct resolver *resolver = sample->resolver;
+	struct rewind_request request = { 0 };
+	struct rewound rewound;
+	struct pebs *pebs;
+
+	if (resolver->analysis->inputs->no_rewind)
+		return NULL;
+	if (!resolver->pebs)
+		TRY(start_rewinding(resolver));
+	pebs = resolver->pebs;
+	if (pebs->last_event != raw->event) {
+		pebs->last_event = raw->event;
+		pebs->last_is_late = event_needs_rewind(raw->event, pebs->arch,
+							&resolver->analysis->capture->features);
+	}
+	if (!pebs->last_is_late)
+		return NULL;
+	sample->rewind = raw->misc & MISC_EXACT_IP ? PEBS_EXACT : PEBS_LEFT_ALONE;
+	if (sample->rewind == PEBS_EXACT ||
+	    (sample_mode(raw) != MODE_KERNEL && sample_mode(raw) != MODE_USER))
+		return NULL;
+	TRY(make_request(sample, &request));
+	TRY(rewind_sample(pebs->rewinder, &request, &rewound));
+	if (rewound.method == REWIND_NONE)
+		return NULL;
+	sample->rewind = rewound.method == REWIND_BY_BRANCH ? PEBS_BY_BRANCH : PEBS_BY_PROOF;
+	sample->ip = rewound.addr;
+	if (rewound.crossed == FLOW_CALL && shows_older_call(sample, &request))
+		rewound.crossed = FLOW_JUMP;
+	return chain ? mend_chain(sample, rewound.crossed, chain) : NULL;
+}

@@ -1,0 +1,292 @@
+#include "analyzer/walk/repeats.h"
+
+#include "formats/base/threads/pages.h"
+
+#define MOST_SLOTS 32768
+#define SAMPLES_PER_SLOT 16
+#define SLOTS_AHEAD 32
+
+/* All that a sample's sum depends on, besides its time. */
+struct repeat_key {
+	uint64_t ip;
+	const void *task; /* or its comm, if threads are not told apart */
+	const struct address_space *space; /* NULL in the kernel */
+	uint32_t kind; /* the event's index, and the record's misc field */
+};
+
+struct repeat {
+	uint64_t ip;
+	const void *task;
+	const struct address_space *space;
+	uint32_t kind, samples;
+	uint64_t period;
+	struct cached_stack *stack; /* NULL in an unused slot */
+	struct weight *sum;
+	bool was_exact, holds_always;
+};
+
+/*
+ * Consecutive samples mostly come from one thread and one event. While they do, a few comparisons
+ * of raw words stand in for decoding them and finding their task.
+ */
+struct streak {
+	size_t least_size; /* of a body; SIZE_MAX if there is no streak */
+	size_t id_at, tid_at, ip_at, time_at;
+	size_t period_at, chain_at; /* 0 for none, since an address comes before either */
+	uint64_t id_word, tid_word, period;
+	struct time_span time;
+	struct repeat_key key; /* of user code, without its address and misc field */
+};
+
+struct query {
+	struct repeat_key key;
+	struct repeat *slot; /* NULL if it cannot be a repeat */
+	uint64_t clock, period;
+	struct bytes body;
+};
+
+struct pp_error *repeats_init(struct repeats *repeats, struct resolver *resolver, bool by_thread)
+{
+	uint64_t samples = resolver->analysis->capture->totals.by_type[RECORD_SAMPLE];
+	size_t count = 2;
+
+	while (count < MOST_SLOTS && count * SAMPLES_PER_SLOT < samples)
+		count *= 2;
+	*repeats = (struct repeats){ pages_alloc(count * sizeof(struct repeat)), count - 1,
+				     by_thread, resolver };
+	return repeats->slots ? NULL : error_no_memory();
+}
+
+void repeats_deinit(struct repeats *repeats)
+{
+	if (repeats->slots)
+		pages_free(repeats->slots, (repeats->mask + 1) * sizeof(struct repeat));
+	repeats->slots = NULL;
+}
+
+static struct repeat_key key_of_task(const struct repeats *repeats, const struct perf_event *event,
+				     const struct task *task, const struct address_space *space)
+{
+	return (struct repeat_key){ 0, repeats->by_thread ? (const void *)task : task->comm, space,
+				    event->index << 16 };
+}
+
+static inline struct repeat_key key_at(struct repeat_key of_task, uint64_t ip, uint16_t misc)
+{
+	return (struct repeat_key){ ip, of_task.task,
+				    (misc & MISC_MODE_MASK) == MODE_KERNEL ? NULL : of_task.space,
+				    of_task.kind | misc };
+}
+
+static inline struct repeat *slot_of(const struct repeats *repeats, struct repeat_key key)
+{
+	uint64_t context = (uint64_t)((uintptr_t)key.task + (uintptr_t)key.space + key.kind) << 16;
+
+	return &repeats->slots[hash_u64(key.ip + context) & repeats->mask];
+}
+
+/* Where a key goes whose own slot is taken. */
+static inline struct repeat *neighbour_of(const struct repeats *repeats, const struct repeat *slot)
+{
+	return &repeats->slots[(size_t)(slot - repeats->slots) ^ 1];
+}
+
+static void start_streak(const struct repeats *repeats, const struct perf_sample *raw,
+			 struct bytes body, const struct cached_task *task, struct streak *out)
+{
+	const struct event_list *events = &repeats->resolver->analysis->capture->events;
+	const struct sample_plan plan = raw->event->plan;
+	bool has_chain = raw->event->attr.sample_type & SAMPLE_CALLCHAIN;
+	size_t id_at =
+		(size_t)(events->all.count > 1 && events->id_offset >= 0 ? events->id_offset :
+									   plan.tid);
+
+	if (plan.has_rare_fields || plan.ip < 0 || plan.tid < 0 || !events->all_timed ||
+	    repeats->resolver->filter->selects_samples ||
+	    task->state.from.clock == task->state.until.clock)
+		return;
+	*out = (struct streak){
+		.least_size = MAX(plan.size + (has_chain ? sizeof(uint64_t) : 0),
+				  id_at + sizeof(uint64_t)),
+		.id_at = id_at,
+		.tid_at = (size_t)plan.tid,
+		.ip_at = (size_t)plan.ip,
+		.time_at = (size_t)plan.time,
+		.period_at = (size_t)MAX(plan.period, 0),
+		.chain_at = has_chain ? plan.size : 0,
+		.id_word = load_u64(body.data + id_at, HOST_BIG_ENDIAN),
+		.tid_word = load_u64(body.data + plan.tid, HOST_BIG_ENDIAN),
+		.period = raw->period,
+		/* At either end, the position in the file decides. */
+		.time = { task->state.from.clock + 1, task->state.until.clock },
+		.key = key_of_task(repeats, raw->event, task->task, task->state.space),
+	};
+}
+
+/* Leaves @query with no slot for a sample that is malformed or filtered out. */
+static struct pp_error *query_in_full(const struct repeats *repeats, const struct chunk *chunk,
+				      struct record record, struct streak *streak,
+				      struct query *query)
+{
+	struct resolver *resolver = repeats->resolver;
+	const struct capture *capture = resolver->analysis->capture;
+	const struct perf_event *event = event_of_record(&capture->events, &record);
+	const struct cached_task *task;
+	struct perf_sample raw;
+	struct moment moment;
+
+	query->slot = NULL;
+	query->key.kind = record.misc;
+	if (!event || !sample_decode(event, &record, &raw, NULL) ||
+	    (resolver->filter->selects_samples &&
+	     !filter_has_sample(resolver->filter, &raw, event)))
+		return NULL;
+	moment = capture_moment(capture, raw.time, chunk_position_of(chunk, &record));
+	TRY(resolve_task(resolver, &raw, moment, &task));
+	if (task->is_excluded)
+		return NULL;
+	query->key = key_at(key_of_task(repeats, event, task->task, task->state.space), raw.ip,
+			    raw.misc);
+	query->slot = slot_of(repeats, query->key);
+	query->clock = moment.clock;
+	query->period = raw.period;
+	start_streak(repeats, &raw, record.body, task, streak);
+	return NULL;
+}
+
+/* False unless @record goes on with the streak. */
+static always_inlined bool query_by_streak(const struct repeats *repeats,
+					   const struct streak *streak, const struct record *record,
+					   struct query *query)
+{
+	const uint8_t *body = record->body.data;
+	bool big_endian = record->big_endian;
+	struct repeat_key key;
+	uint64_t time;
+
+	if (record->body.size < streak->least_size ||
+	    load_u64(body + streak->id_at, HOST_BIG_ENDIAN) != streak->id_word ||
+	    load_u64(body + streak->tid_at, HOST_BIG_ENDIAN) != streak->tid_word)
+		return false;
+	time = load_u64(body + streak->time_at, big_endian);
+	if (!time_span_holds(streak->time, time) ||
+	    (streak->chain_at && load_u64(body + streak->chain_at, big_endian) >=
+					 (record->body.size - streak->chain_at) / sizeof(uint64_t)))
+		return false;
+	query->key = key =
+		key_at(streak->key, load_u64(body + streak->ip_at, big_endian), record->misc);
+	query->slot = slot_of(repeats, key);
+	query->clock = time;
+	query->period =
+		streak->period_at ? load_u64(body + streak->period_at, big_endian) : streak->period;
+	return true;
+}
+
+static inline bool holds(const struct repeat *slot, const struct query *query)
+{
+	return slot->ip == query->key.ip && slot->task == query->key.task &&
+	       slot->space == query->key.space && slot->kind == query->key.kind &&
+	       slot->samples != UINT32_MAX &&
+	       (slot->holds_always || time_span_holds(slot->stack->valid, query->clock));
+}
+
+static inline bool count_if_repeat(const struct repeats *repeats, const struct query *query)
+{
+	struct repeat *slot = query->slot;
+
+	if (unlikely(!slot ||
+		     (!holds(slot, query) && !holds(slot = neighbour_of(repeats, slot), query))))
+		return false;
+	slot->samples++;
+	slot->period += query->period;
+	return true;
+}
+
+static always_inlined struct pp_error *sift(const struct repeats *repeats,
+					    const struct chunk *chunk, struct bytes *stream,
+					    bool big_endian, struct sifted *others)
+{
+	struct query queries[SIFTED_AT_ONCE], *end = queries;
+	struct streak streak = { .least_size = SIZE_MAX };
+	struct bytes rest = *stream;
+	struct record record;
+
+	while (end < queries + SIFTED_AT_ONCE && record_next(&rest, big_endian, &record)) {
+		stream_prefetch(rest);
+		if (record.type != RECORD_SAMPLE)
+			continue;
+		if (unlikely(!query_by_streak(repeats, &streak, &record, end)))
+			TRY(query_in_full(repeats, chunk, record, &streak, end));
+		prefetch(end->slot);
+		end++->body = record.body;
+	}
+	*stream = rest;
+	others->count = 0;
+	for (const struct query *query = queries; query < end; query++) {
+		if (!count_if_repeat(repeats, query))
+			others->samples[others->count++] =
+				(struct record){ RECORD_SAMPLE, (uint16_t)query->key.kind,
+						 big_endian, query->body };
+	}
+	return NULL;
+}
+
+struct pp_error *repeats_sift(struct repeats *repeats, const struct chunk *chunk,
+			      struct bytes *rest, struct sifted *others)
+{
+	/* Twice, so that each byte order gets code of its own. */
+	if (repeats->resolver->analysis->capture->big_endian)
+		return sift(repeats, chunk, rest, true, others);
+	return sift(repeats, chunk, rest, false, others);
+}
+
+static void settle(struct repeats *repeats, struct repeat *slot)
+{
+	if (slot->samples) {
+		weight_add(slot->sum, (struct weight){ slot->samples, slot->period });
+		slot->stack->samples += slot->samples;
+		repeats->resolver->usage.totals.samples += slot->samples;
+		repeats->resolver->usage.totals
+			.rewinds[slot->was_exact ? PEBS_EXACT : PEBS_NOT_PRECISE] += slot->samples;
+	}
+	*slot = (struct repeat){ 0 };
+}
+
+void repeats_remember(struct repeats *repeats, const struct sample *sample, struct weight *sum)
+{
+	struct cached_stack *stack = sample_inner_part(sample);
+	const struct perf_sample *raw = sample->raw;
+	struct repeat_key key = key_at(
+		key_of_task(repeats, raw->event, sample->task, sample->space), raw->ip, raw->misc);
+	struct repeat *slot = slot_of(repeats, key);
+
+	/* Where a late sample belongs depends on its branch records. */
+	if (sample->rewind != PEBS_NOT_PRECISE && sample->rewind != PEBS_EXACT)
+		return;
+	if (slot->stack && neighbour_of(repeats, slot)->samples <= slot->samples)
+		slot = neighbour_of(repeats, slot);
+	settle(repeats, slot);
+	*slot = (struct repeat){
+		.ip = key.ip,
+		.task = key.task,
+		.space = key.space,
+		.kind = key.kind,
+		.stack = stack,
+		.sum = sum,
+		.was_exact = sample->rewind == PEBS_EXACT,
+		.holds_always = time_span_is_all(stack->valid),
+	};
+}
+
+void repeats_drain(struct repeats *repeats)
+{
+	for (size_t i = 0; repeats->slots && i <= repeats->mask; i++) {
+		const struct repeat *soon = &repeats->slots[(i + SLOTS_AHEAD) & repeats->mask];
+
+		if (soon->samples) {
+			prefetch(soon->sum);
+			prefetch(soon->stack);
+		}
+		settle(repeats, &repeats->slots[i]);
+	}
+}

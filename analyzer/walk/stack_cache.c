@@ -1,0 +1,174 @@
+#include "analyzer/walk/stack_cache.h"
+
+#include "analyzer/session/chain.h"
+
+/* For each store. */
+#define BUDGET_OF_ALL_THREADS ((size_t)24 << 20)
+#define LEAST_BUDGET ((size_t)6 << 20)
+
+#define SIGHTING_SLOTS 16384
+#define SIGHTING_COUNT_MASK 15
+#define FREQUENT 8
+#define MOST_FETCHED_AHEAD 1024
+
+/* Counts one more sighting of a chain. Another with the same slot makes it start again. */
+static bool has_become_frequent(uint16_t *sightings, uint64_t key)
+{
+	uint16_t *slot = &sightings[key % SIGHTING_SLOTS];
+	uint16_t mark = (uint16_t)(key >> 48 & ~(uint64_t)SIGHTING_COUNT_MASK);
+
+	if ((*slot & ~SIGHTING_COUNT_MASK) != mark)
+		*slot = mark;
+	if ((++*slot & SIGHTING_COUNT_MASK) < FREQUENT)
+		return false;
+	*slot = 0;
+	return true;
+}
+
+static struct pp_error *decide_keeping(struct stack_cache *cache, const struct stack_query *query,
+				       bool *keeps)
+{
+	*keeps = cache->keeping == KEEP_EVERY_STACK;
+	if (*keeps || !query->may_be_kept)
+		return NULL;
+	cache->sightings = cache->sightings ?: calloc(SIGHTING_SLOTS, sizeof(*cache->sightings));
+	if (!cache->sightings)
+		return error_no_memory();
+	*keeps = has_become_frequent(cache->sightings, query->key);
+	return NULL;
+}
+
+static inline struct pp_error *ask_for_frame(struct stack_cache *cache,
+					     const struct address_context *context,
+					     const struct chain_reader *reader,
+					     struct cached_stack *entry, struct arena *arena)
+{
+	struct frame_request request =
+		frame_request_for(context, reader->mode, reader->addr, reader->is_caller);
+	struct frame *stray;
+
+	request.answer = &entry->frames[entry->stack.depth++];
+	request.valid = &entry->valid;
+	if (request.mapping || reader->mode != MODE_USER || !cache->allows_passing_frames)
+		return frame_finder_ask(&cache->finder, request);
+	*request.answer = stray = arena_new(arena, struct frame);
+	if (!stray)
+		return error_no_memory();
+	stray->addr = reader->addr;
+	stray->mode = MODE_USER;
+	stray->id = PASSING_FRAME;
+	stray->place.reason = UNNAMED_UNMAPPED;
+	return NULL;
+}
+
+struct pp_error *stack_query_make_entry(struct stack_cache *cache, struct stack_query *query)
+{
+	struct chain_reader reader = { query->chain, cache->finder.analysis->capture->big_endian,
+				       query->context.mode };
+	struct cached_stack *entry;
+	struct stack_store *store;
+	bool keeps;
+
+	TRY(decide_keeping(cache, query, &keeps));
+	store = keeps ? &cache->stores[store_of(query)] : &cache->passing;
+	query->entry = entry =
+		arena_alloc(&store->arena, sizeof(*entry) + query->chain.size / CHAIN_ENTRY_SIZE *
+								    sizeof(struct frame *));
+	if (!entry)
+		return error_no_memory();
+	entry->check = query->check;
+	entry->valid = ALL_TIME;
+	entry->is_kept = keeps;
+	entry->is_of_user = store_of(query);
+	entry->stack.frames = entry->frames;
+	while (chain_next(&reader)) {
+		if (!entry->stack.depth) {
+			entry->top_addr = reader.addr;
+			entry->top_mode = (uint8_t)reader.mode;
+		}
+		TRY(ask_for_frame(cache, &query->context, &reader, entry, &store->arena));
+	}
+	TRY(vector_push(&store->entries, entry));
+	return keeps ? vector_push(&cache->unsettled, *query) : NULL;
+}
+
+/* Only now may other samples find an entry, since its frames say for which time it holds. */
+struct pp_error *stack_cache_settle(struct stack_cache *cache)
+{
+	TRY(frame_finder_answer(&cache->finder));
+	vector_for_each(query, &cache->unsettled)
+		TRY(hash_table_put(&cache->stores[store_of(query)].by_chain, query->key,
+				   query->entry));
+	cache->unsettled.count = 0;
+	return NULL;
+}
+
+void *stack_cache_add_memo(struct stack_cache *cache, struct cached_stack *entry, size_t size)
+{
+	struct stack_store *store = &cache->stores[entry->is_of_user];
+
+	entry->memo = arena_alloc(&store->arena, size);
+	entry->memo_size = entry->memo ? (uint16_t)MIN(size, MOST_FETCHED_AHEAD) : 0;
+	return entry->memo;
+}
+
+static bool is_over_budget(const struct stack_cache *cache, const struct stack_store *store)
+{
+	return store->arena.total > LEAST_BUDGET &&
+	       (cache->keeping == KEEP_FREQUENT_STACKS ||
+		store->arena.total * cache->finder.analysis->threads > BUDGET_OF_ALL_THREADS);
+}
+
+bool stack_cache_is_full(const struct stack_cache *cache)
+{
+	return is_over_budget(cache, &cache->stores[0]) || is_over_budget(cache, &cache->stores[1]);
+}
+
+static struct pp_error *count_store(struct stack_cache *cache, struct stack_store *store)
+{
+	vector_for_each(entry, &store->entries)
+		TRY(usage_count(cache->usage, &(*entry)->stack, (*entry)->samples));
+	store->entries.count = 0;
+	return NULL;
+}
+
+static struct pp_error *empty_store(struct stack_cache *cache, struct stack_store *store)
+{
+	TRY(count_store(cache, store));
+	hash_table_clear(&store->by_chain);
+	arena_clear(&store->arena);
+	return NULL;
+}
+
+struct pp_error *stack_cache_make_room(struct stack_cache *cache)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(cache->stores); i++) {
+		if (is_over_budget(cache, &cache->stores[i]))
+			TRY(empty_store(cache, &cache->stores[i]));
+	}
+	return cache->passing.entries.count ? empty_store(cache, &cache->passing) : NULL;
+}
+
+struct pp_error *stack_cache_finish(struct stack_cache *cache)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(cache->stores); i++)
+		TRY(count_store(cache, &cache->stores[i]));
+	return count_store(cache, &cache->passing);
+}
+
+static void store_deinit(struct stack_store *store)
+{
+	hash_table_deinit(&store->by_chain);
+	vector_deinit(&store->entries);
+	arena_deinit(&store->arena);
+}
+
+void stack_cache_deinit(struct stack_cache *cache)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(cache->stores); i++)
+		store_deinit(&cache->stores[i]);
+	store_deinit(&cache->passing);
+	vector_deinit(&cache->unsettled);
+	free(take(cache->sightings));
+	frame_finder_deinit(&cache->finder);
+}

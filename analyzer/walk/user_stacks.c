@@ -1,0 +1,278 @@
+#include "analyzer/walk/user_stacks.h"
+
+#include "analyzer/architectures.h"
+#include "analyzer/session/chain.h"
+#include "formats/base/threads/lock.h"
+
+#define DEEPEST_UNWIND 4096
+
+/* One thread's state, made when its first user stack comes. */
+struct user_stacks {
+	struct unwinder *unwinder;
+	const struct arch *arch;
+	bool mends_without_registers;
+	struct unwound_frame frames[DEEPEST_UNWIND];
+};
+
+struct lookup {
+	struct analysis *analysis;
+	const struct address_space *space;
+	const struct address_space *fallback; /* tried for the first address only */
+	struct pp_error *error;
+	const struct mapping *mapping; /* the last one found, if it has an image */
+	struct image *image;
+};
+
+void user_stacks_destroy(struct user_stacks *stacks)
+{
+	if (stacks)
+		unwinder_destroy(stacks->unwinder);
+	free(stacks);
+}
+
+static struct object *object_at(struct object_table *objects, size_t index)
+{
+	hold_lock(&objects->lock);
+
+	return index < objects->all.count ? objects->all.items[index] : NULL;
+}
+
+static bool has_stack_dumps(const struct capture *capture)
+{
+	vector_for_each(event, &capture->events.all) {
+		if ((*event)->attr.sample_type & SAMPLE_STACK_USER)
+			return true;
+	}
+	return false;
+}
+
+/* A killed recorder leaves no architecture, and user stacks need no vmlinux to tell it. */
+static struct pp_error *arch_of_first_program(struct analysis *analysis, const struct arch **out)
+{
+	struct image *image = NULL;
+	struct object *object;
+
+	for (size_t i = 0; !*out && (object = object_at(&analysis->objects, i)); i++) {
+		if (object->kind == OBJECT_FILE)
+			TRY(locator_image(analysis->locator, object, &image));
+		*out = image && image->file ? image->arch : NULL;
+	}
+	return NULL;
+}
+
+static struct pp_error *start_unwinding(struct resolver *resolver)
+{
+	auto_free struct user_stacks *stacks = calloc(1, sizeof(*stacks));
+
+	if (!stacks)
+		return error_no_memory();
+	TRY(analysis_arch(resolver->analysis, &stacks->arch));
+	if (has_stack_dumps(resolver->analysis->capture))
+		TRY(arch_of_first_program(resolver->analysis, &stacks->arch));
+	stacks->mends_without_registers = unwind_can_mend(stacks->arch, false);
+	TRY(unwinder_create(&stacks->unwinder));
+	resolver->user_stacks = take(stacks);
+	return NULL;
+}
+
+static const struct mapping *find_mapping(struct lookup *lookup, uint64_t runtime_addr)
+{
+	const struct mapping *mapping = address_space_find(lookup->space, runtime_addr);
+
+	if (!mapping && (mapping = address_space_find(lookup->fallback, runtime_addr)))
+		lookup->space = lookup->fallback;
+	lookup->fallback = NULL;
+	return mapping;
+}
+
+static bool locate(void *context, uint64_t runtime_addr, struct image **image, uint64_t *link_addr)
+{
+	struct lookup *lookup = context;
+	const struct mapping *mapping = lookup->mapping;
+	struct place place;
+
+	/* Most callers are in the same file as their callee. */
+	if (mapping && runtime_addr - mapping->start < mapping->end - mapping->start &&
+	    image_link_addr_of(lookup->image, mapping_file_offset(mapping, runtime_addr),
+			       link_addr)) {
+		*image = lookup->image;
+		return true;
+	}
+	mapping = find_mapping(lookup, runtime_addr);
+	if (!mapping || lookup->error ||
+	    (lookup->error = locate_in_mapping(lookup->analysis, mapping,
+					       mapping_file_offset(mapping, runtime_addr), &place)))
+		return false;
+	lookup->mapping = place.image ? mapping : NULL;
+	*image = lookup->image = place.image;
+	*link_addr = place.link_addr;
+	return true;
+}
+
+static enum object_kind kind_at(void *context, uint64_t runtime_addr)
+{
+	const struct mapping *mapping = find_mapping(context, runtime_addr);
+
+	return mapping ? mapping->object->kind : OBJECT_MEMORY;
+}
+
+static const struct address_space *old_program(const struct sample *sample,
+					       const struct task_state *task)
+{
+	return sample_mode(sample->raw) == MODE_KERNEL ? task->space_before_exec : NULL;
+}
+
+static struct pp_error *take_snapshot(const struct sample *sample, struct user_snapshot *out)
+{
+	const struct rare_sample_fields *fields = sample_rare_fields(sample->raw);
+	struct resolver *resolver = sample->resolver;
+
+	if (!resolver->user_stacks)
+		TRY(start_unwinding(resolver));
+	*out = (struct user_snapshot){
+		.arch = resolver->user_stacks->arch,
+		.big_endian = sample->raw->big_endian,
+		.register_mask = sample->raw->event->attr.user_regs_mask,
+		.registers = fields->user_regs.values,
+		.stack = fields->user_stack,
+	};
+	if (out->arch && fields->user_regs.abi & REGS_32_BIT)
+		out->arch = arch_compat(out->arch);
+	return NULL;
+}
+
+static void put_entry(const struct sample *sample, uint64_t entry)
+{
+	chain_put(&sample->resolver->chain, sample->raw->big_endian, entry);
+}
+
+/* Puts nothing if @recorded is right as it is. */
+static struct pp_error *put_mended(const struct sample *sample, const struct task_state *task,
+				   struct bytes recorded)
+{
+	struct resolver *resolver = sample->resolver;
+	struct lookup lookup = { resolver->analysis, task->space, old_program(sample, task), NULL };
+	struct chain_reader reader = { recorded, sample->raw->big_endian, MODE_USER };
+	struct user_snapshot snapshot;
+	struct chain_top top = { 0 };
+	size_t count;
+
+	TRY(take_snapshot(sample, &snapshot));
+	if (!unwind_can_mend(snapshot.arch, snapshot.registers))
+		return NULL;
+	while (top.count < CHAIN_TOP_DEPTH && chain_next(&reader)) {
+		/* A marker this early is that of a signal frame, and the entries are then other
+		 * ones. */
+		if (reader.mode != MODE_USER || reader.is_caller != (top.count > 0))
+			return NULL;
+		top.entries[top.count++] = reader.addr;
+	}
+	count = top.count;
+	if (count)
+		TRY(unwind_mend_chain(resolver->user_stacks->unwinder, &snapshot,
+				      &(struct user_code){ locate, &lookup, kind_at }, &top));
+	if (top.count == count)
+		return lookup.error;
+	put_entry(sample, CONTEXT_USER);
+	for (size_t i = 0; i < top.count; i++)
+		put_entry(sample, top.entries[i]);
+	buffer_put(&resolver->chain, reader.rest.data, reader.rest.size);
+	return lookup.error;
+}
+
+static struct pp_error *put_unwound(struct sample *sample, const struct task_state *task)
+{
+	struct resolver *resolver = sample->resolver;
+	struct lookup lookup = { resolver->analysis, task->space, old_program(sample, task), NULL };
+	struct unwound_stack stack = { .capacity = DEEPEST_UNWIND };
+	struct user_snapshot snapshot;
+
+	TRY(take_snapshot(sample, &snapshot));
+	stack.frames = resolver->user_stacks->frames;
+	TRY(unwind_user_stack(resolver->user_stacks->unwinder, &snapshot,
+			      &(struct user_code){ locate, &lookup, kind_at }, &stack));
+	TRY(lookup.error);
+	resolver->usage.totals.unwind_stops[stack.stop]++;
+	sample->space = lookup.space;
+	for (size_t i = 0; i < stack.depth; i++) {
+		if (!stack.frames[i].is_caller)
+			put_entry(sample, CONTEXT_USER);
+		put_entry(sample, stack.frames[i].runtime_addr);
+	}
+	return NULL;
+}
+
+/* In call-stack mode each record is a call that has not returned. Its source is in the caller. */
+static void put_branch_stack(const struct sample *sample, struct bytes recorded)
+{
+	struct chain_reader reader = { recorded, sample->raw->big_endian, MODE_USER };
+	struct branch_entry branch;
+
+	put_entry(sample, CONTEXT_USER);
+	if (chain_next(&reader))
+		put_entry(sample, reader.addr);
+	else if (sample_mode(sample->raw) == MODE_USER)
+		put_entry(sample, sample->raw->ip);
+	for (size_t i = 0; sample_branch(sample->raw, i, &branch) && branch.from; i++) {
+		put_entry(sample, CONTEXT_USER);
+		put_entry(sample, branch.from);
+	}
+}
+
+/* simpleperf unwinds on the device, with files that we may lack, and can keep the dump too. */
+static bool is_unwound_already(const struct perf_sample *raw, struct bytes chain)
+{
+	struct chain_reader reader = { chain, raw->big_endian, MODE_USER };
+
+	/* Otherwise the chain is the kernel's walk of frame pointers, which the dump betters. */
+	if (!attr_has(&raw->event->attr, ATTR_EXCLUDE_CALLCHAIN_USER))
+		return false;
+	while (chain_next(&reader)) {
+		if (reader.is_caller)
+			return true;
+	}
+	return false;
+}
+
+static bool may_need_mending(const struct sample *sample)
+{
+	const struct user_stacks *stacks = sample->resolver->user_stacks;
+
+	return !attr_has(&sample->raw->event->attr, ATTR_EXCLUDE_CALLCHAIN_USER) &&
+	       (!stacks || stacks->mends_without_registers || sample->raw->has_rare_fields);
+}
+
+struct pp_error *user_stack_of(struct sample *sample, const struct task_state *task,
+			       struct bytes *chain)
+{
+	const struct perf_sample *raw = sample->raw;
+	const struct rare_sample_fields *fields = sample_rare_fields(raw);
+	struct buffer *made = &sample->resolver->chain;
+	struct chain_reader top;
+
+	if (chain->size && load_u64(chain->data, raw->big_endian) == CONTEXT_USER_DEFERRED) {
+		struct cursor cookie =
+			cursor_over(bytes_from(*chain, CHAIN_ENTRY_SIZE), raw->big_endian);
+
+		*chain = capture_deferred_chain(sample->resolver->analysis->capture, raw->tid,
+						cursor_u64(&cookie));
+	}
+	made->size = 0;
+	/* A dump is empty if SP was in a page not yet touched; the registers still say something.
+	 */
+	if (fields->user_regs.values && raw->event->attr.sample_type & SAMPLE_STACK_USER &&
+	    !is_unwound_already(raw, *chain))
+		TRY(put_unwound(sample, task));
+	else if (fields->branches.size && event_has_call_stack_branches(raw->event))
+		put_branch_stack(sample, *chain);
+	else if (chain->size && may_need_mending(sample))
+		TRY(put_mended(sample, task, *chain));
+	TRY(buffer_check(made));
+	if (made->size)
+		*chain = buffer_bytes(made);
+	top = (struct chain_reader){ *chain, raw->big_endian, MODE_USER };
+	if (old_program(sample, task) && chain_next(&top) &&
+	    !address_space_find(task->space, top.addr))
+		sample->space = task->space_before_exec;
+	return NULL;
+}

@@ -1,0 +1,64 @@
+/* Turns what a walk met into warnings. */
+#include <inttypes.h>
+
+#include "analyzer/session/analysis.h"
+
+static double share(const struct walk_totals *totals, uint64_t samples)
+{
+	return 100 * (double)samples / (double)MAX(totals->samples, 1);
+}
+
+static void note_rewinds(const struct analysis *analysis)
+{
+	const uint64_t *counts = analysis->totals.rewinds;
+
+	if (counts[PEBS_BY_BRANCH] || counts[PEBS_BY_PROOF] || counts[PEBS_LEFT_ALONE])
+		note(analysis->warnings,
+		     "PEBS samples: %" PRIu64 " exact, %" PRIu64
+		     " rewound by branch record, %" PRIu64 " rewound by proof, %" PRIu64
+		     " left alone",
+		     counts[PEBS_EXACT], counts[PEBS_BY_BRANCH], counts[PEBS_BY_PROOF],
+		     counts[PEBS_LEFT_ALONE]);
+}
+
+void analysis_warn(struct analysis *analysis)
+{
+	const struct walk_totals *totals = &analysis->totals;
+	const char *name = analysis->capture->name;
+
+	for (size_t i = 0; i < totals->objects.count; i++) {
+		uint64_t samples = totals->objects.items[i].with_frame_lacking_image;
+		struct object *object = analysis->objects.all.items[i];
+
+		if (samples && object->kind != OBJECT_MEMORY)
+			locator_warn_unnamed(analysis->locator, object, share(totals, samples));
+		samples = totals->objects.items[i].with_frame_lacking_symbol;
+		if (samples)
+			locator_warn_no_symbol(analysis->locator, object, share(totals, samples));
+	}
+	locator_finish_warnings(analysis->locator);
+	if (totals->with_unmapped_kernel_frame)
+		kernel_space_warn_unmapped(analysis->kernel,
+					   share(totals, totals->with_unmapped_kernel_frame));
+	if (totals->with_inferred_frame)
+		note(analysis->warnings,
+		     "%.2f%% of samples have names that rest on addresses inferred from the samples; 'postperf maps' shows the evidence, and --no-infer turns this off",
+		     share(totals, totals->with_inferred_frame));
+	if (totals->with_guest_frame)
+		note(analysis->warnings,
+		     "%.2f%% of samples are in a guest or a hypervisor, and have no names; record inside the guest to name them",
+		     share(totals, totals->with_guest_frame));
+	if (totals->with_unmapped_user_frame)
+		detail(analysis->warnings,
+		       "%.2f%% of samples have a user address that no map covers, as happens in code without frame pointers; record with --call-graph dwarf",
+		       share(totals, totals->with_unmapped_user_frame));
+	if (totals->malformed)
+		warn(analysis->warnings,
+		     "%s: skipped %" PRIu64
+		     " samples that are damaged or belong to no event; copy it again",
+		     name, totals->malformed);
+	if (!analysis->capture->totals.by_type[RECORD_SAMPLE])
+		warn(analysis->warnings,
+		     "%s: has no samples; record for longer, or with an event that occurs", name);
+	note_rewinds(analysis);
+}

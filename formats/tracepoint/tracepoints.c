@@ -1,0 +1,118 @@
+#include "formats/tracepoint/tracepoints.h"
+
+#include "formats/tracepoint/trace_format.h"
+
+static bool skip_literal(struct cursor *cursor, const char *text, size_t size)
+{
+	return bytes_start_with(cursor_bytes(cursor, size), text, size);
+}
+
+static struct bytes read_file(struct cursor *cursor)
+{
+	return cursor_bytes(cursor, cursor_u64(cursor));
+}
+
+/* The recorder's long may be shorter than the kernel's, which the ring buffer's header shows. */
+static void learn_long_size(struct tracepoints *out, struct bytes page_header)
+{
+	struct trace_field field;
+
+	while (page_header.size) {
+		if (trace_field_parse(trace_next_line(&page_header), &field) &&
+		    trace_text_is(field.name, "commit") && (field.size == 4 || field.size == 8))
+			out->long_size = (uint8_t)field.size;
+	}
+}
+
+static struct pp_error *add_format(struct tracepoints *out, const char *system, struct bytes format)
+{
+	struct tracepoint tracepoint = { .format = format };
+	struct bytes name;
+
+	if (!trace_format_identify(format, &name, &tracepoint.id))
+		return NULL;
+	tracepoint.name = arena_printf(&out->arena, "%.255s:%.*s", system, (int)MIN(name.size, 255),
+				       (const char *)name.data);
+	return tracepoint.name ? vector_push(&out->all, tracepoint) : error_no_memory();
+}
+
+static struct pp_error *read_system(struct cursor *cursor, const char *system,
+				    struct tracepoints *out)
+{
+	for (uint32_t left = cursor_u32(cursor); left && !cursor->overrun; left--)
+		TRY(add_format(out, system, read_file(cursor)));
+	return NULL;
+}
+
+static bool read_preamble(struct cursor *cursor, struct tracepoints *out)
+{
+	if (!skip_literal(cursor, "\027\010Dtracing", 10))
+		return false;
+	cursor_string(cursor); /* the version: later ones only add to the end */
+	out->big_endian = cursor->big_endian = cursor_u8(cursor);
+	out->long_size = cursor_u8(cursor) == 4 ? 4 : 8;
+	cursor_u32(cursor); /* the page size */
+	if (!skip_literal(cursor, "header_page", sizeof("header_page")))
+		return false;
+	learn_long_size(out, read_file(cursor));
+	if (!skip_literal(cursor, "header_event", sizeof("header_event")))
+		return false;
+	read_file(cursor);
+	return true;
+}
+
+static int compare_tracepoints(const void *left, const void *right)
+{
+	const struct tracepoint *a = left, *b = right;
+
+	return COMPARE(a->id, b->id) ?: COMPARE(a->format.data, b->format.data);
+}
+
+struct pp_error *tracepoints_read(struct bytes data, struct tracepoints *out)
+{
+	struct cursor cursor = cursor_over(data, false);
+
+	if (!data.size)
+		return NULL;
+	cursor.overrun |= !read_preamble(&cursor, out);
+	TRY(read_system(&cursor, "ftrace", out));
+	for (uint32_t left = cursor_u32(&cursor); left && !cursor.overrun; left--)
+		TRY(read_system(&cursor, cursor_string(&cursor), out));
+	vector_sort(&out->all, compare_tracepoints);
+	cursor_bytes(&cursor, cursor_u32(&cursor)); /* kallsyms, which perf leaves empty */
+	out->kernel_strings = cursor_bytes(&cursor, cursor_u32(&cursor));
+	if (cursor.overrun)
+		return error_new(
+			PP_ECORRUPT,
+			"its tracepoint formats are damaged, so some tracepoints are printed without their fields; record again");
+	return NULL;
+}
+
+void tracepoints_deinit(struct tracepoints *tracepoints)
+{
+	vector_deinit(&tracepoints->all);
+	arena_deinit(&tracepoints->arena);
+}
+
+const struct tracepoint *tracepoints_find(const struct tracepoints *tracepoints, uint64_t id)
+{
+	size_t count = vector_count_at_most(&tracepoints->all, id, id);
+
+	return count && tracepoints->all.items[count - 1].id == id ?
+		       &tracepoints->all.items[count - 1] :
+		       NULL;
+}
+
+struct pp_error *tracepoints_name_events(const struct tracepoints *tracepoints,
+					 struct event_list *events)
+{
+	vector_for_each(item, &events->all) {
+		struct perf_event *event = *item;
+		const struct tracepoint *tracepoint =
+			tracepoints_find(tracepoints, event->attr.config);
+
+		if (tracepoint && event->attr.type == EVENT_TRACEPOINT && !event->has_recorded_name)
+			TRY(event_set_name(events, event, tracepoint->name));
+	}
+	return NULL;
+}
