@@ -1,5 +1,6 @@
 #include "analyzer/code/code_flow.h"
 
+#include "analyzer/code/instructions.h"
 #include "analyzer/code/kernel_tables.h"
 #include "formats/target/listing_rules.h"
 
@@ -51,17 +52,14 @@ static struct pp_error *mark_branch(struct code_flow *flow, struct image *image,
 static struct pp_error *follow_jumps(struct code_flow *flow, struct image *image, uint64_t start,
 				     uint64_t size, bool *branches)
 {
-	struct code code;
-	struct insn insn;
+	struct instructions walk = { image->arch, .left = size };
+	const struct insn *insn = &walk.insn;
 
-	if (!image_code(image, start, &code))
-		return NULL;
-	for (; code.addr - start < size && code_ahead(&code).size; code.addr += insn.size) {
-		image->arch->flow->decode(&code, &insn);
-		*branches |= insn.flow != FLOW_NEXT;
-		if (insn.flow == FLOW_JUMP && insn.has_target)
-			TRY(mark_branch(flow, image, &code, &insn));
-		else if (insn.flow == FLOW_JUMP)
+	for (image_code(image, start, &walk.code); instructions_next(&walk);) {
+		*branches |= insn->flow != FLOW_NEXT;
+		if (insn->flow == FLOW_JUMP && insn->has_target)
+			TRY(mark_branch(flow, image, &walk.code, insn));
+		else if (insn->flow == FLOW_JUMP)
 			flow->has_unknown_joins = true;
 	}
 	return NULL;
@@ -97,21 +95,19 @@ struct pp_error *code_flow_read(struct code_flow *flow, struct image *image,
 				const struct symbol *function, Dwarf_Die *die)
 {
 	bool branches = false;
-	struct code code;
-	struct insn insn;
+	struct instructions walk = { image->arch, .left = function->size };
+	const struct insn *insn = &walk.insn;
 
 	flow->function = function;
 	flow->steps.count = 0;
 	flow->has_unknown_joins = false;
-	if (!image_code(image, function->addr, &code))
+	if (!image_code(image, function->addr, &walk.code))
 		return NULL;
-	for (; code.addr - function->addr < function->size && code_ahead(&code).size;
-	     code.addr += insn.size) {
-		image->arch->flow->decode(&code, &insn);
-		TRY(vector_push(&flow->steps,
-				(struct flow_step){ code.addr, insn.size, insn.flow == FLOW_CALL,
-						    insn.is_invalid || (insn.flow != FLOW_NEXT &&
-									insn.flow != FLOW_CALL) }));
+	while (instructions_next(&walk)) {
+		bool is_call = insn->flow == FLOW_CALL;
+		bool may_leave = insn->is_invalid || (insn->flow != FLOW_NEXT && !is_call);
+
+		TRY(vector_push(&flow->steps, (struct flow_step){ walk.code.addr, insn->size, is_call, may_leave }));
 	}
 	TRY(follow_jumps(flow, image, function->addr, function->size, &branches));
 	for (struct die_range range = { 0 }; die->addr && die_next_range(die, &range);) {

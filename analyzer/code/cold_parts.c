@@ -17,16 +17,6 @@ struct search {
 	struct hash_table table;
 };
 
-/* The length of "f" in "f.cold" or "f.cold.3"; 0 for any other name. */
-static size_t owner_length(const char *name)
-{
-	const char *suffix = strstr(name, ".cold");
-
-	if (!suffix || suffix[5 + strspn(suffix + 5, ".0123456789")])
-		return 0;
-	return (size_t)(suffix - name);
-}
-
 static bool is_same_key(const void *item, const void *key)
 {
 	const struct candidates *a = item, *b = key;
@@ -73,7 +63,7 @@ static void offer(const struct search *search, const struct symbol *symbol)
 /* The static function in the part's own file, or else the global one. */
 static const struct symbol *owner_of(const struct search *search, const struct symbol *part)
 {
-	size_t length = owner_length(part->name);
+	size_t length = symbol_cold_owner_length(part->name);
 	const struct candidates *owners = find(search, part->name, length, part->source_file);
 
 	if (!owners->count)
@@ -87,7 +77,7 @@ static struct pp_error *match_parts(const struct symtab *table, struct search *s
 	auto_vector cold_part_vector all = { 0 };
 
 	vector_for_each(symbol, &table->symbols) {
-		size_t length = owner_length(symbol->name);
+		size_t length = symbol_cold_owner_length(symbol->name);
 
 		if (!length)
 			continue;

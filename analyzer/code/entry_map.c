@@ -1,5 +1,6 @@
 #include "analyzer/code/entry_map.h"
 
+#include "analyzer/code/instructions.h"
 #include "analyzer/code/kernel_tables.h"
 #include "formats/base/keyed_sort.h"
 #include "formats/target/rewind_rules.h"
@@ -144,34 +145,32 @@ static struct pp_error *sweep_piece(struct builder *builder, const struct code_s
 {
 	const struct rewind_rules *rules = builder->image->arch->rewind;
 	const struct symbol *function = function_at(builder->map, start);
-	struct code code = { { section->bytes.data, (size_t)(end - section->start) },
+	struct instructions walk = { builder->image->arch, { { section->bytes.data, (size_t)(end - section->start) },
 			     section->start,
-			     start };
+			start }, end - start };
 	bool is_dead = true; /* nothing falls into the position, so something must lead there */
 
-	while (code.addr < end) {
+	while (instructions_advance(&walk)) {
 		struct insn_leads leads;
-		struct insn insn;
 
-		if (function && code.addr - function->addr >= function->size)
+		if (function && walk.code.addr - function->addr >= function->size)
 			function = NULL;
-		rules->survey(&code, &insn, &leads);
-		set_mark_in(section, code.addr, MARK_START);
+		rules->survey(&walk.code, &walk.insn, &leads);
+		set_mark_in(section, walk.code.addr, MARK_START);
 		if (is_dead || leads.is_entry)
-			set_mark_in(section, code.addr, MARK_ENTRY);
-		if (insn.is_invalid)
+			set_mark_in(section, walk.code.addr, MARK_ENTRY);
+		if (walk.insn.is_invalid)
 			add_trait(builder->map, function, UNDECODABLE);
 		if (leads.jumps_to_register)
 			add_trait(builder->map, function, JUMPS_TO_REGISTER);
-		if (insn.has_target)
-			TRY(note_branch(builder, function, &insn));
+		if (walk.insn.has_target)
+			TRY(note_branch(builder, function, &walk.insn));
 		if (leads.takes_address)
-			TRY(note_address(builder, function, leads.address, !insn.has_operand_addr));
+			TRY(note_address(builder, function, leads.address, !walk.insn.has_operand_addr));
 		if (leads.is_padding)
-			is_dead = is_dead && code.addr != start;
+			is_dead = is_dead && walk.code.addr != start;
 		else
-			is_dead = insn.flow != FLOW_NEXT && !insn.is_conditional;
-		code.addr += insn.size;
+			is_dead = walk.insn.flow != FLOW_NEXT && !walk.insn.is_conditional;
 	}
 	return NULL;
 }

@@ -26,27 +26,6 @@ void frame_put_label(struct buffer *out, const struct frame *frame, size_t level
 		buffer_printf(out, *image == '[' ? "%s" : "[%s]", image);
 }
 
-/* The length of the clone's suffix at @text, such as ".isra.0" or ".cold"; 0 if there is none. */
-static size_t clone_suffix_length(const char *text)
-{
-	static const char *const marks[] = {
-		".isra",       ".constprop", ".part",	".cold",	".lto_priv", ".llvm",
-		".localalias", ".clone",     ".__uniq", ".specialized", ".argelim",  ".argprom"
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
-		size_t length = strlen(marks[i]), digits;
-
-		if (!text_starts_with(text, marks[i]))
-			continue;
-		while (text[length] == '.' && (digits = strspn(text + length + 1, DIGITS)))
-			length += 1 + digits;
-		if (!text[length] || text[length] == '.')
-			return length;
-	}
-	return 0;
-}
-
 static const char *without_syscall_prefix(const char *name)
 {
 	static const char *const prefixes[] = { "__x64_",   "__s390x_", "__arm64_",
@@ -67,7 +46,7 @@ void frame_put_portable_name(struct buffer *out, const struct frame *frame)
 	if (frame->function && object_in_kernel(frame->function->object))
 		name = without_syscall_prefix(name);
 	for (const char *c = name; *c;) {
-		size_t suffix = *c == '.' && c > name ? clone_suffix_length(c) : 0;
+		size_t suffix = *c == '.' && c > name ? symbol_suffix_length(c) : 0;
 
 		if (suffix)
 			c += suffix;

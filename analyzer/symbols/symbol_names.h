@@ -1,4 +1,4 @@
-/* What a compiler's suffixes on a symbol's name mean. */
+/* The grammar of symbols' names: a linker's markers, and a compiler's prefixes and suffixes. */
 #pragma once
 
 #include "formats/base/compiler.h"
@@ -16,3 +16,20 @@ size_t symbol_base_length(const char *name);
 
 /* Whether the symbol, or the function that it is a piece or clone of, matches the glob. */
 bool symbol_name_matches(const char *name, const char *pattern);
+
+/* The length of the suffix that starts at @text, such as ".isra.0" or ".cold"; 0 if it is none. */
+size_t symbol_suffix_length(const char *text);
+
+/* The length of "f" in "f.cold" or "f.cold.3", a part that no call enters; 0 for other names. */
+size_t symbol_cold_owner_length(const char *name);
+#define symbol_name_is_cold(name) (symbol_cold_owner_length(name) > 0)
+
+/* Whether the compiler may have changed the parameters and the result of this clone. */
+bool symbol_name_has_own_signature(const char *name);
+
+/* A linker's boundary, such as _stext. */
+bool symbol_name_is_marker(const char *name);
+/* $a, $d.1, .L42: they mark a place for tools and name nothing. */
+bool symbol_name_is_internal(const char *name);
+/* __pfx_f and __cfi_f: the bytes before a function, which only repeat its name. */
+bool symbol_name_is_padding(const char *name);

@@ -1,57 +1,17 @@
 #include "analyzer/symbols/symtab.h"
 
+#include "analyzer/architectures.h"
 #include "formats/base/keyed_sort.h"
 #include "formats/base/text.h"
 
 #define NAMES_AHEAD 16
-
-bool symbol_name_is_marker(const char *name)
-{
-	static const char *const whole[] = { "_text", "_stext", "_etext", "_sinittext",
-					     "_einittext" };
-
-	if (name[0] != '_')
-		return false;
-	for (size_t i = 0; name[1] != '_' && i < ARRAY_SIZE(whole); i++) {
-		if (text_equal(name, whole[i]))
-			return true;
-	}
-	return text_ends_with(name, "_start") || text_ends_with(name, "_end") ||
-	       text_ends_with(name, "_begin") || text_starts_with(name, "__start_") ||
-	       text_starts_with(name, "__end_") || text_starts_with(name, "__stop_");
-}
-
-bool symbol_name_is_internal(const char *name)
-{
-	/* arm64 links some objects twice under a prefix, which their mapping symbols get too. */
-	if (name[0] == '_' && name[1] == '_') {
-		if (name[2] == 'p' && text_starts_with(name, "__pi_"))
-			name += strlen("__pi_");
-		else if (name[2] == 'k' && text_starts_with(name, "__kvm_nvhe_"))
-			name += strlen("__kvm_nvhe_");
-	}
-	return !name[0] || name[0] == '$' || (name[0] == '.' && name[1] == 'L') ||
-	       (name[0] == 'L' && name[1] == '0' && name[2] == 1) ||
-	       (name[0] == '_' && name[1] == '_' && name[2] == 'e' &&
-		text_starts_with(name, "__efistub_"));
-}
-
-bool symbol_name_is_padding(const char *name)
-{
-	return text_starts_with(name, "__pfx_") || text_starts_with(name, "__cfi_");
-}
-
-bool symbol_name_is_cold(const char *name)
-{
-	return strstr(name, ".cold");
-}
 
 struct pp_error *symtab_add(struct symtab *table, const struct symbol *symbol)
 {
 	return vector_push(&table->symbols, *symbol);
 }
 
-static struct symbol symbol_from_elf(const struct elf_file *file, const struct elf_symbol *entry)
+static struct symbol symbol_from_elf(const struct arch *arch, const struct elf_symbol *entry)
 {
 	bool is_function = entry->type == STT_FUNC || entry->type == STT_GNU_IFUNC;
 	struct symbol symbol = {
@@ -61,7 +21,7 @@ static struct symbol symbol_from_elf(const struct elf_file *file, const struct e
 		.rank = is_function ? SYMBOL_FUNCTION : SYMBOL_SIZED,
 		.binding = entry->binding,
 		.other = entry->other,
-		.thumb = file->machine == EM_ARM && is_function && (entry->link_addr & 1),
+		.thumb = arch->has_mode_bit && is_function && (entry->link_addr & 1),
 	};
 
 	symbol.addr -= symbol.thumb;
@@ -111,6 +71,7 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 				const struct elf_section *section, bool code)
 {
 	struct elf_table entries = elf_table_open(file, section);
+	const struct arch *arch = arch_by_elf(file->machine, file->word_size);
 	size_t first = table->symbols.count;
 	const char *source_file = NULL;
 	struct elf_symbol entry;
@@ -127,7 +88,7 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 		    elf_section_is_code(entry.section) != code || entry.type == STT_SECTION ||
 		    entry.type == STT_TLS)
 			continue;
-		*symbol = symbol_from_elf(file, &entry);
+		*symbol = symbol_from_elf(arch, &entry);
 		symbol->source_file = entry.binding == STB_LOCAL ? source_file : NULL;
 		table->symbols.count++;
 	}
@@ -274,9 +235,4 @@ const struct symbol *symtab_find(const struct symtab *table, const char *name,
 			return &table->symbols.items[i];
 	}
 	return NULL;
-}
-
-bool symbol_is_called(const void *symbol, const void *name)
-{
-	return text_equal(((const struct symbol *)symbol)->name, name);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analyzer/symbols/symbol_names.h"
 #include "formats/base/arena.h"
 #include "formats/elf/elf_file.h"
 
@@ -51,14 +52,3 @@ const struct symbol *symtab_function_at(const struct symtab *table, uint64_t add
 /* The next symbol called @name after @previous, or the first if that is NULL. A linear search. */
 const struct symbol *symtab_find(const struct symtab *table, const char *name,
 				 const struct symbol *previous);
-
-/* For a hash table of symbols by name. */
-bool symbol_is_called(const void *symbol, const void *name);
-
-bool symbol_name_is_marker(const char *name);
-/* $a, $d.1, .L42: they mark a place for tools and name nothing. */
-bool symbol_name_is_internal(const char *name);
-/* __pfx_f and __cfi_f: the bytes before a function, which only repeat its name. */
-bool symbol_name_is_padding(const char *name);
-/* f.cold and its kin: a part that the compiler moved away, which no call enters. */
-bool symbol_name_is_cold(const char *name);

@@ -54,7 +54,7 @@ static void describe_arrival(struct draft *draft)
 	const struct symbol *callee;
 	struct insn call;
 
-	if (!draft->code.bytes.size || !image->arch->flow || !plan->site.is_caller)
+	if (!draft->code.bytes.size || !image->arch->flow || !plan->address.is_caller)
 		return;
 	plan->arrival = ARRIVAL_NO_CALL;
 	if (!image->arch->flow->call_before(&draft->code, &call))
@@ -126,7 +126,7 @@ static bool plan_exidx(struct draft *draft)
 		plan->function_start = range.start;
 		plan->function_end = range.end;
 	}
-	return adopt_rule(draft, plan->site.is_caller ? TRUST_TABLE : TRUST_GUESSED);
+	return adopt_rule(draft, plan->address.is_caller ? TRUST_TABLE : TRUST_GUESSED);
 }
 
 static bool is_entry_point(const struct draft *draft)
@@ -139,7 +139,7 @@ static bool is_entry_point(const struct draft *draft)
 
 static void plan_without_call_frames(struct draft *draft, const struct elf_section *section)
 {
-	bool is_caller = draft->plan->site.is_caller;
+	bool is_caller = draft->plan->address.is_caller;
 	enum prologue_fit fit;
 
 	if (is_entry_point(draft)) {
@@ -165,7 +165,7 @@ static struct pp_error *plan_from_file(struct draft *draft)
 	bool found;
 
 	/* Before the tables, since some kernels describe their trampolines wrongly or in part. */
-	plan->signal = trampoline_at(draft->image, plan->site.link_addr);
+	plan->signal = trampoline_at(draft->image, plan->address.link_addr);
 	if (plan->signal) {
 		plan->kind = PLAN_TRAMPOLINE;
 		return NULL;
@@ -176,8 +176,8 @@ static struct pp_error *plan_from_file(struct draft *draft)
 		return NULL;
 	}
 	if (image_code(draft->image, draft->inside, &draft->code)) {
-		draft->code.addr = plan->site.link_addr;
-		draft->code.thumb |= plan->site.is_thumb;
+		draft->code.addr = plan->address.link_addr;
+		draft->code.thumb |= plan->address.is_thumb;
 	}
 	describe_arrival(draft);
 	TRY(tables_find_call_frame(draft->image, draft->inside, &draft->rule, &found));
@@ -214,20 +214,20 @@ static struct frame_plan *pack_plan(struct arena *arena, const struct draft *dra
 	return plan;
 }
 
-static struct pp_error *add_plan(struct plan_cache *cache, const struct frame_site *site,
+static struct pp_error *add_plan(struct plan_cache *cache, const struct frame_address *position,
 				 uint64_t hash, const struct frame_plan **out)
 {
-	struct frame_plan head = { .site = *site }, *plan;
+	struct frame_plan head = { .address = *position }, *plan;
 	struct draft draft = { .plan = &head,
-			       .image = site->image,
-			       .inside = site->link_addr - site->is_caller };
+			       .image = position->image,
+			       .inside = position->link_addr - position->is_caller };
 
-	draft.function = symtab_function_at(&site->image->symbols, draft.inside);
+	draft.function = symtab_function_at(&position->image->symbols, draft.inside);
 	if (draft.function) {
 		head.function_start = draft.function->addr;
 		head.function_end = draft.function->addr + draft.function->size;
 	}
-	if (site->image->file)
+	if (position->image->file)
 		TRY(plan_from_file(&draft));
 	*out = plan = pack_plan(&cache->arena, &draft);
 	return plan ? hash_table_insert(&cache->plans, hash, plan) : error_no_memory();
@@ -235,19 +235,19 @@ static struct pp_error *add_plan(struct plan_cache *cache, const struct frame_si
 
 static bool is_plan_for(const void *item, const void *key)
 {
-	const struct frame_site *a = &((const struct frame_plan *)item)->site, *b = key;
+	const struct frame_address *a = &((const struct frame_plan *)item)->address, *b = key;
 
 	return a->link_addr == b->link_addr && a->image == b->image &&
 	       a->is_caller == b->is_caller && a->is_thumb == b->is_thumb;
 }
 
-struct pp_error *plan_cache_get(struct plan_cache *cache, const struct frame_site *site,
+struct pp_error *plan_cache_get(struct plan_cache *cache, const struct frame_address *position,
 				const struct frame_plan **out)
 {
-	uint64_t hash = hash_combine((uintptr_t)site->image, site->link_addr);
+	uint64_t hash = hash_combine((uintptr_t)position->image, position->link_addr);
 
-	*out = hash_table_find(&cache->plans, hash, is_plan_for, site);
-	return likely(*out) ? NULL : add_plan(cache, site, hash, out);
+	*out = hash_table_find(&cache->plans, hash, is_plan_for, position);
+	return likely(*out) ? NULL : add_plan(cache, position, hash, out);
 }
 
 void plan_cache_trim(struct plan_cache *cache)

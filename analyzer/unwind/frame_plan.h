@@ -20,7 +20,7 @@ enum arrival {
 	ARRIVAL_AFTER_CALL,
 };
 
-struct frame_site {
+struct frame_address {
 	struct image *image;
 	uint64_t link_addr;
 	bool is_caller;
@@ -33,7 +33,7 @@ struct saved_slot {
 };
 
 struct frame_plan {
-	struct frame_site site;
+	struct frame_address address;
 	enum {
 		PLAN_NONE,
 		PLAN_RULE,
@@ -54,7 +54,7 @@ struct frame_plan {
 static inline bool frame_plan_covers(const struct frame_plan *plan, const struct image *image,
 				     uint64_t link_addr)
 {
-	return image == plan->site.image &&
+	return image == plan->address.image &&
 	       link_addr - plan->function_start < plan->function_end - plan->function_start;
 }
 
@@ -65,7 +65,7 @@ struct plan_cache {
 };
 
 /* The image's architecture must have unwind rules. @out lasts until the cache is trimmed. */
-must_check struct pp_error *plan_cache_get(struct plan_cache *cache, const struct frame_site *site,
+must_check struct pp_error *plan_cache_get(struct plan_cache *cache, const struct frame_address *position,
 					   const struct frame_plan **out);
 /* Empties the cache if it has grown too large. */
 void plan_cache_trim(struct plan_cache *cache);

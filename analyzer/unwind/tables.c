@@ -99,7 +99,7 @@ bool tables_find_exidx(const struct image *image, uint64_t link_addr, struct fra
 	const struct elf_section *extra = elf_section_by_name(image->file, ".ARM.extab");
 	struct exidx_tables tables = { .big_endian = image->big_endian };
 
-	if (!index || image->arch->elf_machine != EM_ARM)
+	if (!index || !image->arch->has_exidx)
 		return false;
 	tables.index = index->data;
 	tables.index_link_addr = index->link_addr;

@@ -14,14 +14,14 @@ struct unwinder {
 	struct plan_cache cache;
 };
 
-struct site {
+struct position {
 	uint64_t runtime_addr;
 	bool is_caller, is_mapped;
 	const struct frame_plan *plan; /* one that says nothing, if there is no image */
 };
 
 struct frame {
-	struct site site;
+	struct position position;
 	struct register_set registers;
 	uint64_t floor; /* SP is at least this, even where it is not known */
 	bool shares_sp; /* with its callee, which is a caller too */
@@ -48,54 +48,54 @@ void unwinder_destroy(struct unwinder *unwinder)
 	free(unwinder);
 }
 
-static struct site locate_site(struct walk *walk, uint64_t raw, bool is_caller)
+static struct position locate_position(struct walk *walk, uint64_t raw, bool is_caller)
 {
 	static const struct frame_plan no_plan = { .kind = PLAN_NONE };
 	const struct unwind_rules *rules = walk->stepper.rules;
 	const struct user_code *code = walk->code;
 	bool is_thumb = rules->has_thumb_bit && raw & 1;
-	struct site site = { raw - is_thumb, is_caller, false, &no_plan };
-	struct frame_site key = { .is_caller = is_caller, .is_thumb = is_thumb };
+	struct position position = { raw - is_thumb, is_caller, false, &no_plan };
+	struct frame_address key = { .is_caller = is_caller, .is_thumb = is_thumb };
 	const uint8_t *bits = rules->address_bits;
 	const struct frame_plan *plan;
 
 	/* The signature starts where addresses end, and the capture does not say where that is. */
-	while (!code->locate(code->context, site.runtime_addr, &key.image, &key.link_addr)) {
-		while (*bits && !(site.runtime_addr >> *bits))
+	while (!code->locate(code->context, position.runtime_addr, &key.image, &key.link_addr)) {
+		while (*bits && !(position.runtime_addr >> *bits))
 			bits++;
 		if (!*bits || !is_caller)
-			return site;
-		site.runtime_addr &= BIT(*bits) - 1;
+			return position;
+		position.runtime_addr &= BIT(*bits) - 1;
 	}
-	site.is_mapped = true;
+	position.is_mapped = true;
 	if (key.image && (key.image->arch == walk->arch || !key.image->file) && !walk->error) {
 		walk->error = plan_cache_get(walk->cache, &key, &plan);
 		if (!walk->error)
-			site.plan = plan;
+			position.plan = plan;
 	}
-	return site;
+	return position;
 }
 
-static enum object_kind kind_of(const struct walk *walk, const struct site *site)
+static enum object_kind kind_of(const struct walk *walk, const struct position *position)
 {
 	const struct user_code *code = walk->code;
 
-	return code->kind_at ? code->kind_at(code->context, site->runtime_addr) : OBJECT_FILE;
+	return code->kind_at ? code->kind_at(code->context, position->runtime_addr) : OBJECT_FILE;
 }
 
-static bool is_code(const struct walk *walk, const struct site *site)
+static bool is_code(const struct walk *walk, const struct position *position)
 {
-	return site->is_mapped && site->plan->arrival != ARRIVAL_NOT_CODE &&
-	       (site->plan->site.image || kind_of(walk, site) != OBJECT_MEMORY);
+	return position->is_mapped && position->plan->arrival != ARRIVAL_NOT_CODE &&
+	       (position->plan->address.image || kind_of(walk, position) != OBJECT_MEMORY);
 }
 
-static bool may_be_return(const struct walk *walk, const struct site *site)
+static bool may_be_return(const struct walk *walk, const struct position *position)
 {
-	return is_code(walk, site) && site->plan->arrival != ARRIVAL_NO_CALL;
+	return is_code(walk, position) && position->plan->arrival != ARRIVAL_NO_CALL;
 }
 
-static bool is_believable(const struct walk *walk, const struct site *callee,
-			  const struct site *caller, enum trust trust)
+static bool is_believable(const struct walk *walk, const struct position *callee,
+			  const struct position *caller, enum trust trust)
 {
 	const struct frame_plan *inner = callee->plan, *outer = caller->plan;
 
@@ -105,11 +105,11 @@ static bool is_believable(const struct walk *walk, const struct site *callee,
 		return false;
 	/* A link register that was used for a call points back into the function itself. */
 	if (trust == TRUST_GUESSED && !callee->is_caller && !outer->callee &&
-	    frame_plan_covers(inner, outer->site.image, outer->site.link_addr - 1))
+	    frame_plan_covers(inner, outer->address.image, outer->address.link_addr - 1))
 		return false;
 	return trust == TRUST_DERIVED || !outer->callee ||
 	       inner->function_start == inner->function_end ||
-	       frame_plan_covers(inner, outer->site.image, outer->callee);
+	       frame_plan_covers(inner, outer->address.image, outer->callee);
 }
 
 static enum unwind_stop stop_for(enum evaluation result)
@@ -128,23 +128,23 @@ static enum unwind_stop arrive(struct walk *walk, const struct frame *from, stru
 	 * function that calls powerpc's vdso, but two such in a row would be a loop.
 	 */
 	if (register_get(&to->registers, walk->stepper.rules->sp, &sp) && !was_interrupted &&
-	    (sp < from->floor || (sp == from->floor && from->site.is_caller &&
+	    (sp < from->floor || (sp == from->floor && from->position.is_caller &&
 				  (from->shares_sp || pc == from->registers.values[SLOT_PC]))))
 		return pc ? UNWIND_BAD_FRAME : UNWIND_COMPLETE;
 	if (!pc)
 		return trust == TRUST_TABLE ? UNWIND_COMPLETE : UNWIND_BAD_FRAME;
-	to->shares_sp = from->site.is_caller && sp == from->floor &&
+	to->shares_sp = from->position.is_caller && sp == from->floor &&
 			to->registers.known & BIT(walk->stepper.rules->sp);
 	to->floor = sp;
-	to->site = locate_site(walk, pc, !was_interrupted);
-	if (!to->site.is_mapped)
+	to->position = locate_position(walk, pc, !was_interrupted);
+	if (!to->position.is_mapped)
 		return UNWIND_UNMAPPED;
-	return is_believable(walk, &from->site, &to->site, trust) ? GO_ON : UNWIND_BAD_FRAME;
+	return is_believable(walk, &from->position, &to->position, trust) ? GO_ON : UNWIND_BAD_FRAME;
 }
 
 static enum unwind_stop follow_rule(struct walk *walk, struct frame *from, struct frame *to)
 {
-	const struct frame_plan *plan = from->site.plan;
+	const struct frame_plan *plan = from->position.plan;
 	enum trust trust = plan->trust;
 	enum evaluation result;
 
@@ -163,7 +163,7 @@ static enum unwind_stop follow_signal(struct walk *walk, const struct signal_lay
 	enum evaluation result =
 		step_by_signal(&walk->stepper, layout, &from->registers, &to->registers);
 
-	from->site.is_caller = false; /* the kernel made this return address up */
+	from->position.is_caller = false; /* the kernel made this return address up */
 	return result == EVALUATED ? arrive(walk, from, to, TRUST_TABLE, true) : stop_for(result);
 }
 
@@ -175,9 +175,9 @@ static bool may_hold_return(struct walk *walk, uint64_t start, uint64_t end)
 	if (end - start > (uint64_t)MAX_GAP_WORDS * stack->word_size)
 		return true;
 	for (; start < end && stack_read_word(stack, start, &word); start += stack->word_size) {
-		struct site site = locate_site(walk, word, true);
+		struct position position = locate_position(walk, word, true);
 
-		if (may_be_return(walk, &site))
+		if (may_be_return(walk, &position))
 			return true;
 	}
 	return false;
@@ -190,14 +190,14 @@ static bool may_hold_return(struct walk *walk, uint64_t start, uint64_t end)
 static bool owns_frame_pointer(struct walk *walk, const struct frame *from, const struct frame *to,
 			       const struct chain_link *link)
 {
-	enum object_kind kind = kind_of(walk, &from->site);
+	enum object_kind kind = kind_of(walk, &from->position);
 	uint64_t word_size = walk->stepper.stack.word_size, end = link->return_place;
 
-	if (to->site.plan->arrival == ARRIVAL_UNKNOWN && link->next - end > MAX_FRAME_SIZE)
+	if (to->position.plan->arrival == ARRIVAL_UNKNOWN && link->next - end > MAX_FRAME_SIZE)
 		return false;
 	/* These keep frame pointers, so only a prologue or an epilogue is in question. */
 	if (kind == OBJECT_JIT || kind == OBJECT_VDSO)
-		end = from->site.is_caller ? from->floor : MIN(end, from->floor + 2 * word_size);
+		end = from->position.is_caller ? from->floor : MIN(end, from->floor + 2 * word_size);
 	return !may_hold_return(walk, from->floor, end);
 }
 
@@ -213,7 +213,7 @@ static enum unwind_stop follow_chain(struct walk *walk, const struct frame *from
 		return stop_for(result);
 	if (link.return_place < from->floor)
 		return UNWIND_BAD_FRAME;
-	stop = arrive(walk, from, to, from->site.is_caller ? TRUST_DERIVED : TRUST_GUESSED, false);
+	stop = arrive(walk, from, to, from->position.is_caller ? TRUST_DERIVED : TRUST_GUESSED, false);
 	if (stop != GO_ON)
 		return stop;
 	if (!(to->registers.known & BIT(walk->stepper.rules->sp)))
@@ -222,14 +222,14 @@ static enum unwind_stop follow_chain(struct walk *walk, const struct frame *from
 										   UNWIND_BAD_FRAME;
 }
 
-/* Whether @other is known to lie outside @site's function. */
-static bool is_elsewhere(const struct walk *walk, const struct site *site, const struct site *other)
+/* Whether @other is known to lie outside @position's function. */
+static bool is_elsewhere(const struct walk *walk, const struct position *position, const struct position *other)
 {
-	const struct frame_plan *plan = site->plan;
+	const struct frame_plan *plan = position->plan;
 
 	return plan->function_start != plan->function_end ||
-	       plan->site.image != other->plan->site.image ||
-	       kind_of(walk, site) != kind_of(walk, other);
+	       plan->address.image != other->plan->address.image ||
+	       kind_of(walk, position) != kind_of(walk, other);
 }
 
 /*
@@ -240,24 +240,24 @@ static enum unwind_stop consult_link(struct walk *walk, const struct frame *from
 				     enum unwind_stop guess, bool by_chain)
 {
 	const struct unwind_rules *rules = walk->stepper.rules;
-	const struct frame_site *place;
-	struct site link;
+	const struct frame_address *place;
+	struct position link;
 	uint64_t raw;
 
-	if (from->site.is_caller || !register_get(&from->registers, rules->link, &raw))
+	if (from->position.is_caller || !register_get(&from->registers, rules->link, &raw))
 		return guess;
-	link = locate_site(walk, raw, true);
-	place = &link.plan->site;
+	link = locate_position(walk, raw, true);
+	place = &link.plan->address;
 	if (!may_be_return(walk, &link) ||
-	    (guess == GO_ON && link.runtime_addr == to->site.runtime_addr) ||
-	    frame_plan_covers(from->site.plan, place->image, place->link_addr - 1))
+	    (guess == GO_ON && link.runtime_addr == to->position.runtime_addr) ||
+	    frame_plan_covers(from->position.plan, place->image, place->link_addr - 1))
 		return guess;
 	if (rules->returns_bypass_link)
 		return by_chain ? UNWIND_BAD_FRAME : guess;
-	if (!is_elsewhere(walk, &from->site, &link))
+	if (!is_elsewhere(walk, &from->position, &link))
 		return UNWIND_BAD_FRAME;
 	*to = *from;
-	to->site = link;
+	to->position = link;
 	to->registers.known &= BIT(rules->chain.slot) & ~BIT(rules->sp);
 	register_put(&to->registers, SLOT_PC, link.runtime_addr);
 	return GO_ON;
@@ -265,13 +265,13 @@ static enum unwind_stop consult_link(struct walk *walk, const struct frame *from
 
 static enum unwind_stop step_without_rule(struct walk *walk, struct frame *from, struct frame *to)
 {
-	const struct image *image = from->site.plan->site.image;
+	const struct image *image = from->position.plan->address.image;
 	const struct signal_layout *layout = NULL;
 
-	if (!from->site.is_mapped)
+	if (!from->position.is_mapped)
 		return UNWIND_UNMAPPED;
-	if (from->site.plan->arrival == ARRIVAL_UNKNOWN &&
-	    kind_of(walk, &from->site) == OBJECT_VDSO && from->site.is_caller)
+	if (from->position.plan->arrival == ARRIVAL_UNKNOWN &&
+	    kind_of(walk, &from->position) == OBJECT_VDSO && from->position.is_caller)
 		layout = signal_layout_on_stack(&walk->stepper, &from->registers);
 	if (layout)
 		return follow_signal(walk, layout, from, to);
@@ -283,17 +283,17 @@ static enum unwind_stop step_without_rule(struct walk *walk, struct frame *from,
 /* Whether a failed rule lacked a register, such as SVE's vector length, or was only a guess. */
 static bool needs_chain(const struct walk *walk, const struct frame *frame)
 {
-	const struct frame_plan *plan = frame->site.plan;
+	const struct frame_plan *plan = frame->position.plan;
 	uint64_t base;
 
-	return frame->site.is_caller && walk->stepper.rules->chain.is_dependable &&
+	return frame->position.is_caller && walk->stepper.rules->chain.is_dependable &&
 	       (plan->trust != TRUST_TABLE || plan->cfa.kind != LOCATION_REGISTER ||
 		!register_get(&frame->registers, plan->cfa.base, &base));
 }
 
 static enum unwind_stop step(struct walk *walk, struct frame *from, struct frame *to)
 {
-	const struct frame_plan *plan = from->site.plan;
+	const struct frame_plan *plan = from->position.plan;
 	enum unwind_stop stop;
 
 	if (plan->kind == PLAN_OUTERMOST)
@@ -340,7 +340,7 @@ static enum unwind_stop walk_stack(struct walk *walk, const struct user_snapshot
 	    !register_get(&frames[0].registers, walk->stepper.rules->sp, &frames[0].floor))
 		return UNWIND_NO_REGISTERS;
 	walk->stepper.stack.start = frames[0].floor;
-	frames[0].site = locate_site(walk, pc, false);
+	frames[0].position = locate_position(walk, pc, false);
 	while (stop == GO_ON) {
 		struct frame *frame = &frames[out->depth & 1];
 
@@ -348,7 +348,7 @@ static enum unwind_stop walk_stack(struct walk *walk, const struct user_snapshot
 			return UNWIND_TOO_DEEP;
 		stop = step(walk, frame, &frames[~out->depth & 1]);
 		out->frames[out->depth++] =
-			(struct unwound_frame){ frame->site.runtime_addr, frame->site.is_caller };
+			(struct unwound_frame){ frame->position.runtime_addr, frame->position.is_caller };
 	}
 	return stop;
 }
@@ -397,9 +397,9 @@ static bool returns_through_link(const struct walk *walk, const struct frame_pla
 	       plan->trust != TRUST_GUESSED;
 }
 
-static bool link_is_caller(struct walk *walk, const struct site *top, const struct site *link)
+static bool link_is_caller(struct walk *walk, const struct position *top, const struct position *link)
 {
-	const struct frame_site *place = &link->plan->site;
+	const struct frame_address *place = &link->plan->address;
 
 	if (returns_through_link(walk, top->plan))
 		return is_code(walk, link);
@@ -415,12 +415,12 @@ static void drop_entry(struct chain_top *top, size_t index)
 }
 
 /* The third entry is from the frame above SP's: the running function's own, if it has made one. */
-static void choose_candidate(struct walk *walk, const struct site *site, struct chain_top *top)
+static void choose_candidate(struct walk *walk, const struct position *position, struct chain_top *top)
 {
 	const struct unwind_rules *rules = walk->stepper.rules;
-	const struct frame_plan *plan = site->plan;
+	const struct frame_plan *plan = position->plan;
 	bool has_frame = plan->cfa.base != rules->sp || plan->cfa.offset;
-	struct site link;
+	struct position link;
 
 	if (plan->kind != PLAN_RULE)
 		return;
@@ -433,17 +433,17 @@ static void choose_candidate(struct walk *walk, const struct site *site, struct 
 	} else if (has_frame && plan->trust != TRUST_GUESSED) {
 		drop_entry(top, 2);
 	}
-	link = locate_site(walk, top->entries[1], true);
-	if (!link_is_caller(walk, site, &link))
+	link = locate_position(walk, top->entries[1], true);
+	if (!link_is_caller(walk, position, &link))
 		drop_entry(top, 1);
 }
 
-static void insert_link(struct walk *walk, const struct site *site, uint64_t raw,
+static void insert_link(struct walk *walk, const struct position *position, uint64_t raw,
 			struct chain_top *top)
 {
-	struct site link = locate_site(walk, raw, true);
+	struct position link = locate_position(walk, raw, true);
 
-	if (link.runtime_addr == top->entries[1] || !link_is_caller(walk, site, &link))
+	if (link.runtime_addr == top->entries[1] || !link_is_caller(walk, position, &link))
 		return;
 	memmove(top->entries + 2, top->entries + 1, (top->count++ - 1) * sizeof(*top->entries));
 	top->entries[1] = link.runtime_addr;
@@ -453,16 +453,16 @@ struct pp_error *unwind_mend_chain(struct unwinder *unwinder, const struct user_
 				   const struct user_code *code, struct chain_top *top)
 {
 	struct walk walk = start_walk(unwinder, snapshot, code);
-	struct site site = locate_site(&walk, top->entries[0], false);
+	struct position position = locate_position(&walk, top->entries[0], false);
 	struct register_set registers;
 	uint64_t link;
 
 	registers.known = 0;
 	load_registers(&walk.stepper, snapshot, &registers);
 	if (walk.stepper.rules->chain.kernel_adds_link)
-		choose_candidate(&walk, &site, top);
+		choose_candidate(&walk, &position, top);
 	else if (register_get(&registers, walk.stepper.rules->link, &link))
-		insert_link(&walk, &site, link, top);
+		insert_link(&walk, &position, link, top);
 	return walk.error;
 }
 

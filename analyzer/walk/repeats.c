@@ -1,6 +1,6 @@
 #include "analyzer/walk/repeats.h"
 
-#include "formats/base/threads/pages.h"
+#include "formats/base/pages.h"
 
 #define MOST_SLOTS 32768
 #define SAMPLES_PER_SLOT 16

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "formats/base/threads/pages.h"
+#include "formats/base/pages.h"
 
 #define SMALLEST_BLOCK ((size_t)1024)
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "formats/base/threads/pages.h"
+#include "formats/base/pages.h"
 
 #define LEAST_WORTH_READING ((size_t)16 << 20)
 

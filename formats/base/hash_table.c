@@ -5,7 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "formats/base/threads/pages.h"
+#include "formats/base/pages.h"
 
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed)
 {

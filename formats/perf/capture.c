@@ -4,6 +4,21 @@
 #include "formats/compress/decompress.h"
 #include "formats/perf/reading.h"
 
+/* Names each tracepoint event that the capture has not named otherwise. */
+static struct pp_error *name_tracepoint_events(const struct tracepoints *tracepoints,
+					 struct event_list *events)
+{
+	vector_for_each(item, &events->all) {
+		struct perf_event *event = *item;
+		const struct tracepoint *tracepoint =
+			tracepoints_find(tracepoints, event->attr.config);
+
+		if (tracepoint && event->attr.type == EVENT_TRACEPOINT && !event->has_recorded_name)
+			TRY(event_set_name(events, event, tracepoint->name));
+	}
+	return NULL;
+}
+
 static struct pp_error *not_a_capture(struct bytes contents)
 {
 	static const struct {
@@ -48,7 +63,7 @@ static struct pp_error *read_tracepoints(struct capture *capture, struct warning
 	if (error)
 		warn(warnings, "%s: %s", capture->name, error->message);
 	error_free(error);
-	return tracepoints_name_events(&capture->tracepoints, &capture->events);
+	return name_tracepoint_events(&capture->tracepoints, &capture->events);
 }
 
 static struct pp_error *read_files(struct capture *capture, const struct capture_options *options)

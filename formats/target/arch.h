@@ -21,6 +21,8 @@ struct arch {
 	const char *name;
 	uint16_t elf_machine;
 	uint8_t word_size;
+	bool has_mode_bit; /* an odd code address selects another instruction set, as for Thumb */
+	bool has_exidx; /* its unwind tables may be ARM's .ARM.exidx */
 	const struct flow_rules *flow;
 	const struct reloc_table *relocs; /* reloc.h */
 	const struct disassembler_rules *disassembler; /* disassembler_rules.h */

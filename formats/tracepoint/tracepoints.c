@@ -102,17 +102,3 @@ const struct tracepoint *tracepoints_find(const struct tracepoints *tracepoints,
 		       &tracepoints->all.items[count - 1] :
 		       NULL;
 }
-
-struct pp_error *tracepoints_name_events(const struct tracepoints *tracepoints,
-					 struct event_list *events)
-{
-	vector_for_each(item, &events->all) {
-		struct perf_event *event = *item;
-		const struct tracepoint *tracepoint =
-			tracepoints_find(tracepoints, event->attr.config);
-
-		if (tracepoint && event->attr.type == EVENT_TRACEPOINT && !event->has_recorded_name)
-			TRY(event_set_name(events, event, tracepoint->name));
-	}
-	return NULL;
-}

@@ -1,7 +1,9 @@
 /* The tracepoint formats that a capture carries: its "tracing data". Read-only once read. */
 #pragma once
 
-#include "formats/perf/events.h"
+#include "formats/base/arena.h"
+#include "formats/base/cursor.h"
+#include "formats/base/vector.h"
 
 struct tracepoint {
 	uint64_t id; /* the config of its event */
@@ -24,7 +26,3 @@ void tracepoints_deinit(struct tracepoints *tracepoints);
 
 /* NULL if there is none. */
 const struct tracepoint *tracepoints_find(const struct tracepoints *tracepoints, uint64_t id);
-
-/* Names each tracepoint event that the capture has not named otherwise. */
-must_check struct pp_error *tracepoints_name_events(const struct tracepoints *tracepoints,
-						    struct event_list *events);

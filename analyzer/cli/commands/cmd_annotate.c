@@ -1,4 +1,5 @@
 /* postperf annotate: functions' instructions, with their samples if there is a capture. */
+#include "analyzer/locate/bare_target.h"
 #include "analyzer/annotate/annotator.h"
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/views/listing/listing_text.h"
@@ -271,18 +272,6 @@ static struct pp_error *annotate_capture(struct job *job)
 	return NULL;
 }
 
-struct loose_images {
-	struct object_table objects;
-	struct locator *locator;
-};
-
-static void loose_images_deinit(struct loose_images *images)
-{
-	if (images->locator)
-		locator_destroy(images->locator);
-	object_table_deinit(&images->objects);
-}
-
 static struct pp_error *add_file(struct job *job, struct locator *locator, const char *path)
 {
 	struct image *image;
@@ -291,16 +280,14 @@ static struct pp_error *add_file(struct job *job, struct locator *locator, const
 	return annotator_add_image(job->annotator, image, text_basename(path));
 }
 
-static struct pp_error *add_named_modules(struct job *job, struct loose_images *images)
+static struct pp_error *add_named_modules(struct job *job, struct bare_target *images)
 {
 	vector_for_each(module, &job->settings->modules) {
-		const char *path = arena_printf(&job->call->arena, "[%s]", *module);
 		struct object *object;
 
 		if (!is_module_name(*module))
 			continue;
-		TRY(path ? object_intern(&images->objects, OBJECT_MODULE, path, NULL, &object) :
-			   error_no_memory());
+		TRY(bare_target_object(images, *module, NULL, &object));
 		TRY(locator_expect(images->locator, object));
 	}
 	vector_for_each(object, &images->objects.all) {
@@ -320,13 +307,12 @@ static struct pp_error *add_named_modules(struct job *job, struct loose_images *
 static struct pp_error *annotate_images(struct job *job)
 {
 	struct invocation *call = job->call;
-	cleanup(loose_images_deinit) struct loose_images images = { 0 };
+	cleanup(bare_target_close) struct bare_target images = { 0 };
 	auto_annotator struct annotator *annotator = NULL;
 
-	object_table_init(&images.objects);
+	TRY(bare_target_open(&images, &call->inputs, &call->warnings));
 	if (!job->settings->symbols.count)
 		return error_new(PP_EUSAGE, "name the functions to list, or a capture with -i");
-	TRY(locator_create(&call->inputs, &call->warnings, &images.locator));
 	TRY(annotator_create(&job->settings->annotate, NULL, &call->warnings, &annotator));
 	job->annotator = annotator;
 	TRY(add_named_modules(job, &images));

@@ -7,27 +7,27 @@
 #define MISFIT_WEIGHT 50
 #define CONFIRMING_WEIGHT 200
 
-static struct pp_error *fit_address(struct code_sites *sites, const struct seen_address *seen,
+static struct pp_error *fit_address(struct boundaries *boundaries, const struct seen_address *seen,
 				    uint64_t link_addr, struct fit *fit)
 {
-	struct site site;
+	struct boundary boundary;
 
 	if (!seen->is_witness && !seen->was_sampled)
 		return NULL;
-	TRY(code_sites_at(sites, link_addr, !seen->was_sampled, &site));
-	if (site.kind == SITE_UNKNOWN)
+	TRY(boundaries_at(boundaries, link_addr, !seen->was_sampled, &boundary));
+	if (boundary.kind == AT_UNKNOWN)
 		return NULL;
-	if (seen->was_sampled && !(seen->is_witness && site.kind == SITE_AFTER_CALL)) {
+	if (seen->was_sampled && !(seen->is_witness && boundary.kind == AT_AFTER_CALL)) {
 		fit->samples++;
-		fit->samples_on_instruction += site.kind != SITE_NO_INSTRUCTION;
+		fit->samples_on_instruction += boundary.kind != AT_NO_INSTRUCTION;
 	} else {
 		fit->returns++;
-		fit->returns_after_call += site.kind >= SITE_INSIDE_CALL;
+		fit->returns_after_call += boundary.kind >= AT_INSIDE_CALL;
 	}
 	return NULL;
 }
 
-static struct pp_error *fit_section(const struct evidence *evidence, struct code_sites *sites,
+static struct pp_error *fit_section(const struct evidence *evidence, struct boundaries *boundaries,
 				    const struct elf_section *section, uint64_t runtime_addr,
 				    struct fit *fit)
 {
@@ -37,7 +37,7 @@ static struct pp_error *fit_section(const struct evidence *evidence, struct code
 	for (size_t i = first; i < end; i += (end - first) / MOST_TESTED + 1) {
 		const struct seen_address *seen = &evidence->seen.items[i];
 
-		TRY(fit_address(sites, seen, seen->addr - runtime_addr + section->link_addr, fit));
+		TRY(fit_address(boundaries, seen, seen->addr - runtime_addr + section->link_addr, fit));
 	}
 	return NULL;
 }
@@ -45,12 +45,12 @@ static struct pp_error *fit_section(const struct evidence *evidence, struct code
 struct pp_error *fit_kernel(const struct evidence *evidence, const struct image *image,
 			    uint64_t slide, struct fit *fit)
 {
-	cleanup(code_sites_deinit) struct code_sites sites = { image->arch, image->file,
+	cleanup(boundaries_deinit) struct boundaries boundaries = { image->arch, image->file,
 							       &image->symbols };
 
 	vector_for_each(section, &image->file->sections) {
 		if (elf_section_is_code(section))
-			TRY(fit_section(evidence, &sites, section, section->link_addr + slide,
+			TRY(fit_section(evidence, &boundaries, section, section->link_addr + slide,
 					fit));
 	}
 	return NULL;
@@ -59,12 +59,12 @@ struct pp_error *fit_kernel(const struct evidence *evidence, const struct image 
 struct pp_error *fit_module(const struct evidence *evidence, const struct image *image,
 			    const struct module_layout *layout, struct fit *fit)
 {
-	cleanup(code_sites_deinit) struct code_sites sites = { image->arch, image->file,
+	cleanup(boundaries_deinit) struct boundaries boundaries = { image->arch, image->file,
 							       &image->symbols };
 
 	vector_for_each(section, &layout->sections) {
 		if (section->group == GROUP_CODE && section->in_file && section->source)
-			TRY(fit_section(evidence, &sites, section->in_file, section->addr, fit));
+			TRY(fit_section(evidence, &boundaries, section->in_file, section->addr, fit));
 	}
 	return NULL;
 }

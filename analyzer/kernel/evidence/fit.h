@@ -1,7 +1,7 @@
 /* How well the samples agree with an image at some address. */
 #pragma once
 
-#include "analyzer/code/code_sites.h"
+#include "analyzer/code/boundaries.h"
 #include "analyzer/kernel/evidence/evidence.h"
 #include "analyzer/kernel/loader/module_layout.h"
 

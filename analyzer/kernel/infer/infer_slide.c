@@ -19,7 +19,7 @@ struct slide {
 struct slide_search {
 	const struct image *image;
 	const struct elf_section *text;
-	struct code_sites sites;
+	struct boundaries boundaries;
 	VECTOR(uint64_t) probes; /* an even spread of the addresses */
 	bool probes_are_returns;
 	VECTOR(struct slide) slides;
@@ -71,7 +71,7 @@ static struct pp_error *count_misses(struct slide_search *search, struct slide *
 
 	vector_for_each(probe, &search->probes) {
 		uint64_t offset = *probe - slide->slide - text->link_addr;
-		struct site site;
+		struct boundary boundary;
 
 		if (offset >= text->size) {
 			slide->misses++;
@@ -79,8 +79,8 @@ static struct pp_error *count_misses(struct slide_search *search, struct slide *
 			slide->misses += !call_may_end_at(search->image->arch, search->image->file,
 							  text, offset);
 		} else {
-			TRY(code_sites_at(&search->sites, text->link_addr + offset, false, &site));
-			slide->misses += site.kind == SITE_NO_INSTRUCTION;
+			TRY(boundaries_at(&search->boundaries, text->link_addr + offset, false, &boundary));
+			slide->misses += boundary.kind == AT_NO_INSTRUCTION;
 		}
 	}
 	return NULL;
@@ -88,7 +88,7 @@ static struct pp_error *count_misses(struct slide_search *search, struct slide *
 
 static void search_deinit(struct slide_search *search)
 {
-	code_sites_deinit(&search->sites);
+	boundaries_deinit(&search->boundaries);
 	vector_deinit(&search->probes);
 	vector_deinit(&search->slides);
 }
@@ -137,7 +137,7 @@ struct pp_error *infer_slide(struct kernel_space *space, const struct image *vml
 	cleanup(search_deinit) struct slide_search search = {
 		.image = vmlinux,
 		.text = elf_section_by_name(vmlinux->file, ".text"),
-		.sites = { vmlinux->arch, vmlinux->file, &vmlinux->symbols },
+		.boundaries = { vmlinux->arch, vmlinux->file, &vmlinux->symbols },
 	};
 	const struct evidence *seen;
 

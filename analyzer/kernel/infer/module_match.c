@@ -30,7 +30,7 @@ struct judged_sighting {
 
 void module_matcher_deinit(struct module_matcher *matcher)
 {
-	code_sites_deinit(&matcher->sites);
+	boundaries_deinit(&matcher->boundaries);
 	if (matcher->image)
 		matcher->image->file = NULL;
 	image_destroy(matcher->image);
@@ -47,7 +47,7 @@ static struct pp_error *read_symbols(struct module_matcher *matcher)
 	TRY(image_create_empty(matcher->arch, &matcher->image));
 	matcher->image->file = file;
 	matcher->image->big_endian = file->big_endian;
-	matcher->sites = (struct code_sites){ matcher->arch, file, &matcher->image->symbols };
+	matcher->boundaries = (struct boundaries){ matcher->arch, file, &matcher->image->symbols };
 	TRY(symtab_add_elf(&matcher->image->symbols, file, elf_section_by_type(file, SHT_SYMTAB),
 			   true));
 	return symtab_finish(&matcher->image->symbols);
@@ -144,7 +144,7 @@ static bool is_thunk(const char *name)
 	return strstr(name, "_indirect_") || text_starts_with(name, "__SCT__");
 }
 
-static struct pp_error *find_target(struct module_matcher *matcher, const struct site *site,
+static struct pp_error *find_target(struct module_matcher *matcher, const struct boundary *boundary,
 				    struct call_target *out)
 {
 	struct relocation_range range;
@@ -152,16 +152,16 @@ static struct pp_error *find_target(struct module_matcher *matcher, const struct
 	const struct symbol *function;
 
 	*out = (struct call_target){ 0 };
-	if (!site->call.has_target)
+	if (!boundary->call.has_target)
 		return NULL;
-	TRY(image_relocations(matcher->image, site->call_addr, site->call.size, &range));
+	TRY(image_relocations(matcher->image, boundary->call_addr, boundary->call.size, &range));
 	reloc = range.count ? range.items : NULL;
 	if (reloc && reloc->is_undefined) {
 		out->name = reloc->symbol && !is_thunk(reloc->symbol) ? reloc->symbol : NULL;
 		return NULL;
 	}
 	/* An addend makes up for where the field is; a few bytes on is inside the target. */
-	out->link_addr = !reloc	       ? site->call.target :
+	out->link_addr = !reloc	       ? boundary->call.target :
 			 reloc->symbol ? reloc->symbol_addr :
 					 reloc->symbol_addr + (uint64_t)reloc->addend +
 						 (matcher->file->machine == EM_ARM ? 8 : 4);
@@ -172,7 +172,7 @@ static struct pp_error *find_target(struct module_matcher *matcher, const struct
 }
 
 static struct pp_error *judge_return(struct module_matcher *matcher,
-				     const struct module_guess *guess, const struct site *site,
+				     const struct module_guess *guess, const struct boundary *boundary,
 				     struct judged_sighting *judged)
 {
 	const struct sighting *sighting = judged->sighting;
@@ -185,7 +185,7 @@ static struct pp_error *judge_return(struct module_matcher *matcher,
 	if (!callee && judged->part == PART_INIT)
 		callee = guessed_link_addr(matcher, guess, PART_INIT, sighting->callee, false);
 	function = callee ? symtab_function_at(symbols, callee) : NULL;
-	TRY(find_target(matcher, site, &target));
+	TRY(find_target(matcher, boundary, &target));
 	judged->is_return = true;
 	judged->weight = kernel_rules_of(matcher->arch)->return_tenths;
 	if (target.name && sighting->callee_function)
@@ -198,7 +198,7 @@ static struct pp_error *judge_return(struct module_matcher *matcher,
 		judged->weight += target.name ? NAME_MATCHES : TARGET_MATCHES;
 	else if (judged->dates_guess)
 		judged->weight += INDIRECT;
-	else if (function == site->function && function)
+	else if (function == boundary->function && function)
 		return NULL; /* a link register that an earlier call left behind */
 	else if (target.link_addr || sighting->callee_function || function)
 		judged->weight += TARGET_DIFFERS;
@@ -217,26 +217,26 @@ static struct pp_error *judge(struct module_matcher *matcher, const struct modul
 	bool is_caller = sighting->role == SEEN_CALLING;
 	uint64_t link_addr =
 		guessed_link_addr(matcher, guess, judged->part, sighting->addr, is_caller);
-	struct site site;
+	struct boundary boundary;
 
 	if (!link_addr) {
 		/* The loader's stubs are run, but call nothing. */
 		judged->weight = is_caller ? NO_CALL : 0;
 		return NULL;
 	}
-	TRY(code_sites_at(&matcher->sites, link_addr, is_caller, &site));
-	if (site.kind == SITE_UNKNOWN)
+	TRY(boundaries_at(&matcher->boundaries, link_addr, is_caller, &boundary));
+	if (boundary.kind == AT_UNKNOWN)
 		return NULL;
-	if (site.kind == SITE_NO_INSTRUCTION)
+	if (boundary.kind == AT_NO_INSTRUCTION)
 		judged->weight = NO_INSTRUCTION;
 	else if (!is_caller)
 		judged->weight = kernel_rules_of(matcher->arch)->start_tenths;
-	else if (site.kind == SITE_INSTRUCTION)
+	else if (boundary.kind == AT_INSTRUCTION)
 		judged->weight = NO_CALL;
 	else
-		TRY(judge_return(matcher, guess, &site, judged));
+		TRY(judge_return(matcher, guess, &boundary, judged));
 	if (judged->is_return && sighting->is_init_frame &&
-	    is_init_function(matcher, site.function))
+	    is_init_function(matcher, boundary.function))
 		judged->weight += IN_INIT_FUNCTION;
 	return NULL;
 }

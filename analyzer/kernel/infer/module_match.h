@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analyzer/code/code_sites.h"
+#include "analyzer/code/boundaries.h"
 #include "analyzer/kernel/infer/sightings.h"
 #include "analyzer/kernel/loader/module_layout.h"
 
@@ -40,7 +40,7 @@ struct module_matcher {
 	struct elf_file *file;
 	struct module_layout layouts[MOST_LOADER_VARIANTS];
 	struct image *image; /* made when a guess first needs symbols; borrows @file */
-	struct code_sites sites;
+	struct boundaries boundaries;
 	VECTOR(struct judged_sighting) judged;
 };
 

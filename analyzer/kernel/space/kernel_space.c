@@ -32,7 +32,7 @@ void kernel_space_destroy(struct kernel_space *space)
 		module_deinit(*module);
 	vector_deinit(&space->modules);
 	hash_table_deinit(&space->modules_by_name);
-	hash_table_deinit(&space->core.globals);
+	name_index_deinit(&space->core.globals);
 	vector_deinit(&space->build_ids);
 	vector_deinit(&space->pokes);
 	range_history_deinit(&space->ksymbols);

@@ -43,51 +43,27 @@ static bool anchor_at_start(const struct kernel_space *space, const struct modul
 	return base % SMALLEST_PAGE == 0 || layout->lacks_relocs;
 }
 
-struct named_symbols {
-	struct hash_table by_name;
-	struct hash_table repeated; /* the names that several symbols have */
-};
-
-static void named_symbols_deinit(struct named_symbols *named)
-{
-	hash_table_deinit(&named->by_name);
-	hash_table_deinit(&named->repeated);
-}
-
-static struct pp_error *add_names(struct named_symbols *named, const struct symtab *table)
-{
-	vector_for_each(symbol, &table->symbols) {
-		uint64_t hash = hash_string(symbol->name);
-
-		if (hash_table_find(&named->by_name, hash, symbol_is_called, symbol->name))
-			TRY(hash_table_put(&named->repeated, hash, symbol));
-		else
-			TRY(hash_table_insert(&named->by_name, hash, symbol));
-	}
-	return NULL;
-}
-
 /* Each symbol that the image and the kallsyms share gives its section's address. */
 static struct pp_error *count_votes(const struct module *module, struct section_vote *votes,
 				    const char **misfit, struct arena *arena)
 {
-	cleanup(named_symbols_deinit) struct named_symbols named = { 0 };
+	cleanup(name_index_deinit) struct name_index names = { 0 };
 	size_t code = 0, fitting = 0;
 	const struct symtab *data;
 
 	TRY(image_data_symbols(module->image, &data));
-	TRY(add_names(&named, &module->image->symbols));
-	TRY(add_names(&named, data));
+	TRY(name_index_add(&names, &module->image->symbols, INDEX_CODE));
+	TRY(name_index_add(&names, data, INDEX_DATA));
 	vector_for_each(saved, &module->saved.symbols) {
 		const struct saved_entry *entry = *saved;
-		uint64_t hash = hash_string(entry->name), addr;
-		const struct symbol *symbol =
-			hash_table_find(&named.by_name, hash, symbol_is_called, entry->name);
+		const struct indexed_name *name = name_index_find(&names, entry->name);
+		const struct symbol *symbol = name ? name->symbol : NULL;
 		const struct elf_section *section =
 			symbol ? elf_section_at(module->image->file, symbol->addr) : NULL;
 		struct section_vote *vote = section ? &votes[section->index] : NULL;
+		uint64_t addr;
 
-		if (symbol_name_is_internal(entry->name) || hash_table_get(&named.repeated, hash))
+		if (symbol_name_is_internal(entry->name) || (name && name->is_ambiguous))
 			continue;
 		code += saved_entry_is_code(entry);
 		if (!vote)

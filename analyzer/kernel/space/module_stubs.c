@@ -1,17 +1,6 @@
 /* Names the code that the loader writes into a module: PLT entries, veneers and stubs. */
 #include "analyzer/kernel/space/space.h"
 
-static struct pp_error *index_globals(struct core *core)
-{
-	if (core->globals.count)
-		return NULL;
-	vector_for_each(symbol, &core->image->symbols.symbols) {
-		if (symbol->binding != STB_LOCAL)
-			TRY(hash_table_insert(&core->globals, hash_string(symbol->name), symbol));
-	}
-	return NULL;
-}
-
 static bool modules_reach_each_other(const struct kernel_space *space, uint64_t addr)
 {
 	for (size_t i = 0; i < space->known_modules; i++) {
@@ -34,11 +23,11 @@ static struct pp_error *list_far_targets(struct kernel_space *space,
 	if (!layout->far_branches.count || !core->image || !core->source ||
 	    !modules_reach_each_other(space, section->addr))
 		return NULL;
-	TRY(index_globals(core));
+	if (!core->globals.table.count)
+		TRY(name_index_add(&core->globals, &core->image->symbols, INDEX_GLOBAL_CODE));
 	vector_for_each(branch, &layout->far_branches) {
-		const struct symbol *target =
-			hash_table_find(&core->globals, hash_string(branch->target),
-					symbol_is_called, branch->target);
+		const struct indexed_name *name = name_index_find(&core->globals, branch->target);
+		const struct symbol *target = name ? name->symbol : NULL;
 
 		while (section->in_file != branch->section) {
 			if (section++ == vector_last(&layout->sections))

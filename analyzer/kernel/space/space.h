@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "analyzer/symbols/name_index.h"
 #include "analyzer/kernel/evidence/fit.h"
 #include "analyzer/kernel/space/range_history.h"
 #include "formats/kernel/saved_text.h"
@@ -24,7 +25,7 @@ struct core {
 	enum verification verification;
 	const char *evidence;
 	uint64_t start, end; /* all of its code lies between, as far as is known */
-	struct hash_table globals; /* its symbols by name, once stubs need them */
+	struct name_index globals; /* its symbols by name, once stubs need them */
 };
 
 static inline bool core_has_names(const struct core *core)

@@ -114,7 +114,7 @@ static struct pp_error *fetch_return_value(struct probe_point *point,
 				 "ask for the halves as %s and %s",
 				 rules->registers[rules->argument_registers[0]],
 				 rules->registers[rules->argument_registers[1]]);
-	if (strstr(symbol, ".isra"))
+	if (symbol_name_has_own_signature(symbol))
 		note(point->image->target->warnings,
 		     "%s is a clone, which returns nothing if no caller uses the value", symbol);
 	return fetch_put(out, &source, request);

@@ -97,7 +97,7 @@ static struct pp_error *put_address(struct buffer *out, const struct probe_point
 	const char *name = probe_text(target, "%.*s", (int)length, text);
 	struct probe_image *image =
 		probe_image_lookup(point->image, name) ? point->image : target->kernel;
-	const struct kernel_name *symbol = probe_image_lookup(image, name);
+	const struct indexed_name *symbol = probe_image_lookup(image, name);
 	struct kernel_place place;
 
 	if (!(is_number(name) || kprobe_symbol_is_usable(name)) ||

@@ -23,7 +23,7 @@ static void find_definition(struct probe_image *image, struct variable *variable
 	if (!dwarf_hasattr(&variable->die, DW_AT_declaration))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(candidates) && !variable->link_addr; i++) {
-		const struct kernel_name *name = probe_image_lookup(candidates[i], variable->name);
+		const struct indexed_name *name = probe_image_lookup(candidates[i], variable->name);
 		const struct symbol *symbol = name && !name->is_code ? name->symbol : NULL;
 
 		/* A static variable of another file may have the name too. */
@@ -173,7 +173,7 @@ static struct pp_error *search_units(struct probe_image *image, const char *name
 static struct pp_error *find_in_image(struct probe_image *image, const char *name,
 				      struct variable *out)
 {
-	const struct kernel_name *symbol = probe_image_lookup(image, name);
+	const struct indexed_name *symbol = probe_image_lookup(image, name);
 	struct known_global *known;
 
 	if (!symbol || symbol->is_code || !image->dwarf)

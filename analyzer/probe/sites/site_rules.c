@@ -65,8 +65,8 @@ static struct span span_at(const struct image *image, uint64_t addr)
 
 static struct pp_error *add_area(struct probe_image *image, const struct closed_area *area)
 {
-	const struct kernel_name *start = probe_image_lookup(image, area->start_symbol);
-	const struct kernel_name *end = probe_image_lookup(image, area->end_symbol);
+	const struct indexed_name *start = probe_image_lookup(image, area->start_symbol);
+	const struct indexed_name *end = probe_image_lookup(image, area->end_symbol);
 
 	if (!start || !end)
 		return NULL;
@@ -197,8 +197,8 @@ static bool is_traceable(const struct probe_image *image, uint64_t addr)
 
 static bool is_outside_text(const struct probe_image *image, uint64_t addr)
 {
-	const struct kernel_name *start = probe_image_lookup(image, "_stext");
-	const struct kernel_name *end = probe_image_lookup(image, "_etext");
+	const struct indexed_name *start = probe_image_lookup(image, "_stext");
+	const struct indexed_name *end = probe_image_lookup(image, "_etext");
 
 	return (start && addr < start->symbol->addr) || (end && addr >= end->symbol->addr);
 }
@@ -209,7 +209,7 @@ static struct pp_error *judge_by_base(struct probe_image *image, const struct sy
 {
 	const char *name =
 		probe_text(image->target, "%.*s", (int)strcspn(symbol->name, "."), symbol->name);
-	const struct kernel_name *base = probe_image_lookup(image->target->kernel, name);
+	const struct indexed_name *base = probe_image_lookup(image->target->kernel, name);
 
 	if (base && base->is_code)
 		image = image->target->kernel;

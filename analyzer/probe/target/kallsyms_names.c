@@ -98,7 +98,7 @@ struct pp_error *place_of_code(struct probe_image *image, uint64_t link_addr,
 	const struct symbol *holder = symtab_function_at(&image->image->symbols, link_addr),
 			    *anchor;
 	const struct elf_section *section = elf_section_at(image->image->file, link_addr);
-	const struct kernel_name *text_start = probe_image_lookup(image, "_stext");
+	const struct indexed_name *text_start = probe_image_lookup(image, "_stext");
 
 	*out = (struct kernel_place){ 0 };
 	if (!holder || !section) {
@@ -140,7 +140,7 @@ static const char *why_no_fixed_address(const struct probe_image *image, uint64_
 struct kernel_place place_of_data(struct probe_image *image, uint64_t link_addr)
 {
 	const struct probe_target *target = image->target;
-	const struct kernel_name *text_start = probe_image_lookup(image, "_stext");
+	const struct indexed_name *text_start = probe_image_lookup(image, "_stext");
 	const char *refusal = why_no_fixed_address(image, link_addr);
 	const struct symbol *symbol = NULL;
 

@@ -6,33 +6,9 @@
 #include "analyzer/probe/target/target.h"
 #include "formats/dwarf/die.h"
 
-static bool has_name(const void *item, const void *name)
+struct indexed_name *probe_image_lookup(const struct probe_image *image, const char *name)
 {
-	return text_equal(((const struct kernel_name *)item)->symbol->name, name);
-}
-
-struct kernel_name *probe_image_lookup(const struct probe_image *image, const char *name)
-{
-	return image ? hash_table_find(&image->by_name, hash_string(name), has_name, name) : NULL;
-}
-
-static struct pp_error *add_names(struct probe_image *image, const struct symtab *table,
-				  bool is_code)
-{
-	vector_for_each(symbol, &table->symbols) {
-		uint64_t hash = hash_string(symbol->name);
-		struct kernel_name *name =
-			hash_table_find(&image->by_name, hash, has_name, symbol->name);
-
-		if (name) {
-			name->is_ambiguous = true;
-			continue;
-		}
-		name = &image->names[image->by_name.count];
-		*name = (struct kernel_name){ symbol, is_code };
-		TRY(hash_table_insert(&image->by_name, hash, name));
-	}
-	return NULL;
+	return image ? name_index_find(&image->names, name) : NULL;
 }
 
 static struct pp_error *load(struct probe_image *image)
@@ -49,11 +25,8 @@ static struct pp_error *load(struct probe_image *image)
 				 probe_image_name(image));
 	TRY(image_data_symbols(image->image, &data));
 	image->data_symbols = data;
-	image->names = calloc(code->symbols.count + data->symbols.count, sizeof(*image->names));
-	if (!image->names)
-		return error_no_memory();
-	TRY(add_names(image, code, true));
-	TRY(add_names(image, data, false));
+	TRY(name_index_add(&image->names, code, INDEX_CODE));
+	TRY(name_index_add(&image->names, data, INDEX_DATA));
 	TRY(debug_info_get(image->image, &image->debug_info));
 	if (image->debug_info->problem)
 		warn(warnings, "no inlined copies, lines or variables from %s",
@@ -92,10 +65,9 @@ void probe_image_destroy(struct probe_image *image)
 		line_program_deinit(files);
 	hash_table_deinit(&image->file_tables);
 	hash_table_deinit(&image->globals);
-	hash_table_deinit(&image->by_name);
+	name_index_deinit(&image->names);
 	site_rules_destroy(image->site_rules);
 	dwarf_handle_close(&image->handle);
-	free(image->names);
 	free(image);
 }
 

@@ -2,15 +2,9 @@
 #pragma once
 
 #include "analyzer/image/debug_info.h"
+#include "analyzer/symbols/name_index.h"
 #include "formats/dwarf/line_program.h"
 #include "formats/target/probe_rules.h"
-
-/* One of the image's symbols, as a name in kallsyms. */
-struct kernel_name {
-	const struct symbol *symbol;
-	bool is_code;
-	bool is_ambiguous; /* here, or for vmlinux also in a module */
-};
 
 struct probe_image {
 	struct probe_target *target;
@@ -21,10 +15,9 @@ struct probe_image {
 	struct debug_info *debug_info;
 	struct dwarf_handle handle;
 	const struct symtab *data_symbols;
-	struct kernel_name *names;
-	struct hash_table by_name; /* the first of each name; code comes before data */
+	struct name_index names; /* code comes before data; vmlinux's are ambiguous if a module has them */
 	struct hash_table file_tables; /* a line_program for each Dwarf_CU */
-	struct hash_table globals; /* those that were searched for, by kernel_name */
+	struct hash_table globals; /* those that were searched for, by indexed_name */
 	struct site_rules *site_rules; /* made on first use */
 };
 
@@ -39,7 +32,7 @@ static inline const char *probe_image_name(const struct probe_image *image)
 }
 
 /* NULL if @image is, or has no such symbol. */
-struct kernel_name *probe_image_lookup(const struct probe_image *image, const char *name);
+struct indexed_name *probe_image_lookup(const struct probe_image *image, const char *name);
 
 /* The root DIE of the unit that holds @link_addr; zeroed if none does. */
 must_check struct pp_error *probe_image_unit_at(struct probe_image *image, uint64_t link_addr,

@@ -43,7 +43,7 @@ struct pp_error *probe_target_check(const struct probe_target *target)
 
 static struct bytes bytes_at_symbol(const struct probe_image *image, const char *name)
 {
-	const struct kernel_name *found = probe_image_lookup(image, name);
+	const struct indexed_name *found = probe_image_lookup(image, name);
 
 	return found ? image_bytes(image->image, found->symbol->addr) : (struct bytes){ 0 };
 }
@@ -72,7 +72,7 @@ static bool kallsyms_has_data(const struct probe_image *kernel)
 {
 	struct bytes count = bytes_at_symbol(kernel, "kallsyms_num_syms");
 	size_t in_code = kernel->image->symbols.symbols.count;
-	size_t in_data = kernel->by_name.count - MIN(in_code, kernel->by_name.count);
+	size_t in_data = kernel->names.table.count - MIN(in_code, kernel->names.table.count);
 
 	if (count.size < sizeof(uint32_t))
 		return !probe_image_lookup(kernel, "kallsyms_lookup_name");
@@ -84,8 +84,8 @@ static struct pp_error *open_kernel(struct probe_target *target, const struct in
 	struct object *object;
 	struct image *image;
 
-	TRY(object_intern(&target->objects, OBJECT_KERNEL, "[kernel.kallsyms]", NULL, &object));
-	TRY(locator_image(target->locator, object, &image));
+	TRY(bare_target_object(&target->files, NULL, NULL, &object));
+	TRY(locator_image(target->files.locator, object, &image));
 	if (!image && inputs->vmlinux)
 		return error_new(PP_EUNSUPPORTED, "%s: cannot be used as a vmlinux",
 				 inputs->vmlinux);
@@ -172,11 +172,10 @@ static struct pp_error *open_module(struct probe_target *target, const char *wan
 	struct image *image;
 
 	if (strpbrk(wanted, "/.")) {
-		TRY(locator_open_path(target->locator, wanted, &image));
+		TRY(locator_open_path(target->files.locator, wanted, &image));
 	} else if (!find_module(target, wanted)) {
-		TRY(object_intern(&target->objects, OBJECT_MODULE,
-				  probe_text(target, "[%s]", wanted), NULL, &object));
-		TRY(locator_image(target->locator, object, &image));
+		TRY(bare_target_object(&target->files, wanted, NULL, &object));
+		TRY(locator_image(target->files.locator, object, &image));
 	} else {
 		return NULL;
 	}
@@ -190,7 +189,7 @@ static struct pp_error *open_module(struct probe_target *target, const char *wan
 
 static void note_name_in_module(struct probe_target *target, const char *name)
 {
-	struct kernel_name *twin = probe_image_lookup(target->kernel, name);
+	struct indexed_name *twin = probe_image_lookup(target->kernel, name);
 
 	if (twin)
 		twin->is_ambiguous = true;
@@ -233,7 +232,7 @@ static struct pp_error *visit_module(void *context, const char *name, struct elf
 	target->knows_modules = true;
 	if (!scan_symbols(scan, file) || target->named_modules || find_module(target, name))
 		return NULL;
-	TRY(object_intern(&target->objects, OBJECT_MODULE, probe_text(target, "[%s]", name),
+	TRY(bare_target_object(&target->files, name,
 			  &file->build_id, &object));
 	return vector_push(&scan->wanted, object);
 }
@@ -244,11 +243,11 @@ static struct pp_error *scan_modules(struct module_scan *scan)
 
 	vector_for_each(module, &target->modules)
 		scan_symbols(scan, (*module)->image->symbol_file);
-	TRY(locator_each_module(target->locator, visit_module, scan));
+	TRY(locator_each_module(target->files.locator, visit_module, scan));
 	vector_for_each(object, &scan->wanted) {
 		struct image *image;
 
-		TRY(locator_image(target->locator, *object, &image));
+		TRY(locator_image(target->files.locator, *object, &image));
 		if (image && image->symbols.symbols.count)
 			TRY(add_module(target, image, (*object)->path));
 	}
@@ -261,7 +260,7 @@ static struct pp_error *read_kallsyms(struct probe_target *target)
 	cleanup(saved_text_deinit) struct saved_text kallsyms = { 0 };
 	struct saved_contents file;
 
-	TRY(locator_saved_file(target->locator, SAVED_KALLSYMS, 0, &file));
+	TRY(locator_saved_file(target->files.locator, SAVED_KALLSYMS, 0, &file));
 	if (!file.was_named)
 		return NULL;
 	TRY(saved_text_parse(file.bytes, FORMAT_KALLSYMS, file.name, &kallsyms));
@@ -277,8 +276,8 @@ static struct pp_error *open_images(struct module_scan *scan, const struct input
 {
 	struct probe_target *target = scan->target;
 
-	TRY(locator_create(inputs, target->warnings, &target->locator));
-	locator_expect_any_module(target->locator);
+	TRY(bare_target_open(&target->files, inputs, target->warnings));
+	locator_expect_any_module(target->files.locator);
 	TRY(open_kernel(target, inputs));
 	vector_for_each(module, &target->options->modules)
 		TRY(open_module(target, *module));
@@ -312,7 +311,6 @@ struct pp_error *probe_target_open(const struct inputs *inputs, const struct pro
 		return error_no_memory();
 	*target = (struct probe_target){ options, warnings, .features = KPROBE_USUAL_FEATURES };
 	target->sources.directory = options->source_dir;
-	object_table_init(&target->objects);
 	error = open_images(&scan, inputs);
 	vector_deinit(&scan.wanted);
 	if (error)
@@ -330,9 +328,8 @@ void probe_target_close(struct probe_target *target)
 		probe_image_destroy(*module);
 	vector_deinit(&target->modules);
 	probe_image_destroy(target->kernel);
-	locator_destroy(target->locator);
+	bare_target_close(&target->files);
 	source_tree_deinit(&target->sources);
-	object_table_deinit(&target->objects);
 	arena_deinit(&target->arena);
 	free(target);
 }

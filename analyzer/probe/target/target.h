@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/image/source_text.h"
-#include "analyzer/locate/locator.h"
+#include "analyzer/locate/bare_target.h"
 #include "analyzer/probe/target/probe_image.h"
 #include "analyzer/probe/target/spec.h"
 
@@ -19,8 +19,7 @@ typedef VECTOR(struct probe_image *) probe_images;
 struct probe_target {
 	const struct probe_options *options;
 	struct warnings *warnings;
-	struct locator *locator;
-	struct object_table objects;
+	struct bare_target files;
 	struct source_tree sources;
 	struct arena arena; /* has all the text of the results */
 	bool lacks_memory; /* some text is missing */

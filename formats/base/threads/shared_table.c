@@ -1,6 +1,6 @@
 #include "formats/base/threads/shared_table.h"
 
-#include "formats/base/threads/pages.h"
+#include "formats/base/pages.h"
 
 #define FIRST_CAPACITY 1024
 

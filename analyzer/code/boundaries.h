@@ -5,23 +5,23 @@
 #include "formats/base/text.h"
 #include "formats/target/arch.h"
 
-enum site_kind {
-	SITE_UNKNOWN, /* the file has no bytes there, or the architecture no decoder */
-	SITE_NO_INSTRUCTION, /* inside one, or in no function */
-	SITE_INSTRUCTION,
-	SITE_INSIDE_CALL, /* where a call would return if the kernel patched in a shorter one */
-	SITE_AFTER_CALL,
+enum boundary_kind {
+	AT_UNKNOWN, /* the file has no bytes there, or the architecture no decoder */
+	AT_NO_INSTRUCTION, /* inside one, or in no function */
+	AT_INSTRUCTION,
+	AT_INSIDE_CALL, /* where a call would return if the kernel patched in a shorter one */
+	AT_AFTER_CALL,
 };
 
-struct site {
-	enum site_kind kind;
+struct boundary {
+	enum boundary_kind kind;
 	const struct symbol *function;
 	uint64_t call_addr; /* for the last two kinds */
 	struct insn call;
 };
 
 /* Set the first three members and zero the rest. Not thread-safe. */
-struct code_sites {
+struct boundaries {
 	const struct arch *arch;
 	const struct elf_file *file;
 	const struct symtab *symbols;
@@ -30,9 +30,9 @@ struct code_sites {
 };
 
 /* @is_caller: the address may be just past its function's end. */
-must_check struct pp_error *code_sites_at(struct code_sites *sites, uint64_t link_addr,
-					  bool is_caller, struct site *out);
-void code_sites_deinit(struct code_sites *sites);
+must_check struct pp_error *boundaries_at(struct boundaries *boundaries, uint64_t link_addr,
+					  bool is_caller, struct boundary *out);
+void boundaries_deinit(struct boundaries *boundaries);
 
 /* A quick test that needs no symbols: whether the bytes before @offset can be a call. */
 bool call_may_end_at(const struct arch *arch, const struct elf_file *file,

@@ -1,4 +1,4 @@
-#include "formats/base/threads/pages.h"
+#include "formats/base/pages.h"
 
 #include <sys/mman.h>
 

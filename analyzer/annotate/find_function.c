@@ -3,7 +3,7 @@
 #include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/suggest.h"
 
-struct name_search {
+struct function_search {
 	const char *name;
 	size_t length;
 	bool by_demangling;
@@ -11,14 +11,14 @@ struct name_search {
 	ranked_vector found;
 };
 
-static void name_search_deinit(struct name_search *search)
+static void function_search_deinit(struct function_search *search)
 {
 	buffer_deinit(&search->scratch);
 	vector_deinit(&search->found);
 }
 
 /* A version, as in memcpy@@GLIBC_2.14, need not be given. */
-static bool has_name(struct name_search *search, const char *name)
+static bool has_name(struct function_search *search, const char *name)
 {
 	if (search->by_demangling) {
 		search->scratch.size = 0;
@@ -32,7 +32,7 @@ static bool has_name(struct name_search *search, const char *name)
 	return !name[0] || (name[0] == '@' && !text_equal(name, "@plt"));
 }
 
-static struct pp_error *search_image(struct name_search *search, const struct named_image *named)
+static struct pp_error *search_image(struct function_search *search, const struct named_image *named)
 {
 	const struct symtab *table = &named->image->symbols;
 	const struct symbol *previous = NULL;
@@ -93,7 +93,7 @@ static struct pp_error *add_unsampled(struct annotator *annotator, bool kernel,
 	return NULL;
 }
 
-static struct pp_error *search_images(struct name_search *search, const named_image_vector *images)
+static struct pp_error *search_images(struct function_search *search, const named_image_vector *images)
 {
 	for (int pass = 0; pass < 2 && !search->found.count; pass++) {
 		search->by_demangling = pass;
@@ -153,7 +153,7 @@ static struct pp_error *find_rank(const struct annotator *annotator, struct rank
 
 struct pp_error *annotator_find(struct annotator *annotator, const char *name, ranked_vector *out)
 {
-	cleanup(name_search_deinit) struct name_search search = { name, strlen(name) };
+	cleanup(function_search_deinit) struct function_search search = { name, strlen(name) };
 	auto_vector named_image_vector unsampled = { 0 };
 	bool any_sampled = false;
 
