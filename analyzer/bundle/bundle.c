@@ -18,7 +18,7 @@ static uint64_t hash_frame(const struct frame *frame)
 	return hash_combine(hash, frame->place.offset);
 }
 
-/* Meets every frame, which opens each image that is needed. The sum depends on no order. */
+/* Resolves every frame, which opens each image that is needed, and hashes them in any order. */
 static struct pp_error *sum_frames(struct analysis *analysis, uint64_t *sum)
 {
 	const struct profile_options options = { .by_stack = true,
@@ -49,8 +49,8 @@ static bool any_event_has(const struct analysis *analysis, uint64_t sample_type)
 	return false;
 }
 
-static struct pp_error *meet_data_address(void *context, void *worker, const struct sample *sample,
-					  struct buffer *out)
+static struct pp_error *resolve_address(void *context, void *worker, const struct sample *sample,
+					struct buffer *out)
 {
 	struct place place;
 
@@ -59,14 +59,14 @@ static struct pp_error *meet_data_address(void *context, void *worker, const str
 }
 
 /* Images can be needed with no frame in them: a tracepoint's field may point into any module. */
-static struct pp_error *meet_other_images(struct analysis *analysis,
+static struct pp_error *open_other_images(struct analysis *analysis,
 					  const struct bundle_options *options)
 {
 	cleanup(kernel_map_deinit) struct kernel_map map = { 0 };
 	struct image *vmlinux;
 
 	if (any_event_has(analysis, SAMPLE_ADDR))
-		TRY(analysis_walk(analysis, &(struct walk){ .visit = meet_data_address }));
+		TRY(analysis_walk(analysis, &(struct walk){ .visit = resolve_address }));
 	if (options->all_modules || any_event_has(analysis, SAMPLE_RAW))
 		return kernel_space_describe(analysis->kernel, &map);
 	return analysis->arch ? NULL : kernel_space_vmlinux(analysis->kernel, &vmlinux);
@@ -116,7 +116,7 @@ struct pp_error *bundle_make(struct analysis *analysis, const struct bundle_opti
 {
 	uint64_t sum;
 
-	TRY(meet_other_images(analysis, options));
+	TRY(open_other_images(analysis, options));
 	TRY(sum_frames(analysis, &sum));
 	for (enum bundle_depth depth = BUNDLE_SYMBOLS;
 	     options->symbols_only && depth < BUNDLE_WHOLE_FILES; depth++) {

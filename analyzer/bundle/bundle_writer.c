@@ -2,16 +2,17 @@
 
 #include "analyzer/image/reduced_image.h"
 #include "analyzer/locate/locator_state.h"
-#include "analyzer/locate/roots/bundle_manifest.h"
 #include "formats/archive/archive_reader.h"
 #include "formats/archive/checksum.h"
 #include "formats/base/threads/lock.h"
+#include "formats/bundle/manifest.h"
 
 #define QUICK_LEVEL 3
 #define TIGHT_LEVEL 12
 
 struct packing {
 	struct locator *locator;
+	const struct inputs *inputs;
 	enum bundle_depth depth;
 	struct arena arena;
 	struct manifest manifest;
@@ -68,7 +69,7 @@ static const char *path_by_id(struct arena *arena, const struct build_id *id)
 	return arena_printf(arena, ".build-id/%.2s/%s", text.hex, text.hex + 2);
 }
 
-/* A place where the search for this object will look, and that for no other will. */
+/* A path that the search for this object will try, and no other search will. */
 static const char *path_of_image(struct arena *arena, const struct search *search)
 {
 	const struct build_id *id = &search->image->build_id;
@@ -102,7 +103,7 @@ static struct pp_error *add_image(struct packing *self, const struct search *sea
 	struct blob map;
 
 	if (search->kind == OBJECT_JIT && search->first) {
-		TRY(shelf_read(search->first, self->manifest.options.temp_dir, &map));
+		TRY(root_read(search->first, self->inputs->temp_dir, &map));
 		return add_file(self, search->path, map, false);
 	}
 	if (!image->file)
@@ -173,7 +174,7 @@ static struct pp_error *write_all(const struct packing *self, const struct byte_
 							       &self->contents.items[i] }));
 	return archive_write_items(items.items, items.count,
 				   self->depth == BUNDLE_SYMBOLS ? TIGHT_LEVEL : QUICK_LEVEL,
-				   &self->manifest.options.progress, sink);
+				   &self->inputs->progress, sink);
 }
 
 static void packing_deinit(struct packing *self)
@@ -189,11 +190,15 @@ static void packing_deinit(struct packing *self)
 struct pp_error *bundle_write(struct locator *locator, const struct capture_files *capture,
 			      enum bundle_depth depth, const struct byte_sink *sink)
 {
+	const struct inputs *inputs = locator->context.roots.inputs;
 	hold_lock(&locator->lock);
 	cleanup(packing_deinit) struct packing self = {
 		.locator = locator,
 		.depth = depth,
-		.manifest.options = *locator->context.library.inputs,
+		.inputs = inputs,
+		.manifest.options = { inputs->arch, inputs->kaslr_offset.is_set,
+				      inputs->kaslr_offset.value, inputs->ignore_vmlinux,
+				      inputs->no_infer, inputs->no_rewind },
 	};
 
 	TRY(add_capture(&self, capture));

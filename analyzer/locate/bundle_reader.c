@@ -1,7 +1,7 @@
 #include "analyzer/locate/bundle_reader.h"
 
-#include "analyzer/locate/roots/bundle_manifest.h"
 #include "formats/archive/checksum.h"
+#include "formats/bundle/manifest.h"
 
 static struct pp_error *damaged(const char *path, const char *how)
 {
@@ -9,13 +9,13 @@ static struct pp_error *damaged(const char *path, const char *how)
 			 how);
 }
 
-static struct pp_error *adopt_file(struct locator *locator, struct shelf *shelf,
+static struct pp_error *adopt_file(struct locator *locator, struct root *root,
 				   const struct manifest_file *listed)
 {
-	struct shelf_file *file;
+	struct root_file *file;
 	uint64_t checksum;
 
-	TRY(shelf_find(shelf, listed->path, &file));
+	TRY(root_find(root, listed->path, &file));
 	if (!file)
 		return damaged(listed->path, "is missing");
 	if (file->is_verified)
@@ -28,35 +28,47 @@ static struct pp_error *adopt_file(struct locator *locator, struct shelf *shelf,
 	return file->was_named ? saved_files_add_named(&locator->saved, file) : NULL;
 }
 
-static struct pp_error *adopt_files(struct locator *locator, struct shelf *shelf,
-				    struct shelf_file *manifest_file, struct inputs *inputs)
+/* A value on the command line wins over the bundle's. */
+static void apply_options(const struct manifest_options *options, struct inputs *inputs)
+{
+	inputs->arch = inputs->arch ?: options->arch;
+	if (!inputs->kaslr_offset.is_set)
+		inputs->kaslr_offset =
+			(struct optional_u64){ options->has_kaslr_offset, options->kaslr_offset };
+	inputs->ignore_vmlinux |= options->ignore_vmlinux;
+	inputs->no_infer |= options->no_infer;
+	inputs->no_rewind |= options->no_rewind;
+}
+
+static struct pp_error *adopt_files(struct locator *locator, struct root *root,
+				    struct root_file *manifest_file, struct inputs *inputs)
 {
 	cleanup(manifest_deinit) struct manifest manifest = { 0 };
 
-	TRY(manifest_parse(manifest_file->contents.bytes, &shelf->arena, &manifest));
-	if (shelf->unpacked->damage)
-		return error_new(PP_ECORRUPT, "%s; copy the file again", shelf->unpacked->damage);
+	TRY(manifest_parse(manifest_file->contents.bytes, &root->arena, &manifest));
+	if (root->unpacked->damage)
+		return error_new(PP_ECORRUPT, "%s; copy the file again", root->unpacked->damage);
 	manifest_file->is_verified = true;
 	vector_for_each(listed, &manifest.files)
-		TRY(adopt_file(locator, shelf, listed));
-	vector_for_each(member, &shelf->unpacked->members) {
-		struct shelf_file *file;
+		TRY(adopt_file(locator, root, listed));
+	vector_for_each(member, &root->unpacked->members) {
+		struct root_file *file;
 
-		TRY(shelf_find(shelf, member->summary.path, &file));
+		TRY(root_find(root, member->summary.path, &file));
 		if (!file || !file->is_verified || member->summary.link)
 			return damaged(member->summary.path, "is not in its manifest");
 	}
-	shelf->is_exact = true;
-	manifest_apply_options(&manifest, inputs);
+	root->is_exact = true;
+	apply_options(&manifest.options, inputs);
 	return NULL;
 }
 
-struct pp_error *bundle_adopt(struct locator *locator, struct shelf *shelf, struct inputs *inputs)
+struct pp_error *bundle_adopt(struct locator *locator, struct root *root, struct inputs *inputs)
 {
-	struct shelf_file *manifest;
+	struct root_file *manifest;
 	struct pp_error *error;
 
-	TRY(shelf_find(shelf, BUNDLE_MANIFEST, &manifest));
-	error = manifest ? adopt_files(locator, shelf, manifest, inputs) : NULL;
-	return error ? error_wrap(error, "%s", shelf->name) : NULL;
+	TRY(root_find(root, BUNDLE_MANIFEST, &manifest));
+	error = manifest ? adopt_files(locator, root, manifest, inputs) : NULL;
+	return error ? error_wrap(error, "%s", root->name) : NULL;
 }

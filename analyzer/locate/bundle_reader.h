@@ -4,5 +4,5 @@
 #include "analyzer/locate/locator_state.h"
 
 /* Checks every file against the manifest, and restores how each was given. */
-must_check struct pp_error *bundle_adopt(struct locator *locator, struct shelf *shelf,
+must_check struct pp_error *bundle_adopt(struct locator *locator, struct root *root,
 					 struct inputs *inputs);

@@ -92,10 +92,10 @@ static struct pp_error *add_capture(const struct unpacked *unpacked, const struc
 struct pp_error *capture_archive_open(struct locator *locator, const char *name,
 				      struct inputs *inputs, struct capture_files *files)
 {
-	struct library *library = &locator->context.library;
+	struct root_list *roots = &locator->context.roots;
 	hold_lock(&locator->lock);
 	const struct member *capture = NULL;
-	struct shelf *shelf;
+	struct root *root;
 	enum file_kind kind;
 
 	if (files->all.count != 1)
@@ -103,10 +103,10 @@ struct pp_error *capture_archive_open(struct locator *locator, const char *name,
 	TRY(file_kind_inside(files->all.items[0].contents.bytes, &kind));
 	if (kind != FILE_ARCHIVE)
 		return NULL;
-	TRY(library_add_capture_archive(library, name, &files->all.items[0].contents, &shelf));
-	TRY(bundle_adopt(locator, shelf, inputs));
-	TRY(choose_capture(shelf->unpacked, name, &capture));
-	library_warn_of_damage(library, shelf);
+	TRY(root_list_add_capture_archive(roots, name, &files->all.items[0].contents, &root));
+	TRY(bundle_adopt(locator, root, inputs));
+	TRY(choose_capture(root->unpacked, name, &capture));
+	root_list_warn_of_damage(roots, root);
 	capture_files_deinit(files);
-	return add_capture(shelf->unpacked, capture, files);
+	return add_capture(root->unpacked, capture, files);
 }

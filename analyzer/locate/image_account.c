@@ -32,7 +32,7 @@ static struct pp_error *list_refusals(struct arena *arena, const struct search *
 		return error_no_memory();
 	out->refused = refused;
 	vector_for_each(refusal, &search->refusals) {
-		const struct shelf_file *file = refusal->file;
+		const struct root_file *file = refusal->file;
 
 		/* It may have been refused as the partner of a build that was then given up. */
 		if (file != search->first && file != search->code && file != search->debug)

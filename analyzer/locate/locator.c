@@ -16,7 +16,7 @@ struct pp_error *locator_create(const struct inputs *inputs, struct warnings *wa
 	if (!locator)
 		return error_no_memory();
 	pthread_mutex_init(&locator->lock, NULL);
-	error = library_init(&locator->context.library, inputs, warnings) ?:
+	error = root_list_init(&locator->context.roots, inputs, warnings) ?:
 			saved_files_init(&locator->saved, inputs);
 	if (error)
 		locator_destroy(locator);
@@ -36,7 +36,7 @@ void locator_destroy(struct locator *locator)
 	vector_deinit(&locator->images);
 	vector_deinit(&locator->searches);
 	saved_files_deinit(&locator->saved);
-	library_deinit(&locator->context.library);
+	root_list_deinit(&locator->context.roots);
 	arena_deinit(&locator->context.arena);
 	pthread_mutex_destroy(&locator->lock);
 	free(locator);
@@ -78,7 +78,7 @@ const char *locator_release(struct locator *locator)
 	return kernel->release;
 }
 
-/* The file now at that path is another, unless a build id shows otherwise. */
+/* A deleted file may have been replaced, so its path is tried only if a build id can check it. */
 static const char *path_to_seek(struct arena *arena, const struct object *object)
 {
 	static const char mark[] = " (deleted)";
@@ -103,7 +103,7 @@ static struct pp_error *search_of(struct locator *locator, struct object *object
 		*search = (struct search){ object->kind, path_to_seek(arena, object),
 					   object->build_id, .object = object };
 		TRY(vector_push(&locator->searches, search));
-		TRY(wants_add(&locator->context.library.wants, object->kind, search->path,
+		TRY(wants_add(&locator->context.roots.wants, object->kind, search->path,
 			      &object->build_id));
 		if (object->kind == OBJECT_KERNEL)
 			locator->kernel = search;
@@ -120,7 +120,7 @@ struct pp_error *locator_expect(struct locator *locator, struct object *object)
 	hold_lock(&locator->lock);
 	struct search *search;
 
-	locator->context.library.wants.is_declared = true;
+	locator->context.roots.wants.is_declared = true;
 	return search_of(locator, object, &search);
 }
 
@@ -128,15 +128,15 @@ void locator_expect_any_module(struct locator *locator)
 {
 	hold_lock(&locator->lock);
 
-	locator->context.library.wants.any_module = true;
+	locator->context.roots.wants.any_module = true;
 }
 
 bool locator_may_unpack(struct locator *locator)
 {
 	hold_lock(&locator->lock);
 
-	vector_for_each(shelf, &locator->context.library.shelves) {
-		if ((*shelf)->may_hold_archives || ((*shelf)->archive && !(*shelf)->unpacked))
+	vector_for_each(root, &locator->context.roots.all) {
+		if ((*root)->may_hold_archives || ((*root)->archive && !(*root)->unpacked))
 			return true;
 	}
 	return false;
@@ -163,16 +163,16 @@ struct pp_error *locator_offer_symbols(struct locator *locator, struct object *o
 	return NULL;
 }
 
-struct jit_quest {
-	struct quest quest; /* first, so that the visitor finds the rest */
-	struct shelf_file *found;
+struct jit_query {
+	struct query query; /* first, so that the visitor finds the rest */
+	struct root_file *found;
 };
 
-static struct pp_error *take_jit_map(struct quest *quest, struct shelf_file *file, bool is_guess)
+static struct pp_error *take_jit_map(struct query *query, struct root_file *file, bool is_guess)
 {
 	if (!is_guess && !file->is_dangling) {
-		((struct jit_quest *)quest)->found = file;
-		quest->is_over = true;
+		((struct jit_query *)query)->found = file;
+		query->is_over = true;
 	}
 	return NULL;
 }
@@ -180,24 +180,24 @@ static struct pp_error *take_jit_map(struct quest *quest, struct shelf_file *fil
 static struct pp_error *find_jit_map(struct locator *locator, struct search *search,
 				     struct image **out)
 {
-	struct jit_quest self = { { OBJECT_JIT, search->path, .visit = take_jit_map } };
-	struct library *library = &locator->context.library;
-	const char *temp_dir = library->inputs->temp_dir;
+	struct jit_query self = { { OBJECT_JIT, search->path, .visit = take_jit_map } };
+	struct root_list *roots = &locator->context.roots;
+	const char *temp_dir = roots->inputs->temp_dir;
 	auto_blob struct blob text = { 0 };
 	struct pp_error *error;
 
-	TRY(places_visit(library, &self.quest));
+	TRY(candidates_visit(roots, &self.query));
 	if (!self.found)
 		return NULL;
-	error = shelf_read(self.found, temp_dir, &text) ?: blob_decompress(&text, temp_dir, NULL);
+	error = root_read(self.found, temp_dir, &text) ?: blob_decompress(&text, temp_dir, NULL);
 	if (error) {
-		warn(library->warnings, "%s is not used: %s", self.found->name, error->message);
+		warn(roots->warnings, "%s is not used: %s", self.found->name, error->message);
 		error_free(error);
 		return NULL;
 	}
 	search->first = self.found;
 	return image_from_jit_map(text.bytes, self.found->name, locator->context.target.arch,
-				  library->warnings, out);
+				  roots->warnings, out);
 }
 
 static struct pp_error *find_vdso(struct locator *locator, struct search *search,
@@ -236,7 +236,7 @@ static struct pp_error *find_image(struct locator *locator, struct search *searc
 		search->release = recorded_release(locator);
 		return find_vdso(locator, search, out);
 	case OBJECT_KERNEL:
-		if (context->library.inputs->ignore_vmlinux)
+		if (context->roots.inputs->ignore_vmlinux)
 			return NULL;
 		locator->kernel = search;
 		search->release = recorded_release(locator);
@@ -300,7 +300,7 @@ struct pp_error *locator_open_path(struct locator *locator, const char *path, st
 	cleanup(search_deinit) struct search search = { .kind = OBJECT_FILE, .path = path };
 	const struct file_facts *facts;
 
-	TRY(library_named_image(&locator->context.library, path, &search.first));
+	TRY(root_list_named_image(&locator->context.roots, path, &search.first));
 	facts = search.first->facts;
 	search.build_id = facts->build_id;
 	search.release = facts->release;
@@ -308,7 +308,7 @@ struct pp_error *locator_open_path(struct locator *locator, const char *path, st
 		search.kind = OBJECT_MODULE;
 	else if (facts->looks_like_kernel)
 		search.kind = OBJECT_KERNEL;
-	TRY(wants_add(&locator->context.library.wants, search.kind, path, &search.build_id));
+	TRY(wants_add(&locator->context.roots.wants, search.kind, path, &search.build_id));
 	TRY(search_choose(&locator->context, &search));
 	TRY(search_build_image(&locator->context, &search, out));
 	return keep_image(locator, *out);
@@ -316,15 +316,15 @@ struct pp_error *locator_open_path(struct locator *locator, const char *path, st
 
 static struct pp_error *list_module_keys(struct locator *locator, string_vector *keys)
 {
-	struct library *library = &locator->context.library;
+	struct root_list *roots = &locator->context.roots;
 	hold_lock(&locator->lock);
 
-	for (size_t i = 0; i < library->shelves.count; i++) {
-		struct shelf_entries entries;
-		struct shelf *shelf;
+	for (size_t i = 0; i < roots->all.count; i++) {
+		struct root_entries entries;
+		struct root *root;
 
-		TRY(library_shelf(library, i, &shelf));
-		TRY(shelf_list(shelf, NULL, &entries));
+		TRY(root_list_get(roots, i, &root));
+		TRY(root_entries_with_key(root, NULL, &entries));
 		vector_for_each(entry, &entries) {
 			if (file_key_is_module(entry->key))
 				TRY(vector_push(keys, entry->key));
@@ -353,8 +353,8 @@ static struct pp_error *open_module(struct locator *locator, const char *key, co
 	TRY(search_choose(context, &search));
 	if (!search.first)
 		return NULL;
-	TRY(file_open_elf(search.code ?: search.first, context->library.inputs->temp_dir, out));
-	file_put_back(search.first);
+	TRY(file_open_elf(search.code ?: search.first, context->roots.inputs->temp_dir, out));
+	file_close_examined(search.first);
 	return NULL;
 }
 
@@ -383,11 +383,11 @@ struct pp_error *locator_saved_file(struct locator *locator, enum saved_file whi
 				    struct saved_contents *out)
 {
 	hold_lock(&locator->lock);
-	struct quest kernel = { .release = recorded_release(locator) };
+	struct query kernel = { .release = recorded_release(locator) };
 
 	if (locator->kernel)
 		kernel.build_id = locator->kernel->build_id;
-	return saved_files_get(&locator->saved, &locator->context.library, &kernel, which, index,
+	return saved_files_get(&locator->saved, &locator->context.roots, &kernel, which, index,
 			       out);
 }
 

@@ -35,7 +35,7 @@ void locator_set_target(struct locator *locator, const struct target_hints *hint
 must_check struct pp_error *locator_expect(struct locator *locator, struct object *object);
 /* Modules will be wanted that the capture does not name. */
 void locator_expect_any_module(struct locator *locator);
-/* Whether an archive may yet be read. If not, it is not worth any work to learn what to expect. */
+/* Whether an archive may yet be read. If not, there is no need to call locator_expect(). */
 bool locator_may_unpack(struct locator *locator);
 
 /*
@@ -80,7 +80,7 @@ void locator_warn_unnamed(struct locator *locator, struct object *object, double
 
 /* The same where @object has an image, but no symbol for them. Silent unless it is stripped. */
 void locator_warn_no_symbol(struct locator *locator, struct object *object, double percent);
-/* Follows the last of those: says the largest few, and sums up the rest. */
+/* Call this last. It warns of the largest few objects, and sums up the rest. */
 void locator_finish_warnings(struct locator *locator);
 
 /*

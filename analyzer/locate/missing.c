@@ -4,28 +4,28 @@
 
 #define MOST_WARNINGS 3
 
-/* A vmlinuz that merely lies in a root is no fault, as long as something else gives the names. */
-static bool is_loud(const struct library *library, const struct search *search,
-		    const struct shelf_file *file)
+/* A file that the user did not name deserves no warning if another file gives the names. */
+static bool deserves_warning(const struct root_list *roots, const struct search *search,
+			     const struct root_file *file)
 {
 	if (search->image)
-		return file == library->vmlinux;
+		return file == roots->vmlinux;
 	return file->was_named || (search->kind == OBJECT_KERNEL && !file->facts->problem);
 }
 
 void locator_warn_of_choice(const struct locator *locator, struct search *search)
 {
-	const struct library *library = &locator->context.library;
+	const struct root_list *roots = &locator->context.roots;
 	size_t told = 0;
 
 	vector_for_each(refusal, &search->refusals) {
-		if (is_loud(library, search, refusal->file) && told++ < MOST_WARNINGS)
-			warn(library->warnings, "%s: refused %s: %s", search->object->name,
+		if (deserves_warning(roots, search, refusal->file) && told++ < MOST_WARNINGS)
+			warn(roots->warnings, "%s: refused %s: %s", search->object->name,
 			     refusal->file->name, refusal->why);
 	}
 	search->refusal_was_told = told;
 	if (search->kind == OBJECT_KERNEL && search_is_stripped(search))
-		warn(library->warnings,
+		warn(roots->warnings,
 		     "%s: is a boot image, or was stripped, and has no symbol table; what is needed is vmlinux from the kernel's debug package or its build tree",
 		     search->first->name);
 }
@@ -67,7 +67,7 @@ static void note_stripped(const struct locator *locator)
 	if (count > 1)
 		buffer_printf(&others, ", as are %zu more", count - 1);
 	if (largest)
-		note(locator->context.library.warnings,
+		note(locator->context.roots.warnings,
 		     "%s: unnamed frames in %.2f%% of samples: its file is stripped%s; 'postperf doctor' says how to get debug files",
 		     largest->object->name, largest->no_symbol_percent, buffer_string(&others));
 }
@@ -92,7 +92,7 @@ static int weight_of(const struct refusal *refusal)
 	return refusal ? 1 + refusal->is_of_build + !refusal->file->facts->problem : 0;
 }
 
-/* The first of those that came nearest to being used; or NULL. */
+/* The refusal of the file that came nearest to being used; or NULL. */
 static const struct refusal *main_refusal(const struct search *search)
 {
 	const struct refusal *best = NULL;
@@ -102,7 +102,7 @@ static const struct refusal *main_refusal(const struct search *search)
 	return best;
 }
 
-/* A kallsyms may have named an object whose file is of another build. That is said all the same. */
+/* A kallsyms may have named an object whose file is of another build. Warn of that too. */
 static void warn_of_quiet_refusals(const struct locator *locator)
 {
 	const struct search *first = NULL;
@@ -123,7 +123,7 @@ static void warn_of_quiet_refusals(const struct locator *locator)
 		buffer_printf(&others, "; the files of %zu more images were refused too",
 			      count - 1);
 	if (first)
-		warn(locator->context.library.warnings, "%s: refused %s: %s%s", first->object->name,
+		warn(locator->context.roots.warnings, "%s: refused %s: %s%s", first->object->name,
 		     main_refusal(first)->file->name, main_refusal(first)->why,
 		     buffer_string(&others));
 }
@@ -173,7 +173,7 @@ static int compare_urgency(const void *left, const void *right)
 
 void locator_finish_warnings(struct locator *locator)
 {
-	struct warnings *warnings = locator->context.library.warnings;
+	struct warnings *warnings = locator->context.roots.warnings;
 	auto_vector VECTOR(struct search *) unnamed = { 0 };
 	hold_lock(&locator->lock);
 	size_t shown, refused = 0;

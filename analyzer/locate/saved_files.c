@@ -68,7 +68,7 @@ struct pp_error *saved_files_init(struct saved_files *saved, const struct inputs
 	return add_named(saved, SAVED_SECTIONS, "--proc-sections", inputs->proc_sections, temp_dir);
 }
 
-struct pp_error *saved_files_add_named(struct saved_files *saved, const struct shelf_file *file)
+struct pp_error *saved_files_add_named(struct saved_files *saved, const struct root_file *file)
 {
 	struct saved_candidate candidate = { .contents = { file->name, file->contents.bytes,
 							   true } };
@@ -92,13 +92,13 @@ void saved_files_deinit(struct saved_files *saved)
 }
 
 static struct pp_error *add_path(struct saved_files *saved, enum saved_file which,
-				 struct shelf *shelf, const char *path)
+				 struct root *root, const char *path)
 {
-	struct shelf_file *file;
+	struct root_file *file;
 
 	if (!path)
 		return error_no_memory();
-	TRY(shelf_find(shelf, path, &file));
+	TRY(root_find(root, path, &file));
 	if (!file || saved->of_kind[which].count >= MOST_CANDIDATES)
 		return NULL;
 	vector_for_each(candidate, &saved->of_kind[which]) {
@@ -124,59 +124,59 @@ static bool is_for_release(const char *path, const char *release)
 }
 
 static struct pp_error *add_listed(struct saved_files *saved, enum saved_file which,
-				   struct shelf *shelf, const char *key, const char *release)
+				   struct root *root, const char *key, const char *release)
 {
-	struct shelf_entries entries;
+	struct root_entries entries;
 
-	TRY(shelf_list(shelf, key, &entries));
+	TRY(root_entries_with_key(root, key, &entries));
 	vector_for_each(entry, &entries) {
 		if (is_for_release(entry->path, release))
-			TRY(add_path(saved, which, shelf, entry->path));
+			TRY(add_path(saved, which, root, entry->path));
 	}
 	return NULL;
 }
 
 static struct pp_error *add_copies(struct saved_files *saved, enum saved_file which,
-				   struct shelf *shelf, const struct quest *kernel)
+				   struct root *root, const struct query *kernel)
 {
 	struct build_id_text id = build_id_text(&kernel->build_id);
 
 	if (which == SAVED_KALLSYMS && kernel->build_id.size)
-		TRY(add_path(saved, which, shelf,
-			     arena_printf(&shelf->arena, ".build-id/%.2s/%s/kallsyms", id.hex,
+		TRY(add_path(saved, which, root,
+			     arena_printf(&root->arena, ".build-id/%.2s/%s/kallsyms", id.hex,
 					  id.hex + 2)));
-	if (shelf->kind != SHELF_ROOT)
-		return add_listed(saved, which, shelf, kinds[which].key, NULL);
-	return kinds[which].system_path ? add_path(saved, which, shelf, kinds[which].system_path) :
+	if (root->kind != ROOT_SYSTEM)
+		return add_listed(saved, which, root, kinds[which].key, NULL);
+	return kinds[which].system_path ? add_path(saved, which, root, kinds[which].system_path) :
 					  NULL;
 }
 
-static struct pp_error *add_system_maps(struct saved_files *saved, struct shelf *shelf,
+static struct pp_error *add_system_maps(struct saved_files *saved, struct root *root,
 					const char *release)
 {
 	static const char *const directories[] = { "usr/lib/debug/boot", "boot" };
 
-	if (shelf->kind != SHELF_ROOT || !release)
-		return add_listed(saved, SAVED_KALLSYMS, shelf, KEY_SYSTEM_MAP, release);
+	if (root->kind != ROOT_SYSTEM || !release)
+		return add_listed(saved, SAVED_KALLSYMS, root, KEY_SYSTEM_MAP, release);
 	for (size_t i = 0; i < ARRAY_SIZE(directories); i++)
 		TRY(add_path(
-			saved, SAVED_KALLSYMS, shelf,
-			arena_printf(&shelf->arena, "%s/System.map-%s", directories[i], release)));
-	return add_path(saved, SAVED_KALLSYMS, shelf,
-			arena_printf(&shelf->arena, "lib/modules/%s/System.map", release));
+			saved, SAVED_KALLSYMS, root,
+			arena_printf(&root->arena, "%s/System.map-%s", directories[i], release)));
+	return add_path(saved, SAVED_KALLSYMS, root,
+			arena_printf(&root->arena, "lib/modules/%s/System.map", release));
 }
 
-static struct pp_error *search_shelves(struct saved_files *saved, struct library *library,
-				       const struct quest *kernel, enum saved_file which)
+static struct pp_error *search_roots(struct saved_files *saved, struct root_list *roots,
+				     const struct query *kernel, enum saved_file which)
 {
-	struct shelf *shelf;
+	struct root *root;
 
-	for (size_t i = 0; i < library->shelves.count; i++) {
-		TRY(library_shelf(library, i, &shelf));
-		TRY(add_copies(saved, which, shelf, kernel));
+	for (size_t i = 0; i < roots->all.count; i++) {
+		TRY(root_list_get(roots, i, &root));
+		TRY(add_copies(saved, which, root, kernel));
 	}
-	for (size_t i = 0; which == SAVED_KALLSYMS && i < library->shelves.count; i++)
-		TRY(add_system_maps(saved, library->shelves.items[i], kernel->release));
+	for (size_t i = 0; which == SAVED_KALLSYMS && i < roots->all.count; i++)
+		TRY(add_system_maps(saved, roots->all.items[i], kernel->release));
 	return NULL;
 }
 
@@ -195,7 +195,7 @@ static bool is_plausible(enum saved_file which, struct bytes contents)
 static bool read_candidate(struct saved_candidate *candidate, enum saved_file which,
 			   const char *temp_dir)
 {
-	if (succeeded(shelf_read(take(candidate->unread), temp_dir, &candidate->owned)) &&
+	if (succeeded(root_read(take(candidate->unread), temp_dir, &candidate->owned)) &&
 	    succeeded(blob_decompress(&candidate->owned, temp_dir, NULL)) &&
 	    is_plausible(which, candidate->owned.bytes)) {
 		candidate->contents.bytes = candidate->owned.bytes;
@@ -205,8 +205,8 @@ static bool read_candidate(struct saved_candidate *candidate, enum saved_file wh
 	return false;
 }
 
-struct pp_error *saved_files_get(struct saved_files *saved, struct library *library,
-				 const struct quest *kernel, enum saved_file which, size_t index,
+struct pp_error *saved_files_get(struct saved_files *saved, struct root_list *roots,
+				 const struct query *kernel, enum saved_file which, size_t index,
 				 struct saved_contents *out)
 {
 	__auto_type candidates = &saved->of_kind[which];
@@ -214,13 +214,12 @@ struct pp_error *saved_files_get(struct saved_files *saved, struct library *libr
 	*out = (struct saved_contents){ 0 };
 	if (index >= candidates->count && !saved->was_searched[which]) {
 		saved->was_searched[which] = true;
-		TRY(search_shelves(saved, library, kernel, which));
+		TRY(search_roots(saved, roots, kernel, which));
 	}
 	for (size_t i = 0; i <= index && i < candidates->count;) {
 		struct saved_candidate *candidate = &candidates->items[i];
 
-		if (!candidate->unread ||
-		    read_candidate(candidate, which, library->inputs->temp_dir))
+		if (!candidate->unread || read_candidate(candidate, which, roots->inputs->temp_dir))
 			i++;
 		else
 			memmove(candidate, candidate + 1,

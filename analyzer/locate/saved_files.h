@@ -7,7 +7,7 @@
 
 struct saved_candidate {
 	struct saved_contents contents;
-	struct shelf_file *unread; /* where the contents will come from, or NULL */
+	struct root_file *unread; /* where the contents will come from, or NULL */
 	struct blob owned;
 	bool was_given; /* to a caller */
 	bool is_of_capture;
@@ -27,9 +27,9 @@ void saved_files_deinit(struct saved_files *saved);
 
 /* Ranks @file as if an option had named it, if its name is that of a saved file. */
 must_check struct pp_error *saved_files_add_named(struct saved_files *saved,
-						  const struct shelf_file *file);
+						  const struct root_file *file);
 
 /* @kernel gives the build id and the release to look for. */
-must_check struct pp_error *saved_files_get(struct saved_files *saved, struct library *library,
-					    const struct quest *kernel, enum saved_file which,
+must_check struct pp_error *saved_files_get(struct saved_files *saved, struct root_list *roots,
+					    const struct query *kernel, enum saved_file which,
 					    size_t index, struct saved_contents *out);

@@ -6,8 +6,8 @@
 
 #define SHORTEST_SURE_ID 8
 
-struct search_quest {
-	struct quest quest; /* first, so that a visitor finds the rest */
+struct search_query {
+	struct query query; /* first, so that a visitor finds the rest */
 	struct search_context *context;
 	struct search *search;
 	bool exhaust;
@@ -15,7 +15,7 @@ struct search_quest {
 
 static const char *temp_dir(const struct search_context *context)
 {
-	return context->library.inputs->temp_dir;
+	return context->roots.inputs->temp_dir;
 }
 
 static struct pp_error *record_refusal(struct search_context *context, struct search *search,
@@ -100,8 +100,7 @@ static bool is_same_build(const struct file_facts *a, const struct file_facts *b
 }
 
 /* Leaves @why empty if @file may be the object's. */
-static void judge(const struct search_quest *self, const struct shelf_file *file,
-		  struct buffer *why)
+static void judge(const struct search_query *self, const struct root_file *file, struct buffer *why)
 {
 	const struct file_facts *facts = file->facts;
 	const struct search *search = self->search;
@@ -121,8 +120,8 @@ static void judge(const struct search_quest *self, const struct shelf_file *file
 	}
 }
 
-static struct pp_error *is_linked_to(const struct search_quest *self, const struct shelf_file *from,
-				     struct shelf_file *to, bool *out)
+static struct pp_error *is_linked_to(const struct search_query *self, const struct root_file *from,
+				     struct root_file *to, bool *out)
 {
 	struct bytes contents;
 
@@ -136,10 +135,10 @@ static struct pp_error *is_linked_to(const struct search_quest *self, const stru
 	return NULL;
 }
 
-static struct pp_error *judge_as_partner(const struct search_quest *self, struct shelf_file *file,
+static struct pp_error *judge_as_partner(const struct search_query *self, struct root_file *file,
 					 struct buffer *why)
 {
-	struct shelf_file *first = self->search->first;
+	struct root_file *first = self->search->first;
 	bool is_linked;
 
 	if (file == first || is_same_build(file->facts, first->facts))
@@ -166,38 +165,38 @@ static struct pp_error *judge_as_partner(const struct search_quest *self, struct
 	return NULL;
 }
 
-/* Whether a file that came up by chance says itself that it is the object's. */
-static bool claims_to_be(const struct search_quest *self, const struct file_facts *facts)
+/* Whether the contents of a file whose name did not match say that it is the object's. */
+static bool claims_to_be(const struct search_query *self, const struct file_facts *facts)
 {
 	const struct search *search = self->search;
 
-	if (self->quest.build_id.size)
-		return id_fits(&self->quest.build_id, &facts->build_id);
+	if (self->query.build_id.size)
+		return id_fits(&self->query.build_id, &facts->build_id);
 	if (search->kind == OBJECT_MODULE)
 		return facts->module_name && text_equal(file_key_of_module(facts->module_name).text,
 							file_key_of_module(search->path).text);
 	return search->kind == OBJECT_KERNEL && facts->looks_like_kernel;
 }
 
-/* A kernel or module that the user named is refused aloud, whatever the file is called. */
-static bool was_meant(const struct search_quest *self, const struct shelf_file *file)
+/* A kernel or module that the user named is judged under any name, so that a refusal is told. */
+static bool was_meant(const struct search_query *self, const struct root_file *file)
 {
-	struct search_quest without_id = { .search = self->search };
+	struct search_query without_id = { .search = self->search };
 
 	return file->was_named && claims_to_be(&without_id, file->facts);
 }
 
-static int debug_worth(const struct shelf_file *file)
+static int debug_score(const struct root_file *file)
 {
 	return file ? 2 * file->facts->has_dwarf + file->facts->has_symbols : 0;
 }
 
-static void adopt(struct search *search, struct shelf_file *file)
+static void adopt(struct search *search, struct root_file *file)
 {
 	search->first = search->first ?: file;
 	if (!search->code && file->facts->has_code)
 		search->code = file;
-	if (debug_worth(file) > debug_worth(search->debug))
+	if (debug_score(file) > debug_score(search->debug))
 		search->debug = file;
 }
 
@@ -207,16 +206,16 @@ static bool is_complete(const struct search *search)
 	       (search->needs_code_only || (search->debug && search->debug->facts->has_dwarf));
 }
 
-static bool is_as_likely(const struct search *search, const struct shelf_file *file)
+static bool is_as_likely(const struct search *search, const struct root_file *file)
 {
 	return file->facts->has_code &&
 	       directories_in_common(file->path, search->path) >=
 		       directories_in_common(search->first->path, search->path);
 }
 
-static struct pp_error *consider(struct quest *quest, struct shelf_file *file, bool is_guess)
+static struct pp_error *consider(struct query *query, struct root_file *file, bool is_guess)
 {
-	struct search_quest *self = (struct search_quest *)quest;
+	struct search_query *self = (struct search_query *)query;
 	struct search *search = self->search;
 	auto_buffer struct buffer why = { 0 };
 
@@ -235,17 +234,17 @@ static struct pp_error *consider(struct quest *quest, struct shelf_file *file, b
 			adopt(search, file);
 	}
 	if (file != search->first && file != search->code && file != search->debug)
-		file_put_back(file);
+		file_close_examined(file);
 	/* Once there is a first file, its id and its debug link say better where to look. */
-	quest->is_over = !self->exhaust && (quest->partner ? is_complete(search) : !!search->first);
+	query->is_over = !self->exhaust && (query->partner ? is_complete(search) : !!search->first);
 	return NULL;
 }
 
-static struct pp_error *visit_places(struct search_context *context, struct search *search,
-				     bool exhaust)
+static struct pp_error *visit_candidates(struct search_context *context, struct search *search,
+					 bool exhaust)
 {
-	struct search_quest self = {
-		.quest = {
+	struct search_query self = {
+		.query = {
 			.kind = search->kind,
 			.path = search->path,
 			.build_id = search->first ? search->first->facts->build_id : search->build_id,
@@ -259,14 +258,14 @@ static struct pp_error *visit_places(struct search_context *context, struct sear
 		.exhaust = exhaust,
 	};
 
-	return places_visit(&context->library, &self.quest);
+	return candidates_visit(&context->roots, &self.query);
 }
 
-/* Nothing but its name speaks for such a program, and no later check would catch a namesake. */
-static bool is_guesswork(const struct search *search)
+/* Such a program has no build id and is not at its recorded path, so it may be a namesake. */
+static bool is_matched_by_name_alone(const struct search *search)
 {
 	return search->kind == OBJECT_FILE && !search->build_id.size && search->first &&
-	       !search->first->was_named && search->first->shelf->kind != SHELF_ROOT &&
+	       !search->first->was_named && search->first->root->kind != ROOT_SYSTEM &&
 	       !text_ends_with(search->first->path, search->path + strspn(search->path, "/"));
 }
 
@@ -275,12 +274,12 @@ struct pp_error *search_choose(struct search_context *context, struct search *se
 	if (search->first)
 		adopt(search, search->first);
 	else
-		TRY(visit_places(context, search, false));
+		TRY(visit_candidates(context, search, false));
 	if (search->first && !is_complete(search))
-		TRY(visit_places(context, search, false));
-	if (!is_guesswork(search))
+		TRY(visit_candidates(context, search, false));
+	if (!is_matched_by_name_alone(search))
 		return NULL;
-	TRY(visit_places(context, search, true));
+	TRY(visit_candidates(context, search, true));
 	if (!search->has_rival)
 		return NULL;
 	return search_refuse_choice(
@@ -290,7 +289,7 @@ struct pp_error *search_choose(struct search_context *context, struct search *se
 
 struct pp_error *search_exhaust(struct search_context *context, struct search *search)
 {
-	return visit_places(context, search, true);
+	return visit_candidates(context, search, true);
 }
 
 /* dwz moves what several debug files share into one more, which each names with its id. */
@@ -313,7 +312,7 @@ static struct pp_error *attach_dwz(struct search_context *context, struct search
 					   (int)(text_basename(beside) - beside), beside, path);
 	if (!shared.path)
 		return error_no_memory();
-	TRY(visit_places(context, &shared, false));
+	TRY(visit_candidates(context, &shared, false));
 	search->dwz = shared.first;
 	return search->dwz ? file_open_elf(search->dwz, temp_dir(context), &image->dwz_file) : NULL;
 }
@@ -321,7 +320,7 @@ static struct pp_error *attach_dwz(struct search_context *context, struct search
 struct pp_error *search_build_image(struct search_context *context, struct search *search,
 				    struct image **out)
 {
-	struct shelf_file *main_file = search->code ?: search->debug ?: search->first;
+	struct root_file *main_file = search->code ?: search->debug ?: search->first;
 	struct elf_file *file, *debug_file = NULL;
 	struct pp_error *error = NULL;
 	struct image *image;

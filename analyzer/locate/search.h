@@ -1,18 +1,18 @@
 /* The search for one object's files: which candidates fit, and why the others do not. */
 #pragma once
 
+#include "analyzer/locate/candidates.h"
 #include "analyzer/locate/locator.h"
-#include "analyzer/locate/places.h"
 
 /* What all searches share. */
 struct search_context {
-	struct library library;
+	struct root_list roots;
 	struct target_hints target;
 	struct arena arena;
 };
 
 struct refusal {
-	struct shelf_file *file;
+	struct root_file *file;
 	const char *why; /* completes "FILE: …" */
 	bool is_of_build; /* the samples contradict it, and so every file of its build */
 };
@@ -23,13 +23,13 @@ struct search {
 	struct build_id build_id; /* as recorded */
 	const char *release; /* of the kernel that it belongs to, or NULL */
 	bool needs_code_only;
-	struct shelf_file *first; /* the first that fitted: the others are of its build */
-	struct shelf_file *code, *debug, *dwz; /* each may be NULL, and @debug may be @code */
+	struct root_file *first; /* the first that fitted: the others are of its build */
+	struct root_file *code, *debug, *dwz; /* each may be NULL, and @debug may be @code */
 	bool has_rival; /* another build, whose path fits as well as that of @first */
 	VECTOR(struct refusal) refusals;
 	struct hash_table refused; /* the files of @refusals, by address */
 
-	/* The locator's. */
+	/* These belong to locator.c. */
 	struct object *object;
 	struct image *image, *fallback;
 	bool is_settled;

@@ -35,14 +35,14 @@ struct pp_error *file_kind_inside(struct bytes contents, enum file_kind *out)
 	return NULL;
 }
 
-static struct pp_error *read_elf(const struct shelf_file *file, const char *temp_dir,
+static struct pp_error *read_elf(const struct root_file *file, const char *temp_dir,
 				 struct elf_file **out)
 {
 	auto_blob struct blob contents = { 0 };
 	struct pp_error *error;
 	enum file_kind kind;
 
-	TRY(shelf_read(file, temp_dir, &contents));
+	TRY(root_read(file, temp_dir, &contents));
 	TRY(file_kind_inside(contents.bytes, &kind));
 	if (kind != FILE_ELF)
 		return error_new(PP_EUNSUPPORTED, "%s: %s", file->name, why_not_an_image(kind));
@@ -93,9 +93,9 @@ static void describe(struct elf_file *elf, struct file_facts *facts, struct aren
 	read_debuglink(elf, facts, arena);
 }
 
-struct pp_error *file_examine(struct shelf_file *file, const char *temp_dir)
+struct pp_error *file_examine(struct root_file *file, const char *temp_dir)
 {
-	struct arena *arena = &file->shelf->arena;
+	struct arena *arena = &file->root->arena;
 	struct file_facts *facts;
 	struct elf_file *elf = NULL;
 	struct pp_error *error;
@@ -124,13 +124,13 @@ struct pp_error *file_examine(struct shelf_file *file, const char *temp_dir)
 	return NULL;
 }
 
-struct pp_error *file_open_elf(struct shelf_file *file, const char *temp_dir, struct elf_file **out)
+struct pp_error *file_open_elf(struct root_file *file, const char *temp_dir, struct elf_file **out)
 {
 	*out = file->facts ? take(file->facts->open) : NULL;
 	return *out ? NULL : read_elf(file, temp_dir, out);
 }
 
-void file_put_back(struct shelf_file *file)
+void file_close_examined(struct root_file *file)
 {
 	if (file->facts)
 		elf_file_close(take(file->facts->open));

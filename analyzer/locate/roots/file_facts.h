@@ -20,14 +20,14 @@ struct file_facts {
 };
 
 /* Sets file->facts. Only a lack of memory is an error. */
-must_check struct pp_error *file_examine(struct shelf_file *file, const char *temp_dir);
+must_check struct pp_error *file_examine(struct root_file *file, const char *temp_dir);
 
 /* The caller owns @out. */
-must_check struct pp_error *file_open_elf(struct shelf_file *file, const char *temp_dir,
+must_check struct pp_error *file_open_elf(struct root_file *file, const char *temp_dir,
 					  struct elf_file **out);
 
 /* Closes what the examination left open. */
-void file_put_back(struct shelf_file *file);
+void file_close_examined(struct root_file *file);
 
 /* The kind of @contents, or of what they expand to. Only their start is read. */
 must_check struct pp_error *file_kind_inside(struct bytes contents, enum file_kind *out);

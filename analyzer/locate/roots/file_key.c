@@ -8,7 +8,7 @@
 #define HEX_DIGITS "0123456789abcdef"
 #define SHORTEST_ID_TEXT 16
 
-/* The first match wins. Compression and debug suffixes are gone by then. */
+/* The first match wins. Names are matched without compression and debug suffixes. */
 static const struct {
 	const char *pattern, *key;
 } known_names[] = {
@@ -22,8 +22,8 @@ static const struct {
 	{ "sections.txt", KEY_SECTIONS },    { "kcore", KEY_KCORE },
 };
 
-/* What fills a build tree or a root, and is never an image. */
-static const char *const dull_suffixes[] = {
+/* Files with these suffixes fill build trees and systems, and are never images. */
+static const char *const ignored_suffixes[] = {
 	".c",	  ".h",	   ".o",    ".S",   ".s",   ".a",    ".d",	 ".cmd",  ".mod",
 	".order", ".rs",   ".cc",   ".cpp", ".hpp", ".py",   ".pyc",	 ".pl",	  ".pm",
 	".sh",	  ".rst",  ".md",   ".dts", ".dtb", ".dtsi", ".lds",	 ".mo",	  ".yaml",
@@ -89,6 +89,15 @@ struct file_key file_key_of_module(const char *path)
 	return key;
 }
 
+struct file_key object_file_key(enum object_kind kind, const char *path)
+{
+	if (kind == OBJECT_KERNEL)
+		return (struct file_key){ KEY_VMLINUX };
+	if (kind == OBJECT_VDSO)
+		return (struct file_key){ KEY_VDSO };
+	return kind == OBJECT_MODULE ? file_key_of_module(path) : file_key_of(path);
+}
+
 bool file_key_is_module(const char *key)
 {
 	return text_ends_with(key, ".ko");
@@ -134,7 +143,7 @@ struct file_key file_key_of(const char *path)
 	const char *base = text_basename(path), *module_suffix;
 	struct file_key stem = key_from(base, length_without_compression(base)), key;
 
-	if (has_suffix_among(stem.text, dull_suffixes, ARRAY_SIZE(dull_suffixes)))
+	if (has_suffix_among(stem.text, ignored_suffixes, ARRAY_SIZE(ignored_suffixes)))
 		return key_from("", 0);
 	if (has_suffix_among(stem.text, archive_suffixes, ARRAY_SIZE(archive_suffixes)))
 		return key_from(KEY_ARCHIVE, strlen(KEY_ARCHIVE));

@@ -1,7 +1,7 @@
 /* What a file's name says that it holds, so that a search opens only likely files. */
 #pragma once
 
-#include "formats/base/build_id.h"
+#include "analyzer/image/object.h"
 
 /* Keys that stand for a kind of file. No file name gives one by accident: none has a slash. */
 #define KEY_VMLINUX "/vmlinux"
@@ -26,6 +26,8 @@ struct file_key file_key_of(const char *path);
 struct file_key file_key_of_id(const struct build_id *id);
 /* @path is a module's file, or "[name]". */
 struct file_key file_key_of_module(const char *path);
+/* The key under which the file of an object is listed. */
+struct file_key object_file_key(enum object_kind kind, const char *path);
 
 bool file_key_is_module(const char *key);
 bool file_key_is_id(const char *key);

@@ -32,123 +32,123 @@ static const struct {
 	{ "vendor/lib/modules", DEEPEST_WALK },
 };
 
-static bool has_entry(const struct shelf *shelf, const char *name)
+static bool has_entry(const struct root *root, const char *name)
 {
 	struct stat status;
 
-	return fstatat(shelf->fd, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+	return fstatat(root->fd, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-/* A kernel's build tree has lib and usr too. */
-static bool holds_system(const struct shelf *shelf)
+/* A kernel's build tree also has lib and usr, but is not a system. */
+static bool holds_system(const struct root *root)
 {
-	if (has_entry(shelf, "etc"))
+	if (has_entry(root, "etc"))
 		return true;
-	return (has_entry(shelf, "usr") || has_entry(shelf, "lib")) && !has_entry(shelf, "vmlinux");
+	return (has_entry(root, "usr") || has_entry(root, "lib")) && !has_entry(root, "vmlinux");
 }
 
-struct pp_error *shelf_create(enum shelf_kind kind, const char *name, struct shelf **out)
+struct pp_error *root_create(enum root_kind kind, const char *name, struct root **out)
 {
-	struct shelf *shelf = calloc(1, sizeof(*shelf));
+	struct root *root = calloc(1, sizeof(*root));
 
-	if (!shelf)
+	if (!root)
 		return error_no_memory();
-	*shelf = (struct shelf){ .kind = kind, .name = name, .fd = -1 };
-	if (kind != SHELF_FILES && kind != SHELF_ARCHIVE) {
-		shelf->fd = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-		if (shelf->fd < 0) {
+	*root = (struct root){ .kind = kind, .name = name, .fd = -1 };
+	if (kind != ROOT_FILES && kind != ROOT_ARCHIVE) {
+		root->fd = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		if (root->fd < 0) {
 			int number = errno;
 
-			free(shelf);
+			free(root);
 			return error_from_errno(number, "%s", name);
 		}
 	}
-	if (kind == SHELF_ROOT && !holds_system(shelf))
-		shelf->kind = SHELF_TREE;
+	if (kind == ROOT_SYSTEM && !holds_system(root))
+		root->kind = ROOT_TREE;
 	/* Walking a live system would never end, and would read its devices. */
-	if (kind == SHELF_TREE && has_entry(shelf, "proc/self/exe"))
-		shelf->kind = SHELF_ROOT;
-	*out = shelf;
+	if (kind == ROOT_TREE && has_entry(root, "proc/self/exe"))
+		root->kind = ROOT_SYSTEM;
+	*out = root;
 	return NULL;
 }
 
-void shelf_destroy(struct shelf *shelf)
+void root_destroy(struct root *root)
 {
-	if (!shelf)
+	if (!root)
 		return;
-	close_indirect(&shelf->fd);
-	hash_table_deinit(&shelf->files);
-	vector_deinit(&shelf->entries);
-	vector_deinit(&shelf->scannable);
-	arena_deinit(&shelf->arena);
-	free(shelf);
+	close_indirect(&root->fd);
+	hash_table_deinit(&root->files);
+	vector_deinit(&root->entries);
+	vector_deinit(&root->scannable);
+	arena_deinit(&root->arena);
+	free(root);
 }
 
 static bool has_path(const void *file, const void *path)
 {
-	return text_equal(((const struct shelf_file *)file)->path, path);
+	return text_equal(((const struct root_file *)file)->path, path);
 }
 
-static struct shelf_file *known_file(const struct shelf *shelf, const char *path)
+static struct root_file *known_file(const struct root *root, const char *path)
 {
-	return hash_table_find(&shelf->files, hash_string(path), has_path, path);
+	return hash_table_find(&root->files, hash_string(path), has_path, path);
 }
 
-static const char *name_for_messages(struct shelf *shelf, const char *path)
+static const char *name_for_messages(struct root *root, const char *path)
 {
-	if (shelf->kind == SHELF_FILES)
+	if (root->kind == ROOT_FILES)
 		return path;
-	if (shelf->kind == SHELF_ARCHIVE)
-		return arena_printf(&shelf->arena, "%s(%s)", shelf->name, path);
-	return arena_printf(&shelf->arena, "%s%s%s", shelf->name,
-			    text_ends_with(shelf->name, "/") ? "" : "/", path);
+	if (root->kind == ROOT_ARCHIVE)
+		return arena_printf(&root->arena, "%s(%s)", root->name, path);
+	return arena_printf(&root->arena, "%s%s%s", root->name,
+			    text_ends_with(root->name, "/") ? "" : "/", path);
 }
 
-static struct pp_error *intern_file(struct shelf *shelf, const char *path, struct shelf_file **out)
+static struct pp_error *intern_file(struct root *root, const char *path, struct root_file **out)
 {
-	struct shelf_file *file = known_file(shelf, path);
+	struct root_file *file = known_file(root, path);
 
 	if (!file) {
-		file = arena_new(&shelf->arena, struct shelf_file);
-		path = arena_strdup(&shelf->arena, path);
+		file = arena_new(&root->arena, struct root_file);
+		path = arena_strdup(&root->arena, path);
 		if (!file || !path)
 			return error_no_memory();
-		*file = (struct shelf_file){ shelf, path, name_for_messages(shelf, path) };
+		*file = (struct root_file){ root, path, name_for_messages(root, path) };
 		if (!file->name)
 			return error_no_memory();
-		TRY(hash_table_insert(&shelf->files, hash_string(path), file));
+		TRY(hash_table_insert(&root->files, hash_string(path), file));
 	}
 	*out = file;
 	return NULL;
 }
 
-static struct pp_error *add_entry(struct shelf *shelf, const char *path, const char *key)
+static struct pp_error *add_entry(struct root *root, const char *path, const char *key)
 {
-	struct shelf_entry entry = { arena_strdup(&shelf->arena, key),
-				     arena_strdup(&shelf->arena, path) };
+	struct root_entry entry = { arena_strdup(&root->arena, key),
+				    arena_strdup(&root->arena, path) };
 
-	return entry.key && entry.path ? vector_push(&shelf->entries, entry) : error_no_memory();
+	return entry.key && entry.path ? vector_push(&root->entries, entry) : error_no_memory();
 }
 
-struct pp_error *shelf_add(struct shelf *shelf, const char *path, const char *key,
-			   struct shelf_file **out)
+struct pp_error *root_add(struct root *root, const char *path, const char *key,
+			  struct root_file **out)
 {
-	TRY(intern_file(shelf, path, out));
-	return key ? add_entry(shelf, path, key) : NULL;
+	TRY(intern_file(root, path, out));
+	return key ? add_entry(root, path, key) : NULL;
 }
 
 /* The length of the link's target, 0 if @path is no link, or -1 if nothing can be there. */
-static ssize_t read_link(const struct shelf *shelf, const char *path, char target[PATH_MAX])
+static ssize_t read_link(const struct root *root, const char *path, char target[PATH_MAX])
 {
-	const struct shelf_file *member;
+	const struct root_file *member;
 	ssize_t length;
 
-	if (shelf->kind == SHELF_ARCHIVE) {
-		member = known_file(shelf, path);
+	if (root->kind == ROOT_ARCHIVE) {
+		member = known_file(root, path);
 		length =
 			member && member->link ? snprintf(target, PATH_MAX, "%s", member->link) : 0;
 	} else {
-		length = readlinkat(shelf->fd, path, target, PATH_MAX);
+		length = readlinkat(root->fd, path, target, PATH_MAX);
 		if (length < 0 && errno == EINVAL)
 			return 0;
 	}
@@ -165,8 +165,8 @@ static void drop_last_part(char *path)
 	*(strrchr(path, '/') ?: path) = 0;
 }
 
-/* Follows @path part by part, as if the shelf were the root directory. */
-static bool resolve(const struct shelf *shelf, const char *path, struct resolution *out)
+/* Follows @path part by part, as if @root were "/". */
+static bool resolve(const struct root *root, const char *path, struct resolution *out)
 {
 	char pending[PATH_MAX], target[PATH_MAX];
 	const char *rest = path;
@@ -188,7 +188,7 @@ static bool resolve(const struct shelf *shelf, const char *path, struct resoluti
 			return false;
 		snprintf(out->done + used, PATH_MAX - used, "%s%.*s", used ? "/" : "", (int)length,
 			 part);
-		target_length = read_link(shelf, out->done, target);
+		target_length = read_link(root, out->done, target);
 		if (!target_length)
 			continue;
 		if (target_length < 0 || ++links > MOST_LINKS ||
@@ -203,24 +203,24 @@ static bool resolve(const struct shelf *shelf, const char *path, struct resoluti
 	return true;
 }
 
-struct pp_error *shelf_find(struct shelf *shelf, const char *path, struct shelf_file **out)
+struct pp_error *root_find(struct root *root, const char *path, struct root_file **out)
 {
 	struct resolution found;
 	struct stat status;
 
 	*out = NULL;
-	if (shelf->kind == SHELF_FILES) {
-		*out = known_file(shelf, path);
-	} else if (!resolve(shelf, path, &found)) {
-		if (found.last_link[0] && shelf->kind != SHELF_ARCHIVE) {
-			TRY(intern_file(shelf, found.last_link, out));
+	if (root->kind == ROOT_FILES) {
+		*out = known_file(root, path);
+	} else if (!resolve(root, path, &found)) {
+		if (found.last_link[0] && root->kind != ROOT_ARCHIVE) {
+			TRY(intern_file(root, found.last_link, out));
 			(*out)->is_dangling = true;
 		}
-	} else if (shelf->kind == SHELF_ARCHIVE) {
-		*out = known_file(shelf, found.done);
-	} else if (!fstatat(shelf->fd, found.done, &status, AT_SYMLINK_NOFOLLOW) &&
+	} else if (root->kind == ROOT_ARCHIVE) {
+		*out = known_file(root, found.done);
+	} else if (!fstatat(root->fd, found.done, &status, AT_SYMLINK_NOFOLLOW) &&
 		   S_ISREG(status.st_mode)) {
-		return intern_file(shelf, found.done, out);
+		return intern_file(root, found.done, out);
 	}
 	return NULL;
 }
@@ -241,18 +241,18 @@ static unsigned char type_of(DIR *directory, const struct dirent *entry)
 	return (unsigned char)IFTODT(status.st_mode);
 }
 
-/* Links to directories are not followed: what they lead to inside the shelf is walked anyway. */
-static struct pp_error *walk(struct shelf *shelf, char path[PATH_MAX], unsigned int depth)
+/* Links to directories are not followed: what they lead to inside the root is walked anyway. */
+static struct pp_error *walk(struct root *root, char path[PATH_MAX], unsigned int depth)
 {
 	size_t used = strlen(path);
-	int fd = openat(shelf->fd, used ? path : ".", READ_FLAGS | O_DIRECTORY | O_NOFOLLOW);
+	int fd = openat(root->fd, used ? path : ".", READ_FLAGS | O_DIRECTORY | O_NOFOLLOW);
 	cleanup(close_directory) DIR *directory = fd < 0 ? NULL : fdopendir(fd);
 
 	if (!directory) {
 		close_indirect(&fd);
 		return NULL;
 	}
-	for (const struct dirent *entry; !shelf->is_cut && (entry = readdir(directory));) {
+	for (const struct dirent *entry; !root->is_cut && (entry = readdir(directory));) {
 		const char *name = entry->d_name;
 		unsigned char type = type_of(directory, entry);
 
@@ -261,52 +261,52 @@ static struct pp_error *walk(struct shelf *shelf, char path[PATH_MAX], unsigned 
 			continue;
 		snprintf(path + used, PATH_MAX - used, "%s%s", used ? "/" : "", name);
 		if (type == DT_DIR && depth) {
-			TRY(walk(shelf, path, depth - 1));
+			TRY(walk(root, path, depth - 1));
 		} else if (type == DT_REG || type == DT_LNK) {
 			struct file_key key = file_key_of(path);
 
 			if (key.text[0])
-				TRY(add_entry(shelf, path, key.text));
-			shelf->is_cut = shelf->entries.count >= MOST_ENTRIES;
+				TRY(add_entry(root, path, key.text));
+			root->is_cut = root->entries.count >= MOST_ENTRIES;
 		}
 	}
 	return NULL;
 }
 
-static struct pp_error *walk_kernel_directories(struct shelf *shelf)
+static struct pp_error *walk_kernel_directories(struct root *root)
 {
 	struct resolution found;
 
 	for (size_t i = 0; i < ARRAY_SIZE(kernel_directories); i++) {
 		bool has_own_turn = false;
 
-		if (!resolve(shelf, kernel_directories[i].path, &found))
+		if (!resolve(root, kernel_directories[i].path, &found))
 			continue;
 		for (size_t other = 0; other < ARRAY_SIZE(kernel_directories); other++)
 			has_own_turn |= other != i &&
 					text_equal(found.done, kernel_directories[other].path);
 		if (!has_own_turn)
-			TRY(walk(shelf, found.done, kernel_directories[i].depth));
+			TRY(walk(root, found.done, kernel_directories[i].depth));
 	}
 	return NULL;
 }
 
 static int compare_entries(const void *left, const void *right)
 {
-	const struct shelf_entry *a = left, *b = right;
+	const struct root_entry *a = left, *b = right;
 
 	return strcmp(a->key, b->key) ?: strcmp(a->path, b->path);
 }
 
 /* How many entries have a key that compares below @limit with @key. */
-static size_t count_below(const struct shelf *shelf, const char *key, int limit)
+static size_t count_below(const struct root *root, const char *key, int limit)
 {
-	size_t low = 0, high = shelf->entries.count;
+	size_t low = 0, high = root->entries.count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (strcmp(shelf->entries.items[middle].key, key) < limit)
+		if (strcmp(root->entries.items[middle].key, key) < limit)
 			low = middle + 1;
 		else
 			high = middle;
@@ -314,35 +314,35 @@ static size_t count_below(const struct shelf *shelf, const char *key, int limit)
 	return low;
 }
 
-struct pp_error *shelf_list(struct shelf *shelf, const char *key, struct shelf_entries *out)
+struct pp_error *root_entries_with_key(struct root *root, const char *key, struct root_entries *out)
 {
 	size_t first, end;
 
-	if (!shelf->is_listed) {
+	if (!root->is_listed) {
 		char path[PATH_MAX] = "";
 
-		if (shelf->kind == SHELF_TREE)
-			TRY(walk(shelf, path, DEEPEST_WALK));
-		if (shelf->kind == SHELF_ROOT)
-			TRY(walk_kernel_directories(shelf));
-		/* Which part was seen depends on the file system, and no result may. */
-		if (shelf->is_cut)
-			shelf->entries.count = 0;
-		vector_sort(&shelf->entries, compare_entries);
-		shelf->is_listed = true;
+		if (root->kind == ROOT_TREE)
+			TRY(walk(root, path, DEEPEST_WALK));
+		if (root->kind == ROOT_SYSTEM)
+			TRY(walk_kernel_directories(root));
+		/* A partial list would depend on the file system's order, so none is kept. */
+		if (root->is_cut)
+			root->entries.count = 0;
+		vector_sort(&root->entries, compare_entries);
+		root->is_listed = true;
 	}
-	first = key ? count_below(shelf, key, 0) : 0;
-	end = key ? count_below(shelf, key, 1) : shelf->entries.count;
-	*out = (struct shelf_entries){ end ? shelf->entries.items + first : NULL, end - first };
+	first = key ? count_below(root, key, 0) : 0;
+	end = key ? count_below(root, key, 1) : root->entries.count;
+	*out = (struct root_entries){ end ? root->entries.items + first : NULL, end - first };
 	return NULL;
 }
 
-struct pp_error *shelf_read(const struct shelf_file *file, const char *temp_dir, struct blob *out)
+struct pp_error *root_read(const struct root_file *file, const char *temp_dir, struct blob *out)
 {
-	const struct shelf *shelf = file->shelf;
+	const struct root *root = file->root;
 	auto_close int fd = -1;
 
-	if (shelf->kind == SHELF_ARCHIVE) {
+	if (root->kind == ROOT_ARCHIVE) {
 		*out = file->contents;
 		return NULL;
 	}
@@ -350,10 +350,10 @@ struct pp_error *shelf_read(const struct shelf_file *file, const char *temp_dir,
 		return error_new(
 			PP_ENOTFOUND,
 			"%s: is a link to nothing inside %s; give its target with --images",
-			file->name, shelf->name);
-	if (shelf->kind == SHELF_FILES)
+			file->name, root->name);
+	if (root->kind == ROOT_FILES)
 		return blob_map_path(file->path, out);
-	fd = openat(shelf->fd, file->path, READ_FLAGS | O_NOFOLLOW);
+	fd = openat(root->fd, file->path, READ_FLAGS | O_NOFOLLOW);
 	return fd < 0 ? error_from_errno(errno, "%s", file->name) :
 			spool_fd(fd, file->name, temp_dir, out);
 }

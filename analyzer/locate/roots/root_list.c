@@ -5,11 +5,11 @@
 
 #include "analyzer/locate/roots/file_key.h"
 
-static struct pp_error *add_shelf(struct library *library, enum shelf_kind kind, const char *name)
+static struct pp_error *add_root(struct root_list *roots, enum root_kind kind, const char *name)
 {
-	TRY(vector_reserve(&library->shelves, library->shelves.count + 1));
-	TRY(shelf_create(kind, name, &library->shelves.items[library->shelves.count]));
-	library->shelves.count++;
+	TRY(vector_reserve(&roots->all, roots->all.count + 1));
+	TRY(root_create(kind, name, &roots->all.items[roots->all.count]));
+	roots->all.count++;
 	return NULL;
 }
 
@@ -23,8 +23,8 @@ static struct pp_error *look_at(const char *path, struct stat *status)
 	return error_from_errno(errno, "%s", path);
 }
 
-struct pp_error *library_named_image(struct library *library, const char *path,
-				     struct shelf_file **out)
+struct pp_error *root_list_named_image(struct root_list *roots, const char *path,
+				       struct root_file **out)
 {
 	struct stat status;
 
@@ -32,15 +32,15 @@ struct pp_error *library_named_image(struct library *library, const char *path,
 	if (S_ISDIR(status.st_mode))
 		return error_new(PP_EUNSUPPORTED,
 				 "%s: is a directory; give it with --images or --symfs", path);
-	TRY(shelf_add(library->shelves.items[0], path, NULL, out));
+	TRY(root_add(roots->all.items[0], path, NULL, out));
 	(*out)->was_named = true;
-	TRY(file_examine(*out, library->inputs->temp_dir));
+	TRY(file_examine(*out, roots->inputs->temp_dir));
 	if ((*out)->facts->problem)
 		return error_new(PP_EUNSUPPORTED, "%s: %s", path, (*out)->facts->problem);
 	return NULL;
 }
 
-static struct pp_error *add_directory(struct library *library, enum shelf_kind kind,
+static struct pp_error *add_directory(struct root_list *roots, enum root_kind kind,
 				      const char *path)
 {
 	struct stat status;
@@ -50,35 +50,35 @@ static struct pp_error *add_directory(struct library *library, enum shelf_kind k
 		return error_new(PP_EUNSUPPORTED,
 				 "%s: is not a directory; give a file or an archive with --images",
 				 path);
-	return add_shelf(library, kind, path);
+	return add_root(roots, kind, path);
 }
 
-static struct pp_error *add_archive(struct library *library, struct shelf_file *file)
+static struct pp_error *add_archive(struct root_list *roots, struct root_file *file)
 {
-	TRY(add_shelf(library, SHELF_ARCHIVE, file->name));
-	(*vector_last(&library->shelves))->archive = file;
+	TRY(add_root(roots, ROOT_ARCHIVE, file->name));
+	(*vector_last(&roots->all))->archive = file;
 	return NULL;
 }
 
-static struct pp_error *add_file(struct library *library, const char *path)
+static struct pp_error *add_file(struct root_list *roots, const char *path)
 {
 	struct file_key name_key = file_key_of(path);
 	auto_blob struct blob contents = { 0 };
 	const char *key = name_key.text;
-	struct shelf_file *file;
+	struct root_file *file;
 	enum file_kind kind;
 
 	TRY(blob_map_path(path, &contents));
 	TRY(file_kind_inside(contents.bytes, &kind));
 	if (kind == FILE_BOOT_IMAGE || kind == FILE_STUB_MAP) {
-		warn(library->warnings, "%s: %s", path, why_not_an_image(kind));
+		warn(roots->warnings, "%s: %s", path, why_not_an_image(kind));
 		return NULL;
 	}
-	/* What is only called an archive is read as one too, which says what is wrong with it. */
+	/* A file with an archive's name is read as one, so that the error says what is wrong. */
 	if (kind == FILE_ARCHIVE ||
 	    (text_equal(key, KEY_ARCHIVE) && (kind == FILE_OTHER || kind == FILE_UNEXPANDABLE))) {
-		TRY(shelf_add(library->shelves.items[0], path, NULL, &file));
-		return add_archive(library, file);
+		TRY(root_add(roots->all.items[0], path, NULL, &file));
+		return add_archive(roots, file);
 	}
 	if (kind == FILE_SYMBOL_LIST && key[0] != '/' && !file_key_is_jit_map(key))
 		key = KEY_KALLSYMS;
@@ -87,20 +87,20 @@ static struct pp_error *add_file(struct library *library, const char *path)
 	else if (kind == FILE_CAPTURE ||
 		 (kind != FILE_ELF && key[0] != '/' && !file_key_is_jit_map(key)))
 		return error_new(PP_EUNSUPPORTED, "%s: %s", path, why_not_an_image(kind));
-	TRY(shelf_add(library->shelves.items[0], path, key, &file));
+	TRY(root_add(roots->all.items[0], path, key, &file));
 	file->was_named = kind == FILE_ELF;
 	return NULL;
 }
 
-static struct pp_error *add_images(struct library *library, const char *path)
+static struct pp_error *add_images(struct root_list *roots, const char *path)
 {
 	struct stat status;
 
 	TRY(look_at(path, &status));
 	if (!S_ISDIR(status.st_mode))
-		return add_file(library, path);
-	TRY(add_shelf(library, SHELF_TREE, path));
-	(*vector_last(&library->shelves))->may_hold_archives = true;
+		return add_file(roots, path);
+	TRY(add_root(roots, ROOT_TREE, path));
+	(*vector_last(&roots->all))->may_hold_archives = true;
 	return NULL;
 }
 
@@ -109,123 +109,121 @@ static struct pp_error *blame(const char *option, struct pp_error *error)
 	return error ? error_wrap(error, "%s", option) : NULL;
 }
 
-struct pp_error *library_init(struct library *library, const struct inputs *inputs,
-			      struct warnings *warnings)
+struct pp_error *root_list_init(struct root_list *roots, const struct inputs *inputs,
+				struct warnings *warnings)
 {
-	*library = (struct library){ .inputs = inputs, .warnings = warnings };
-	TRY(add_shelf(library, SHELF_FILES, ""));
+	*roots = (struct root_list){ .inputs = inputs, .warnings = warnings };
+	TRY(add_root(roots, ROOT_FILES, ""));
 	if (inputs->vmlinux && !inputs->ignore_vmlinux)
-		TRY(blame("-k", library_named_image(library, inputs->vmlinux, &library->vmlinux)));
+		TRY(blame("-k", root_list_named_image(roots, inputs->vmlinux, &roots->vmlinux)));
 	if (inputs->symfs)
-		TRY(blame("--symfs", add_directory(library, SHELF_ROOT, inputs->symfs)));
+		TRY(blame("--symfs", add_directory(roots, ROOT_SYSTEM, inputs->symfs)));
 	if (inputs->buildid_dir)
-		TRY(blame("--buildid-dir",
-			  add_directory(library, SHELF_STORE, inputs->buildid_dir)));
+		TRY(blame("--buildid-dir", add_directory(roots, ROOT_STORE, inputs->buildid_dir)));
 	vector_for_each(path, &inputs->images)
-		TRY(blame("--images", add_images(library, *path)));
+		TRY(blame("--images", add_images(roots, *path)));
 	return NULL;
 }
 
-void library_deinit(struct library *library)
+void root_list_deinit(struct root_list *roots)
 {
-	vector_for_each(shelf, &library->shelves) {
-		struct shelf_file *file;
+	vector_for_each(root, &roots->all) {
+		struct root_file *file;
 
-		hash_table_for_each(file, &(*shelf)->files)
-			file_put_back(file);
-		if ((*shelf)->unpacked)
-			unpacked_deinit((*shelf)->unpacked);
-		error_free((*shelf)->failure);
-		shelf_destroy(*shelf);
+		hash_table_for_each(file, &(*root)->files)
+			file_close_examined(file);
+		if ((*root)->unpacked)
+			unpacked_deinit((*root)->unpacked);
+		error_free((*root)->failure);
+		root_destroy(*root);
 	}
-	vector_deinit(&library->shelves);
-	wants_deinit(&library->wants);
+	vector_deinit(&roots->all);
+	wants_deinit(&roots->wants);
 }
 
-static struct pp_error *shelve(struct shelf *shelf, const struct member *member)
+static struct pp_error *add_member(struct root *root, const struct member *member)
 {
 	struct file_key key = file_key_of(member->summary.path);
-	struct shelf_file *file;
+	struct root_file *file;
 
-	TRY(shelf_add(shelf, member->summary.path, key.text[0] ? key.text : NULL, &file));
+	TRY(root_add(root, member->summary.path, key.text[0] ? key.text : NULL, &file));
 	file->link = member->summary.link;
 	file->contents = member->contents;
 	return NULL;
 }
 
-static struct pp_error *fill_shelf(struct library *library, struct shelf *shelf,
-				   const struct blob *archive, const struct wants *wants)
+static struct pp_error *fill_root(struct root_list *roots, struct root *root,
+				  const struct blob *archive, const struct wants *wants)
 {
-	struct unpack_request request = { shelf->name, archive, wants, library->inputs,
-					  library->warnings };
+	struct unpack_request request = { root->name, archive, wants, roots->inputs,
+					  roots->warnings };
 
-	shelf->unpacked = arena_new(&shelf->arena, struct unpacked);
-	if (!shelf->unpacked)
+	root->unpacked = arena_new(&root->arena, struct unpacked);
+	if (!root->unpacked)
 		return error_no_memory();
-	TRY(unpack(&request, shelf->unpacked));
-	vector_for_each(member, &shelf->unpacked->members) {
+	TRY(unpack(&request, root->unpacked));
+	vector_for_each(member, &root->unpacked->members) {
 		if (member->is_kept || member->summary.link)
-			TRY(shelve(shelf, member));
+			TRY(add_member(root, member));
 	}
 	return NULL;
 }
 
-void library_warn_of_damage(const struct library *library, const struct shelf *shelf)
+void root_list_warn_of_damage(const struct root_list *roots, const struct root *root)
 {
-	if (shelf->unpacked->damage)
-		warn(library->warnings,
-		     "%s: %s; what comes before is used, but copy the file again", shelf->name,
-		     shelf->unpacked->damage);
+	if (root->unpacked->damage)
+		warn(roots->warnings, "%s: %s; what comes before is used, but copy the file again",
+		     root->name, root->unpacked->damage);
 }
 
-static struct pp_error *read_archive(struct library *library, struct shelf *shelf)
+static struct pp_error *read_archive(struct root_list *roots, struct root *root)
 {
 	auto_blob struct blob archive = { 0 };
 
-	TRY(shelf_read(shelf->archive, library->inputs->temp_dir, &archive));
-	TRY(fill_shelf(library, shelf, &archive, &library->wants));
-	library_warn_of_damage(library, shelf);
+	TRY(root_read(root->archive, roots->inputs->temp_dir, &archive));
+	TRY(fill_root(roots, root, &archive, &roots->wants));
+	root_list_warn_of_damage(roots, root);
 	return NULL;
 }
 
-/* A directory of downloaded packages. Archives further down are more likely someone's data. */
-static struct pp_error *add_archives_in(struct library *library, struct shelf *directory)
+/* Packages lie at a directory's top level. Deeper archives are more likely someone's data. */
+static struct pp_error *add_archives_in(struct root_list *roots, struct root *directory)
 {
-	struct shelf_entries entries;
+	struct root_entries entries;
 
-	TRY(shelf_list(directory, KEY_ARCHIVE, &entries));
+	TRY(root_entries_with_key(directory, KEY_ARCHIVE, &entries));
 	if (directory->is_cut)
-		warn(library->warnings,
+		warn(roots->warnings,
 		     "%s: has too many files to search by name; give a directory further down",
 		     directory->name);
 	vector_for_each(entry, &entries) {
-		struct shelf_file *file = NULL;
+		struct root_file *file = NULL;
 
 		if (!strchr(entry->path, '/'))
-			TRY(shelf_find(directory, entry->path, &file));
+			TRY(root_find(directory, entry->path, &file));
 		if (file && !file->is_dangling)
-			TRY(add_archive(library, file));
+			TRY(add_archive(roots, file));
 	}
 	return NULL;
 }
 
-struct pp_error *library_shelf(struct library *library, size_t index, struct shelf **out)
+struct pp_error *root_list_get(struct root_list *roots, size_t index, struct root **out)
 {
-	struct shelf *shelf = *out = library->shelves.items[index];
+	struct root *root = *out = roots->all.items[index];
 
-	if (shelf->may_hold_archives) {
-		shelf->may_hold_archives = false;
-		return add_archives_in(library, shelf);
+	if (root->may_hold_archives) {
+		root->may_hold_archives = false;
+		return add_archives_in(roots, root);
 	}
-	if (shelf->archive && !shelf->unpacked && !shelf->failure)
-		shelf->failure = read_archive(library, shelf);
-	return error_copy(shelf->failure);
+	if (root->archive && !root->unpacked && !root->failure)
+		root->failure = read_archive(roots, root);
+	return error_copy(root->failure);
 }
 
-struct pp_error *library_add_capture_archive(struct library *library, const char *name,
-					     const struct blob *archive, struct shelf **out)
+struct pp_error *root_list_add_capture_archive(struct root_list *roots, const char *name,
+					       const struct blob *archive, struct root **out)
 {
-	TRY(add_shelf(library, SHELF_ARCHIVE, name));
-	*out = *vector_last(&library->shelves);
-	return fill_shelf(library, *out, archive, &(struct wants){ .capture = true });
+	TRY(add_root(roots, ROOT_ARCHIVE, name));
+	*out = *vector_last(&roots->all);
+	return fill_root(roots, *out, archive, &(struct wants){ .capture = true });
 }

@@ -1,33 +1,32 @@
-/* All the shelves that the inputs name, in the order in which they are searched. */
+/* All the roots that the inputs name, in the order in which they are searched. */
 #pragma once
 
 #include "analyzer/locate/roots/file_facts.h"
 #include "analyzer/locate/roots/unpacked.h"
 
-struct library {
+struct root_list {
 	const struct inputs *inputs;
 	struct warnings *warnings;
-	VECTOR(struct shelf *) shelves; /* the first holds the files named one by one */
-	struct shelf_file *vmlinux; /* that of -k, or NULL */
+	VECTOR(struct root *) all; /* the first holds the files named one by one */
+	struct root_file *vmlinux; /* that of -k, or NULL */
 	struct wants wants;
 };
 
-/* Checks each path of @inputs. Call library_deinit() also on failure. */
-must_check struct pp_error *library_init(struct library *library, const struct inputs *inputs,
-					 struct warnings *warnings);
-void library_deinit(struct library *library);
+/* Checks each path of @inputs. Call root_list_deinit() also on failure. */
+must_check struct pp_error *root_list_init(struct root_list *roots, const struct inputs *inputs,
+					   struct warnings *warnings);
+void root_list_deinit(struct root_list *roots);
 
-/* Readies the shelf of rank @index: reads an archive, or adds the archives in a directory. */
-must_check struct pp_error *library_shelf(struct library *library, size_t index,
-					  struct shelf **out);
+/* Readies the root of rank @index: reads an archive, or adds the archives in a directory. */
+must_check struct pp_error *root_list_get(struct root_list *roots, size_t index, struct root **out);
 
 /* Examines an ELF file that the user named. Anything else is an error that says what it is. */
-must_check struct pp_error *library_named_image(struct library *library, const char *path,
-						struct shelf_file **out);
+must_check struct pp_error *root_list_named_image(struct root_list *roots, const char *path,
+						  struct root_file **out);
 
 /* Unpacks all in @archive that could be of use, since what the capture needs is not yet known. */
-must_check struct pp_error *library_add_capture_archive(struct library *library, const char *name,
-							const struct blob *archive,
-							struct shelf **out);
+must_check struct pp_error *root_list_add_capture_archive(struct root_list *roots, const char *name,
+							  const struct blob *archive,
+							  struct root **out);
 
-void library_warn_of_damage(const struct library *library, const struct shelf *shelf);
+void root_list_warn_of_damage(const struct root_list *roots, const struct root *root);

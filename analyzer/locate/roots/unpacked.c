@@ -1,9 +1,9 @@
 #include "analyzer/locate/roots/unpacked.h"
 
-#include "analyzer/locate/roots/bundle_manifest.h"
 #include "analyzer/locate/roots/file_key.h"
 #include "analyzer/locate/roots/unpack_cache.h"
 #include "formats/archive/archive_reader.h"
+#include "formats/bundle/manifest.h"
 #include "formats/compress/decompress.h"
 
 #define MEMBER_ALIGNMENT 64
@@ -84,7 +84,7 @@ static struct pp_error *take_member(void *context, const struct archive_member *
 	return vector_push(&self->out->members, member);
 }
 
-/* Judged by size, not by the clock, so that a run always says the same. */
+/* This goes by size and not by time, so that every run prints the same notes. */
 static bool was_slow(const struct blob *archive, const struct archive_reading *reading)
 {
 	bool is_zstd = compression_of(archive->bytes) == COMPRESSION_ZSTD;

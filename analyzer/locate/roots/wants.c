@@ -1,7 +1,7 @@
 #include "analyzer/locate/roots/wants.h"
 
-#include "analyzer/locate/places.h"
-#include "analyzer/locate/roots/bundle_manifest.h"
+#include "analyzer/locate/roots/file_key.h"
+#include "formats/bundle/manifest.h"
 #include "formats/compress/decompress.h"
 #include "formats/perf/capture_files.h"
 
@@ -96,7 +96,7 @@ bool wants_member(const struct wants *wants, const struct member_summary *member
 		return true;
 	if (is_part_of_capture(member))
 		return wants->capture;
-	/* The kernel and the saved files are always of use. */
+	/* The kernel and the saved files are always kept. */
 	if (has_key(wants, key) || (key[0] == '/' && !is_id && member->kind != FILE_ARCHIVE))
 		return true;
 	if (member->kind != FILE_ELF)

@@ -1,4 +1,4 @@
-/* Which members of an archive a run may need. It is read once, so this is settled beforehand. */
+/* The members that a run may need. An archive is read only once, so they are listed first. */
 #pragma once
 
 #include "analyzer/image/object.h"
@@ -7,13 +7,13 @@
 struct wants {
 	struct arena arena;
 	struct hash_table keys; /* of names and ids */
-	bool is_declared; /* otherwise anything may be asked for */
+	bool is_declared; /* the objects were listed; until then, every image is kept */
 	bool any_module;
 	bool any_debug_file; /* a program's id is not known until the program is found */
 	bool capture;
 };
 
-/* What the start of a member tells. */
+/* What is known of a member from its first bytes. */
 struct member_summary {
 	const char *path;
 	const char *link; /* or NULL */

@@ -1,4 +1,4 @@
-#include "analyzer/locate/roots/bundle_manifest.h"
+#include "formats/bundle/manifest.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
@@ -6,25 +6,6 @@
 #define FIRST_WORD "postperf-bundle"
 #define LAST_WORD "end "
 #define LAST_LINE_SIZE (sizeof(LAST_WORD) + 16)
-
-static const struct {
-	const char *name;
-	size_t offset;
-} flags[] = {
-	{ "ignore-vmlinux", offsetof(struct inputs, ignore_vmlinux) },
-	{ "no-infer", offsetof(struct inputs, no_infer) },
-	{ "no-rewind", offsetof(struct inputs, no_rewind) },
-};
-
-static bool flag_is_set(const struct inputs *inputs, size_t index)
-{
-	return *(const bool *)((const char *)inputs + flags[index].offset);
-}
-
-static void set_flag(struct inputs *inputs, size_t index)
-{
-	*(bool *)((char *)inputs + flags[index].offset) = true;
-}
 
 static void put_word(struct buffer *out, const char *text)
 {
@@ -38,7 +19,7 @@ static void put_word(struct buffer *out, const char *text)
 
 void manifest_put(const struct manifest *manifest, struct buffer *out)
 {
-	const struct inputs *options = &manifest->options;
+	const struct manifest_options *options = &manifest->options;
 
 	buffer_printf(out, FIRST_WORD " %d\n", BUNDLE_VERSION);
 	if (options->arch) {
@@ -46,13 +27,11 @@ void manifest_put(const struct manifest *manifest, struct buffer *out)
 		put_word(out, options->arch);
 		buffer_putc(out, '\n');
 	}
-	if (options->kaslr_offset.is_set)
-		buffer_printf(out, "option kaslr-offset 0x%" PRIx64 "\n",
-			      options->kaslr_offset.value);
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
-		if (flag_is_set(options, i))
-			buffer_printf(out, "option %s\n", flags[i].name);
-	}
+	if (options->has_kaslr_offset)
+		buffer_printf(out, "option kaslr-offset 0x%" PRIx64 "\n", options->kaslr_offset);
+	buffer_puts(out, options->ignore_vmlinux ? "option ignore-vmlinux\n" : "");
+	buffer_puts(out, options->no_infer ? "option no-infer\n" : "");
+	buffer_puts(out, options->no_rewind ? "option no-rewind\n" : "");
 	vector_for_each(file, &manifest->files) {
 		buffer_printf(out, "file %016" PRIx64 " %" PRIu64 " ", file->checksum, file->size);
 		put_word(out, file->path);
@@ -84,25 +63,23 @@ static const char *take_word(char **line)
 	return word;
 }
 
-static bool parse_option(char *line, struct inputs *options)
+static bool parse_option(char *line, struct manifest_options *options)
 {
 	const char *name = take_word(&line), *value = take_word(&line);
 
-	if (text_equal(name, "arch")) {
+	if (text_equal(name, "arch"))
 		options->arch = value;
-		return true;
-	}
-	if (text_equal(name, "kaslr-offset")) {
-		options->kaslr_offset.is_set = true;
-		return text_to_u64(value, 0, &options->kaslr_offset.value);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
-		if (text_equal(name, flags[i].name)) {
-			set_flag(options, i);
-			return true;
-		}
-	}
-	return false;
+	else if (text_equal(name, "ignore-vmlinux"))
+		options->ignore_vmlinux = true;
+	else if (text_equal(name, "no-infer"))
+		options->no_infer = true;
+	else if (text_equal(name, "no-rewind"))
+		options->no_rewind = true;
+	else if (text_equal(name, "kaslr-offset") && text_to_u64(value, 0, &options->kaslr_offset))
+		options->has_kaslr_offset = true;
+	else
+		return false;
+	return true;
 }
 
 static struct pp_error *damaged(void)
@@ -162,17 +139,6 @@ struct pp_error *manifest_parse(struct bytes text, struct arena *arena, struct m
 		TRY(parse_line(line, out));
 	}
 	return damaged();
-}
-
-void manifest_apply_options(const struct manifest *manifest, struct inputs *inputs)
-{
-	inputs->arch = inputs->arch ?: manifest->options.arch;
-	if (!inputs->kaslr_offset.is_set)
-		inputs->kaslr_offset = manifest->options.kaslr_offset;
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
-		if (flag_is_set(&manifest->options, i))
-			set_flag(inputs, i);
-	}
 }
 
 void manifest_deinit(struct manifest *manifest)

@@ -1,8 +1,8 @@
 /* The text that heads a bundle: its version, the options it was made with, and its checksums. */
 #pragma once
 
-#include "analyzer/inputs.h"
 #include "formats/base/buffer.h"
+#include "formats/base/text.h"
 
 #define BUNDLE_MANIFEST "postperf-bundle.txt"
 #define BUNDLE_VERSION 1
@@ -13,9 +13,17 @@ struct manifest_file {
 	bool was_named; /* by an option of its own, which makes it more trusted */
 };
 
+/* The options that change results and name no file. */
+struct manifest_options {
+	const char *arch;
+	bool has_kaslr_offset;
+	uint64_t kaslr_offset;
+	bool ignore_vmlinux, no_infer, no_rewind;
+};
+
 /* A zeroed one is empty. */
 struct manifest {
-	struct inputs options; /* only those that change results and name no file */
+	struct manifest_options options;
 	VECTOR(struct manifest_file) files;
 };
 
@@ -24,8 +32,5 @@ void manifest_put(const struct manifest *manifest, struct buffer *out);
 /* Strings go into @arena. A later version is PP_EUNSUPPORTED. */
 must_check struct pp_error *manifest_parse(struct bytes text, struct arena *arena,
 					   struct manifest *out);
-
-/* Sets in @inputs each of the manifest's options that it does not have already. */
-void manifest_apply_options(const struct manifest *manifest, struct inputs *inputs);
 
 void manifest_deinit(struct manifest *manifest);
