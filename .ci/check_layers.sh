@@ -35,8 +35,12 @@ found=$(
 	crowded_folders
 	calls 'dwfl_.*' 'libdwfl searches the host'
 	calls 'system|popen|fork|vfork|exec[lv]p?e?|posix_spawnp?|dlopen' 'postperf runs nothing else'
-	calls '(__)?v?printf(_chk)?|puts|putchar|perror|stdout|stderr|_?exit|(secure_)?getenv' \
-		'only analyzer/cli prints, exits or reads the environment' ! -path 'analyzer/cli/*'
+	calls '(__)?v?printf(_chk)?|puts|putchar|perror|stderr|_?exit' \
+		'only analyzer/cli prints messages or exits; results go to a struct output' \
+		! -path 'analyzer/cli/*'
+	calls 'stdin|stdout|(secure_)?getenv|tc[gs]etattr|newterm|initscr|signal|sigaction' \
+		'only analyzer/cli and tui/terminal.c touch the terminal, signals or the environment' \
+		! -path 'analyzer/cli/*' ! -path analyzer/views/tui/terminal.c
 )
 [ -z "$found" ] || {
 	echo "$found"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzer/cli/options.h"
-#include "analyzer/cli/output.h"
 #include "analyzer/session/filter_options.h"
+#include "formats/base/output.h"
 #include "formats/base/warnings.h"
 
 /* The shared options that a command takes. */
@@ -21,7 +21,6 @@ struct invocation {
 	struct filter_options filters;
 	string_vector operands;
 	bool json;
-	bool color; /* results may have colour */
 	bool quiet;
 	unsigned int verbosity;
 	struct output output;

@@ -21,12 +21,14 @@ static const struct command *const commands[] = {
 	&cmd_html,   &cmd_diff,	    &cmd_bundle,
 };
 
+static const struct output *results; /* for the signal handler */
+
 static void on_fatal_signal(int number)
 {
 	static const char shrank[] =
 		"postperf: an input file shrank or became unreadable while it was being read; run again when nothing is writing it\n";
 
-	output_abandon();
+	output_abandon(results);
 	if (number == SIGBUS) {
 		write_fully(STDERR_FILENO, shrank, sizeof(shrank) - 1);
 		_exit(EXIT_FAILED);
@@ -83,10 +85,10 @@ static struct pp_error *choose_color(struct invocation *call, const char *when)
 	const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
 
 	if (!when || text_equal(when, "auto"))
-		call->color = call->output.is_terminal && !(no_color && *no_color) && term &&
-			      !text_equal(term, "dumb");
+		call->output.color = call->output.is_terminal && !(no_color && *no_color) && term &&
+				     !text_equal(term, "dumb");
 	else if (!*when || text_equal(when, "always"))
-		call->color = true;
+		call->output.color = true;
 	else if (!text_equal(when, "never"))
 		return error_new(PP_EUSAGE, "--color takes auto, always or never, not '%s'", when);
 	return NULL;
@@ -110,6 +112,7 @@ static struct pp_error *prepare(const struct command *command, struct invocation
 		output_deinit(&call->output);
 		TRY(output_open(&call->output, general->output_path));
 	}
+	call->output.clear_terminal = progress_line_end;
 	call->inputs.temp_dir = getenv("TMPDIR");
 	if (!call->quiet)
 		call->inputs.progress = progress_line();
@@ -222,9 +225,10 @@ static enum exit_status conclude(struct invocation *call, struct pp_error *error
 
 int main(int argc, char **argv)
 {
-	struct invocation call = { .warnings = WARNINGS_INIT };
+	static struct invocation call = { .warnings = WARNINGS_INIT };
 	enum exit_status status;
 
+	results = &call.output;
 	handle_signals();
 	status = conclude(&call,
 			  output_open(&call.output, NULL) ?: dispatch(argv + (argc > 0), &call));

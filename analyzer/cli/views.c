@@ -1,15 +1,5 @@
 #include "analyzer/cli/views.h"
 
-static struct pp_error *drain(void *output)
-{
-	return output_drain(output);
-}
-
-struct sink output_sink(struct output *output)
-{
-	return (struct sink){ &output->text, drain, output };
-}
-
 struct pp_error *choose_word(const char *option, const char *word, const char *const *choices,
 			     unsigned int *out)
 {
@@ -35,14 +25,15 @@ struct pp_error *check_not_terminal(const struct output *output, const char *exa
 			 example);
 }
 
-void put_machine_facts(struct buffer *out, const struct features *features)
+struct pp_error *check_browsable(const struct invocation *call)
 {
-	const char *facts[] = { features->hostname, features->release, features->arch };
-
-	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
-		if (facts[i])
-			buffer_printf(out, ", %s", facts[i]);
-	}
+	if (call->json)
+		return error_new(PP_EUSAGE, "--tui and --json exclude each other");
+	if (!call->output.is_terminal || call->output.path)
+		return error_new(
+			PP_EUNSUPPORTED,
+			"--tui: the output is not a terminal; leave out --tui to get text");
+	return NULL;
 }
 
 const char *flame_svg_script(void)

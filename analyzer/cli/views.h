@@ -1,11 +1,8 @@
-/* What export, diff and html share. */
+/* What several commands need to choose a view of their results. */
 #pragma once
 
-#include "analyzer/cli/output.h"
+#include "analyzer/cli/command.h"
 #include "analyzer/profile/stack_tree.h"
-#include "formats/profile/sink.h"
-
-struct sink output_sink(struct output *output);
 
 /* The index of @word among @choices, which end with NULL. A NULL @word leaves @out alone. */
 must_check struct pp_error *choose_word(const char *option, const char *word,
@@ -14,8 +11,8 @@ must_check struct pp_error *choose_word(const char *option, const char *word,
 /* Refuses to send what only a program can read to a terminal. */
 must_check struct pp_error *check_not_terminal(const struct output *output, const char *example);
 
-/* ", HOST, RELEASE, ARCH", less what is unknown, and not yet safe for a terminal. */
-void put_machine_facts(struct buffer *out, const struct features *features);
+/* Fails unless the results would go to a terminal. Call it before the long work. */
+must_check struct pp_error *check_browsable(const struct invocation *call);
 
 /* The script of an SVG flame graph. */
 const char *flame_svg_script(void);

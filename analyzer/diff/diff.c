@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/profile/frame_labels.h"
+#include "analyzer/profile/stack_tree.h"
 
 static bool has_same_key(const void *item, const void *key)
 {
@@ -190,6 +191,45 @@ struct pp_error *diff_build(const struct diff_options *options, struct diff *out
 	}
 	vector_sort(&out->entries, compare_entries);
 	return NULL;
+}
+
+void diff_pair_events(struct diff_side *sides, struct warnings *warnings)
+{
+	for (size_t side = 0; side < DIFF_SIDES; side++)
+		sides[side].event = profile_next_event(sides[side].profile, NULL);
+	if (profile_next_event(sides[0].profile, sides[0].event) ||
+	    profile_next_event(sides[1].profile, sides[1].event))
+		note(warnings, "there are several events, and one was compared; choose it with -e");
+	for (size_t side = 0; side < DIFF_SIDES; side++) {
+		const struct perf_event *event = NULL;
+
+		while ((event = profile_next_event(sides[!side].profile, event))) {
+			if (text_equal(event->name, sides[side].event->name)) {
+				sides[!side].event = event;
+				return;
+			}
+		}
+	}
+	note(warnings, "A has %s and B has %s: their shares compare only if they measure alike",
+	     sides[0].event->name, sides[1].event->name);
+}
+
+struct pp_error *diff_check_growth(const struct diff *diff, double limit)
+{
+	const struct diff_entry *worst = NULL;
+	size_t count = 0;
+
+	vector_for_each(entry, &diff->entries) {
+		if ((*entry)->change > limit && !diff_entry_is_noise(*entry) && !count++)
+			worst = *entry;
+	}
+	if (!worst)
+		return NULL;
+	return error_new(
+		PP_ECHECK,
+		"%zu function%s grew by more than --fail-above %g; the most: %s, from %.2f%% to %.2f%%",
+		count, count == 1 ? "" : "s", limit, worst->name, worst->parts[0].percent,
+		worst->parts[1].percent);
 }
 
 void diff_deinit(struct diff *diff)

@@ -51,8 +51,17 @@ static inline bool diff_entry_is_noise(const struct diff_entry *entry)
 	return entry->change <= entry->noise && -entry->change <= entry->noise;
 }
 
+/*
+ * Chooses the event of each side: A's first if B has it too, else B's first if A has it, else the
+ * first of each.
+ */
+void diff_pair_events(struct diff_side *sides, struct warnings *warnings);
+
 /* @out starts zeroed, and is the caller's to free also on failure. It borrows from the profiles. */
 must_check struct pp_error *diff_build(const struct diff_options *options, struct diff *out);
 void diff_deinit(struct diff *diff);
+
+/* The verdict: PP_ECHECK if a share grew by more than @limit points, and by more than noise. */
+must_check struct pp_error *diff_check_growth(const struct diff *diff, double limit);
 
 #define auto_diff cleanup(diff_deinit)

@@ -19,7 +19,7 @@ struct thread {
 
 struct writer {
 	const struct stack_set *set;
-	const struct sink *sink;
+	struct output *output;
 	bool weighs_period;
 	struct json json;
 	struct firefox_shared shared;
@@ -221,13 +221,13 @@ static struct pp_error *put_samples(struct writer *writer, const struct thread *
 	vector_for_each(index, &thread->samples) {
 		TRY(firefox_tables_add(tables, samples[*index].path, &stack));
 		json_uint(json, NULL, stack);
-		TRY(sink_drain(writer->sink));
+		TRY(output_drain(writer->output));
 	}
 	json_end_array(json);
 	json_begin_array(json, "time");
 	vector_for_each(index, &thread->samples) {
 		put_time(writer, NULL, samples[*index].time);
-		TRY(sink_drain(writer->sink));
+		TRY(output_drain(writer->output));
 	}
 	json_end_array(json);
 	if (writer->weighs_period) {
@@ -307,13 +307,13 @@ static struct pp_error *put_profile(struct writer *writer)
 	json_end_array(json);
 	put_shared(&writer->shared, json);
 	json_end_object(json);
-	return sink_drain(writer->sink);
+	return output_drain(writer->output);
 }
 
 struct pp_error *firefox_write(const struct stack_set *set, bool weighs_period,
-			       const struct sink *sink)
+			       struct output *output)
 {
-	struct writer writer = { set, sink, weighs_period, { .out = sink->text }, { set } };
+	struct writer writer = { set, output, weighs_period, { .out = &output->text }, { set } };
 	struct pp_error *error = put_profile(&writer);
 
 	vector_for_each(thread, &writer.threads)

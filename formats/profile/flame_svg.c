@@ -127,7 +127,7 @@ static void put_frame(const struct painter *painter, const struct call_node *nod
 	buffer_puts(out, "</text></svg>\n");
 }
 
-static struct pp_error *put_frames(const struct painter *painter, const struct sink *sink)
+static struct pp_error *put_frames(const struct painter *painter, struct output *output)
 {
 	auto_free double *next_left = calloc((size_t)painter->deepest + 2, sizeof(double));
 
@@ -142,7 +142,7 @@ static struct pp_error *put_frames(const struct painter *painter, const struct s
 			continue;
 		}
 		put_frame(painter, node, left);
-		TRY(sink_drain(sink));
+		TRY(output_drain(output));
 		next_left[node->depth + 1] = left;
 		node = call_node_next(node);
 	}
@@ -180,14 +180,14 @@ static void put_header(const struct painter *painter)
 }
 
 struct pp_error *flame_svg_write(const struct call_tree *tree,
-				 const struct flame_svg_options *options, const struct sink *sink)
+				 const struct flame_svg_options *options, struct output *output)
 {
-	struct painter painter = { tree, options, sink->text };
+	struct painter painter = { tree, options, &output->text };
 
 	measure(&painter);
 	put_header(&painter);
-	TRY(put_frames(&painter, sink));
-	buffer_printf(sink->text, "</svg>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
+	TRY(put_frames(&painter, output));
+	buffer_printf(&output->text, "</svg>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
 		      options->script);
-	return sink_drain(sink);
+	return output_drain(output);
 }

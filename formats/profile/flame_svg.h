@@ -1,8 +1,8 @@
 /* A flame graph as SVG. It is complete without its script, which adds zoom and search. */
 #pragma once
 
+#include "formats/base/output.h"
 #include "formats/profile/call_tree.h"
-#include "formats/profile/sink.h"
 
 struct flame_svg_options {
 	const char *title, *subtitle;
@@ -19,4 +19,4 @@ struct flame_svg_options {
 
 must_check struct pp_error *flame_svg_write(const struct call_tree *tree,
 					    const struct flame_svg_options *options,
-					    const struct sink *sink);
+					    struct output *output);

@@ -39,7 +39,7 @@ static struct pp_error *spell(const struct call_label *label, const struct folde
 }
 
 static struct pp_error *put_lines(const struct call_tree *tree, const char *const *names,
-				  size_t columns, const struct sink *sink)
+				  size_t columns, struct output *output)
 {
 	auto_vector VECTOR(size_t) ends = { 0 }; /* of the path, at each depth */
 	auto_buffer struct buffer path = { 0 };
@@ -55,19 +55,19 @@ static struct pp_error *put_lines(const struct call_tree *tree, const char *cons
 		TRY(vector_push(&ends, path.size));
 		if (!node->self[0] && !node->self[columns - 1])
 			continue;
-		buffer_put(sink->text, path.data, path.size);
+		buffer_put(&output->text, path.data, path.size);
 		for (size_t i = 0; i < columns; i++) {
-			buffer_putc(sink->text, ' ');
-			buffer_put_decimal(sink->text, node->self[i], 0, ' ');
+			buffer_putc(&output->text, ' ');
+			buffer_put_decimal(&output->text, node->self[i], 0, ' ');
 		}
-		buffer_putc(sink->text, '\n');
-		TRY(sink_drain(sink));
+		buffer_putc(&output->text, '\n');
+		TRY(output_drain(output));
 	}
 	return buffer_check(&path);
 }
 
 struct pp_error *folded_write(const struct call_tree *tree, const struct folded_options *options,
-			      const struct sink *sink)
+			      struct output *output)
 {
 	cleanup(arena_deinit) struct arena arena = { 0 };
 	const char **names = arena_array(&arena, tree->labels.count + 1, sizeof(*names));
@@ -76,5 +76,5 @@ struct pp_error *folded_write(const struct call_tree *tree, const struct folded_
 		return error_no_memory();
 	for (size_t i = 0; i < tree->labels.count; i++)
 		TRY(spell(tree->labels.items[i], options, &arena, &names[i]));
-	return put_lines(tree, names, options->is_differential ? CALL_WEIGHTS : 1, sink);
+	return put_lines(tree, names, options->is_differential ? CALL_WEIGHTS : 1, output);
 }

@@ -1,8 +1,8 @@
 /* Folded stacks, as flamegraph.pl and its kin read them: "outer;inner WEIGHT". */
 #pragma once
 
+#include "formats/base/output.h"
 #include "formats/profile/call_tree.h"
-#include "formats/profile/sink.h"
 
 struct folded_options {
 	bool has_suffixes; /* _[k], _[j] and _[i], by which those tools choose colours */
@@ -11,4 +11,4 @@ struct folded_options {
 
 must_check struct pp_error *folded_write(const struct call_tree *tree,
 					 const struct folded_options *options,
-					 const struct sink *sink);
+					 struct output *output);

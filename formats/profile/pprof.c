@@ -27,7 +27,7 @@ enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
 
 struct writer {
 	const struct stack_set *set;
-	const struct sink *sink;
+	struct output *output;
 	struct buffer profile, message, inner; /* each is nested in the one before */
 	struct buffer text;
 	struct string_numbering strings;
@@ -76,7 +76,7 @@ static struct pp_error *put_string(struct writer *writer, struct buffer *out, un
 
 static struct pp_error *compress_profile(struct writer *writer, int flush)
 {
-	struct buffer *out = writer->sink->text;
+	struct buffer *out = &writer->output->text;
 	z_stream *gzip = &writer->gzip;
 
 	TRY(buffer_check(&writer->profile));
@@ -91,7 +91,7 @@ static struct pp_error *compress_profile(struct writer *writer, int flush)
 		out->size += PIECE_SIZE - gzip->avail_out;
 	} while (!gzip->avail_out);
 	writer->profile.size = 0;
-	return sink_drain(writer->sink);
+	return output_drain(writer->output);
 }
 
 static struct pp_error *end_message(struct writer *writer, unsigned int field)
@@ -260,10 +260,9 @@ static struct pp_error *put_profile(struct writer *writer, bool shows_period)
 	return buffer_check(&writer->text) ?: compress_profile(writer, Z_FINISH);
 }
 
-struct pp_error *pprof_write(const struct stack_set *set, bool shows_period,
-			     const struct sink *sink)
+struct pp_error *pprof_write(const struct stack_set *set, bool shows_period, struct output *output)
 {
-	struct writer writer = { set, sink };
+	struct writer writer = { set, output };
 	struct pp_error *error;
 
 	if (set->events.count > PPROF_MOST_EVENTS)

@@ -1,7 +1,7 @@
 /* pprof's profile.proto, gzipped. */
 #pragma once
 
-#include "formats/profile/sink.h"
+#include "formats/base/output.h"
 #include "formats/profile/stack_set.h"
 
 /* Every sample has a value for every event, so their number is limited. */
@@ -9,4 +9,4 @@
 
 /* Each event has two sample types, its samples and its period; @shows_period picks the default. */
 must_check struct pp_error *pprof_write(const struct stack_set *set, bool shows_period,
-					const struct sink *sink);
+					struct output *output);

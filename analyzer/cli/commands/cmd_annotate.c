@@ -2,6 +2,7 @@
 #include "analyzer/locate/bare_target.h"
 #include "analyzer/annotate/annotator.h"
 #include "analyzer/cli/open_analysis.h"
+#include "analyzer/cli/views.h"
 #include "analyzer/views/listing/listing_text.h"
 #include "analyzer/views/tui/browser.h"
 
@@ -86,7 +87,7 @@ static struct pp_error *settle(struct invocation *call, struct settings *setting
 	if (settings->annotate.prefix_strip && !settings->annotate.prefix)
 		return error_new(PP_EUSAGE, "--prefix-strip needs --prefix");
 	if (settings->browses)
-		TRY(browser_check(call));
+		TRY(check_browsable(call));
 	if (settings->percent_type)
 		TRY(parse_percent_type(settings->percent_type, &style->percent_type));
 	style->counts = settings->shows_period	? COLUMN_PERIOD :
@@ -132,7 +133,8 @@ static struct pp_error *print_batch(struct job *job)
 		if (job->call->json)
 			listing_put_json(&job->json, listing, style->percent_type);
 		else
-			TRY(listing_put_text(&output->text, listing, style, job->call->color));
+			TRY(listing_put_text(&output->text, listing, style,
+					     job->call->output.color));
 		TRY(output_drain(output));
 	}
 	empty_batch(job);
@@ -226,7 +228,8 @@ static struct pp_error *annotate(struct job *job, bool hottest_first)
 		ranked_functions_sort(&functions);
 	if (job->settings->browses && functions.count) {
 		job->listed = functions.count;
-		error = browse_functions(job->call, job->annotator, &functions,
+		error = browse_functions(&job->call->output, &job->call->warnings, job->annotator,
+					 &functions, !job->call->inputs.no_demangle,
 					 &job->settings->style);
 	} else {
 		error = print_functions(job, &functions);

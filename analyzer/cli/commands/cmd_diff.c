@@ -108,28 +108,6 @@ static void sides_deinit(struct side (*sides)[DIFF_SIDES])
 	}
 }
 
-/* A's first event if B has it too, else B's first if A has it, else the first of each. */
-static void pair_events(struct diff_side *sides, struct warnings *warnings)
-{
-	for (size_t side = 0; side < DIFF_SIDES; side++)
-		sides[side].event = profile_next_event(sides[side].profile, NULL);
-	if (profile_next_event(sides[0].profile, sides[0].event) ||
-	    profile_next_event(sides[1].profile, sides[1].event))
-		note(warnings, "there are several events, and one was compared; choose it with -e");
-	for (size_t side = 0; side < DIFF_SIDES; side++) {
-		const struct perf_event *event = NULL;
-
-		while ((event = profile_next_event(sides[!side].profile, event))) {
-			if (text_equal(event->name, sides[side].event->name)) {
-				sides[!side].event = event;
-				return;
-			}
-		}
-	}
-	note(warnings, "A has %s and B has %s: their shares compare only if they measure alike",
-	     sides[0].event->name, sides[1].event->name);
-}
-
 static struct pp_error *write_tree(const struct diff_view *view, enum format format,
 				   struct output *output)
 {
@@ -139,7 +117,6 @@ static struct pp_error *write_tree(const struct diff_view *view, enum format for
 					 .is_differential = true };
 	auto_call_tree struct call_tree tree = { 0 };
 	auto_buffer struct buffer subtitle = { 0 };
-	struct sink sink = output_sink(output);
 
 	for (size_t side = 0; side < DIFF_SIDES; side++) {
 		bool is_bare = view->options->ignores_images || format == FORMAT_FOLDED;
@@ -157,9 +134,9 @@ static struct pp_error *write_tree(const struct diff_view *view, enum format for
 	call_tree_finish(&tree);
 	if (format == FORMAT_FOLDED)
 		return folded_write(&tree, &(struct folded_options){ .is_differential = true },
-				    &sink);
+				    output);
 	svg.subtitle = buffer_string(&subtitle);
-	return buffer_check(&subtitle) ?: flame_svg_write(&tree, &svg, &sink);
+	return buffer_check(&subtitle) ?: flame_svg_write(&tree, &svg, output);
 }
 
 /* A reader that leaves early, as head does, must not turn a failed --fail-above into a pass. */
@@ -175,24 +152,6 @@ static struct pp_error *write_diff(const struct diff_view *view, enum format for
 	if (error && error->code == PP_ESTOPPED)
 		error_free(take(error));
 	return error;
-}
-
-static struct pp_error *check_growth(const struct diff *diff, double limit)
-{
-	const struct diff_entry *worst = NULL;
-	size_t count = 0;
-
-	vector_for_each(entry, &diff->entries) {
-		if ((*entry)->change > limit && !diff_entry_is_noise(*entry) && !count++)
-			worst = *entry;
-	}
-	if (!worst)
-		return NULL;
-	return error_new(
-		PP_ECHECK,
-		"%zu function%s grew by more than --fail-above %g; the most: %s, from %.2f%% to %.2f%%",
-		count, count == 1 ? "" : "s", limit, worst->name, worst->parts[0].percent,
-		worst->parts[1].percent);
 }
 
 static struct pp_error *read_settings(const struct invocation *call,
@@ -226,7 +185,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	unsigned int format = FORMAT_TABLE;
 	struct diff_options wanted;
 	const struct diff_view view = { &diff, &wanted, settings->least_percent,
-					settings->hides_noise, call->color };
+					settings->hides_noise, call->output.color };
 
 	TRY(read_settings(call, settings, &format, &wanted));
 	for (size_t i = 0; i < DIFF_SIDES; i++) {
@@ -235,10 +194,10 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 			      &sides[i]));
 		wanted.sides[i].profile = sides[i].profile;
 	}
-	pair_events(wanted.sides, &call->warnings);
+	diff_pair_events(wanted.sides, &call->warnings);
 	TRY(diff_build(&wanted, &diff));
 	TRY(write_diff(&view, format, call));
-	return settings->fail_above < 0 ? NULL : check_growth(&diff, settings->fail_above);
+	return settings->fail_above < 0 ? NULL : diff_check_growth(&diff, settings->fail_above);
 }
 
 const struct command cmd_diff = {

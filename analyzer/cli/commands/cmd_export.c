@@ -4,6 +4,7 @@
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/views.h"
 #include "analyzer/export/stack_export.h"
+#include "analyzer/views/report/header_text.h"
 #include "analyzer/views/script/sample_json.h"
 #include "formats/profile/firefox.h"
 #include "formats/profile/flame_svg.h"
@@ -32,7 +33,6 @@ struct job {
 	unsigned int format, root, weighs_period;
 	struct analysis *analysis;
 	const struct filter *filter;
-	struct sink sink;
 };
 
 #define AT(member) offsetof(struct settings, member)
@@ -122,7 +122,7 @@ static struct pp_error *write_flame_graph(const struct job *job, const struct ca
 		      event ? profile->events[event->index].kept.samples : 0);
 	put_machine_facts(&subtitle, &job->analysis->capture->features);
 	svg.subtitle = buffer_string(&subtitle);
-	return buffer_check(&subtitle) ?: flame_svg_write(tree, &svg, &job->sink);
+	return buffer_check(&subtitle) ?: flame_svg_write(tree, &svg, &job->call->output);
 }
 
 static struct pp_error *export_tree(const struct job *job)
@@ -159,7 +159,7 @@ static struct pp_error *export_tree(const struct job *job)
 		return write_flame_graph(job, &tree, profile, shape.event);
 	return folded_write(&tree,
 			    &(struct folded_options){ .has_suffixes = settings->has_suffixes },
-			    &job->sink);
+			    &job->call->output);
 }
 
 static struct pp_error *export_set(const struct job *job)
@@ -176,8 +176,8 @@ static struct pp_error *export_set(const struct job *job)
 
 	TRY(stack_export(job->analysis, &wanted, &set));
 	if (job->format == FORMAT_FIREFOX)
-		return firefox_write(&set, job->weighs_period, &job->sink);
-	return pprof_write(&set, job->weighs_period, &job->sink);
+		return firefox_write(&set, job->weighs_period, &job->call->output);
+	return pprof_write(&set, job->weighs_period, &job->call->output);
 }
 
 static struct pp_error *export_samples(const struct job *job)
@@ -201,8 +201,7 @@ static struct pp_error *run(struct invocation *call, void *settings)
 	};
 	auto_analysis struct analysis *analysis = NULL;
 	auto_filter struct filter filter = { 0 };
-	struct job job = { call, settings, .root = ROOT_COMM, .filter = &filter,
-			   .sink = output_sink(&call->output) };
+	struct job job = { call, settings, .root = ROOT_COMM, .filter = &filter };
 
 	TRY(read_settings(&job));
 	TRY(open_analysis(call, &analysis));

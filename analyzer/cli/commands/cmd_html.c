@@ -78,7 +78,7 @@ static struct pp_error *put_page(struct page_data *page, const struct hot_code *
 				 const struct settings *settings)
 {
 	const struct capture *capture = page->profile->analysis->capture;
-	struct buffer *out = page->sink.text;
+	struct buffer *out = &page->output->text;
 
 	put_head(out, settings->title ?: capture->features.hostname ?: "Profile");
 	buffer_puts(out, "<script id=\"data\" type=\"application/json\">\n");
@@ -121,9 +121,7 @@ static struct pp_error *write_profile(struct invocation *call, const struct sett
 			(size_t)MAX(settings->most_functions, 200) * INSTRUCTIONS_A_FUNCTION,
 		.with_source = settings->shows_source,
 	};
-	struct page_data page = { .sink = output_sink(&call->output),
-				  .profile = profile,
-				  .options = &wanted };
+	struct page_data page = { .output = &call->output, .profile = profile, .options = &wanted };
 	auto_annotator struct annotator *annotator = NULL;
 	cleanup(hot_code_deinit) struct hot_code code = { 0 };
 

@@ -1,4 +1,5 @@
 /* postperf probe: kprobe definitions for a kernel that is not running here. */
+#include "analyzer/cli/command.h"
 #include "analyzer/views/probe/probe_text.h"
 
 struct settings {
@@ -110,13 +111,17 @@ static struct pp_error *list_functions(struct job *job, struct invocation *call)
 {
 	auto_vector function_survey functions = { 0 };
 	const char *glob = job->specs.items->function;
+	size_t hidden;
 
 	TRY(survey_functions(job->target, job->specs.items, &functions));
 	if (!functions.count)
 		note(&call->warnings,
 		     "no symbol matches '%s'; a function that is inlined everywhere has none, but -D finds it",
 		     glob);
-	put_probe_functions(call, &functions);
+	hidden = put_probe_functions(&call->output.text, call->json, &functions, call->verbosity);
+	if (hidden)
+		note(&call->warnings, "%zu more cannot be probed; -v lists them with the reasons",
+		     hidden);
 	return NULL;
 }
 
@@ -131,7 +136,7 @@ static struct pp_error *list_lines(struct job *job, struct invocation *call)
 	else if (!job->target->sources.files_found)
 		warn(&call->warnings, "%s: has no %s; give the top of the kernel's source to -s",
 		     job->target->options->source_dir, lines.items->file);
-	put_probe_lines(call, &lines);
+	put_probe_lines(&call->output.text, call->json, &lines);
 	return NULL;
 }
 
@@ -140,7 +145,7 @@ static struct pp_error *list_variables(struct job *job, struct invocation *call,
 	cleanup(variable_survey_deinit) struct variable_survey survey = { 0 };
 
 	TRY(survey_variables(job->target, job->specs.items, with_globals, &survey));
-	put_probe_variables(call, job->specs.items, &survey);
+	put_probe_variables(&call->output.text, call->json, job->specs.items, &survey);
 	return probe_target_check(job->target);
 }
 

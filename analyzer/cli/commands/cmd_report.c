@@ -1,5 +1,6 @@
 /* postperf report: where the samples are, largest first. */
 #include "analyzer/cli/open_analysis.h"
+#include "analyzer/cli/views.h"
 #include "analyzer/views/report/header_text.h"
 #include "analyzer/views/report/report_stats.h"
 #include "analyzer/views/report/report_text.h"
@@ -186,14 +187,14 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	struct report_options wanted;
 
 	if (settings->browses)
-		TRY(browser_check(call));
+		TRY(check_browsable(call));
 	TRY(open_analysis(call, &analysis));
 	if (settings->header_only)
 		return put_header_alone(call, analysis->capture);
 	if (settings->style.has_header && !call->json)
 		put_capture_header(&call->output.text, analysis->capture);
 	if (settings->shows_stats)
-		return put_report_stats(call, analysis);
+		return put_report_stats(&call->output.text, call->json, analysis);
 	TRY(choose_report(settings, analysis->capture, &wanted));
 	TRY(filter_init(&filter, &call->filters, analysis->capture));
 	summing = report_profile_options(&wanted);
@@ -205,11 +206,14 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	analysis_warn(analysis);
 	settings->annotate.no_demangle = call->inputs.no_demangle;
 	if (settings->browses)
-		return browse_report(call, profile, &wanted, &settings->style, &settings->annotate);
+		return browse_report(&call->output, profile, &wanted, &settings->style,
+				     &settings->annotate);
 	TRY(report_build(profile, &wanted, &report));
-	settings->style.graph.color = call->color;
-	return (call->json ? put_report_json : put_report_text)(call, analysis->capture, report,
-								&settings->style);
+	settings->style.filters = &call->filters;
+	settings->style.is_quiet = call->quiet;
+	settings->style.graph.color = call->output.color;
+	return (call->json ? put_report_json : put_report_text)(&call->output, analysis->capture,
+								report, &settings->style);
 }
 
 const struct command cmd_report = {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analyzer/cli/views.h"
+#include "analyzer/views/report/header_text.h"
 #include "formats/base/json.h"
 
 #define WIDEST_IMAGE 32

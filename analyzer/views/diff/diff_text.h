@@ -1,8 +1,8 @@
 /* A diff as a table and as JSON. */
 #pragma once
 
-#include "analyzer/cli/output.h"
 #include "analyzer/diff/diff.h"
+#include "formats/base/output.h"
 
 struct diff_view {
 	const struct diff *diff;

@@ -6,11 +6,11 @@
 
 #include "analyzer/annotate/hot_code.h"
 #include "formats/base/json.h"
-#include "formats/profile/sink.h"
+#include "formats/base/output.h"
 
 struct page_data {
 	struct json json;
-	struct sink sink;
+	struct output *output;
 	const struct profile *profile;
 	const struct hot_code_options *options;
 };

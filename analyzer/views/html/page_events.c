@@ -43,7 +43,7 @@ static struct pp_error *put_column(struct page_data *page, const struct call_tre
 					   node->self[1] };
 
 		json_uint(&page->json, NULL, cells[column]);
-		TRY(sink_drain(&page->sink));
+		TRY(output_drain(page->output));
 	}
 	json_end_array(&page->json);
 	return NULL;

@@ -230,7 +230,7 @@ struct pp_error *page_put_listings(struct page_data *page, const struct hot_code
 		else
 			page_put_text(json, "refusal", function->refusal->message);
 		json_end_object(json);
-		TRY(sink_drain(&page->sink));
+		TRY(output_drain(page->output));
 	}
 	json_end_array(json);
 	return NULL;

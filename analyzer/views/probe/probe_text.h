@@ -1,7 +1,6 @@
 /* What the probe command prints. */
 #pragma once
 
-#include "analyzer/cli/command.h"
 #include "analyzer/probe/definitions.h"
 #include "analyzer/probe/survey.h"
 #include "analyzer/probe/target/target.h"
@@ -19,8 +18,9 @@ must_check struct pp_error *put_probe_definitions_json(struct buffer *out,
 						       struct probe_target *target,
 						       struct probe_definitions *definitions);
 
-/* Each as text, or as JSON if @call asks for it. */
-void put_probe_functions(struct invocation *call, const function_survey *functions);
-void put_probe_lines(struct invocation *call, const line_survey *lines);
-void put_probe_variables(struct invocation *call, const struct probe_spec *spec,
+/* Returns how many functions it left out because they cannot be probed. */
+size_t put_probe_functions(struct buffer *out, bool as_json, const function_survey *functions,
+			   bool with_refused);
+void put_probe_lines(struct buffer *out, bool as_json, const line_survey *lines);
+void put_probe_variables(struct buffer *out, bool as_json, const struct probe_spec *spec,
 			 const struct variable_survey *survey);

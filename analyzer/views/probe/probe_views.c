@@ -98,20 +98,20 @@ static void put_functions_json(struct buffer *out, const function_survey *functi
 	json_end_object(&json);
 }
 
-void put_probe_functions(struct invocation *call, const function_survey *functions)
+size_t put_probe_functions(struct buffer *out, bool as_json, const function_survey *functions,
+			   bool with_refused)
 {
-	struct buffer *out = &call->output.text;
 	const struct surveyed_function *last = NULL;
 	size_t hidden = 0;
 
-	if (call->json) {
+	if (as_json) {
 		put_functions_json(out, functions);
-		return;
+		return 0;
 	}
 	vector_for_each(function, functions) {
 		const struct probe_image *image = function->image;
 
-		if (function->refusal && !call->verbosity) {
+		if (function->refusal && !with_refused) {
 			hidden++;
 			continue;
 		}
@@ -128,9 +128,7 @@ void put_probe_functions(struct invocation *call, const function_survey *functio
 		}
 		buffer_putc(out, '\n');
 	}
-	if (hidden)
-		note(&call->warnings, "%zu more cannot be probed; -v lists them with the reasons",
-		     hidden);
+	return hidden;
 }
 
 static void put_lines_json(struct buffer *out, const line_survey *lines)
@@ -164,11 +162,9 @@ static void put_line_heading(struct buffer *out, const struct surveyed_line *lin
 	buffer_printf(out, ":%u>\n", line->line - line->origin);
 }
 
-void put_probe_lines(struct invocation *call, const line_survey *lines)
+void put_probe_lines(struct buffer *out, bool as_json, const line_survey *lines)
 {
-	struct buffer *out = &call->output.text;
-
-	if (call->json) {
+	if (as_json) {
 		put_lines_json(out, lines);
 		return;
 	}
@@ -232,13 +228,12 @@ static void put_variable(struct buffer *out, const struct surveyed_variable *ent
 	buffer_putc(out, '\n');
 }
 
-void put_probe_variables(struct invocation *call, const struct probe_spec *spec,
+void put_probe_variables(struct buffer *out, bool as_json, const struct probe_spec *spec,
 			 const struct variable_survey *survey)
 {
-	struct buffer *out = &call->output.text;
 	size_t next = 0;
 
-	if (call->json) {
+	if (as_json) {
 		put_variables_json(out, survey);
 		return;
 	}

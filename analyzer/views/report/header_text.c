@@ -159,3 +159,13 @@ void put_capture_header_json(struct json *json, const struct capture *capture)
 	put_events_json(json, &capture->events);
 	json_end_object(json);
 }
+
+void put_machine_facts(struct buffer *out, const struct features *features)
+{
+	const char *facts[] = { features->hostname, features->release, features->arch };
+
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
+		if (facts[i])
+			buffer_printf(out, ", %s", facts[i]);
+	}
+}

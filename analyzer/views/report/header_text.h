@@ -8,6 +8,9 @@
 void put_capture_header(struct buffer *out, const struct capture *capture);
 void put_capture_header_json(struct json *json, const struct capture *capture);
 
+/* ", HOST, RELEASE, ARCH", less what is unknown, and not yet safe for a terminal. */
+void put_machine_facts(struct buffer *out, const struct features *features);
+
 /* Each field that is not zero, as NAME, @equals, VALUE, with commas between. */
 void put_attr_fields(struct buffer *out, const struct perf_attr *attr, const char *equals);
 /* An "events" array. */

@@ -107,11 +107,11 @@ static struct pp_error *put_entry(struct json *json, const struct report *report
 	return NULL;
 }
 
-struct pp_error *put_report_json(struct invocation *call, const struct capture *capture,
+struct pp_error *put_report_json(struct output *output, const struct capture *capture,
 				 const struct report *report, const struct report_style *style)
 {
 	cleanup(call_graph_deinit) struct call_graph graph = { 0 };
-	struct json json = json_begin_document(&call->output.text, 4);
+	struct json json = json_begin_document(&output->text, 4);
 
 	if (style->has_header)
 		put_capture_header_json(&json, capture);
@@ -132,7 +132,7 @@ struct pp_error *put_report_json(struct invocation *call, const struct capture *
 		vector_for_each(entry, &table->entries) {
 			if (entry_is_shown(table, *entry, style))
 				TRY(put_entry(&json, report, table, *entry, &graph) ?:
-					    output_drain(&call->output));
+					    output_drain(output));
 		}
 		json_end_array(&json);
 		json_end_object(&json);

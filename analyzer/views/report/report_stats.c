@@ -70,10 +70,10 @@ static void put_json(struct buffer *out, const struct capture *capture, uint64_t
 	json_end_object(&json);
 }
 
-struct pp_error *put_report_stats(struct invocation *call, struct analysis *analysis)
+struct pp_error *put_report_stats(struct buffer *out, bool as_json, struct analysis *analysis)
 {
 	const struct capture *capture = analysis->capture;
-	uint64_t *samples = arena_array(&call->arena, capture->events.all.count, sizeof(*samples));
+	auto_free uint64_t *samples = calloc(capture->events.all.count + 1, sizeof(*samples));
 
 	if (!samples)
 		return error_no_memory();
@@ -81,8 +81,8 @@ struct pp_error *put_report_stats(struct invocation *call, struct analysis *anal
 						    .in_one_thread = true,
 						    .context = samples,
 						    .visit = count_sample }));
-	(call->json ? put_json : put_text)(
-		&call->output.text, capture,
-		capture->totals.unknown_records + capture->vendor_records.count, samples);
+	(as_json ? put_json : put_text)(
+		out, capture, capture->totals.unknown_records + capture->vendor_records.count,
+		samples);
 	return NULL;
 }

@@ -23,7 +23,7 @@ struct column {
 };
 
 struct printer {
-	struct invocation *call;
+	struct output *output;
 	const struct report *report;
 	const struct report_style *style;
 	const struct report_table *table;
@@ -36,7 +36,7 @@ struct printer {
 /* The one value that a filter leaves a column, which then moves into the heading. */
 static const char *only_value(const struct printer *printer, const struct sort_key *key)
 {
-	const struct filter_options *filters = &printer->call->filters;
+	const struct filter_options *filters = printer->style->filters;
 	const string_vector *list = key->kind == KEY_COMM   ? &filters->comms :
 				    key->kind == KEY_OBJECT ? &filters->dsos :
 				    key->kind == KEY_SYMBOL ? &filters->symbols :
@@ -146,7 +146,7 @@ static void put_table_title(struct buffer *out, const struct report_table *table
 static void put_headings(const struct printer *printer)
 {
 	const char *separator = printer->style->separator;
-	struct buffer *out = &printer->call->output.text;
+	struct buffer *out = &printer->output->text;
 
 	for (size_t i = 0; i < printer->column_count; i++) {
 		const struct column *column = &printer->columns[i];
@@ -167,7 +167,7 @@ static void put_figures(const struct printer *printer, const struct column *colu
 {
 	const struct weight *weights =
 		column->figure == FIGURE_CHILDREN ? entry->children : entry->self;
-	struct buffer *out = &printer->call->output.text;
+	struct buffer *out = &printer->output->text;
 	bool is_separated = printer->style->separator;
 	size_t start = out->size;
 
@@ -177,7 +177,7 @@ static void put_figures(const struct printer *printer, const struct column *colu
 			put_percent(out,
 				    percent_of(weights[i].period, printer->table->totals[i].period),
 				    is_separated ? 0 : PERCENT_WIDTH - 2,
-				    printer->call->color && !is_separated);
+				    printer->output->color && !is_separated);
 		else
 			buffer_put_decimal(out,
 					   column->figure == FIGURE_SAMPLES ? weights[i].samples :
@@ -191,7 +191,7 @@ static void put_figures(const struct printer *printer, const struct column *colu
 static struct pp_error *put_entry(struct printer *printer, const struct report_entry *entry)
 {
 	const char *separator = printer->style->separator;
-	struct buffer *out = &printer->call->output.text;
+	struct buffer *out = &printer->output->text;
 
 	for (size_t i = 0; i < printer->column_count; i++) {
 		const struct column *column = &printer->columns[i];
@@ -213,13 +213,13 @@ static struct pp_error *put_entry(struct printer *printer, const struct report_e
 		TRY(put_call_graph(out, printer->report, printer->table, &printer->graph.root,
 				   &printer->style->graph));
 	}
-	return output_drain(&printer->call->output);
+	return output_drain(printer->output);
 }
 
 static void put_preamble(const struct printer *printer, const struct capture *capture)
 {
 	const struct report_options *options = &printer->report->options;
-	struct buffer *out = &printer->call->output.text;
+	struct buffer *out = &printer->output->text;
 
 	if (!printer->style->has_header)
 		buffer_puts(
@@ -238,8 +238,8 @@ static void put_preamble(const struct printer *printer, const struct capture *ca
 
 static struct pp_error *put_tables(struct printer *printer, const struct capture *capture)
 {
-	struct buffer *out = &printer->call->output.text;
-	bool has_comments = !printer->call->quiet;
+	struct buffer *out = &printer->output->text;
+	bool has_comments = !printer->style->is_quiet;
 
 	if (has_comments)
 		put_preamble(printer, capture);
@@ -259,10 +259,10 @@ static struct pp_error *put_tables(struct printer *printer, const struct capture
 	return buffer_check(&printer->cell);
 }
 
-struct pp_error *put_report_text(struct invocation *call, const struct capture *capture,
+struct pp_error *put_report_text(struct output *output, const struct capture *capture,
 				 const struct report *report, const struct report_style *style)
 {
-	struct printer printer = { call, report, style };
+	struct printer printer = { output, report, style };
 	struct pp_error *error = put_tables(&printer, capture);
 
 	buffer_deinit(&printer.cell);

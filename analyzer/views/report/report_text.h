@@ -1,20 +1,22 @@
 /* A report as the text of `perf report --stdio`, or as JSON. */
 #pragma once
 
-#include "analyzer/cli/command.h"
 #include "analyzer/views/report/graph_text.h"
+#include "formats/base/output.h"
 
 struct report_style {
 	struct graph_style graph;
 	double percent_limit;
 	const char *separator; /* NULL for aligned columns */
+	const struct filter_options *filters;
+	bool is_quiet; /* leave out the comment lines */
 	bool shows_samples, shows_period, hides_unnamed, has_header;
 };
 
-must_check struct pp_error *put_report_text(struct invocation *call, const struct capture *capture,
+must_check struct pp_error *put_report_text(struct output *output, const struct capture *capture,
 					    const struct report *report,
 					    const struct report_style *style);
-must_check struct pp_error *put_report_json(struct invocation *call, const struct capture *capture,
+must_check struct pp_error *put_report_json(struct output *output, const struct capture *capture,
 					    const struct report *report,
 					    const struct report_style *style);
 

@@ -1,8 +1,8 @@
 /* Every sample as one line of JSON, in time order. docs/export.md has the schema. */
 #pragma once
 
-#include "analyzer/cli/output.h"
 #include "analyzer/walk/walk.h"
+#include "formats/base/output.h"
 
 struct sample_json_options {
 	const struct filter *filter;

@@ -1,9 +1,9 @@
 /* Samples and other records as the lines of `perf script`. These are a walk's callbacks. */
 #pragma once
 
-#include "analyzer/cli/output.h"
 #include "analyzer/views/script/script_fields.h"
 #include "analyzer/walk/walk.h"
+#include "formats/base/output.h"
 
 struct event_format {
 	unsigned int fields;

@@ -5,18 +5,17 @@
 #include "analyzer/views/listing/listing_view.h"
 #include "analyzer/views/report/report_text.h"
 
-/* Fails unless the results would go to a terminal. Call it before the long work. */
-must_check struct pp_error *browser_check(const struct invocation *call);
-
 /* Adds to @options what the browser's zooming and listings need of a profile. */
 void browser_profile_options(struct profile_options *options);
 
-must_check struct pp_error *browse_report(struct invocation *call, const struct profile *profile,
+must_check struct pp_error *browse_report(const struct output *output,
+					  const struct profile *profile,
 					  const struct report_options *options,
 					  const struct report_style *style,
 					  const struct annotate_options *annotate);
 
 /* Opens the one function, or a list to choose from. There is at least one. */
-must_check struct pp_error *browse_functions(struct invocation *call, struct annotator *annotator,
-					     const ranked_vector *functions,
+must_check struct pp_error *browse_functions(const struct output *output, struct warnings *warnings,
+					     struct annotator *annotator,
+					     const ranked_vector *functions, bool demangles,
 					     const struct listing_style *style);

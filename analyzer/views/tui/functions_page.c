@@ -68,18 +68,19 @@ static void chooser_deinit(struct chooser *chooser)
 	page_deinit(&chooser->page);
 }
 
-struct pp_error *browse_functions(struct invocation *call, struct annotator *annotator,
-				  const ranked_vector *functions, const struct listing_style *style)
+struct pp_error *browse_functions(const struct output *output, struct warnings *warnings,
+				  struct annotator *annotator, const ranked_vector *functions,
+				  bool demangles, const struct listing_style *style)
 {
 	cleanup(chooser_deinit) struct chooser chooser = { annotator, functions,
-							   .demangles = !call->inputs.no_demangle };
+							   .demangles = demangles };
 	auto_screen struct screen screen = { 0 };
 	struct listing_style kept = *style;
 	struct page *page = &chooser.page;
 
 	if (kept.margin == MARGIN_NONE)
 		kept.margin = MARGIN_SELECTED_JUMP;
-	TRY(screen_open(&screen, call));
+	TRY(screen_open(&screen, output, warnings));
 	if (functions->count == 1)
 		return browse_listing(&screen, annotator, &functions->items->function, &kept);
 	page->hint = "?: keys  Enter: annotate  /: search  q: leave";

@@ -463,7 +463,7 @@ static void browser_deinit(struct browser *browser)
 	buffer_deinit(&browser->search);
 }
 
-struct pp_error *browse_report(struct invocation *call, const struct profile *profile,
+struct pp_error *browse_report(const struct output *output, const struct profile *profile,
 			       const struct report_options *options,
 			       const struct report_style *style,
 			       const struct annotate_options *annotate)
@@ -484,7 +484,7 @@ struct pp_error *browse_report(struct invocation *call, const struct profile *pr
 			PP_ENOTFOUND,
 			"%s: no samples to browse; check the filters, and see 'postperf report --stats'",
 			profile->analysis->capture->name);
-	TRY(screen_open(&browser.screen, call));
+	TRY(screen_open(&browser.screen, output, profile->analysis->warnings));
 	TRY(show_table(&browser, 0));
 	for (int key; (key = screen_next_key(&browser.screen, &browser.page)) != 'q' &&
 		      !browser.screen.is_gone;)

@@ -1,24 +1,12 @@
 #include "analyzer/views/tui/screen.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "analyzer/cli/messages.h"
-#include "analyzer/views/tui/browser.h"
 #include "analyzer/views/tui/paint.h"
 
 #define LONGEST_MESSAGE 512
-
-struct pp_error *browser_check(const struct invocation *call)
-{
-	if (call->json)
-		return error_new(PP_EUSAGE, "--tui and --json exclude each other");
-	if (!call->output.is_terminal || call->output.path)
-		return error_new(
-			PP_EUNSUPPORTED,
-			"--tui: the output is not a terminal; leave out --tui to get text");
-	return NULL;
-}
 
 void page_deinit(struct page *page)
 {
@@ -26,11 +14,12 @@ void page_deinit(struct page *page)
 	styled_line_deinit(&page->heading);
 }
 
-struct pp_error *screen_open(struct screen *screen, struct invocation *call)
+struct pp_error *screen_open(struct screen *screen, const struct output *output,
+			     struct warnings *warnings)
 {
-	progress_line_end();
-	*screen = (struct screen){ .warnings = &call->warnings };
-	TRY(terminal_open(call->color, &screen->traits));
+	output->clear_terminal();
+	*screen = (struct screen){ .warnings = warnings };
+	TRY(terminal_open(output->color, &screen->traits));
 	if (screen->traits.has_color)
 		paint_init_colors();
 	return NULL;
@@ -92,13 +81,19 @@ void page_select(struct page *page, size_t index)
 
 struct pp_error *screen_save(struct screen *screen, const char *name, const struct buffer *text)
 {
-	cleanup(output_deinit) struct output output = { .fd = -1 };
+	struct output output;
 	struct pp_error *error;
+	sigset_t all, before;
 
 	TRY(buffer_check(text));
+	/* A signal now would leave half a file behind. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
 	error = output_open(&output, name)			      ?:
 			output_write(&output, text->data, text->size) ?:
 									output_commit(&output);
+	output_deinit(&output);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (!error)
 		screen_say(screen, "Wrote %s", name);
 	return screen_complain(screen, error);

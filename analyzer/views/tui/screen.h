@@ -1,9 +1,10 @@
 /* What each of the browser's pages is made of: a title, a list, a status line and pop-ups. */
 #pragma once
 
-#include "analyzer/cli/command.h"
 #include "analyzer/views/style/styled_line.h"
 #include "analyzer/views/tui/terminal.h"
+#include "formats/base/output.h"
+#include "formats/base/warnings.h"
 
 /* Keys other than characters. */
 enum {
@@ -48,7 +49,8 @@ struct screen {
 	bool is_gone; /* no more keys will come, so each is Escape */
 };
 
-must_check struct pp_error *screen_open(struct screen *screen, struct invocation *call);
+must_check struct pp_error *screen_open(struct screen *screen, const struct output *output,
+					struct warnings *warnings);
 void screen_close(struct screen *screen);
 
 #define auto_screen cleanup(screen_close)

@@ -1,4 +1,4 @@
-#include "analyzer/cli/output.h"
+#include "formats/base/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,14 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analyzer/cli/messages.h"
 #include "formats/base/blob.h"
 #include "formats/base/text.h"
 
 #define DRAIN_SIZE ((size_t)256 << 10)
 #define TEMP_SUFFIX ".partial-XXXXXX"
-
-static const char *volatile unfinished_file;
 
 static struct pp_error *write_error(const struct output *output, int number)
 {
@@ -37,7 +34,7 @@ static struct pp_error *open_temporary(struct output *output, mode_t mode)
 		free(temp_path);
 		return write_error(output, number);
 	}
-	unfinished_file = output->temp_path = temp_path;
+	output->temp_path = temp_path;
 	fchmod(output->fd, mode);
 	return NULL;
 }
@@ -69,8 +66,8 @@ struct pp_error *output_write(struct output *output, const void *data, size_t si
 	int number;
 
 	TRY(buffer_check(&output->text));
-	if (output->is_terminal)
-		progress_line_end();
+	if (output->is_terminal && output->clear_terminal)
+		output->clear_terminal();
 	number = write_fully(output->fd, output->text.data, output->text.size) ?:
 			 write_fully(output->fd, data, size);
 	output->text.size = 0;
@@ -79,7 +76,17 @@ struct pp_error *output_write(struct output *output, const void *data, size_t si
 
 struct pp_error *output_drain(struct output *output)
 {
-	return output->text.size < DRAIN_SIZE ? NULL : output_write(output, NULL, 0);
+	return output->text.size < DRAIN_SIZE ? buffer_check(&output->text) :
+						output_write(output, NULL, 0);
+}
+
+/* A signal handler must never see a path that was freed. */
+static char *forget_temporary(struct output *output)
+{
+	char *path = output->temp_path;
+
+	output->temp_path = NULL;
+	return path;
 }
 
 struct pp_error *output_commit(struct output *output)
@@ -96,26 +103,22 @@ struct pp_error *output_commit(struct output *output)
 	output->fd = -1;
 	if (close(fd) || rename(output->temp_path, final_path))
 		return write_error(output, errno);
-	unfinished_file = NULL;
+	free(forget_temporary(output));
 	return NULL;
 }
 
-void output_abandon(void)
+void output_abandon(const struct output *output)
 {
-	const char *path = unfinished_file;
-
-	unfinished_file = NULL;
-	if (path)
-		unlink(path);
+	if (output->temp_path)
+		unlink(output->temp_path);
 }
 
 void output_deinit(struct output *output)
 {
 	if (output->path && output->fd >= 0)
 		close(output->fd);
-	if (output->temp_path)
-		output_abandon();
-	free(output->temp_path);
+	output_abandon(output);
+	free(forget_temporary(output));
 	buffer_deinit(&output->text);
 	*output = (struct output){ .fd = -1 };
 }

@@ -1,4 +1,7 @@
-/* Where results go: stdout, or a file that appears whole or not at all. */
+/*
+ * Where results go: standard output, or a file that appears whole or not at all. Every writer takes
+ * one, so that a large result is never in memory at once.
+ */
 #pragma once
 
 #include "formats/base/buffer.h"
@@ -6,9 +9,11 @@
 struct output {
 	struct buffer text; /* compose here, and call output_drain() now and then */
 	const char *path; /* NULL for stdout */
-	char *temp_path;
+	char *volatile temp_path; /* of the file until it is committed */
 	int fd;
 	bool is_terminal;
+	bool color; /* results may have colour */
+	void (*clear_terminal)(void); /* optional: called before the terminal is written to */
 };
 
 /* @path may be NULL or "-". */
@@ -25,4 +30,4 @@ must_check struct pp_error *output_commit(struct output *output);
 void output_deinit(struct output *output);
 
 /* Removes the file being written. Safe in a signal handler. */
-void output_abandon(void);
+void output_abandon(const struct output *output);
