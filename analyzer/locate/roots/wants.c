@@ -1,5 +1,6 @@
 #include "analyzer/locate/roots/wants.h"
 
+#include "analyzer/locate/roots/file_facts.h"
 #include "analyzer/locate/roots/file_key.h"
 #include "formats/bundle/manifest.h"
 #include "formats/compress/decompress.h"
