@@ -88,7 +88,8 @@ static struct pp_error *open_capture(struct analysis *analysis, const char *name
 						 inputs->progress, analysis->warnings };
 
 	TRY(capture_archive_open(analysis->locator, name, &analysis->own_inputs, files));
-	return capture_open(name, files, &options, &analysis->capture);
+	TRY(capture_open(name, files, &options, &analysis->capture));
+	return simpleperf_read(analysis->capture, analysis->warnings, &analysis->simpleperf);
 }
 
 static struct pp_error *freeze(struct analysis *analysis)
@@ -116,8 +117,8 @@ static struct pp_error *freeze(struct analysis *analysis)
 		if (!object_in_kernel(*object) && (*object)->kind != OBJECT_MEMORY)
 			TRY(locator_expect(analysis->locator, *object));
 	}
-	TRY(embedded_symbols_offer(&analysis->capture->simpleperf, &analysis->objects,
-				   analysis->arch, analysis->locator));
+	TRY(embedded_symbols_offer(&analysis->simpleperf, &analysis->objects, analysis->arch,
+				   analysis->locator));
 	return kernel_space_freeze(analysis->kernel);
 }
 
@@ -127,7 +128,7 @@ static struct pp_error *prepare(struct analysis *analysis, const char *name,
 	TRY(locator_create(analysis->inputs, analysis->warnings, &analysis->locator));
 	TRY(open_capture(analysis, name, files));
 	TRY(choose_arch(analysis));
-	TRY(embedded_kernel_symbols(&analysis->capture->simpleperf, analysis->arch,
+	TRY(embedded_kernel_symbols(&analysis->simpleperf, analysis->arch,
 				    &analysis->recorded_symbols));
 	return freeze(analysis);
 }
@@ -178,6 +179,7 @@ void analysis_close(struct analysis *analysis)
 	capture_close(analysis->capture); /* it may lie in an archive that the locator holds */
 	locator_destroy(analysis->locator);
 	image_destroy(analysis->recorded_symbols);
+	simpleperf_deinit(&analysis->simpleperf);
 	object_table_deinit(&analysis->objects);
 	pthread_mutex_destroy(&analysis->totals_lock);
 	free(analysis);

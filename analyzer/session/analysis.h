@@ -9,6 +9,7 @@
 #include "analyzer/session/frames.h"
 #include "analyzer/timeline/timeline.h"
 #include "analyzer/unwind/unwinder.h"
+#include "formats/simpleperf/simpleperf.h"
 
 /* What became of the samples of a precise event on x86. */
 enum pebs_outcome {
@@ -43,6 +44,7 @@ struct analysis {
 	struct inputs own_inputs; /* the caller's, and the options of a bundle */
 	struct warnings *warnings;
 	struct capture *capture;
+	struct simpleperf simpleperf;
 	const struct arch
 		*arch; /* NULL if neither the capture nor the user says: see analysis_arch() */
 	unsigned int threads;

@@ -4,21 +4,6 @@
 #include "formats/compress/decompress.h"
 #include "formats/perf/reading.h"
 
-/* Names each tracepoint event that the capture has not named otherwise. */
-static struct pp_error *name_tracepoint_events(const struct tracepoints *tracepoints,
-					 struct event_list *events)
-{
-	vector_for_each(item, &events->all) {
-		struct perf_event *event = *item;
-		const struct tracepoint *tracepoint =
-			tracepoints_find(tracepoints, event->attr.config);
-
-		if (tracepoint && event->attr.type == EVENT_TRACEPOINT && !event->has_recorded_name)
-			TRY(event_set_name(events, event, tracepoint->name));
-	}
-	return NULL;
-}
-
 static struct pp_error *not_a_capture(struct bytes contents)
 {
 	static const struct {
@@ -53,7 +38,7 @@ static int compare_files(const void *left, const void *right)
 			  ((const struct capture_file *)right)->name);
 }
 
-static struct pp_error *read_tracepoints(struct capture *capture, struct warnings *warnings)
+struct pp_error *capture_read_tracepoints(struct capture *capture, struct warnings *warnings)
 {
 	struct pp_error *error = tracepoints_read(capture->features.raw[FEATURE_TRACING_DATA],
 						  &capture->tracepoints);
@@ -63,7 +48,15 @@ static struct pp_error *read_tracepoints(struct capture *capture, struct warning
 	if (error)
 		warn(warnings, "%s: %s", capture->name, error->message);
 	error_free(error);
-	return name_tracepoint_events(&capture->tracepoints, &capture->events);
+	vector_for_each(item, &capture->events.all) {
+		struct perf_event *event = *item;
+		const struct tracepoint *tracepoint =
+			tracepoints_find(&capture->tracepoints, event->attr.config);
+
+		if (tracepoint && event->attr.type == EVENT_TRACEPOINT && !event->has_recorded_name)
+			TRY(event_set_name(&capture->events, event, tracepoint->name));
+	}
+	return NULL;
 }
 
 static struct pp_error *read_files(struct capture *capture, const struct capture_options *options)
@@ -95,8 +88,7 @@ static struct pp_error *read_files(struct capture *capture, const struct capture
 			TRY(index_records(capture, &file->contents, file->contents.bytes, options));
 	}
 	index_finish(capture);
-	TRY(simpleperf_read(capture, options->warnings, &capture->simpleperf));
-	return read_tracepoints(capture, options->warnings);
+	return capture_read_tracepoints(capture, options->warnings);
 }
 
 /* One warning for a missing end, however it shows. */
@@ -206,7 +198,6 @@ void capture_close(struct capture *capture)
 	event_list_deinit(&capture->events);
 	features_deinit(&capture->features);
 	tracepoints_deinit(&capture->tracepoints);
-	simpleperf_deinit(&capture->simpleperf);
 	vector_deinit(&capture->chunks);
 	vector_deinit(&capture->sideband);
 	vector_deinit(&capture->vendor_records);

@@ -10,7 +10,6 @@
 #include "formats/perf/capture_files.h"
 #include "formats/perf/features.h"
 #include "formats/perf/sample.h"
-#include "formats/simpleperf/simpleperf.h"
 #include "formats/tracepoint/tracepoints.h"
 
 /* A place in the one order of all records. */
@@ -65,7 +64,6 @@ struct capture {
 	struct event_list events;
 	struct features features;
 	struct tracepoints tracepoints;
-	struct simpleperf simpleperf;
 	VECTOR(struct chunk) chunks; /* by position */
 	uint64_t size; /* of all the chunks */
 	VECTOR(struct sideband) sideband; /* by moment */

@@ -28,6 +28,10 @@ must_check struct pp_error *index_records(struct capture *capture, const struct 
 /* Settles the order, once every file is indexed. */
 void index_finish(struct capture *capture);
 
+/* Reads the tracing data, and names each tracepoint event that has no name yet. */
+must_check struct pp_error *capture_read_tracepoints(struct capture *capture,
+						     struct warnings *warnings);
+
 static inline uint64_t deferred_chain_key(int32_t tid, uint64_t cookie)
 {
 	return hash_u64(cookie) + (uint32_t)tid;

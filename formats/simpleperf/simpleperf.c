@@ -1,5 +1,6 @@
 #include "formats/simpleperf/simpleperf.h"
 
+#include "formats/perf/reading.h"
 #include "formats/simpleperf/simpleperf_files.h"
 
 /* Call-chain and unwinding-result records only log how the chains in the samples were made. */
@@ -154,13 +155,16 @@ static struct pp_error *read_meta_info(struct reader *reader)
 	return name_events(reader, event_types);
 }
 
-static struct pp_error *read_all(struct reader *reader)
+static struct pp_error *read_all(struct reader *reader, struct warnings *warnings)
 {
 	struct capture *capture = reader->capture;
 	const struct bytes *features = capture->features.raw;
+	bool had_tracing_data = features[FEATURE_TRACING_DATA].size;
 
 	TRY(read_records(reader));
 	TRY(read_meta_info(reader));
+	if (!had_tracing_data)
+		TRY(capture_read_tracepoints(capture, warnings));
 	TRY(file_table_read_feature(&reader->files, features[FEATURE_FILES], false,
 				    capture->big_endian));
 	TRY(file_table_read_feature(&reader->files, features[FEATURE_FILES_2], true,
@@ -172,7 +176,7 @@ struct pp_error *simpleperf_read(struct capture *capture, struct warnings *warni
 				 struct simpleperf *out)
 {
 	struct reader reader = { capture, out, .files.arena = &out->arena };
-	struct pp_error *error = read_all(&reader);
+	struct pp_error *error = read_all(&reader, warnings);
 
 	if (reader.is_damaged || reader.files.is_damaged)
 		warn(warnings,

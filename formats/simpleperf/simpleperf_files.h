@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/perf/capture.h"
+#include "formats/simpleperf/simpleperf.h"
 
 /* A zeroed table is empty. Its files are made in @arena. */
 struct file_table {

@@ -30,6 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct capture *capture = calloc(1, sizeof(*capture));
 	struct bytes input = { data, size };
+	struct simpleperf simpleperf = { 0 };
 	struct image *image = NULL;
 
 	if (!capture)
@@ -39,10 +40,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		input;
 	succeeded(
 		event_list_add(&capture->events, &(struct perf_attr){ .type = EVENT_TRACEPOINT }, (struct bytes){ 0 }, false) ?:
-			add_records(capture, input)			     ?:
-			simpleperf_read(capture, NULL, &capture->simpleperf) ?:
-			embedded_kernel_symbols(&capture->simpleperf, NULL, &image));
+			add_records(capture, input)		    ?:
+			simpleperf_read(capture, NULL, &simpleperf) ?:
+			embedded_kernel_symbols(&simpleperf, NULL, &image));
 	image_destroy(image);
 	capture_close(capture);
+	simpleperf_deinit(&simpleperf);
 	return 0;
 }
