@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/image/source_lines.h"
-#include "analyzer/probe/sites/site_rules.h"
+#include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 
 #define DEFAULT_GROUP "probe"
@@ -29,12 +29,11 @@ static const char *default_event_name(const struct probe_spec *spec,
 				      const struct probe_point *point)
 {
 	struct probe_target *target = point->image->target;
-	const char *function = spec->function && !is_glob(spec->function) &&
-					       point->instance.symbol &&
-					       strchr(spec->function, '.') ?
-				       spec->function :
-				       point->instance.name;
+	const char *function = point->instance.name;
 
+	if (spec->function && !is_glob(spec->function) && point->instance.symbol &&
+	    strchr(spec->function, '.'))
+		function = spec->function;
 	if (spec->has_lines && spec->first_line)
 		return probe_text(target, "%.50s_L%u", function, spec->first_line);
 	return probe_text(target, spec->is_return ? "%.52s__return" : "%s", function);

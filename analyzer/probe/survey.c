@@ -2,7 +2,7 @@
 
 #include "analyzer/probe/sites/absence.h"
 #include "analyzer/probe/sites/line_points.h"
-#include "analyzer/probe/sites/site_rules.h"
+#include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/symbol_names.h"
 #include "formats/ctype/types.h"

@@ -1,7 +1,7 @@
 #include "analyzer/probe/arguments/arguments.h"
 
 #include "analyzer/probe/arguments/raw_argument.h"
-#include "analyzer/probe/sites/site_rules.h"
+#include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/suggest.h"
 

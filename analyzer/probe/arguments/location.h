@@ -1,7 +1,7 @@
 /* Where a variable is at one address, in the terms that a kprobe can fetch. */
 #pragma once
 
-#include "analyzer/probe/target/probe_image.h"
+#include "analyzer/probe/sites/points.h"
 #include "formats/kernel/kprobe_syntax.h"
 
 #define MOST_PIECES 16
@@ -47,6 +47,8 @@ struct viewpoint {
 	bool is_function_entry; /* no argument register has been changed yet */
 	bool is_scope_entry; /* the same, or the start of an inlined copy */
 };
+
+struct viewpoint point_viewpoint(const struct probe_point *point);
 
 must_check struct pp_error *location_find(struct viewpoint *view, Dwarf_Die *variable,
 					  struct location *out);

@@ -1,7 +1,7 @@
 /* The variables that can be named at a point. */
 #pragma once
 
-#include "analyzer/probe/sites/points.h"
+#include "analyzer/probe/arguments/location.h"
 
 struct variable {
 	const char *name;

@@ -5,33 +5,12 @@
 #include "analyzer/code/code_marks.h"
 #include "analyzer/probe/sites/absence.h"
 #include "analyzer/probe/sites/line_points.h"
-#include "analyzer/probe/sites/site_rules.h"
+#include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/symbol_names.h"
+#include "formats/kernel/kprobe_syntax.h"
 
 static const char not_an_entry[] = "not the entry of a function, where a return probe must be";
-
-struct viewpoint point_viewpoint(const struct probe_point *point)
-{
-	const struct symbol *holder =
-		symtab_function_at(&point->image->image->symbols, point->addr);
-	struct viewpoint view = { point->image, point->addr, point->instance.function };
-	uint64_t entry = site_rules_entry(point->image, point->addr), described = entry;
-
-	for (struct die_range range = { 0 };
-	     view.function.addr && die_next_range(&view.function, &range);) {
-		if (holder && range.start - entry <= MOST_PREAMBLE_SIZE &&
-		    range.start - holder->addr < holder->size)
-			described = range.start;
-	}
-	view.is_function_entry = holder && symbol_role_of(holder->name) != ROLE_NONE &&
-				 point->addr >= entry && point->addr <= described;
-	view.is_scope_entry =
-		view.is_function_entry || (point->is_entry && point->addr == point->wanted_addr);
-	if (view.is_function_entry)
-		view.addr = described;
-	return view;
-}
 
 const char *point_describe(const struct probe_point *point)
 {

@@ -1,7 +1,6 @@
 /* The sites that a specification stands for, each moved to where the kernel takes it or refused. */
 #pragma once
 
-#include "analyzer/probe/arguments/location.h"
 #include "analyzer/probe/sites/instances.h"
 #include "analyzer/probe/target/kallsyms_names.h"
 #include "analyzer/probe/target/spec.h"
@@ -27,8 +26,6 @@ must_check struct pp_error *points_find(struct probe_target *target, const struc
 
 /* Sets ->addr and ->place, or ->refusal, from the fields before them. */
 must_check struct pp_error *point_settle(struct probe_point *point);
-
-struct viewpoint point_viewpoint(const struct probe_point *point);
 
 /* "f+0", or "g inlined at f+12". */
 const char *point_describe(const struct probe_point *point);

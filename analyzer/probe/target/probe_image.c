@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analyzer/probe/sites/site_rules.h"
+#include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 #include "formats/dwarf/die.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/probe/sites/site_rules.h"
+#include "analyzer/probe/target/site_rules.h"
 
 #include "analyzer/code/code_flow.h"
 #include "analyzer/code/kernel_tables.h"
