@@ -28,23 +28,26 @@ static void mark_exit(struct code_flow *flow, uint64_t addr)
 		step->may_leave = true;
 }
 
+uint64_t relocated_branch_target(const struct image *image, const struct code *code,
+				 const struct insn *insn, const struct relocation *field)
+{
+	const struct listing_rules *rules = image->arch->listing;
+	uint64_t origin =
+		rules && rules->branch_origin ? rules->branch_origin(code, insn) : code->addr;
+
+	return image_wrap(image,
+			  origin + field->symbol_addr + (uint64_t)field->addend - field->place);
+}
+
 static struct pp_error *mark_branch(struct code_flow *flow, struct image *image,
 				    const struct code *code, const struct insn *insn)
 {
-	const struct listing_rules *rules = image->arch->listing;
-	struct relocation_range relocations = { 0 };
-	uint64_t target = insn->target;
+	struct relocation_range fields = { 0 };
 
 	if (image->file->type == ET_REL)
-		TRY(image_relocations(image, code->addr, insn->size, &relocations));
-	if (relocations.count) {
-		const struct relocation *field = relocations.items;
-
-		target = rules && rules->branch_origin ? rules->branch_origin(code, insn) :
-							 code->addr;
-		target += field->symbol_addr + (uint64_t)field->addend - field->place;
-	}
-	mark_join(flow, image_wrap(image, target));
+		TRY(image_relocations(image, code->addr, insn->size, &fields));
+	mark_join(flow, fields.count ? relocated_branch_target(image, code, insn, fields.items) :
+				       image_wrap(image, insn->target));
 	return NULL;
 }
 
@@ -107,7 +110,8 @@ struct pp_error *code_flow_read(struct code_flow *flow, struct image *image,
 		bool is_call = insn->flow == FLOW_CALL;
 		bool may_leave = insn->is_invalid || (insn->flow != FLOW_NEXT && !is_call);
 
-		TRY(vector_push(&flow->steps, (struct flow_step){ walk.code.addr, insn->size, is_call, may_leave }));
+		TRY(vector_push(&flow->steps, (struct flow_step){ walk.code.addr, insn->size,
+								  is_call, may_leave }));
 	}
 	TRY(follow_jumps(flow, image, function->addr, function->size, &branches));
 	for (struct die_range range = { 0 }; die->addr && die_next_range(die, &range);) {

@@ -1,7 +1,7 @@
 /* A function's instructions, and which of them always run together. */
 #pragma once
 
-#include "analyzer/image/image.h"
+#include "analyzer/image/relocations.h"
 #include "formats/dwarf/die.h"
 
 struct flow_step {
@@ -25,3 +25,7 @@ void code_flow_deinit(struct code_flow *flow);
 
 /* The step that holds @addr, or NULL. */
 struct flow_step *code_flow_step_at(const struct code_flow *flow, uint64_t addr);
+
+/* Where the branch at @code goes once the relocation of its @field is applied. */
+uint64_t relocated_branch_target(const struct image *image, const struct code *code,
+				 const struct insn *insn, const struct relocation *field);

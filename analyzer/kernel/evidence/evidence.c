@@ -1,5 +1,7 @@
 #include "analyzer/kernel/evidence/evidence.h"
 
+#include "formats/base/arena.h"
+#include "formats/base/hash_table.h"
 #include "formats/base/keyed_sort.h"
 
 /* Far more than any decision needs, and a bound on memory. */

@@ -1,7 +1,23 @@
 /* The distinct kernel addresses in a capture's samples, with which a placement can be tested. */
 #pragma once
 
-#include "analyzer/kernel/space/kernel_space.h"
+#include "formats/base/vector.h"
+
+/* The kernel's part of one sample. */
+struct kernel_chain {
+	uint64_t time;
+	int32_t tid;
+	const uint64_t *addrs; /* the sampled address, then its callers */
+	size_t depth;
+};
+
+typedef struct pp_error *kernel_chain_visitor(void *context, const struct kernel_chain *chain);
+
+/* Reads the capture again, in file order and in the calling thread. */
+struct kernel_chain_source {
+	struct pp_error *(*walk)(void *source, kernel_chain_visitor *visit, void *context);
+	void *source;
+};
 
 struct seen_address {
 	uint64_t addr;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/code/boundaries.h"
+#include "analyzer/image/image.h"
 #include "analyzer/kernel/evidence/evidence.h"
 #include "analyzer/kernel/loader/module_layout.h"
 

@@ -181,22 +181,17 @@ static struct pp_error *tell_doubt(struct kernel_space *space, const struct name
 	return NULL;
 }
 
-static bool was_told(const struct kernel_space *space, size_t index)
-{
-	for (size_t i = space->known_modules; i < index; i++) {
-		if (space->modules.items[i]->object == space->modules.items[index]->object)
-			return true;
-	}
-	return false;
-}
-
 static struct pp_error *tell(struct kernel_space *space)
 {
 	auto_buffer struct buffer names = { 0 };
 	size_t count = 0;
 
 	for (size_t i = space->known_modules; i < space->modules.count; i++) {
-		if (!was_told(space, i) && count++ < MOST_NAMES_TOLD)
+		size_t first = space->known_modules;
+
+		while (space->modules.items[first]->object != space->modules.items[i]->object)
+			first++;
+		if (first == i && count++ < MOST_NAMES_TOLD)
 			buffer_printf(&names, "%s%s", count > 1 ? ", " : "",
 				      space->modules.items[i]->object->name);
 	}

@@ -79,7 +79,8 @@ static struct pp_error *count_misses(struct slide_search *search, struct slide *
 			slide->misses += !call_may_end_at(search->image->arch, search->image->file,
 							  text, offset);
 		} else {
-			TRY(boundaries_at(&search->boundaries, text->link_addr + offset, false, &boundary));
+			TRY(boundaries_at(&search->boundaries, text->link_addr + offset, false,
+					  &boundary));
 			slide->misses += boundary.kind == AT_NO_INSTRUCTION;
 		}
 	}
@@ -104,7 +105,7 @@ static struct pp_error *judge_finalists(struct kernel_space *space,
 {
 	bool by_returns = search->probes_are_returns;
 	int64_t needed = SLIDE_MARGIN + 10 * (64 - __builtin_clzll(search->slides.count));
-	int64_t best_weight = 0, rival_weight = 0;
+	int64_t best_weight, rival_weight = 0;
 	unsigned int rival_count = 0;
 	struct fit best = { 0 };
 

@@ -1,6 +1,6 @@
 #include "analyzer/kernel/infer/module_match.h"
 
-#include "analyzer/image/relocations.h"
+#include "analyzer/code/code_flow.h"
 
 enum weight {
 	NAME_MATCHES = 80, /* few calls go to any one function of the kernel */
@@ -147,6 +147,8 @@ static bool is_thunk(const char *name)
 static struct pp_error *find_target(struct module_matcher *matcher, const struct boundary *boundary,
 				    struct call_target *out)
 {
+	const struct code call = { .addr = boundary->call_addr,
+				   .thumb = boundary->function->thumb };
 	struct relocation_range range;
 	const struct relocation *reloc;
 	const struct symbol *function;
@@ -160,11 +162,9 @@ static struct pp_error *find_target(struct module_matcher *matcher, const struct
 		out->name = reloc->symbol && !is_thunk(reloc->symbol) ? reloc->symbol : NULL;
 		return NULL;
 	}
-	/* An addend makes up for where the field is; a few bytes on is inside the target. */
-	out->link_addr = !reloc	       ? boundary->call.target :
-			 reloc->symbol ? reloc->symbol_addr :
-					 reloc->symbol_addr + (uint64_t)reloc->addend +
-						 (matcher->file->machine == EM_ARM ? 8 : 4);
+	out->link_addr =
+		reloc ? relocated_branch_target(matcher->image, &call, &boundary->call, reloc) :
+			boundary->call.target;
 	function = symtab_function_at(&matcher->image->symbols, out->link_addr);
 	if (function && is_thunk(function->name))
 		out->link_addr = 0;
@@ -172,7 +172,8 @@ static struct pp_error *find_target(struct module_matcher *matcher, const struct
 }
 
 static struct pp_error *judge_return(struct module_matcher *matcher,
-				     const struct module_guess *guess, const struct boundary *boundary,
+				     const struct module_guess *guess,
+				     const struct boundary *boundary,
 				     struct judged_sighting *judged)
 {
 	const struct sighting *sighting = judged->sighting;
@@ -205,11 +206,6 @@ static struct pp_error *judge_return(struct module_matcher *matcher,
 	return NULL;
 }
 
-static bool is_init_function(const struct module_matcher *matcher, const struct symbol *function)
-{
-	return function && has_alias(matcher->image, function, "init_module");
-}
-
 static struct pp_error *judge(struct module_matcher *matcher, const struct module_guess *guess,
 			      struct judged_sighting *judged)
 {
@@ -236,7 +232,7 @@ static struct pp_error *judge(struct module_matcher *matcher, const struct modul
 	else
 		TRY(judge_return(matcher, guess, &boundary, judged));
 	if (judged->is_return && sighting->is_init_frame &&
-	    is_init_function(matcher, boundary.function))
+	    has_alias(matcher->image, boundary.function, "init_module"))
 		judged->weight += IN_INIT_FUNCTION;
 	return NULL;
 }

@@ -1,7 +1,7 @@
 /* Replays the kernel's module loader: where each section of a .ko goes, given one address. */
 #pragma once
 
-#include "analyzer/kernel/evidence/address_source.h"
+#include "analyzer/kernel/loader/address_source.h"
 #include "formats/kernel/module_info.h"
 #include "formats/target/arch.h"
 #include "formats/target/kernel_rules.h"

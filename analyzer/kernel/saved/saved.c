@@ -60,8 +60,7 @@ struct pp_error *saved_candidate(struct kernel_space *space, enum saved_file whi
 
 static bool is_near(uint64_t a, uint64_t b, const struct kernel_rules *rules)
 {
-	return a == b || ((rules->has_leading_areas || rules->make_room) &&
-			  MAX(a, b) - MIN(a, b) < SAME_MODULE_DISTANCE &&
+	return a == b || (rules->needs_room && MAX(a, b) - MIN(a, b) < SAME_MODULE_DISTANCE &&
 			  (a % SMALLEST_PAGE || b % SMALLEST_PAGE));
 }
 

@@ -4,6 +4,10 @@
 #include "analyzer/kernel/loader/module_layout.h"
 #include "analyzer/kernel/space/kernel_space.h"
 
+/* One word each, for tables and JSON. */
+const char *address_source_name(enum address_source source);
+const char *verification_name(enum verification verification);
+
 /* vmlinux or a module. */
 struct kernel_region {
 	const char *name; /* "kernel", or the kernel's name for the module */

@@ -180,9 +180,7 @@ struct pp_error *kernel_space_add_ksymbol(struct kernel_space *space,
 
 static bool keep_bytes(struct arena *arena, struct bytes *bytes)
 {
-	if (bytes->size)
-		bytes->data = arena_copy(arena, bytes->data, bytes->size);
-	return !bytes->size || bytes->data;
+	return !bytes->size || (bytes->data = arena_copy(arena, bytes->data, bytes->size));
 }
 
 struct pp_error *kernel_space_add_text_poke(struct kernel_space *space,

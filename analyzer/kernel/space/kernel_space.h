@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "analyzer/kernel/evidence/evidence.h"
 #include "analyzer/locate/locator.h"
 
 struct kernel_space;
@@ -32,22 +33,6 @@ struct text_poke_record {
 struct kernel_build_id {
 	const char *path;
 	struct build_id build_id;
-};
-
-/* The kernel's part of one sample. */
-struct kernel_chain {
-	uint64_t time;
-	int32_t tid;
-	const uint64_t *addrs; /* the sampled address, then its callers */
-	size_t depth;
-};
-
-typedef struct pp_error *kernel_chain_visitor(void *context, const struct kernel_chain *chain);
-
-/* Reads the capture again, in file order and in the calling thread. */
-struct kernel_chain_source {
-	struct pp_error *(*walk)(void *source, kernel_chain_visitor *visit, void *context);
-	void *source;
 };
 
 /* All of it outlives the space. */

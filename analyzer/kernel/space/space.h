@@ -5,9 +5,10 @@
  */
 #pragma once
 
-#include "analyzer/symbols/name_index.h"
 #include "analyzer/kernel/evidence/fit.h"
+#include "analyzer/kernel/space/kernel_space.h"
 #include "analyzer/kernel/space/range_history.h"
+#include "analyzer/symbols/name_index.h"
 #include "formats/kernel/saved_text.h"
 
 /* With fewer, no evidence can outweigh the choice among modules. */

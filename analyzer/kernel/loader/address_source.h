@@ -22,7 +22,3 @@ enum verification {
 	VERIFIED_BY_SAMPLES,
 	VERIFIED_BY_BUILD_ID,
 };
-
-/* One word each, for tables and JSON. */
-const char *address_source_name(enum address_source source);
-const char *verification_name(enum verification verification);
