@@ -29,7 +29,7 @@ OPTIONAL_FLAGS := -DHAVE_LIBIBERTY
 OPTIONAL_LIBS := -liberty
 endif
 
-PACKAGES := libelf libdw capstone libzstd liblzma zlib libxxhash libarchive libtraceevent ncursesw
+PACKAGES := libelf libdw capstone libzstd liblzma zlib libxxhash nettle libarchive libtraceevent ncursesw
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmissing-prototypes \
@@ -37,7 +37,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmiss
 SOURCE_FLAGS := -std=gnu11 -pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(GENERATED) \
 	$(OPTIONAL_FLAGS) $(PACKAGE_FLAGS) $(WARNINGS) $(CPPFLAGS)
 ALL_CFLAGS := $(SOURCE_FLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
-LIBS := -Wl,--as-needed $(PACKAGE_LIBS) $(OPTIONAL_LIBS) -lm $(LDLIBS)
+LIBS := -Wl,--as-needed $(PACKAGE_LIBS) $(OPTIONAL_LIBS) -lbz2 -lm $(LDLIBS)
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
 SOURCES := $(sort $(shell find formats arch-* analyzer -name '*.c'))

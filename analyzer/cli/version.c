@@ -1,10 +1,12 @@
 #include "analyzer/cli/version.h"
 
 #include <archive.h>
+#include <bzlib.h>
 #include <capstone.h>
 #include <curses.h>
 #include <elfutils/version.h>
 #include <lzma.h>
+#include <nettle/version.h>
 #include <xxhash.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -25,6 +27,8 @@ void put_version(struct buffer *out)
 	buffer_printf(out, "  zstd %s\n", ZSTD_versionString());
 	buffer_printf(out, "  liblzma %s\n", lzma_version_string());
 	buffer_printf(out, "  zlib %s\n", zlibVersion());
+	buffer_printf(out, "  bzip2 %s\n", BZ2_bzlibVersion());
+	buffer_printf(out, "  nettle %d.%d\n", nettle_version_major(), nettle_version_minor());
 	buffer_printf(out, "  xxhash %u.%u.%u\n", xxhash / 10000, xxhash / 100 % 100, xxhash % 100);
 	buffer_printf(out, "  %s\n", archive_version_string());
 	buffer_puts(out, "  libtraceevent " TRACEEVENT_VERSION "\n");

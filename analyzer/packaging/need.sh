@@ -17,6 +17,8 @@ requirements() {
 		build library liblzma liblzma-dev xz-devel
 		build library zlib zlib1g-dev zlib-devel
 		build library libxxhash libxxhash-dev xxhash-devel
+		build header bzlib.h libbz2-dev bzip2-devel
+		build library nettle nettle-dev nettle-devel
 		build library libarchive libarchive-dev libarchive-devel
 		build library libtraceevent libtraceevent-dev libtraceevent-devel
 		build library ncursesw libncurses-dev ncurses-devel

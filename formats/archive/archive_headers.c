@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "formats/base/cursor.h"
+#include "formats/compress/decompress.h"
 
-#define TAR_HEADER_SIZE 512
 #define AR_HEADER_SIZE 60
 #define NEW_CPIO_HEADER_SIZE 110
 #define OLD_CPIO_HEADER_SIZE 76
@@ -15,13 +15,6 @@
 #define ZIP_METHOD_LZMA 14
 #define ZIP_METHOD_XZ 95
 #define ZIP_EXTRA_ATTRIBUTES 0x6c78
-
-struct pp_error *archive_dictionary_too_large(void)
-{
-	return error_new(
-		PP_ELIMIT,
-		"it is compressed with too large a dictionary (xz from 512 MiB, zstd above 128 MiB); unpack what is needed by hand");
-}
 
 static struct pp_error *check_size(uint64_t size)
 {
@@ -48,35 +41,21 @@ bool archive_has_tar_magic(struct bytes header)
 	return bytes_start_with(bytes_from(header, 257), "ustar", 5);
 }
 
-/* Those that follow the first of a chain are bounded by libarchive, and by the input's window. */
-static struct pp_error *check_tar(struct bytes header)
-{
-	static const char extension_types[] = { 'L', 'K', 'x', 'X', 'g', 'A' };
-
-	if (header.size < TAR_HEADER_SIZE || !archive_has_tar_magic(header) ||
-	    !memchr(extension_types, header.data[156], sizeof(extension_types)))
-		return NULL;
-	/* With its top bit set the size is binary. */
-	return check_size(header.data[124] & 0x80 ? load_u64(header.data + 128, true) :
-						    number_at(header, 124, 12, 8));
-}
-
-/* GNU keeps long names in a member called "//"; BSD puts one after a header called "#1/SIZE". */
+/* GNU keeps long names in a member called "//", for which libarchive reserves up to 2 GiB. */
 static struct pp_error *check_ar(struct bytes header)
 {
-	if (header.size < AR_HEADER_SIZE)
+	if (header.size < AR_HEADER_SIZE || !bytes_start_with(header, "//", 2))
 		return NULL;
-	if (bytes_start_with(header, "//", 2))
-		return check_size(number_at(header, 48, 10, 10));
-	return bytes_start_with(header, "#1/", 3) ? check_size(number_at(header, 3, 13, 10)) : NULL;
+	return check_size(number_at(header, 48, 10, 10));
 }
 
-/* A symbolic link's contents are read with its header. */
+/* In every form of cpio, libarchive reserves the size of a link's target: 4 GiB or more. */
 static struct pp_error *check_link(uint64_t mode, uint64_t size)
 {
 	return S_ISLNK(mode) ? check_size(size) : NULL;
 }
 
+/* It does the same for a name. */
 static struct pp_error *check_new_cpio(struct bytes header)
 {
 	char text[NEW_CPIO_HEADER_SIZE + 1] = "";
@@ -121,6 +100,13 @@ static struct pp_error *check_little_cpio(struct bytes header)
 	return check_binary_cpio(header, false);
 }
 
+uint32_t archive_cpio_sum(struct bytes header)
+{
+	if (header.size < NEW_CPIO_HEADER_SIZE || !bytes_start_with(header, "070702", 6))
+		return 0;
+	return (uint32_t)number_at(header, 102, 8, 16);
+}
+
 /* Only this extra field, which is libarchive's own, gives a local header a mode. */
 static bool zip_attributes_say_link(struct bytes field)
 {
@@ -149,14 +135,15 @@ static bool zip_member_is_link(struct bytes extra)
 static struct pp_error *check_first_xz_block(struct bytes start)
 {
 	lzma_stream stream = { .next_in = start.data, .avail_in = start.size };
-	lzma_ret status = lzma_stream_decoder(&stream, ARCHIVE_DICTIONARY_LIMIT, 0);
+	lzma_ret status = lzma_stream_decoder(&stream, DICTIONARY_LIMIT, 0);
 
 	if (status == LZMA_OK)
 		status = lzma_code(&stream, LZMA_RUN);
 	lzma_end(&stream);
-	return status == LZMA_MEMLIMIT_ERROR ? archive_dictionary_too_large() : NULL;
+	return status == LZMA_MEMLIMIT_ERROR ? error_dictionary_too_large() : NULL;
 }
 
+/* libarchive reserves up to 4 GiB for a link's target, and for an xz or lzma dictionary. */
 static struct pp_error *check_zip_member(struct bytes header)
 {
 	struct cursor cursor = cursor_over(bytes_from(header, 8), false);
@@ -174,8 +161,8 @@ static struct pp_error *check_zip_member(struct bytes header)
 	if (method == ZIP_METHOD_XZ)
 		return check_first_xz_block(cursor_rest(&cursor));
 	cursor_bytes(&cursor, 5); /* lzma's version and settings */
-	if (method == ZIP_METHOD_LZMA && cursor_u32(&cursor) >= ARCHIVE_DICTIONARY_LIMIT)
-		return archive_dictionary_too_large();
+	if (method == ZIP_METHOD_LZMA && cursor_u32(&cursor) >= DICTIONARY_LIMIT)
+		return error_dictionary_too_large();
 	return NULL;
 }
 
@@ -197,7 +184,7 @@ static struct pp_error *check_zip(struct bytes header)
 
 const struct archive_format *archive_format_of(struct bytes head)
 {
-	static const struct archive_format tar = { archive_read_support_format_tar, 0, check_tar };
+	static const struct archive_format tar = { archive_read_support_format_tar };
 	static const struct {
 		const char *magic;
 		struct archive_format format;

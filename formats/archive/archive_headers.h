@@ -1,16 +1,15 @@
-/* The sizes in a member's header that libarchive would reserve memory for, checked beforehand. */
+/*
+ * Looks at a member's header before libarchive does. A few bytes there can make libarchive reserve
+ * gigabytes, and only those fields are checked; it bounds the others itself.
+ */
 #pragma once
 
 #include "formats/archive/archive_input.h"
 
-/* An xz or lzma dictionary has to be smaller. `xz -9` uses 64 MiB. */
-#define ARCHIVE_DICTIONARY_LIMIT (UINT64_C(512) << 20)
-
 struct archive_format {
 	int (*enable)(struct archive *archive);
 	size_t first_header; /* its position */
-	/* @header is what archive_input_peek() gives. One that is cut short is left to libarchive.
-	 */
+	/* Optional. A @header that is cut short is left to libarchive. */
 	struct pp_error *(*check)(struct bytes header);
 };
 
@@ -19,4 +18,5 @@ const struct archive_format *archive_format_of(struct bytes head);
 
 bool archive_has_tar_magic(struct bytes header);
 
-error_maker struct pp_error *archive_dictionary_too_large(void);
+/* The sum of the bytes of a member, if @header is of the form of cpio that has one; else 0. */
+uint32_t archive_cpio_sum(struct bytes header);

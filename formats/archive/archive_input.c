@@ -11,6 +11,7 @@ struct archive_input {
 	uint64_t supplied; /* to the consumer */
 	uint64_t headers_limit;
 	bool has_ended;
+	bool ran_dry; /* libarchive asked for more than there is */
 	struct pp_error *failure; /* comes after the window's contents */
 };
 
@@ -93,10 +94,21 @@ static struct bytes next_block(struct archive_input *self, uint64_t consumed)
 			       (size_t)(self->supplied - from) };
 }
 
-struct pp_error *archive_input_next(struct archive_input *self, struct bytes *out)
+struct bytes archive_input_next(struct archive_input *self)
 {
-	*out = next_block(self, self->supplied);
-	return out->size ? NULL : archive_input_failure(self);
+	return next_block(self, self->supplied);
+}
+
+struct pp_error *archive_input_drain(struct archive_input *self)
+{
+	while (!self->has_ended)
+		slide(self, self->end);
+	return error_copy(self->failure);
+}
+
+bool archive_input_ran_dry(const struct archive_input *self)
+{
+	return self->ran_dry;
 }
 
 static la_ssize_t supply(struct archive *archive, void *context, const void **data)
@@ -106,6 +118,7 @@ static la_ssize_t supply(struct archive *archive, void *context, const void **da
 	struct bytes block = next_block(self, MIN(MAX(consumed, self->start), self->supplied));
 
 	*data = block.data;
+	self->ran_dry = !block.size;
 	return !block.size && self->failure ? ARCHIVE_FATAL : (la_ssize_t)block.size;
 }
 
@@ -122,9 +135,4 @@ void archive_input_start_headers(struct archive_input *self, uint64_t position)
 void archive_input_end_headers(struct archive_input *self)
 {
 	self->headers_limit = UINT64_MAX;
-}
-
-struct pp_error *archive_input_failure(const struct archive_input *self)
-{
-	return error_copy(self->failure);
 }

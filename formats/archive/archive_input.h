@@ -30,7 +30,7 @@ void archive_input_destroy(struct archive_input *input);
 struct bytes archive_input_peek(struct archive_input *input, uint64_t position);
 
 /* The next block, valid until the next call; empty at the end. For a consumer that keeps none. */
-must_check struct pp_error *archive_input_next(struct archive_input *input, struct bytes *out);
+struct bytes archive_input_next(struct archive_input *input);
 
 /* Makes @archive the consumer. False is libarchive's failure. */
 bool archive_input_feed(struct archive_input *input, struct archive *archive);
@@ -39,7 +39,9 @@ bool archive_input_feed(struct archive_input *input, struct archive *archive);
 void archive_input_start_headers(struct archive_input *input, uint64_t position);
 void archive_input_end_headers(struct archive_input *input);
 
-/* A copy of the source's failure, which libarchive cannot pass on; or NULL. */
-must_check struct pp_error *archive_input_failure(const struct archive_input *input);
+/* Reads the source to its end. Returns a copy of its failure, which libarchive cannot pass on. */
+must_check struct pp_error *archive_input_drain(struct archive_input *input);
+/* Whether libarchive has asked for more than there is. */
+bool archive_input_ran_dry(const struct archive_input *input);
 
 error_maker struct pp_error *archive_header_too_large(void);

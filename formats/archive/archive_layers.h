@@ -1,6 +1,6 @@
 /*
  * Takes off what wraps an archive: compression, and an rpm's headers. Left to itself libarchive
- * would stack any number of decoders, count none of their output and grant any xz dictionary.
+ * would stack any number of decoders, grant any xz dictionary and skip gzip's and rpm's checksums.
  */
 #pragma once
 
@@ -19,6 +19,11 @@ struct archive_layers {
 /* Call archive_layers_deinit() also on failure. */
 must_check struct pp_error *archive_layers_open(struct archive_layers *layers,
 						struct byte_source source);
-void archive_layers_deinit(struct archive_layers *layers);
 
-error_maker struct pp_error *archive_expands_too_much(void);
+/*
+ * Reads every layer to its end, where its checksum is. Consumes @error, which is how the reading of
+ * the archive ended, and returns the worst that is known.
+ */
+must_check struct pp_error *archive_layers_finish(struct archive_layers *layers,
+						  struct pp_error *error);
+void archive_layers_deinit(struct archive_layers *layers);

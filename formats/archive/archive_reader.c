@@ -2,10 +2,13 @@
 
 #include <archive_entry.h>
 #include <errno.h>
+#include <locale.h>
 #include <stdio.h>
 
 #include "formats/archive/archive_headers.h"
 #include "formats/archive/archive_layers.h"
+#include "formats/archive/member_check.h"
+#include "formats/base/text.h"
 #include "formats/compress/decompress.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
@@ -27,6 +30,9 @@ struct archive_stream {
 	struct archive *archive;
 	uint64_t counted; /* this archive's part of reading->expanded_bytes */
 	uint64_t member_bytes;
+	locale_t utf8; /* for a zip; or 0 */
+	struct md5sums md5sums; /* if this is a .deb */
+	struct member_check check; /* of the current member */
 	char path[PATH_MAX];
 	uint8_t head[ARCHIVE_HEAD_SIZE], block[BLOCK_SIZE];
 };
@@ -35,7 +41,6 @@ static struct pp_error *damage(struct archive_stream *self)
 {
 	const char *cause = archive_error_string(self->archive) ?: "no cause given";
 
-	TRY(archive_input_failure(self->layers.input));
 	if (archive_errno(self->archive) == ENOMEM)
 		return error_no_memory();
 	if (!self->path[0])
@@ -55,7 +60,7 @@ static struct pp_error *check_size(struct archive_stream *self, uint64_t coming)
 		self->counted = expanded;
 	}
 	if (coming > self->allowance || reading->expanded_bytes > self->allowance - coming)
-		return archive_expands_too_much();
+		return error_expands_too_much();
 	return NULL;
 }
 
@@ -75,7 +80,23 @@ static struct pp_error *read_member(struct archive_stream *self, uint8_t *into, 
 		out->size += (size_t)got;
 	}
 	self->member_bytes += out->size;
+	member_check_add(&self->check, *out);
+	if (out->size < size && !member_check_finish(&self->check))
+		return error_new(PP_ECORRUPT, "it is damaged: %s does not match its checksum",
+				 self->path);
 	return check_size(self, 0);
+}
+
+static int format_of(const struct archive_stream *self)
+{
+	return archive_format(self->archive) & ARCHIVE_FORMAT_BASE_MASK;
+}
+
+/* Whether the current member has a checksum of its own. */
+static bool has_member_checksum(const struct archive_stream *self)
+{
+	return format_of(self) == ARCHIVE_FORMAT_ZIP || self->check.wanted_sum ||
+	       self->check.wanted_md5;
 }
 
 static struct pp_error *read_source(void *context, uint8_t *into, size_t size, size_t *got)
@@ -89,6 +110,8 @@ static struct pp_error *read_source(void *context, uint8_t *into, size_t size, s
 		self->unread = bytes_from(self->unread, part.size);
 	} else if (self->outer) {
 		error = read_member(self->outer, into, MIN(size, BLOCK_SIZE), &part);
+		if (error && error->code == PP_ECORRUPT && has_member_checksum(self->outer))
+			error->code = PP_EMISMATCH;
 	}
 	if (self->blob) {
 		blob_release(self->blob, part);
@@ -102,10 +125,20 @@ static struct pp_error *read_source(void *context, uint8_t *into, size_t size, s
 /* Only one format is enabled, so that libarchive reads the headers as they were checked. */
 static struct pp_error *open_stream(struct archive_stream *self)
 {
+	struct bytes head;
+
 	self->layers.threads = self->reading->threads;
 	self->layers.allowance = &self->reading->layer_allowance;
 	TRY(archive_layers_open(&self->layers, (struct byte_source){ read_source, self }));
-	self->format = archive_format_of(archive_input_peek(self->layers.input, 0));
+	head = archive_input_peek(self->layers.input, 0);
+	if (bytes_start_with(head, "07070X", 6))
+		return error_new(
+			PP_EUNSUPPORTED,
+			"its payload has the form that rpm uses for files of 4 GiB or more (07070X); convert it with rpm2archive, and give the result");
+	self->format = archive_format_of(head);
+	/* libarchive drops a zip's name that the locale cannot spell. */
+	if (self->format->enable == archive_read_support_format_zip_streamable)
+		self->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", 0);
 	self->archive = archive_read_new();
 	if (!self->archive || self->format->enable(self->archive) != ARCHIVE_OK)
 		return error_no_memory();
@@ -147,13 +180,27 @@ static struct pp_error *count_member(struct archive_stream *self, struct archive
 			"it has more than %d members, or 256 MB of names; unpack what is needed by hand",
 			ARCHIVE_MOST_MEMBERS);
 	/* libarchive compares each of these with all those before it. */
-	if ((archive_format(self->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_CPIO &&
-	    archive_entry_nlink(entry) > 1 && ++reading->cpio_links > MOST_CPIO_LINKS)
+	if (format_of(self) == ARCHIVE_FORMAT_CPIO && archive_entry_nlink(entry) > 1 &&
+	    ++reading->cpio_links > MOST_CPIO_LINKS)
 		return error_new(
 			PP_ELIMIT,
 			"it is a cpio with more than %d directories and hard links; unpack what is needed by hand",
 			MOST_CPIO_LINKS);
 	return check_size(self, (uint64_t)MAX(archive_entry_size(entry), 0));
+}
+
+static struct pp_error *take_md5sums(void *context, const struct archive_member *member)
+{
+	struct archive_stream *package = context;
+	auto_spool struct spool spool = { .temp_dir = package->reading->temp_dir };
+	auto_blob struct blob text = { 0 };
+
+	if (member->link || !text_equal(member->path, "md5sums"))
+		return NULL;
+	TRY(archive_member_copy(member, &spool));
+	TRY(spool_finish(&spool, &text));
+	return text.bytes.size > MOST_NAME_BYTES ? error_expands_too_much() :
+						   md5sums_parse(&package->md5sums, text.bytes);
 }
 
 static struct pp_error *visit_entry(struct archive_stream *self, struct archive_entry *entry,
@@ -174,12 +221,17 @@ static struct pp_error *visit_entry(struct archive_stream *self, struct archive_
 		member.link = twin;
 		return visit(context, &member);
 	}
-	if (archive_entry_filetype(entry) != AE_IFREG)
+	/* GNU ar writes a mode with no type in it. */
+	if (archive_entry_filetype(entry) != AE_IFREG && format_of(self) != ARCHIVE_FORMAT_AR)
 		return NULL;
 	/* cpio stores the contents with the last name of a file, not with the first. */
 	if (has_twin)
 		TRY(visit(context, &(struct archive_member){ twin + 1, path, .stream = self }));
 	TRY(read_member(self, self->head, ARCHIVE_HEAD_SIZE, &member.head));
+	if (format_of(self) == ARCHIVE_FORMAT_AR && text_starts_with(member.path, "control.tar"))
+		return archive_member_walk(&member, take_md5sums, self);
+	if (self->outer && text_starts_with(self->outer->path, "data.tar"))
+		self->check.wanted_md5 = md5sums_find(&self->outer->md5sums, member.path);
 	return visit(context, &member);
 }
 
@@ -189,6 +241,9 @@ static void destroy_stream(struct archive_stream **stream)
 		return;
 	archive_read_free((*stream)->archive);
 	archive_layers_deinit(&(*stream)->layers);
+	md5sums_deinit(&(*stream)->md5sums);
+	if ((*stream)->utf8)
+		freelocale((*stream)->utf8);
 	free(*stream);
 }
 
@@ -198,17 +253,27 @@ static struct pp_error *next_entry(struct archive_stream *self, struct archive_e
 	struct archive_input *input = self->layers.input;
 	uint64_t consumed = (uint64_t)archive_filter_bytes(self->archive, 0);
 	uint64_t position = MAX(consumed, self->format->first_header);
+	struct bytes header = archive_input_peek(input, position);
+	locale_t usual;
 	int status;
 
-	TRY(self->format->check(archive_input_peek(input, position)));
+	if (self->format->check)
+		TRY(self->format->check(header));
+	self->check =
+		(struct member_check){ .wanted_sum =
+					       self->format->check ? archive_cpio_sum(header) : 0 };
 	archive_input_start_headers(input, position);
+	usual = uselocale(self->utf8);
 	status = archive_read_next_header(self->archive, out);
+	uselocale(usual);
 	archive_input_end_headers(input);
 	if (status == ARCHIVE_EOF) {
 		*out = NULL;
-		/* A checksum that fails comes after the bytes that it covers. */
-		return archive_input_failure(input);
+		return NULL;
 	}
+	/* Of a file with several names, only the one with the contents has their sum. */
+	if (status == ARCHIVE_OK && !archive_entry_size(*out))
+		self->check.wanted_sum = 0;
 	/* A name that is not ASCII gets a warning, and is good all the same. */
 	return status == ARCHIVE_OK || status == ARCHIVE_WARN ? NULL : damage(self);
 }
@@ -225,8 +290,8 @@ static struct pp_error *skip_rest(struct archive_stream *self, struct archive_en
 	return archive_read_data_skip(self->archive) >= ARCHIVE_WARN ? NULL : damage(self);
 }
 
-static struct pp_error *walk_stream(struct archive_stream *self, archive_visitor *visit,
-				    void *context)
+static struct pp_error *visit_all(struct archive_stream *self, archive_visitor *visit,
+				  void *context)
 {
 	TRY(open_stream(self));
 	for (;;) {
@@ -239,6 +304,12 @@ static struct pp_error *walk_stream(struct archive_stream *self, archive_visitor
 		TRY(visit_entry(self, entry, visit, context));
 		TRY(skip_rest(self, entry));
 	}
+}
+
+static struct pp_error *walk_stream(struct archive_stream *self, archive_visitor *visit,
+				    void *context)
+{
+	return archive_layers_finish(&self->layers, visit_all(self, visit, context));
 }
 
 struct pp_error *archive_walk(const struct blob *archive, struct archive_reading *reading,
@@ -277,14 +348,18 @@ struct pp_error *archive_member_walk(const struct archive_member *member, archiv
 	self->prefix_size = outer->prefix_size + strlen(member->path) + 1;
 	self->outer = outer;
 	self->unread = member->head;
+	member_check_start(&outer->check, member->head);
 	return walk_stream(self, visit, context);
 }
 
 struct pp_error *archive_member_copy(const struct archive_member *member, struct spool *sink)
 {
-	for (struct bytes block = member->head; block.size;) {
+	struct bytes block = member->head;
+
+	member_check_start(&member->stream->check, block);
+	do {
 		TRY(spool_write(sink, block.data, block.size));
 		TRY(read_member(member->stream, member->stream->block, BLOCK_SIZE, &block));
-	}
+	} while (block.size);
 	return NULL;
 }

@@ -28,6 +28,7 @@ typedef struct pp_error *archive_visitor(void *context, const struct archive_mem
 
 struct archive_reading {
 	unsigned int threads; /* 0: one for each CPU */
+	const char *temp_dir;
 	struct progress progress;
 	const char *activity; /* for @progress */
 
@@ -36,7 +37,10 @@ struct archive_reading {
 	uint64_t layer_allowance; /* what their decompressors may still produce */
 };
 
-/* PP_ECORRUPT comes after a visit to each member before the damage. */
+/*
+ * A checksum comes after the bytes that it covers, so nothing may be used before this returns.
+ * After PP_ECORRUPT the members before the damage are good. After PP_EMISMATCH none is.
+ */
 must_check struct pp_error *archive_walk(const struct blob *archive,
 					 struct archive_reading *reading, archive_visitor *visit,
 					 void *context);

@@ -1,163 +1,203 @@
 #include "formats/compress/decompress.h"
 
 #define ZLIB_CONST
+#include <bzlib.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #define BLOCK_SIZE ((size_t)256 << 10)
-#define LARGEST_WINDOW_LOG 28
-#define LARGEST_INPUT_STEP ((size_t)4 << 20)
+#define LARGEST_STEP ((size_t)4 << 20)
+#define XZ_MOST_THREADS 8
+
+/* How a call of a library ended. */
+enum outcome {
+	GOES_ON,
+	STREAM_ENDED,
+	DAMAGED,
+	WANTS_TOO_MUCH
+};
+
+/* The room of one call. It lowers both sizes by what it used. */
+struct step {
+	const uint8_t *in;
+	uint8_t *out;
+	size_t in_left, out_left;
+	bool is_last; /* no more input will come */
+};
 
 struct decompressor {
-	enum compression kind;
+	const struct codec *codec;
+	unsigned int threads;
 	z_stream gzip;
+	bz_stream bzip2;
 	lzma_stream xz;
 	ZSTD_DStream *zstd;
-	bool at_end; /* of a member or frame; another may follow */
+	bool at_end; /* of a stream; another may follow */
 	uint64_t consumed, produced;
+	uint64_t verified; /* the part of @produced that came from whole streams */
 	uint8_t block[BLOCK_SIZE];
 };
 
-/* What one call of a library did. */
-struct step {
-	size_t consumed, produced;
-	bool at_end, failed;
-	bool wants_too_much; /* memory for its window */
+struct codec {
+	const char *magic;
+	size_t magic_size;
+	bool (*start)(struct decompressor *self); /* each stream; false if memory runs out */
+	enum outcome (*run)(struct decompressor *self, struct step *step);
 };
 
-enum compression compression_of(struct bytes contents)
+static bool start_gzip(struct decompressor *self)
 {
-	if (bytes_start_with(contents, "\x1f\x8b\x08", 3))
-		return COMPRESSION_GZIP;
-	if (bytes_start_with(contents, "\3757zXZ", 6))
-		return COMPRESSION_XZ;
-	/* pzstd starts with a skippable frame. */
-	if (bytes_start_with(contents, "\x28\xb5\x2f\xfd", 4) ||
-	    bytes_start_with(contents, "\x50\x2a\x4d\x18", 4))
-		return COMPRESSION_ZSTD;
-	return COMPRESSION_NONE;
+	inflateEnd(&self->gzip);
+	return inflateInit2(&self->gzip, MAX_WBITS + 16) == Z_OK;
 }
 
-static bool start_xz(struct decompressor *self)
-{
-	return lzma_stream_decoder(&self->xz, BIT(LARGEST_WINDOW_LOG + 1), 0) == LZMA_OK;
-}
-
-struct pp_error *decompressor_create(enum compression kind, struct decompressor **out)
-{
-	struct decompressor *self = calloc(1, sizeof(*self));
-	bool ready;
-
-	if (!self)
-		return error_no_memory();
-	self->kind = kind;
-	if (kind == COMPRESSION_GZIP) {
-		ready = inflateInit2(&self->gzip, MAX_WBITS + 16) == Z_OK;
-	} else if (kind == COMPRESSION_XZ) {
-		ready = start_xz(self);
-	} else {
-		self->zstd = ZSTD_createDStream();
-		ready = self->zstd && !ZSTD_isError(ZSTD_DCtx_setParameter(
-					      self->zstd, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG));
-	}
-	if (!ready) {
-		decompressor_destroy(self);
-		return error_no_memory();
-	}
-	*out = self;
-	return NULL;
-}
-
-static struct step step_gzip(struct decompressor *self, struct bytes input)
+static enum outcome run_gzip(struct decompressor *self, struct step *step)
 {
 	z_stream *stream = &self->gzip;
 	int status;
 
-	if (self->at_end)
-		inflateReset(stream);
-	stream->next_in = input.data;
-	stream->avail_in = (uInt)input.size;
-	stream->next_out = self->block;
-	stream->avail_out = BLOCK_SIZE;
+	stream->next_in = step->in;
+	stream->avail_in = (uInt)step->in_left;
+	stream->next_out = step->out;
+	stream->avail_out = (uInt)step->out_left;
 	status = inflate(stream, Z_NO_FLUSH);
-	return (struct step){ input.size - stream->avail_in, BLOCK_SIZE - stream->avail_out,
-			      status == Z_STREAM_END,
-			      status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR };
+	step->in_left = stream->avail_in;
+	step->out_left = stream->avail_out;
+	if (status == Z_STREAM_END)
+		return STREAM_ENDED;
+	return status == Z_OK || status == Z_BUF_ERROR ? GOES_ON : DAMAGED;
 }
 
-static struct step step_xz(struct decompressor *self, struct bytes input)
+static bool start_bzip2(struct decompressor *self)
+{
+	BZ2_bzDecompressEnd(&self->bzip2);
+	return BZ2_bzDecompressInit(&self->bzip2, 0, 0) == BZ_OK;
+}
+
+static enum outcome run_bzip2(struct decompressor *self, struct step *step)
+{
+	bz_stream *stream = &self->bzip2;
+	int status;
+
+	stream->next_in = (char *)step->in;
+	stream->avail_in = (unsigned int)step->in_left;
+	stream->next_out = (char *)step->out;
+	stream->avail_out = (unsigned int)step->out_left;
+	status = BZ2_bzDecompress(stream);
+	step->in_left = stream->avail_in;
+	step->out_left = stream->avail_out;
+	if (status == BZ_STREAM_END)
+		return STREAM_ENDED;
+	return status == BZ_OK ? GOES_ON : DAMAGED;
+}
+
+static bool start_lzma(struct decompressor *self)
+{
+	return lzma_alone_decoder(&self->xz, DICTIONARY_LIMIT) == LZMA_OK;
+}
+
+static bool start_xz(struct decompressor *self)
+{
+#if LZMA_VERSION >= 50040002
+	uint32_t threads = self->threads ?: lzma_cputhreads();
+	lzma_mt options = { .threads = MIN(threads, XZ_MOST_THREADS),
+			    .memlimit_threading = DICTIONARY_LIMIT,
+			    .memlimit_stop = DICTIONARY_LIMIT };
+
+	if (threads > 1)
+		return lzma_stream_decoder_mt(&self->xz, &options) == LZMA_OK;
+#endif
+	return lzma_stream_decoder(&self->xz, DICTIONARY_LIMIT, 0) == LZMA_OK;
+}
+
+static enum outcome run_xz(struct decompressor *self, struct step *step)
 {
 	lzma_stream *stream = &self->xz;
 	lzma_ret status;
 
-	if (self->at_end && !start_xz(self))
-		return (struct step){ .failed = true };
-	stream->next_in = input.data;
-	stream->avail_in = input.size;
-	stream->next_out = self->block;
-	stream->avail_out = BLOCK_SIZE;
-	status = lzma_code(stream, LZMA_RUN);
-	return (struct step){ input.size - stream->avail_in, BLOCK_SIZE - stream->avail_out,
-			      status == LZMA_STREAM_END,
-			      status != LZMA_OK && status != LZMA_STREAM_END &&
-				      status != LZMA_BUF_ERROR,
-			      status == LZMA_MEMLIMIT_ERROR };
+	stream->next_in = step->in;
+	stream->avail_in = step->in_left;
+	stream->next_out = step->out;
+	stream->avail_out = step->out_left;
+	status = lzma_code(stream, step->is_last ? LZMA_FINISH : LZMA_RUN);
+	step->in_left = stream->avail_in;
+	step->out_left = stream->avail_out;
+	if (status == LZMA_STREAM_END)
+		return STREAM_ENDED;
+	if (status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR)
+		return WANTS_TOO_MUCH;
+	return status == LZMA_OK || status == LZMA_BUF_ERROR ? GOES_ON : DAMAGED;
 }
 
-static struct step step_zstd(struct decompressor *self, struct bytes input)
+static bool start_zstd(struct decompressor *self)
 {
-	ZSTD_inBuffer from = { input.data, input.size, 0 };
-	ZSTD_outBuffer to = { self->block, BLOCK_SIZE, 0 };
+	self->zstd = self->zstd ?: ZSTD_createDStream();
+	return self->zstd &&
+	       !ZSTD_isError(ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax,
+						    __builtin_ctzll(DICTIONARY_LIMIT) - 1));
+}
+
+static enum outcome run_zstd(struct decompressor *self, struct step *step)
+{
+	ZSTD_inBuffer from = { step->in, step->in_left, 0 };
+	ZSTD_outBuffer to = { step->out, step->out_left, 0 };
 	size_t status = ZSTD_decompressStream(self->zstd, &to, &from);
 
-	return (struct step){ from.pos, to.pos, status == 0, ZSTD_isError(status),
-			      ZSTD_getErrorCode(status) ==
-				      ZSTD_error_frameParameter_windowTooLarge };
+	step->in_left -= from.pos;
+	step->out_left -= to.pos;
+	if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+		return WANTS_TOO_MUCH;
+	if (ZSTD_isError(status))
+		return DAMAGED;
+	return status ? GOES_ON : STREAM_ENDED;
 }
 
-static struct step take_step(struct decompressor *self, struct bytes input)
+static const struct codec codecs[] = {
+	[COMPRESSION_GZIP] = { "\x1f\x8b\x08", 3, start_gzip, run_gzip },
+	[COMPRESSION_BZIP2] = { "BZh", 3, start_bzip2, run_bzip2 },
+	/* lzma has no magic. Every packager leaves these settings as they are. */
+	[COMPRESSION_LZMA] = { "\x5d\0\0", 3, start_lzma, run_xz },
+	[COMPRESSION_XZ] = { "\3757zXZ", 6, start_xz, run_xz },
+	[COMPRESSION_ZSTD] = { "\x28\xb5\x2f\xfd", 4, start_zstd, run_zstd },
+};
+
+enum compression compression_of(struct bytes contents)
 {
-	input.size = MIN(input.size, LARGEST_INPUT_STEP);
-	if (self->kind == COMPRESSION_GZIP)
-		return step_gzip(self, input);
-	return self->kind == COMPRESSION_XZ ? step_xz(self, input) : step_zstd(self, input);
-}
-
-struct pp_error *decompressor_feed(struct decompressor *self, struct bytes input,
-				   struct spool *sink)
-{
-	bool block_was_full = false;
-
-	/* A library may hold output back even when it has no input left. */
-	while (input.size || (block_was_full && !self->at_end)) {
-		struct step step;
-
-		if (self->at_end && !input.data[0]) { /* padding between or after members */
-			input = bytes_from(input, 1);
-			continue;
-		}
-		step = take_step(self, input);
-		self->at_end = step.at_end;
-		self->consumed += step.consumed;
-		self->produced += step.produced;
-		if (self->produced > EXPANSION_ALWAYS_ALLOWED &&
-		    self->produced / EXPANSION_LARGEST_RATIO > self->consumed)
-			return error_new(PP_ELIMIT,
-					 "it expands more than %d times, which no real file does",
-					 EXPANSION_LARGEST_RATIO);
-		TRY(spool_write(sink, self->block, step.produced));
-		/* Further on it is more likely damage, and what came before that is kept. */
-		if (step.wants_too_much && !self->produced)
-			return error_new(
-				PP_ELIMIT,
-				"it is compressed with too large a dictionary (xz from 512 MiB, zstd above 256 MiB); expand it by hand");
-		if (step.failed || (input.size && !step.consumed && !step.produced))
-			return error_new(PP_ECORRUPT, "its compressed data is damaged");
-		input = bytes_from(input, step.consumed);
-		block_was_full = step.produced == BLOCK_SIZE;
+	for (enum compression kind = COMPRESSION_GZIP; kind < ARRAY_SIZE(codecs); kind++) {
+		if (bytes_start_with(contents, codecs[kind].magic, codecs[kind].magic_size))
+			return kind;
 	}
+	/* pzstd starts with a skippable frame. */
+	return bytes_start_with(contents, "\x50\x2a\x4d\x18", 4) ? COMPRESSION_ZSTD :
+								   COMPRESSION_NONE;
+}
+
+struct pp_error *error_dictionary_too_large(void)
+{
+	return error_new(
+		PP_ELIMIT,
+		"it is compressed with too large a dictionary (xz from 512 MiB, zstd above 256 MiB); expand it by hand");
+}
+
+struct pp_error *error_expands_too_much(void)
+{
+	return error_new(
+		PP_ELIMIT,
+		"it expands more than %d times, which no real file does; expand what is needed by hand",
+		EXPANSION_LARGEST_RATIO);
+}
+
+struct pp_error *decompressor_create(enum compression kind, unsigned int threads,
+				     struct decompressor **out)
+{
+	*out = calloc(1, sizeof(**out));
+	if (!*out)
+		return error_no_memory();
+	(*out)->codec = &codecs[kind];
+	(*out)->threads = threads;
+	(*out)->at_end = true;
 	return NULL;
 }
 
@@ -165,14 +205,85 @@ void decompressor_destroy(struct decompressor *self)
 {
 	if (!self)
 		return;
-	if (self->kind == COMPRESSION_GZIP)
-		inflateEnd(&self->gzip);
+	inflateEnd(&self->gzip);
+	BZ2_bzDecompressEnd(&self->bzip2);
 	lzma_end(&self->xz);
 	ZSTD_freeDStream(self->zstd);
 	free(self);
 }
 
-struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *damaged)
+/* One call of the library. */
+static struct pp_error *take_step(struct decompressor *self, struct bytes *input, bool is_last,
+				  uint8_t *into, size_t size, size_t *got)
+{
+	struct step step = { .out = into, .out_left = MIN(size, LARGEST_STEP), .is_last = is_last };
+	enum outcome outcome;
+	size_t consumed;
+
+	*got = 0;
+	while (self->at_end && input->size && !input->data[0])
+		*input = bytes_from(*input, 1);
+	if (self->at_end && !input->size)
+		return NULL;
+	if (self->at_end && !self->codec->start(self))
+		return error_no_memory();
+	step.in = input->data;
+	step.in_left = MIN(input->size, LARGEST_STEP);
+	outcome = self->codec->run(self, &step);
+	consumed = MIN(input->size, LARGEST_STEP) - step.in_left;
+	*got = MIN(size, LARGEST_STEP) - step.out_left;
+	*input = bytes_from(*input, consumed);
+	self->consumed += consumed;
+	self->produced += *got;
+	self->at_end = outcome == STREAM_ENDED;
+	if (self->produced > EXPANSION_ALWAYS_ALLOWED &&
+	    self->produced / EXPANSION_LARGEST_RATIO > self->consumed)
+		return error_expands_too_much();
+	if (self->at_end)
+		self->verified = self->produced;
+	if (self->at_end || (outcome == GOES_ON && (consumed || *got || !input->size)))
+		return NULL;
+	/* Further on it is more likely damage. */
+	if (outcome == WANTS_TOO_MUCH && !self->produced)
+		return error_dictionary_too_large();
+	if (self->verified && self->verified == self->produced)
+		return error_new(PP_ECORRUPT,
+				 "its compressed data ends in bytes that cannot be read");
+	return error_new(PP_EMISMATCH, "its compressed data is damaged");
+}
+
+struct pp_error *decompressor_read(struct decompressor *self, struct bytes *input, uint8_t *into,
+				   size_t size, size_t *got)
+{
+	bool is_last = !input->size;
+
+	do {
+		TRY(take_step(self, input, is_last, into, size, got));
+	} while (!*got && input->size && !self->at_end);
+	if (is_last && !*got && !self->at_end)
+		return error_new(PP_ECORRUPT, "its compressed data is cut short");
+	return NULL;
+}
+
+struct pp_error *decompressor_feed(struct decompressor *self, struct bytes input,
+				   struct spool *sink)
+{
+	size_t got;
+
+	/* A library may hold output back even when it has no input left. */
+	do {
+		struct pp_error *error =
+			take_step(self, &input, false, self->block, BLOCK_SIZE, &got);
+		struct pp_error *failure = spool_write(sink, self->block, got);
+
+		if (failure)
+			error_free(take(error));
+		TRY(failure ?: error);
+	} while (input.size || got == BLOCK_SIZE);
+	return NULL;
+}
+
+struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *is_cut)
 {
 	auto_spool struct spool spool = { .temp_dir = temp_dir };
 	enum compression kind = compression_of(blob->bytes);
@@ -182,10 +293,10 @@ struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *
 
 	if (kind == COMPRESSION_NONE)
 		return NULL;
-	TRY(decompressor_create(kind, &decompressor));
-	for (size_t at = 0; at < blob->bytes.size && !error; at += LARGEST_INPUT_STEP) {
+	TRY(decompressor_create(kind, 1, &decompressor));
+	for (size_t at = 0; at < blob->bytes.size && !error; at += LARGEST_STEP) {
 		struct bytes part = { blob->bytes.data + at,
-				      MIN(blob->bytes.size - at, LARGEST_INPUT_STEP) };
+				      MIN(blob->bytes.size - at, LARGEST_STEP) };
 
 		error = decompressor_feed(decompressor, part, &spool);
 		blob_release(blob, part);
@@ -193,12 +304,15 @@ struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *
 	if (!error && !decompressor->at_end)
 		error = error_new(PP_ECORRUPT, "its compressed data is cut short");
 	decompressor_destroy(decompressor);
-	if (error) {
-		if (!damaged || error->code != PP_ECORRUPT)
-			return error;
+	if (error && error->code == PP_EMISMATCH) {
 		error_free(error);
-		*damaged = true;
+		return error_new(PP_ECORRUPT,
+				 "its compressed data is damaged; copy the file again");
 	}
+	if (error && (!is_cut || error->code != PP_ECORRUPT))
+		return error;
+	if (!succeeded(error))
+		*is_cut = true;
 	TRY(spool_finish(&spool, &expanded));
 	blob_deinit(blob);
 	*blob = expanded;

@@ -1,4 +1,4 @@
-/* gzip, xz and zstd, told apart by magic and expanded into a spool. */
+/* The one decompressor, with one set of limits. A format is a row of the table in decompress.c. */
 #pragma once
 
 #include "formats/base/spool.h"
@@ -6,27 +6,48 @@
 /* Captures with stack dumps shrink a few hundred times; nothing real comes near this. */
 #define EXPANSION_LARGEST_RATIO 2000
 #define EXPANSION_ALWAYS_ALLOWED (UINT64_C(256) << 20)
+/* A dictionary or window has to be smaller. `xz -9` uses 64 MiB. */
+#define DICTIONARY_LIMIT (UINT64_C(512) << 20)
 
 enum compression {
 	COMPRESSION_NONE,
 	COMPRESSION_GZIP,
+	COMPRESSION_BZIP2,
+	COMPRESSION_LZMA,
 	COMPRESSION_XZ,
 	COMPRESSION_ZSTD,
 };
 
 enum compression compression_of(struct bytes contents);
 
-/* One stream that arrives in pieces and need not end. */
+/* Input that arrives in pieces. It may be several streams of one kind, with zeros between them. */
 struct decompressor;
 
-must_check struct pp_error *decompressor_create(enum compression kind, struct decompressor **out);
-/* PP_ECORRUPT leaves in @sink what came before the damage. PP_ELIMIT refuses a bomb. */
-must_check struct pp_error *decompressor_feed(struct decompressor *decompressor, struct bytes input,
-					      struct spool *sink);
+/* Only xz uses @threads; 0 means one for each CPU. */
+must_check struct pp_error *decompressor_create(enum compression kind, unsigned int threads,
+						struct decompressor **out);
 void decompressor_destroy(struct decompressor *decompressor);
 
 /*
- * Replaces a compressed @blob by its contents, and leaves any other alone. A cut or damaged stream
- * is an error, unless @damaged is given: that is then set, and the blob has what could be read.
+ * Advances @input until some output is in @into, a stream ends, or more input is needed. Empty
+ * @input says that no more will come, and then no output means that all is done.
+ *
+ * What @got counts is there even on failure. PP_EMISMATCH means damage, which puts all of the
+ * stream's output in doubt. PP_ECORRUPT means that only the end is lost. PP_ELIMIT refuses a bomb.
  */
-must_check struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *damaged);
+must_check struct pp_error *decompressor_read(struct decompressor *decompressor,
+					      struct bytes *input, uint8_t *into, size_t size,
+					      size_t *got);
+
+/* Expands all of @input, which need not end its stream. */
+must_check struct pp_error *decompressor_feed(struct decompressor *decompressor, struct bytes input,
+					      struct spool *sink);
+
+/*
+ * Replaces a compressed @blob by its contents, and leaves any other alone. Damage is an error. So
+ * is a missing end, unless @is_cut is given: that is then set, and the blob has what could be read.
+ */
+must_check struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *is_cut);
+
+error_maker struct pp_error *error_dictionary_too_large(void);
+error_maker struct pp_error *error_expands_too_much(void);

@@ -167,10 +167,10 @@ static struct pp_error *expand(struct indexer *indexer, const struct record *rec
 	if (indexer->is_expanded)
 		return NULL;
 	if (!indexer->zstd)
-		TRY(decompressor_create(COMPRESSION_ZSTD, &indexer->zstd));
+		TRY(decompressor_create(COMPRESSION_ZSTD, 1, &indexer->zstd));
 	error = cursor.overrun ? error_new(PP_ECORRUPT, "bad size") :
 				 decompressor_feed(indexer->zstd, piece, &indexer->expanded);
-	if (!error || error->code != PP_ECORRUPT)
+	if (!error || (error->code != PP_ECORRUPT && error->code != PP_EMISMATCH))
 		return error;
 	error_free(error);
 	indexer->capture->damage.bad_compression = true;

@@ -18,6 +18,17 @@ refused() {
 	expect_one_message "bad.tar: $1"
 }
 
+# usage: damaged <ARCHIVE
+# libarchive bounds these fields itself.
+damaged() {
+	cat >"$T/bad.tar"
+	(
+		[ "$VARIANT" != release ] || ulimit -v 300000
+		run timeout 120 postperf script -j1 -i testdata/machines/s390x/perf.data --images "$T/bad.tar"
+	)
+	err_has 'bad.tar: it' 'cut short'
+}
+
 # usage: bytes HEX...
 bytes() {
 	for byte in $(echo "$*" | sed 's/[^ ][^ ]/& /g'); do
@@ -85,7 +96,7 @@ tar_header() {
 
 test_tar_with_a_huge_name_or_extended_header() {
 	for type in L K x g; do
-		{ tar_header 0 0 && tar_header $type 0xf0000000 && zeros 1024; } | refused "$TOO_LARGE"
+		{ tar_header 0 0 && tar_header $type 0xf0000000 && zeros 1024; } | damaged
 	done
 }
 
@@ -95,7 +106,7 @@ test_tar_with_an_endless_map_of_holes() {
 
 test_ar_with_huge_names() {
 	printf '!<arch>\n%-48s%-10s`\nname' // 1000000000 | refused "$TOO_LARGE"
-	printf '!<arch>\n%-48s%-10s`\nname' '#1/1000000000' 1000000000 | refused "$TOO_LARGE"
+	printf '!<arch>\n%-48s%-10s`\nname' '#1/1000000000' 1000000000 | damaged
 }
 
 # usage: zip_header METHOD STORED_SIZE EXTRA_SIZE
@@ -159,7 +170,7 @@ test_capture_with_a_huge_dictionary() {
 }
 
 test_gzip_with_an_endless_name() {
-	{ bytes 1f8b0808 00000000 0003 && yes | head -c 3000000; } | in_rpm | refused "$TOO_LARGE"
+	{ bytes 1f8b0808 00000000 0003 && yes | head -c 3000000; } | in_rpm | damaged
 }
 
 test_archive_compressed_over_and_over() {

@@ -195,3 +195,90 @@ test_file_that_is_only_called_an_archive_is_reported() {
 	run postperf script -i $MACHINE/perf.data --images "$T/kernel.deb"
 	err_has 'kernel.deb: it is cut short, damaged or no archive'
 }
+
+# usage: flip FILE
+flip() {
+	LC_ALL=C sed -i 's/hash_round/hash_sound/g' "$1"
+}
+
+# usage: disbelieved ARCHIVE MESSAGE
+disbelieved() {
+	run postperf script -i $MACHINE/perf.data --images "$1" --cache "$T/cache"
+	out_lacks hash_sound hash_round
+	err_has "${1##*/}: " "$2"
+}
+
+# usage: stored_gzip <FILE
+# Stored blocks leave a name where it can be changed. gzip itself supplies the checksum.
+stored_gzip() {
+	mkdir -p "$T/blocks" && tee "$T/plain" | split -b 512 -a 4 - "$T/blocks/"
+	printf '\37\213\10\0\0\0\0\0\0\3'
+	for block in "$T"/blocks/*; do
+		printf '\0\0\2\377\375' && cat "$block"
+	done
+	printf '\1\0\0\377\377' && gzip <"$T/plain" | tail -c 8
+}
+
+test_no_member_is_used_if_the_checksum_of_the_stream_fails() {
+	tar -c -C $ROOT lib | stored_gzip >"$T/sent.tgz"
+	head -c 5000000 /dev/zero | gzip >"$T/padding"
+	names -i $MACHINE/perf.data --images "$T/sent.tgz" --images $ROOT/boot --images $READER
+	flip "$T/sent.tgz"
+	disbelieved "$T/sent.tgz" 'its compressed data is damaged; nothing in it is used'
+	# Here the checksum lies far behind the end of the tar.
+	for compressor in gzip bzip2 xz zstd; do
+		{ tar -c -C $ROOT lib && gzip -d <"$T/padding"; } | $compressor >"$T/far.tar"
+		printf XXX | dd of="$T/far.tar" bs=1 seek=$(($(wc -c <"$T/far.tar") - 4)) conv=notrunc 2>/dev/null
+		disbelieved "$T/far.tar" 'nothing in it is used'
+	done
+}
+
+test_compressed_capture_that_fails_its_checksum_is_refused() {
+	{ gzip <$MACHINE/perf.data | head -c -8 && printf 12345678; } >"$T/perf.data.gz"
+	run_status 1 postperf script -i "$T/perf.data.gz"
+	expect_one_message 'perf.data.gz: its compressed data is damaged'
+}
+
+test_checksums_of_zip_and_cpio_members_are_verified() {
+	need_program cpio
+	need_program zip
+	tar -cf "$T/inner.tar" -C $ROOT lib && cp -r $ROOT/lib "$T"
+	for member in lib inner.tar; do
+		(cd "$T" && zip -qr0 $member.zip $member && find $member | cpio --quiet -o -H crc >$member.cpio)
+		flip "$T/$member.zip" && flip "$T/$member.cpio"
+		disbelieved "$T/$member.zip" CRC
+		disbelieved "$T/$member.cpio" 'does not match its checksum'
+	done
+}
+
+test_md5sums_of_a_deb_are_verified() {
+	(cd $ROOT && find lib -type f -exec md5sum {} +) >"$T/md5sums"
+	tar -czf "$T/control.tar.gz" -C "$T" ./md5sums && tar -cf "$T/data.tar" -C $ROOT ./lib
+	(cd "$T" && echo 2.0 >debian-binary && ar rcS sent.deb debian-binary control.tar.gz data.tar)
+	names -i $MACHINE/perf.data --images "$T/sent.deb" --images $ROOT/boot --images $READER
+	flip "$T/sent.deb"
+	disbelieved "$T/sent.deb" 'does not match its checksum'
+}
+
+test_digests_of_an_rpm_are_verified() {
+	{ cat testdata/images/kernel.rpm && printf '\0'; } >"$T/payload.rpm"
+	disbelieved "$T/payload.rpm" 'does not match its rpm digest'
+	LC_ALL=C sed 's/cpio/cpi0/' testdata/images/kernel.rpm >"$T/header.rpm"
+	disbelieved "$T/header.rpm" 'does not match its rpm digest'
+}
+
+test_payload_for_large_files_is_not_called_damaged() {
+	printf 07070X00000000 >"$T/payload.cpio"
+	run_status 1 postperf script -i $MACHINE/perf.data --images "$T/payload.cpio"
+	expect_one_message rpm2archive
+}
+
+test_zip_with_a_name_in_utf_8() {
+	need_program zip
+	folder=$(printf 'donn\303\251es')
+	mkdir "$T/$folder" && cp $READER "$T/$folder"
+	(cd "$T" && zip -q sent.zip "$folder/reader")
+	# This flag says that the name is UTF-8.
+	printf '\10' | dd of="$T/sent.zip" bs=1 seek=7 conv=notrunc 2>/dev/null
+	LC_ALL=C names -i $MACHINE/perf.data --images "$T/sent.zip" --images $DEB
+}

@@ -1,4 +1,4 @@
-/* gzip, xz and zstd. A sound stream must expand to the same bytes when it comes in pieces. */
+/* Compressed data. A sound stream must expand to the same bytes when it comes in pieces. */
 #include "formats/compress/decompress.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/recipe.h"
@@ -11,7 +11,7 @@ static struct pp_error *expand(struct bytes input, size_t piece, struct blob *ou
 	struct decompressor *decompressor;
 	struct pp_error *error = NULL;
 
-	must(decompressor_create(compression_of(input), &decompressor));
+	must(decompressor_create(compression_of(input), 1, &decompressor));
 	for (size_t at = 0; at < input.size && !error; at += piece)
 		error = decompressor_feed(
 			decompressor, bytes_slice(input, at, MIN(piece, input.size - at)), &sink);

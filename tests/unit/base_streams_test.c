@@ -73,7 +73,7 @@ TEST(stream_may_arrive_a_byte_at_a_time)
 		struct spool sink = { 0 };
 
 		put_compressed(&packed, kinds[i]);
-		assert_ok(decompressor_create(kinds[i], &decompressor));
+		assert_ok(decompressor_create(kinds[i], 1, &decompressor));
 		for (size_t at = 0; at < packed.size; at++)
 			assert_ok(decompressor_feed(
 				decompressor, bytes_slice(buffer_bytes(&packed), at, 1), &sink));

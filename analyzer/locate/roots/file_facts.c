@@ -5,33 +5,32 @@
 #include "formats/compress/decompress.h"
 #include "formats/kernel/module_info.h"
 
-#define SNIFF_STEP 128 /* which can expand to 4 MB */
 #define LONGEST_SNIFF ((size_t)1 << 20)
 
 struct pp_error *file_kind_inside(struct bytes contents, enum file_kind *out)
 {
+	struct bytes input = { contents.data, MIN(contents.size, LONGEST_SNIFF) };
 	enum compression compression = compression_of(contents);
-	auto_spool struct spool head = { 0 };
+	auto_free uint8_t *head = NULL;
 	struct decompressor *decompressor;
 	bool going = true;
+	size_t size = 0;
 
-	if (compression == COMPRESSION_NONE) {
-		*out = file_kind_of(contents);
+	*out = file_kind_of(contents);
+	if (compression == COMPRESSION_NONE)
 		return NULL;
-	}
-	TRY(decompressor_create(compression, &decompressor));
-	contents.size = MIN(contents.size, LONGEST_SNIFF);
-	for (size_t at = 0; going && at < contents.size && head.size < FILE_HEAD_SIZE;
-	     at += SNIFF_STEP) {
-		struct bytes step = { contents.data + at, MIN(contents.size - at, SNIFF_STEP) };
-
-		going = succeeded(decompressor_feed(decompressor, step, &head));
-	}
+	head = malloc(FILE_HEAD_SIZE);
+	if (!head)
+		return error_no_memory();
+	TRY(decompressor_create(compression, 1, &decompressor));
+	for (size_t got; going && input.size && size < FILE_HEAD_SIZE; size += got)
+		going = succeeded(decompressor_read(decompressor, &input, head + size,
+						    FILE_HEAD_SIZE - size, &got));
 	decompressor_destroy(decompressor);
-	if (head.pending.size)
-		*out = file_kind_of(buffer_bytes(&head.pending));
-	else
-		*out = going ? FILE_OTHER : FILE_UNEXPANDABLE;
+	if (size)
+		*out = file_kind_of((struct bytes){ head, size });
+	else if (!going && *out != FILE_ARCHIVE)
+		*out = FILE_UNEXPANDABLE;
 	return NULL;
 }
 

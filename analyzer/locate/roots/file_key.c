@@ -30,8 +30,8 @@ static const char *const ignored_suffixes[] = {
 	".xml",	  ".json", ".html", ".png", ".svg", ".dwo",  ".symvers", ".conf", ".relocs",
 };
 
-static const char *const archive_suffixes[] = { ".deb", ".ddeb", ".rpm",  ".tar",     ".tgz",
-						".txz", ".tbz2", ".tzst", ".tar.bz2", ".zip" };
+static const char *const archive_suffixes[] = { ".deb", ".ddeb", ".rpm",  ".tar",  ".tgz",
+						".txz", ".tbz2", ".tzst", ".cpio", ".zip" };
 
 static bool has_suffix_among(const char *name, const char *const *suffixes, size_t count)
 {
@@ -44,7 +44,7 @@ static bool has_suffix_among(const char *name, const char *const *suffixes, size
 
 size_t length_without_compression(const char *path)
 {
-	static const char *const suffixes[] = { ".gz", ".xz", ".zst" };
+	static const char *const suffixes[] = { ".gz", ".xz", ".zst", ".bz2", ".lzma" };
 
 	return has_suffix_among(path, suffixes, ARRAY_SIZE(suffixes)) ?
 		       (size_t)(strrchr(path, '.') - path) :

@@ -33,5 +33,5 @@ bool file_key_is_module(const char *key);
 bool file_key_is_id(const char *key);
 bool file_key_is_jit_map(const char *key);
 
-/* The length of @path without a final .gz, .xz or .zst. */
+/* The length of @path without a final .gz, .xz or the like. */
 size_t length_without_compression(const char *path);

@@ -21,7 +21,7 @@ static const struct {
 	MAGIC(0, "\xed\xab\xee\xdb", FILE_ARCHIVE), /* .rpm */
 	MAGIC(0, "07070", FILE_ARCHIVE), /* cpio */
 	MAGIC(0, "PK\3\4", FILE_ARCHIVE),
-	MAGIC(0, "BZh", FILE_ARCHIVE), /* only perf archive still uses bzip2 */
+	MAGIC(0, "BZh", FILE_ARCHIVE), /* perf archive's, where too little is at hand to expand */
 	MAGIC(257, "ustar", FILE_ARCHIVE),
 	MAGIC(0x202, "HdrS", FILE_BOOT_IMAGE), /* x86 */
 	MAGIC(0x38, "ARM\x64", FILE_BOOT_IMAGE),

@@ -172,8 +172,10 @@ static struct pp_error *fill_root(struct root_list *roots, struct root *root,
 void root_list_warn_of_damage(const struct root_list *roots, const struct root *root)
 {
 	if (root->unpacked->damage)
-		warn(roots->warnings, "%s: %s; what comes before is used, but copy the file again",
-		     root->name, root->unpacked->damage);
+		warn(roots->warnings, "%s: %s; %s copy the file again", root->name,
+		     root->unpacked->damage,
+		     root->unpacked->members.count ? "what comes before is used, but" :
+						     "nothing in it is used, so");
 }
 
 static struct pp_error *read_archive(struct root_list *roots, struct root *root)

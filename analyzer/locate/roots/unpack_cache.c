@@ -11,7 +11,7 @@
 #include "formats/base/cursor.h"
 
 /* Raised whenever the index, or the way in which members are summarized, changes. */
-#define CACHE_VERSION 1
+#define CACHE_VERSION 2
 #define STEP ((size_t)4 << 20)
 #define CHECKSUM_SIZE 8
 

@@ -27,8 +27,6 @@ static struct pp_error *enter(struct unpacking *self, const struct archive_membe
 	const char *outer_prefix = self->prefix;
 	struct pp_error *error;
 
-	if (text_starts_with(member->path, "control.tar"))
-		return NULL;
 	if (!text_starts_with(member->path, "data.tar"))
 		self->prefix = arena_printf(&self->out->arena, "%s/", path);
 	error = self->prefix ? archive_member_walk(member, take_member, self) : error_no_memory();
@@ -96,15 +94,18 @@ static struct pp_error *read_archive(const struct unpack_request *request, struc
 {
 	struct archive_reading reading = {
 		.threads = request->inputs->threads,
+		.temp_dir = request->inputs->temp_dir,
 		.progress = request->inputs->progress,
 		.activity = "unpacking",
 	};
 	struct pp_error *error = archive_walk(request->archive, &reading, take_member, self);
 	struct unpacked *out = self->out;
 
-	if (error && error->code != PP_ECORRUPT)
+	if (error && error->code != PP_ECORRUPT && error->code != PP_EMISMATCH)
 		return error_wrap(error, "%s", request->name);
 	if (error) {
+		if (error->code == PP_EMISMATCH)
+			out->members.count = 0;
 		out->damage = arena_strdup(&out->arena, error->message);
 		error_free(error);
 		if (!out->damage)
