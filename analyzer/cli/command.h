@@ -1,4 +1,4 @@
-/* What a command is, and what it is handed. Each lives in cmd_NAME.c. */
+/* What a command is, and what it is handed. Each lives in commands/cmd_NAME.c. */
 #pragma once
 
 #include "analyzer/cli/options.h"
@@ -41,16 +41,23 @@ struct command {
 	struct pp_error *(*run)(struct invocation *call, void *settings);
 };
 
-extern const struct command cmd_report;
-extern const struct command cmd_script;
-extern const struct command cmd_annotate;
-extern const struct command cmd_probe;
-extern const struct command cmd_doctor;
-extern const struct command cmd_maps;
-extern const struct command cmd_kallsyms;
-extern const struct command cmd_buildid_list;
-extern const struct command cmd_evlist;
-extern const struct command cmd_export;
-extern const struct command cmd_html;
-extern const struct command cmd_diff;
-extern const struct command cmd_bundle;
+/* In the order of --help. */
+/* clang-format off */
+#define COMMANDS(X) \
+	X(report) \
+	X(script) \
+	X(annotate) \
+	X(probe) \
+	X(doctor) \
+	X(maps) \
+	X(kallsyms) \
+	X(buildid_list) \
+	X(evlist) \
+	X(export) \
+	X(html) \
+	X(diff) \
+	X(bundle)
+/* clang-format on */
+
+#define DECLARE_COMMAND(name) extern const struct command cmd_##name;
+COMMANDS(DECLARE_COMMAND)

@@ -15,11 +15,8 @@ enum exit_status {
 	EXIT_CHECK
 };
 
-static const struct command *const commands[] = {
-	&cmd_report, &cmd_script,   &cmd_annotate,     &cmd_probe,  &cmd_doctor,
-	&cmd_maps,   &cmd_kallsyms, &cmd_buildid_list, &cmd_evlist, &cmd_export,
-	&cmd_html,   &cmd_diff,	    &cmd_bundle,
-};
+#define ADDRESS(name) &cmd_##name,
+static const struct command *const commands[] = { COMMANDS(ADDRESS) };
 
 static const struct output *results; /* for the signal handler */
 

@@ -6,6 +6,7 @@
 #include "analyzer/cli/perf_options.h"
 
 #define HELP_COLUMN 30
+#define WORDS_WIDTH 53
 #define LONGEST_NAME 63
 
 struct parser {
@@ -219,6 +220,22 @@ void options_release(const struct option_table *tables, size_t table_count)
 	}
 }
 
+static void put_words(struct buffer *out, const struct option_spec *spec)
+{
+	size_t used = WORDS_WIDTH;
+	const char *word;
+
+	for (size_t i = 0; (word = spec->word_at(i)); i++) {
+		buffer_puts(out, i ? "," : "");
+		if (used + strlen(word) >= WORDS_WIDTH) {
+			buffer_printf(out, "\n%*s", HELP_COLUMN, "");
+			used = 0;
+		}
+		buffer_puts(out, word);
+		used += strlen(word) + 1;
+	}
+}
+
 static void put_option_help(struct buffer *out, const struct parser *parser,
 			    const struct option_spec *spec)
 {
@@ -242,6 +259,8 @@ static void put_option_help(struct buffer *out, const struct parser *parser,
 		buffer_putc(out, *c);
 		buffer_fill(out, ' ', *c == '\n' ? HELP_COLUMN : 0);
 	}
+	if (spec->word_at)
+		put_words(out, spec);
 	buffer_putc(out, '\n');
 }
 

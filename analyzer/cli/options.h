@@ -34,6 +34,7 @@ struct option_spec {
 	size_t offset;
 	const char *value_name; /* NULL if it takes no value */
 	const char *help; /* NULL hides it */
+	const char *(*word_at)(size_t index); /* optional: words to list after @help, until NULL */
 };
 
 struct option_table {

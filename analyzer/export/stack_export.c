@@ -142,12 +142,11 @@ static struct pp_error *add_path(struct exporter *exporter, const struct profile
 }
 
 static struct pp_error *add_sample(struct exporter *exporter, const struct profile_row *row,
-				   uint64_t time)
+				   uint32_t cpu, uint64_t time)
 {
-	struct stack_sample sample = { .cpu = row->cpu,
-				       .time = time,
-				       .count = row->weight.samples,
-				       .period = row->weight.period };
+	struct stack_sample sample = {
+		.cpu = cpu, .time = time, .count = row->weight.samples, .period = row->weight.period
+	};
 	struct stack_set *set = exporter->set;
 
 	if (set->samples.count == NO_INDEX)
@@ -167,7 +166,7 @@ static struct pp_error *visit_sample(void *context, void *worker, const struct s
 				     struct buffer *out)
 {
 	struct profile_row row = { sample->event, sample->task, sample->leaf,
-				   .cpu = sample->raw->cpu, .weight = { 1, sample->period } };
+				   .weight = { 1, sample->period } };
 	struct exporter *exporter = context;
 	const struct stack_set *set = exporter->set;
 	uint64_t time = sample->raw->time;
@@ -181,7 +180,7 @@ static struct pp_error *visit_sample(void *context, void *worker, const struct s
 	/* Without times, samples are set a millisecond apart in the order of the file. */
 	if (!exporter->analysis->capture->events.all_timed)
 		time = set->first_time + set->samples.count * 1000000;
-	return add_sample(exporter, &row, time);
+	return add_sample(exporter, &row, sample->raw->cpu, time);
 }
 
 static struct pp_error *describe(struct exporter *exporter, const struct profile *profile)
@@ -225,17 +224,20 @@ static void exporter_deinit(struct exporter *exporter)
 struct pp_error *stack_export(struct analysis *analysis, const struct stack_export_options *options,
 			      struct stack_set *out)
 {
+	const struct sort_key *cpu;
 	/* Where each sample is kept, the profile serves to meet every frame and event beforehand.
 	 */
 	const struct profile_options wanted = { .filter = options->filter,
 						.by_thread = !options->keeps_each_sample,
-						.by_cpu = !options->keeps_each_sample,
+						.keys = &cpu,
+						.key_count = !options->keeps_each_sample,
 						.by_stack = true,
 						.in_any_order = options->keeps_each_sample,
 						.max_stack = options->max_stack };
 	cleanup(exporter_deinit) struct exporter exporter = { analysis, options, out };
 	auto_profile struct profile *profile = NULL;
 
+	TRY(sort_key_find("cpu", &cpu));
 	TRY(profile_build(analysis, &wanted, &profile));
 	if (options->with_lines)
 		TRY(frames_find_sources(&analysis->frames, SOURCE_WITH_INLINES,
@@ -249,6 +251,6 @@ struct pp_error *stack_export(struct analysis *analysis, const struct stack_expo
 							       .context = &exporter,
 							       .visit = visit_sample });
 	vector_for_each(row, &profile->rows)
-		TRY(add_sample(&exporter, row, 0));
+		TRY(add_sample(&exporter, row, (uint32_t)sample_value(row->values, cpu).number, 0));
 	return NULL;
 }

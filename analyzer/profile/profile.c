@@ -14,14 +14,16 @@ struct sums {
 struct builder {
 	struct profile *profile;
 	const struct profile_options *options;
+	bool reads_values;
 	pthread_mutex_t lock; /* of @stacks and the profile's arena */
 	struct hash_table stacks;
 	struct sums sums;
 };
 
-struct summer {
+struct profile_worker {
 	struct sums sums;
 	struct weight *excluded; /* by event */
+	struct value_reader values;
 	struct hash_table tasks_by_comm;
 	const struct task *last_task, *last_label;
 };
@@ -39,14 +41,14 @@ static bool is_same_row(const void *item, const void *key)
 	const struct profile_row *a = item, *b = key;
 
 	return a->leaf == b->leaf && a->task == b->task && a->event == b->event &&
-	       a->parts[0] == b->parts[0] && a->parts[1] == b->parts[1] && a->cpu == b->cpu;
+	       a->parts[0] == b->parts[0] && a->parts[1] == b->parts[1] && a->values == b->values;
 }
 
 static uint64_t hash_row(const struct profile_row *row)
 {
 	return hash_u64(
 		(uintptr_t)row->leaf + (uintptr_t)row->task * 3 + (uintptr_t)row->event * 7 +
-		row->cpu +
+		(uintptr_t)row->values * 5 +
 		hash_u64((uintptr_t)row->parts[0] + ((uint64_t)(uintptr_t)row->parts[1] << 20)));
 }
 
@@ -74,9 +76,10 @@ static bool is_same_branch(const void *item, const void *key)
 
 static struct pp_error *add_branch(struct sums *sums, const struct branch_row *row)
 {
-	uint64_t hash = hash_combine(
-		hash_combine((uintptr_t)row->from + row->cycles, (uintptr_t)row->to + row->cpu),
-		(uintptr_t)row->block_start + (uintptr_t)row->task * 3 + row->event->index);
+	uint64_t hash = hash_combine(hash_combine((uintptr_t)row->from + row->cycles,
+						  (uintptr_t)row->to + (uintptr_t)row->values),
+				     (uintptr_t)row->block_start + (uintptr_t)row->task * 3 +
+					     row->event->index);
 	struct branch_row *known = hash_table_find(&sums->branches, hash, is_same_branch, row);
 
 	if (known) {
@@ -116,20 +119,20 @@ static struct pp_error *intern_stack(struct builder *builder, const struct cache
 	return stack->frames ? hash_table_insert(&builder->stacks, hash, stack) : error_no_memory();
 }
 
-static struct pp_error *label_by_comm(struct builder *builder, struct summer *summer,
+static struct pp_error *label_by_comm(struct builder *builder, struct profile_worker *worker,
 				      const struct task *task)
 {
-	summer->last_task = task;
-	summer->last_label = hash_table_get(&summer->tasks_by_comm, (uintptr_t)task->comm);
-	if (summer->last_label)
+	worker->last_task = task;
+	worker->last_label = hash_table_get(&worker->tasks_by_comm, (uintptr_t)task->comm);
+	if (worker->last_label)
 		return NULL;
 	TRY(task_intern(&builder->profile->analysis->frames, 0, 0, task->comm,
-			&summer->last_label));
-	return hash_table_put(&summer->tasks_by_comm, (uintptr_t)task->comm,
-			      (void *)summer->last_label);
+			&worker->last_label));
+	return hash_table_put(&worker->tasks_by_comm, (uintptr_t)task->comm,
+			      (void *)worker->last_label);
 }
 
-static struct pp_error *sum_branches(struct summer *summer, const struct sample *sample,
+static struct pp_error *sum_branches(struct profile_worker *worker, const struct sample *sample,
 				     const struct profile_row *row)
 {
 	/* Only with every branch recorded is the code between two records a straight run. */
@@ -141,7 +144,7 @@ static struct pp_error *sum_branches(struct summer *summer, const struct sample 
 		struct branch_row branch = {
 			.event = row->event,
 			.task = row->task,
-			.cpu = row->cpu,
+			.values = row->values,
 			.cycles = entry.cycles,
 			.mispredicted = entry.mispredicted,
 			.predicted = entry.predicted,
@@ -157,7 +160,7 @@ static struct pp_error *sum_branches(struct summer *summer, const struct sample 
 		if (is_unfiltered && sample_branch(sample->raw, i + 1, &older) && older.to &&
 		    older.to <= entry.from)
 			TRY(resolve_code_address(sample, older.to, &branch.block_start));
-		TRY(add_branch(&summer->sums, &branch));
+		TRY(add_branch(&worker->sums, &branch));
 	}
 	return NULL;
 }
@@ -184,13 +187,14 @@ static struct pp_error *set_stack(struct builder *builder, const struct sample *
 }
 
 /* A stack's memo is the last row that it was in, which is likely to be the next one too. */
-static inline struct pp_error *add_sample_row(struct summer *summer, const struct sample *sample,
+static inline struct pp_error *add_sample_row(struct profile_worker *worker,
+					      const struct sample *sample,
 					      const struct profile_row *row)
 {
 	struct profile_row *sum = sample_inner_part(sample)->memo;
 
 	if (unlikely(!sum || !is_same_row(sum, row))) {
-		TRY(find_row(&summer->sums, row, &sum));
+		TRY(find_row(&worker->sums, row, &sum));
 		for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
 			if (sample->parts[i]) {
 				sample->parts[i]->memo = sum;
@@ -207,42 +211,56 @@ static struct weight *sum_of(const struct sample *sample)
 	return &((struct profile_row *)sample_inner_part(sample)->memo)->weight;
 }
 
-static struct pp_error *count_excluded(const struct builder *builder, struct summer *summer,
+static struct pp_error *count_excluded(const struct builder *builder, struct profile_worker *worker,
 				       const struct profile_row *row)
 {
-	if (!summer->excluded)
-		summer->excluded = calloc(builder->profile->analysis->capture->events.all.count,
-					  sizeof(*summer->excluded));
-	if (!summer->excluded)
+	if (!worker->excluded)
+		worker->excluded = calloc(builder->profile->analysis->capture->events.all.count,
+					  sizeof(*worker->excluded));
+	if (!worker->excluded)
 		return error_no_memory();
-	weight_add(&summer->excluded[row->event->index], row->weight);
+	weight_add(&worker->excluded[row->event->index], row->weight);
 	return NULL;
 }
 
-static struct pp_error *sum_sample(void *context, void *worker, const struct sample *sample,
+static struct pp_error *weigh(const struct sort_key *key, const struct sample *sample,
+			      struct weight *weight)
+{
+	auto_buffer struct buffer unused = { 0 };
+	struct key_value value = { 0 };
+
+	TRY(key->of_sample(key, sample, &value, &unused));
+	weight->period = key->format->is_signed && (int64_t)value.number < 0 ? 0 : value.number;
+	return NULL;
+}
+
+static struct pp_error *sum_sample(void *context, void *state, const struct sample *sample,
 				   struct buffer *out)
 {
-	struct profile_row row = { sample->event, sample->task, sample->leaf,
-				   .cpu = NO_CPU, .depth = 1,	.weight = { 1, sample->period } };
+	struct profile_row row = { sample->event, sample->task, sample->leaf, .depth = 1,
+				   .weight = { 1, sample->period } };
 	struct builder *builder = context;
 	const struct profile_options *options = builder->options;
-	struct summer *summer = worker;
+	struct profile_worker *worker = state;
 
 	(void)out;
+	if (options->weight)
+		TRY(weigh(options->weight, sample, &row.weight));
 	if (sample->is_excluded)
-		return count_excluded(builder, summer, &row);
+		return count_excluded(builder, worker, &row);
 	if (!options->by_thread) {
-		if (summer->last_task != sample->task)
-			TRY(label_by_comm(builder, summer, sample->task));
-		row.task = summer->last_label;
+		if (worker->last_task != sample->task)
+			TRY(label_by_comm(builder, worker, sample->task));
+		row.task = worker->last_label;
 	}
-	if (options->by_cpu)
-		row.cpu = sample->raw->cpu;
+	if (builder->reads_values)
+		TRY(sample_values_read(&builder->profile->values, &worker->values, options->keys,
+				       options->key_count, sample, &row.values));
 	if (options->by_stack)
 		TRY(set_stack(builder, sample, &row));
 	if (options->with_branches)
-		TRY(sum_branches(summer, sample, &row));
-	return add_sample_row(summer, sample, &row);
+		TRY(sum_branches(worker, sample, &row));
+	return add_sample_row(worker, sample, &row);
 }
 
 static struct pp_error *merge_sums(struct sums *into, struct sums *from)
@@ -269,20 +287,21 @@ static struct pp_error *merge_sums(struct sums *into, struct sums *from)
 	return NULL;
 }
 
-static struct pp_error *finish_summer(void *context, void *worker)
+static struct pp_error *finish_worker(void *context, void *state)
 {
 	struct builder *builder = context;
 	struct profile *profile = builder->profile;
-	struct summer *summer = worker;
+	struct profile_worker *worker = state;
 	struct pp_error *error =
-		summer->sums.rows.count ? merge_sums(&builder->sums, &summer->sums) : NULL;
+		worker->sums.rows.count ? merge_sums(&builder->sums, &worker->sums) : NULL;
 
-	for (size_t i = 0; summer->excluded && i < profile->analysis->capture->events.all.count;
+	for (size_t i = 0; worker->excluded && i < profile->analysis->capture->events.all.count;
 	     i++)
-		weight_add(&profile->events[i].all, summer->excluded[i]);
-	sums_deinit(&summer->sums);
-	hash_table_deinit(&summer->tasks_by_comm);
-	free(summer->excluded);
+		weight_add(&profile->events[i].all, worker->excluded[i]);
+	sums_deinit(&worker->sums);
+	hash_table_deinit(&worker->tasks_by_comm);
+	value_reader_deinit(&worker->values);
+	free(worker->excluded);
 	return error;
 }
 
@@ -297,12 +316,14 @@ static struct pp_error *build(struct builder *builder)
 		.wants_excluded = true,
 		.keeping = KEEP_EVERY_STACK,
 		.context = builder,
-		.worker_size = sizeof(struct summer),
+		.worker_size = sizeof(struct profile_worker),
 		.visit = sum_sample,
-		.sum_of = options->by_stack || options->by_cpu || options->with_branches ? NULL :
-											   sum_of,
+		.sum_of = options->by_stack || options->with_branches || options->weight ||
+					  builder->reads_values ?
+				  NULL :
+				  sum_of,
 		.sums_by_thread = options->by_thread,
-		.finish_worker = finish_summer,
+		.finish_worker = finish_worker,
 	};
 	const struct branch_row *branch;
 
@@ -328,12 +349,19 @@ struct pp_error *profile_build(struct analysis *analysis, const struct profile_o
 			       struct profile **out)
 {
 	auto_profile struct profile *profile = calloc(1, sizeof(*profile));
-	struct builder builder = { profile, options, PTHREAD_MUTEX_INITIALIZER };
+	struct profile_options needed = *options;
+	struct builder builder = { profile, &needed, .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct pp_error *error;
 
 	if (!profile)
 		return error_no_memory();
 	profile->analysis = analysis;
+	profile->values = (struct value_store){ PTHREAD_MUTEX_INITIALIZER };
+	for (size_t i = 0; i < options->key_count; i++) {
+		needed.by_thread |= options->keys[i]->of_thread != NULL;
+		needed.with_branches |= key_needs_branches(options->keys[i]);
+		builder.reads_values |= options->keys[i]->of_sample != NULL;
+	}
 	error = build(&builder);
 	sums_deinit(&builder.sums);
 	hash_table_deinit(&builder.stacks);
@@ -352,6 +380,7 @@ void profile_destroy(struct profile *profile)
 		return;
 	vector_deinit(&profile->rows);
 	vector_deinit(&profile->branches);
+	value_store_deinit(&profile->values);
 	arena_deinit(&profile->arena);
 	free(profile);
 }

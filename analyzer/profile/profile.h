@@ -5,13 +5,19 @@
  */
 #pragma once
 
+#include "analyzer/profile/sample_values.h"
 #include "analyzer/walk/walk.h"
 
 /* What keeps rows apart, besides the event and the sampled frame. */
 struct profile_options {
 	const struct filter *filter; /* NULL for none */
+	/* Whatever these keys look at is kept apart too. They outlive the profile. */
+	const struct sort_key *const *keys;
+	size_t key_count;
+	/* Optional: a key with of_sample, whose number counts in place of the period; a negative
+	 * one as 0. It also sees the samples that a filter left out, which have no frames. */
+	const struct sort_key *weight;
 	bool by_thread; /* else by command name alone, and a task's pid and tid are 0 */
-	bool by_cpu; /* else cpu is NO_CPU */
 	bool by_stack; /* else a row's stack is its leaf */
 	bool with_branches;
 	bool in_any_order; /* saves sorting, for a consumer that only sums the rows */
@@ -23,7 +29,7 @@ struct profile_row {
 	const struct task *task;
 	const struct frame *leaf; /* almost always the stack's first frame too */
 	const struct stack *parts[2]; /* use row_frame() */
-	uint32_t cpu;
+	const struct sample_values *values; /* NULL if no key reads samples */
 	uint32_t depth; /* at least 1 */
 	struct weight weight;
 };
@@ -45,7 +51,7 @@ struct branch_row {
 	const struct frame *from, *to;
 	/* Where the straight run that ends at @from began; NULL if the records cannot tell. */
 	const struct frame *block_start;
-	uint32_t cpu;
+	const struct sample_values *values; /* NULL if no key reads samples */
 	uint16_t cycles; /* of that run, each time; 0 if not counted */
 	bool mispredicted, predicted, in_transaction, aborted;
 	uint64_t count;
@@ -58,9 +64,10 @@ struct event_weight {
 
 struct profile {
 	struct analysis *analysis;
-	VECTOR(struct profile_row) rows; /* by event, task, CPU, leaf and stack */
+	VECTOR(struct profile_row) rows; /* by event, task, values, leaf and stack */
 	VECTOR(struct branch_row) branches;
 	struct event_weight *events; /* by event->index */
+	struct value_store values;
 	struct arena arena;
 };
 

@@ -17,11 +17,11 @@ int compare_rows(const void *left, const void *right)
 {
 	const struct profile_row *a = left, *b = right;
 
-	return COMPARE(a->event->index, b->event->index)	?:
-		       task_compare(a->task, b->task)		?:
-		       COMPARE(a->cpu, b->cpu)			?:
-		       frame_compare(a->leaf, b->leaf)		?:
-		       compare_stacks(a->parts[0], b->parts[0]) ?:
+	return COMPARE(a->event->index, b->event->index)	   ?:
+		       task_compare(a->task, b->task)		   ?:
+		       sample_values_compare(a->values, b->values) ?:
+		       frame_compare(a->leaf, b->leaf)		   ?:
+		       compare_stacks(a->parts[0], b->parts[0])	   ?:
 		       compare_stacks(a->parts[1], b->parts[1]);
 }
 
@@ -37,7 +37,7 @@ int compare_branches(const void *left, const void *right)
 
 	return COMPARE(a->event->index, b->event->index)	     ?:
 		       task_compare(a->task, b->task)		     ?:
-		       COMPARE(a->cpu, b->cpu)			     ?:
+		       sample_values_compare(a->values, b->values)   ?:
 		       frame_compare(a->from, b->from)		     ?:
 		       frame_compare(a->to, b->to)		     ?:
 		       frame_compare(a->block_start, b->block_start) ?:

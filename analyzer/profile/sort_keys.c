@@ -2,158 +2,225 @@
 
 #include <inttypes.h>
 
+#include "analyzer/profile/profile.h"
+
+static void put_text(struct buffer *out, struct key_value value)
+{
+	buffer_puts(out, value.text ?: "");
+}
+
+static void put_unsigned(struct buffer *out, struct key_value value)
+{
+	buffer_put_decimal(out, value.number, 0, ' ');
+}
+
+static void put_unsigned_json(struct json *json, const char *name, struct key_value value)
+{
+	json_uint(json, name, value.number);
+}
+
+static void put_signed(struct buffer *out, struct key_value value)
+{
+	buffer_printf(out, "%" PRId64, (int64_t)value.number);
+}
+
+static void put_signed_json(struct json *json, const char *name, struct key_value value)
+{
+	json_int(json, name, (int64_t)value.number);
+}
+
+static void put_hex(struct buffer *out, struct key_value value)
+{
+	buffer_printf(out, "0x%" PRIx64, value.number);
+}
+
+static void put_task(struct buffer *out, struct key_value value)
+{
+	buffer_printf(out, "%7" PRId64 ":%s", (int64_t)value.number, value.text);
+}
+
+static void put_task_json(struct json *json, const char *name, struct key_value value)
+{
+	json_begin_object(json, name);
+	json_int(json, "id", (int64_t)value.number);
+	json_string(json, "comm", value.text);
+	json_end_object(json);
+}
+
+static void put_cpu(struct buffer *out, struct key_value value)
+{
+	buffer_printf(out, "%.3" PRId64, (int64_t)value.number);
+}
+
+static void put_cpu_json(struct json *json, const char *name, struct key_value value)
+{
+	if ((uint32_t)value.number == NO_CPU)
+		json_null(json, name);
+	else
+		json_uint(json, name, (uint32_t)value.number);
+}
+
+static void put_symbol(struct buffer *out, struct key_value value)
+{
+	char mode = cpu_mode_letter(value.function->frame->mode);
+
+	buffer_put(out, (const char[]){ '[', mode, ']', ' ' }, 4);
+	scope_put_name(out, value.function, 16);
+}
+
+static void put_symbol_json(struct json *json, const char *name, struct key_value value)
+{
+	scope_put_json(json, name, value.function, false, false);
+}
+
+static void put_offset(struct buffer *out, struct key_value value)
+{
+	put_symbol(out, value);
+	if (value.function->name)
+		buffer_printf(out, "+0x%" PRIx64, value.number);
+}
+
+static void put_offset_json(struct json *json, const char *name, struct key_value value)
+{
+	scope_put_json(json, name, value.function, true, false);
+}
+
+static void put_cycles(struct buffer *out, struct key_value value)
+{
+	if (value.number)
+		put_unsigned(out, value);
+	else
+		buffer_putc(out, '-');
+}
+
+const struct key_format key_as_text = { put_text };
+const struct key_format key_as_unsigned = { put_unsigned, put_unsigned_json };
+const struct key_format key_as_signed = { put_signed, put_signed_json, true };
+const struct key_format key_as_hex = { put_hex };
+static const struct key_format as_task = { put_task, put_task_json, true };
+static const struct key_format as_cpu = { put_cpu, put_cpu_json, true };
+static const struct key_format as_symbol = { put_symbol, put_symbol_json };
+static const struct key_format as_offset = { put_offset, put_offset_json };
+static const struct key_format as_cycles = { put_cycles, put_unsigned_json };
+
+static struct key_value get_comm(const char *comm)
+{
+	return (struct key_value){ .text = comm };
+}
+
+static struct key_value get_thread(const struct task *task)
+{
+	return (struct key_value){ .number = (uint64_t)task->tid, .text = task->comm };
+}
+
+static struct key_value get_process(const struct task *task)
+{
+	return (struct key_value){ .number = (uint64_t)task->pid, .text = task->comm };
+}
+
+static struct pp_error *get_cpu(const struct sort_key *key, const struct sample *sample,
+				struct key_value *out, struct buffer *text)
+{
+	(void)key, (void)text;
+	out->number = (uint64_t)(int32_t)sample->raw->cpu;
+	return NULL;
+}
+
+static struct key_value get_image(const struct frame_scope *scope)
+{
+	return (struct key_value){ .text = scope->object_name };
+}
+
+static struct key_value get_symbol(const struct frame_scope *scope)
+{
+	return (struct key_value){ .function = scope };
+}
+
+static struct key_value get_offset(const struct frame_scope *scope)
+{
+	return (struct key_value){ .function = scope, .number = scope->frame->place.offset };
+}
+
+static struct key_value get_line(const struct frame_scope *scope)
+{
+	return (struct key_value){ .text = scope->source_line };
+}
+
+static struct key_value get_file(const struct frame_scope *scope)
+{
+	return (struct key_value){ .text = scope->source_file };
+}
+
+static struct key_value get_prediction(const struct branch_row *branch)
+{
+	static const char *const words[] = { "N/A", "N", "Y" };
+	unsigned int rank = branch->mispredicted ? 2 : branch->predicted;
+
+	return (struct key_value){ .number = rank, .text = words[rank] };
+}
+
+static struct key_value get_transaction(const struct branch_row *branch)
+{
+	return (struct key_value){ .text = branch->in_transaction ? "T" : "." };
+}
+
+static struct key_value get_abort(const struct branch_row *branch)
+{
+	return (struct key_value){ .text = branch->aborted ? "A" : "." };
+}
+
+static struct key_value get_cycles(const struct branch_row *branch)
+{
+	return (struct key_value){ .number = branch->cycles };
+}
+
 /* clang-format off */
 static const struct sort_key keys[] = {
-	{ "comm", "Command", KEY_COMM },
-	{ "pid", "    Pid:Command", KEY_THREAD }, /* perf's pid is the thread's */
-	{ "tid", "    Tid:Command", KEY_THREAD },
-	{ "tgid", "   Tgid:Command", KEY_PROCESS },
-	{ "cpu", "CPU", KEY_CPU },
-	{ "dso", "Shared Object", KEY_OBJECT },
-	{ "symbol", "Symbol", KEY_SYMBOL },
-	{ "symoff", "Symbol Offset", KEY_SYMBOL_OFFSET },
-	{ "srcline", "Source:Line", KEY_SOURCE_LINE },
-	{ "srcfile", "Source File", KEY_SOURCE_FILE },
-	{ "dso_from", "Source Shared Object", KEY_OBJECT, true },
-	{ "dso_to", "Target Shared Object", KEY_OBJECT, true, true },
-	{ "symbol_from", "Source Symbol", KEY_SYMBOL, true },
-	{ "symbol_to", "Target Symbol", KEY_SYMBOL, true, true },
-	{ "addr_from", "Source Address", KEY_SYMBOL_OFFSET, true },
-	{ "addr_to", "Target Address", KEY_SYMBOL_OFFSET, true, true },
-	{ "srcline_from", "From Source:Line", KEY_SOURCE_LINE, true },
-	{ "srcline_to", "To Source:Line", KEY_SOURCE_LINE, true, true },
-	{ "mispredict", "Branch Mispredicted", KEY_MISPREDICTED, true },
-	{ "in_tx", "Branch in transaction", KEY_IN_TRANSACTION, true },
-	{ "abort", "Transaction abort", KEY_ABORTED, true },
-	{ "cycles", "Basic Block Cycles", KEY_CYCLES, true },
+	{ "comm", "Command", &key_as_text, KEY_IS_COMM, .of_comm = get_comm },
+	/* perf's pid is the thread's. */
+	{ "pid", "    Pid:Command", &as_task, KEY_IS_THREAD, .of_thread = get_thread },
+	{ "tid", "    Tid:Command", &as_task, KEY_IS_THREAD, .of_thread = get_thread },
+	{ "tgid", "   Tgid:Command", &as_task, .of_thread = get_process },
+	{ "cpu", "CPU", &as_cpu, .of_sample = get_cpu },
+	{ "dso", "Shared Object", &key_as_text, KEY_IS_IMAGE, .of_code = get_image },
+	{ "symbol", "Symbol", &as_symbol, KEY_IS_SYMBOL, .of_code = get_symbol },
+	{ "symoff", "Symbol Offset", &as_offset, KEY_IS_WITHIN_SYMBOL, .of_code = get_offset },
+	{ "srcline", "Source:Line", &key_as_text, KEY_IS_WITHIN_SYMBOL, .of_source = get_line },
+	{ "srcfile", "Source File", &key_as_text, .of_source = get_file },
+
+	{ "dso_from", "Source Shared Object", &key_as_text, KEY_OF_SOURCE | KEY_IS_IMAGE, .of_code = get_image },
+	{ "dso_to", "Target Shared Object", &key_as_text, KEY_OF_TARGET | KEY_IS_IMAGE, .of_code = get_image },
+	{ "symbol_from", "Source Symbol", &as_symbol, KEY_OF_SOURCE | KEY_IS_SYMBOL, .of_code = get_symbol },
+	{ "symbol_to", "Target Symbol", &as_symbol, KEY_OF_TARGET | KEY_IS_SYMBOL, .of_code = get_symbol },
+	{ "addr_from", "Source Address", &as_offset, KEY_OF_SOURCE | KEY_IS_WITHIN_SYMBOL, .of_code = get_offset },
+	{ "addr_to", "Target Address", &as_offset, KEY_OF_TARGET | KEY_IS_WITHIN_SYMBOL, .of_code = get_offset },
+	{ "srcline_from", "From Source:Line", &key_as_text, KEY_OF_SOURCE | KEY_IS_WITHIN_SYMBOL, .of_source = get_line },
+	{ "srcline_to", "To Source:Line", &key_as_text, KEY_OF_TARGET | KEY_IS_WITHIN_SYMBOL, .of_source = get_line },
+	{ "mispredict", "Branch Mispredicted", &key_as_text, .of_branch = get_prediction },
+	{ "in_tx", "Branch in transaction", &key_as_text, .of_branch = get_transaction },
+	{ "abort", "Transaction abort", &key_as_text, .of_branch = get_abort },
+	{ "cycles", "Basic Block Cycles", &as_cycles, .of_branch = get_cycles },
 };
 /* clang-format on */
 
-/* As in perf, the start of a name is enough, so "sym" is "symbol". */
+const char *sort_key_name(size_t index)
+{
+	return index < ARRAY_SIZE(keys) ? keys[index].name : NULL;
+}
+
+/* As in perf, the start of a name is enough, so "sym" is "symbol". A whole name goes first. */
 struct pp_error *sort_key_find(const char *name, const struct sort_key **out)
 {
 	auto_buffer struct buffer known = { 0 };
 
+	*out = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		*out = &keys[i];
-		if (strncasecmp(keys[i].name, name, strlen(name)) == 0)
-			return NULL;
+		if (!strncasecmp(keys[i].name, name, strlen(name) + (*out != NULL)))
+			*out = &keys[i];
 		buffer_printf(&known, "%s%s", i ? "," : "", keys[i].name);
 	}
+	if (*out)
+		return NULL;
 	return error_new(PP_EUSAGE, "--sort: postperf has no key '%s'; the keys are %s", name,
 			 buffer_string(&known));
-}
-
-static const struct site *site_of(const struct sort_key *key, const struct subject *subject)
-{
-	return key->is_of_target ? subject->target : subject->site;
-}
-
-/* The part of a column that is a number, or 0. */
-static int64_t number_of(const struct sort_key *key, const struct subject *subject)
-{
-	switch (key->kind) {
-	case KEY_THREAD:
-		return subject->task->tid;
-	case KEY_PROCESS:
-		return subject->task->pid;
-	case KEY_CPU:
-		return (int32_t)subject->cpu;
-	case KEY_MISPREDICTED:
-		return subject->branch->mispredicted ? 2 : subject->branch->predicted;
-	case KEY_IN_TRANSACTION:
-		return subject->branch->in_transaction;
-	case KEY_ABORTED:
-		return subject->branch->aborted;
-	case KEY_CYCLES:
-		return subject->branch->cycles;
-	default:
-		return 0;
-	}
-}
-
-/* The part that is a pooled string, or "". */
-static const char *string_of(const struct sort_key *key, const struct subject *subject)
-{
-	static const char none[] = "";
-
-	switch (key->kind) {
-	case KEY_COMM:
-	case KEY_THREAD:
-	case KEY_PROCESS:
-		return subject->task->comm;
-	case KEY_OBJECT:
-		return site_of(key, subject)->object_name;
-	case KEY_SOURCE_LINE:
-		return site_of(key, subject)->source_line;
-	case KEY_SOURCE_FILE:
-		return site_of(key, subject)->source_file;
-	default:
-		return none;
-	}
-}
-
-static bool names_function(const struct sort_key *key)
-{
-	return key->kind == KEY_SYMBOL || key->kind == KEY_SYMBOL_OFFSET;
-}
-
-static uint64_t offset_of(const struct sort_key *key, const struct subject *subject)
-{
-	return key->kind == KEY_SYMBOL_OFFSET ? site_of(key, subject)->frame->place.offset : 0;
-}
-
-void key_identity(const struct sort_key *key, const struct subject *subject, uint64_t identity[3])
-{
-	identity[2] = offset_of(key, subject);
-	if (names_function(key)) {
-		site_identity(site_of(key, subject), identity);
-	} else {
-		identity[0] = (uint64_t)number_of(key, subject);
-		identity[1] = (uintptr_t)string_of(key, subject);
-	}
-}
-
-static int compare_pooled(const char *a, const char *b)
-{
-	return a == b ? 0 : strcmp(a, b);
-}
-
-int key_compare(const struct sort_key *key, const struct subject *a, const struct subject *b)
-{
-	if (names_function(key))
-		return site_compare_names(site_of(key, a), site_of(key, b)) ?:
-			       COMPARE(offset_of(key, a), offset_of(key, b));
-	return COMPARE(number_of(key, a), number_of(key, b)) ?:
-		       compare_pooled(string_of(key, a), string_of(key, b));
-}
-
-static void put_function(struct buffer *out, const struct sort_key *key, const struct site *site)
-{
-	buffer_put(out, (const char[]){ '[', cpu_mode_letter(site->frame->mode), ']', ' ' }, 4);
-	site_put_name(out, site, 16);
-	if (key->kind == KEY_SYMBOL_OFFSET && site->name)
-		buffer_printf(out, "+0x%" PRIx64, site->frame->place.offset);
-}
-
-void key_put_text(struct buffer *out, const struct sort_key *key, const struct subject *subject)
-{
-	static const char *const predictions[] = { "N/A", "N", "Y" };
-	int64_t number = number_of(key, subject);
-
-	if (names_function(key))
-		put_function(out, key, site_of(key, subject));
-	else if (key->kind == KEY_THREAD || key->kind == KEY_PROCESS)
-		buffer_printf(out, "%7" PRId64 ":", number);
-	else if (key->kind == KEY_CPU)
-		buffer_printf(out, "%.3" PRId64, number);
-	else if (key->kind == KEY_MISPREDICTED)
-		buffer_puts(out, predictions[number]);
-	else if (key->kind == KEY_IN_TRANSACTION || key->kind == KEY_ABORTED)
-		buffer_puts(out, !number ? "." : key->kind == KEY_ABORTED ? "A" : "T");
-	else if (key->kind == KEY_CYCLES && number)
-		buffer_printf(out, "%" PRId64, number);
-	else if (key->kind == KEY_CYCLES)
-		buffer_putc(out, '-');
-	buffer_puts(out, string_of(key, subject));
 }

@@ -5,12 +5,12 @@
 #define PATHS_AHEAD ((ptrdiff_t)8)
 
 struct graph_path {
-	const struct site *const *next;
+	const struct frame_scope *const *next;
 	size_t length;
 	struct weight weight;
 };
 
-/* The paths that go on to one class of site. */
+/* The paths that go on to one class of scope. */
 struct branch_tally {
 	struct weight weight;
 	size_t path_count;
@@ -31,17 +31,17 @@ uint64_t graph_least_period(const struct graph_options *options, uint64_t whole)
 	return least >= (double)UINT64_MAX ? UINT64_MAX : (uint64_t)least;
 }
 
-void graph_put_site(struct buffer *out, const struct graph_options *options,
-		    const struct site *site)
+void graph_put_scope(struct buffer *out, const struct graph_options *options,
+		     const struct frame_scope *scope)
 {
-	site_put_name(out, site, 1);
-	if (options->key != GRAPH_BY_FUNCTION && site->name)
-		buffer_printf(out, " %s", site->source_line);
+	scope_put_name(out, scope, 1);
+	if (options->key != GRAPH_BY_FUNCTION && scope->name)
+		buffer_printf(out, " %s", scope->source_line);
 }
 
-static uint64_t start_of(const struct site *site)
+static uint64_t start_of(const struct frame_scope *scope)
 {
-	return site->name ? site->frame->place.symbol->addr : site->frame->addr;
+	return scope->name ? scope->frame->place.symbol->addr : scope->frame->addr;
 }
 
 /* Of two that cost the same, perf puts the higher address first. Only a class's own traits count.
@@ -49,7 +49,7 @@ static uint64_t start_of(const struct site *site)
 static int compare_nodes(const void *left, const void *right, void *options)
 {
 	const struct graph_node *a = left, *b = right;
-	const struct site *x = a->sites[0], *y = b->sites[0];
+	const struct frame_scope *x = a->scopes[0], *y = b->scopes[0];
 	enum graph_key key = ((const struct graph_options *)options)->key;
 	int order = COMPARE(b->total.period, a->total.period)				   ?:
 			    object_compare(x->frame->place.object, y->frame->place.object) ?:
@@ -57,14 +57,14 @@ static int compare_nodes(const void *left, const void *right, void *options)
 
 	if (!order && !x->is_inlined)
 		order = COMPARE(start_of(y), start_of(x));
-	order = order ?: site_compare_names(x, y);
+	order = order ?: scope_compare_names(x, y);
 	if (order || key == GRAPH_BY_FUNCTION)
 		return order;
 	return key == GRAPH_BY_ADDRESS ? COMPARE(y->frame->addr, x->frame->addr) :
 					 strcmp(x->source_line, y->source_line);
 }
 
-/* How many sites all the paths have in common, given that they have the first. */
+/* How many scopes all the paths have in common, given that they have the first. */
 static size_t common_length(const struct graph_path *paths, size_t count)
 {
 	size_t length = paths[0].length;
@@ -79,7 +79,7 @@ static size_t common_length(const struct graph_path *paths, size_t count)
 	return length;
 }
 
-/* Sums the paths by where each goes after the sites of @node. */
+/* Sums the paths by where each goes after the scopes of @node. */
 static struct pp_error *tally_paths(struct call_graph *graph, struct graph_node *node,
 				    const struct graph_path *paths, size_t count)
 {
@@ -144,7 +144,7 @@ static struct pp_error *branch_out(const struct grower *grower, struct graph_nod
 
 		if (tally->paths && node->children)
 			node->children[node->child_count++] = (struct graph_node){
-				.sites = tally->paths[0].next,
+				.scopes = tally->paths[0].next,
 				.length = common_length(tally->paths, tally->path_count),
 				.total = tally->weight,
 				.path_count = tally->path_count,
@@ -196,7 +196,7 @@ struct pp_error *call_graph_build(struct call_graph *graph, const struct report 
 		const struct stack_part *part = &entry->paths.items[i];
 		const struct report_stack *stack = &report->stacks.items[part->stack];
 
-		room[i] = (struct graph_path){ report->stack_sites.items + part->start,
+		room[i] = (struct graph_path){ report->stack_scopes.items + part->start,
 					       stack->end - part->start, stack->weight };
 	}
 	return grow(&grower, &graph->root, room, room + count, room);

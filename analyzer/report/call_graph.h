@@ -3,9 +3,9 @@
 
 #include "analyzer/report/report.h"
 
-/* A run of sites that no stack leaves or ends in, before the last. */
+/* A run of scopes that no stack leaves or ends in, before the last. */
 struct graph_node {
-	const struct site *const *sites;
+	const struct frame_scope *const *scopes;
 	size_t length; /* 0 at the root */
 	struct weight total;
 	struct weight own; /* of the stacks that end here */
@@ -34,10 +34,10 @@ must_check struct pp_error *call_graph_build(struct call_graph *graph, const str
 					     const struct report_entry *entry);
 void call_graph_deinit(struct call_graph *graph);
 
-/* A site as the graph's key shows it: the name, and perhaps its line. Not yet safe for a terminal.
+/* A scope as the graph's key shows it: the name, and perhaps its line. Not yet safe for a terminal.
  */
-void graph_put_site(struct buffer *out, const struct graph_options *options,
-		    const struct site *site);
+void graph_put_scope(struct buffer *out, const struct graph_options *options,
+		     const struct frame_scope *scope);
 
 /* The least period that passes the threshold, where @whole is what it is a share of. */
 uint64_t graph_least_period(const struct graph_options *options, uint64_t whole);

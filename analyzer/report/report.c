@@ -2,7 +2,6 @@
 
 #include "analyzer/profile/classes.h"
 
-#define IDENTITY_SIZE 3
 #define ROWS_PER_STEP ((ptrdiff_t)2) /* of look_ahead() */
 
 struct recent_entry {
@@ -13,11 +12,11 @@ struct recent_entry {
 struct builder {
 	struct report *report;
 	const struct profile *profile;
-	struct class_table site_classes, graph_classes, contexts;
+	struct class_table scope_classes, graph_classes, contexts;
 	struct report_table **table_of_event;
-	struct hash_table entries; /* by context and site class */
+	struct hash_table entries; /* by context and scope class */
 
-	struct recent_entry *recent; /* the last for each site class, which saves most hashing */
+	struct recent_entry *recent; /* the last for each scope class, which saves most hashing */
 	size_t row_number;
 };
 
@@ -30,30 +29,29 @@ struct row_context {
 	struct weight weight;
 };
 
-bool report_has_key(const struct report_options *options, enum key_kind kind)
+unsigned int report_key_traits(const struct report_options *options)
 {
-	for (size_t i = 0; i < options->key_count; i++) {
-		if (options->keys[i]->kind == kind)
-			return true;
-	}
-	return false;
+	unsigned int traits = 0;
+
+	for (size_t i = 0; i < options->key_count; i++)
+		traits |= options->keys[i]->traits;
+	return traits;
 }
 
 struct profile_options report_profile_options(const struct report_options *options)
 {
 	return (struct profile_options){
-		.by_thread =
-			report_has_key(options, KEY_THREAD) || report_has_key(options, KEY_PROCESS),
-		.by_cpu = report_has_key(options, KEY_CPU),
+		.keys = options->keys,
+		.key_count = options->key_count,
 		.by_stack = options->with_children || options->graph.is_wanted,
 		.with_branches = options->of_branches,
 		.in_any_order = true,
 	};
 }
 
-/* The class of @subject by the keys of its site, or by all the others. */
+/* The class of @subject by the keys of its scope, or by all the others. */
 static struct pp_error *classify(const struct report_options *options, struct class_table *classes,
-				 const struct subject *subject, bool of_site, uint64_t salt,
+				 const struct subject *subject, bool of_scope, uint64_t salt,
 				 uint32_t *out)
 {
 	uint64_t values[1 + MOST_SORT_KEYS * IDENTITY_SIZE];
@@ -61,8 +59,8 @@ static struct pp_error *classify(const struct report_options *options, struct cl
 
 	values[count++] = salt;
 	for (size_t i = 0; i < options->key_count; i++) {
-		if ((key_is_of_site(options->keys[i]) && !options->keys[i]->is_of_target) ==
-		    of_site) {
+		if ((key_is_of_scope(options->keys[i]) &&
+		     !(options->keys[i]->traits & KEY_OF_TARGET)) == of_scope) {
 			key_identity(options->keys[i], subject, values + count);
 			count += IDENTITY_SIZE;
 		}
@@ -70,45 +68,46 @@ static struct pp_error *classify(const struct report_options *options, struct cl
 	return class_of(classes, values, count, out);
 }
 
-static struct pp_error *make_sites(struct builder *builder)
+static struct pp_error *make_scopes(struct builder *builder)
 {
 	struct report *report = builder->report;
 	const struct report_options *options = &report->options;
 	struct analysis *analysis = builder->profile->analysis;
 	enum graph_key graph_key =
 		options->graph.is_wanted ? options->graph.key : GRAPH_BY_FUNCTION;
-	const struct site_options wanted = {
-		.with_sources = report_has_key(options, KEY_SOURCE_LINE) ||
-				report_has_key(options, KEY_SOURCE_FILE) ||
-				graph_key != GRAPH_BY_FUNCTION,
+	struct scope_options wanted = {
+		.with_sources = graph_key != GRAPH_BY_FUNCTION,
 		.with_inlines = options->with_inlines &&
 				(options->with_children || options->graph.is_wanted),
 		.with_full_paths = options->with_full_paths,
 	};
 
+	for (size_t i = 0; i < options->key_count; i++)
+		wanted.with_sources |= options->keys[i]->of_source != NULL;
 	if (wanted.with_sources || wanted.with_inlines)
 		TRY(frames_find_sources(&analysis->frames,
 					wanted.with_inlines ? SOURCE_WITH_INLINES :
 							      SOURCE_LINE_ONLY,
 					analysis->warnings));
-	TRY(site_table_init(&report->sites, &analysis->frames, &wanted));
-	vector_for_each(item, &report->sites.all) {
-		struct site *site = *item;
+	TRY(scope_table_init(&report->scopes, &analysis->frames, &wanted));
+	vector_for_each(item, &report->scopes.all) {
+		struct frame_scope *scope = *item;
 		uint64_t identity[IDENTITY_SIZE];
 
-		TRY(classify(options, &builder->site_classes, &(struct subject){ .site = site },
-			     true, 0, &site->entry_class));
+		TRY(classify(options, &builder->scope_classes, &(struct subject){ .scope = scope },
+			     true, 0, &scope->entry_class));
 		if (!options->graph.is_wanted)
 			continue;
-		site_identity(site, identity);
-		identity[2] = graph_key == GRAPH_BY_ADDRESS	? site->frame->addr :
-			      graph_key == GRAPH_BY_SOURCE_LINE ? (uintptr_t)site->source_line :
+		scope_identity(scope, identity);
+		identity[2] = graph_key == GRAPH_BY_ADDRESS	? scope->frame->addr :
+			      graph_key == GRAPH_BY_SOURCE_LINE ? (uintptr_t)scope->source_line :
 								  0;
-		TRY(class_of(&builder->graph_classes, identity, IDENTITY_SIZE, &site->graph_class));
+		TRY(class_of(&builder->graph_classes, identity, IDENTITY_SIZE,
+			     &scope->graph_class));
 	}
 	report->graph_class_count = (uint32_t)builder->graph_classes.by_tuple.count;
 	builder->recent =
-		arena_array(&builder->site_classes.arena, builder->site_classes.by_tuple.count,
+		arena_array(&builder->scope_classes.arena, builder->scope_classes.by_tuple.count,
 			    sizeof(*builder->recent));
 	return builder->recent ? NULL : error_no_memory();
 }
@@ -162,10 +161,10 @@ static struct pp_error *enter_row(struct builder *builder, const struct perf_eve
 }
 
 static struct pp_error *find_entry(struct builder *builder, const struct row_context *row,
-				   const struct site *site, struct report_entry **out)
+				   const struct frame_scope *scope, struct report_entry **out)
 {
-	uint64_t key = (uint64_t)row->class << 32 | site->entry_class;
-	struct recent_entry *recent = &builder->recent[site->entry_class];
+	uint64_t key = (uint64_t)row->class << 32 | scope->entry_class;
+	struct recent_entry *recent = &builder->recent[scope->entry_class];
 	size_t columns = row->table->event_count;
 	struct report_entry *entry;
 
@@ -179,30 +178,30 @@ static struct pp_error *find_entry(struct builder *builder, const struct row_con
 	if (!entry)
 		return error_no_memory();
 	entry->subject = row->subject;
-	entry->subject.site = site;
+	entry->subject.scope = scope;
 	entry->self = (struct weight *)(entry + 1);
 	entry->children = entry->self + columns;
 	TRY(vector_push(&row->table->entries, entry));
 	return hash_table_put(&builder->entries, key, entry);
 }
 
-static const struct site *own_site(const struct builder *builder, const struct frame *frame)
+static const struct frame_scope *own_scope(const struct builder *builder, const struct frame *frame)
 {
-	return &builder->report->sites.by_frame[frame->id].own;
+	return &builder->report->scopes.by_frame[frame->id].own;
 }
 
 static struct pp_error *add_branch(struct builder *builder, const struct branch_row *branch)
 {
-	struct row_context row = { .subject = { branch->task, branch->cpu,
-						own_site(builder, branch->from),
-						own_site(builder, branch->to), branch } };
+	struct row_context row = { .subject = { branch->task, branch->values,
+						own_scope(builder, branch->from),
+						own_scope(builder, branch->to), branch } };
 	const struct weight weight = { branch->count, branch->count };
 	struct report_entry *entry;
 
 	TRY(enter_row(builder, branch->event, &row));
 	if (row.column >= row.table->event_count)
 		return NULL;
-	TRY(find_entry(builder, &row, row.subject.site, &entry));
+	TRY(find_entry(builder, &row, row.subject.scope, &entry));
 	weight_add(&entry->self[row.column], weight);
 	weight_add(&entry->children[row.column], weight);
 	weight_add(&row.table->totals[row.column], weight);
@@ -214,15 +213,15 @@ static struct pp_error *spell_out_stack(struct builder *builder, const struct pr
 	bool from_callers = builder->report->options.graph.from_callers;
 
 	for (size_t i = 0; i < row->depth; i++) {
-		const struct frame_sites *sites =
-			&builder->report->sites.by_frame
+		const struct frame_scopes *scopes =
+			&builder->report->scopes.by_frame
 				 [row_frame(row, from_callers ? row->depth - 1 - i : i)->id];
 
-		for (size_t level = 0; level < sites->level_count; level++)
+		for (size_t level = 0; level < scopes->level_count; level++)
 			TRY(vector_push(
-				&builder->report->stack_sites,
-				&sites->levels[from_callers ? sites->level_count - 1 - level :
-							      level]));
+				&builder->report->stack_scopes,
+				&scopes->levels[from_callers ? scopes->level_count - 1 - level :
+							       level]));
 	}
 	return NULL;
 }
@@ -239,7 +238,7 @@ static inline struct pp_error *credit(struct builder *builder, struct report_ent
 	weight_add(&entry->children[row->column], row->weight);
 	if (row->column || !report->options.graph.is_wanted)
 		return NULL;
-	entry->deepest = MAX(entry->deepest, report->stack_sites.count - start);
+	entry->deepest = MAX(entry->deepest, report->stack_scopes.count - start);
 	return vector_push(&entry->paths, (struct stack_part){ (uint32_t)report->stacks.count - 1,
 							       (uint32_t)start });
 }
@@ -247,30 +246,30 @@ static inline struct pp_error *credit(struct builder *builder, struct report_ent
 /* The sampled function's graph has the whole stack; any other's has the rest from there on. */
 static struct pp_error *add_row(struct builder *builder, const struct profile_row *source)
 {
-	struct row_context row = { .subject = { source->task, source->cpu },
+	struct row_context row = { .subject = { source->task, source->values },
 				   .weight = source->weight };
 	struct report *report = builder->report;
 	const struct report_options *options = &report->options;
-	size_t start = options->graph.is_wanted ? report->stack_sites.count : 0;
+	size_t start = options->graph.is_wanted ? report->stack_scopes.count : 0;
 	struct report_entry *entry;
 
-	report->stack_sites.count = start;
+	report->stack_scopes.count = start;
 	if (options->with_children || options->graph.is_wanted)
 		TRY(spell_out_stack(builder, source));
-	if (report->stack_sites.count > UINT32_MAX)
+	if (report->stack_scopes.count > UINT32_MAX)
 		return error_new(
 			PP_ELIMIT,
 			"the distinct stacks have over four billion frames; use --max-stack or -g none");
 	if (options->graph.is_wanted)
 		TRY(vector_push(
 			&report->stacks,
-			(struct report_stack){ row.weight, (uint32_t)report->stack_sites.count }));
+			(struct report_stack){ row.weight, (uint32_t)report->stack_scopes.count }));
 	TRY(enter_row(builder, source->event, &row));
-	TRY(find_entry(builder, &row, own_site(builder, source->leaf), &entry));
+	TRY(find_entry(builder, &row, own_scope(builder, source->leaf), &entry));
 	weight_add(&entry->self[row.column], row.weight);
 	TRY(credit(builder, entry, &row, start));
-	for (; options->with_children && start < report->stack_sites.count; start++) {
-		TRY(find_entry(builder, &row, report->stack_sites.items[start], &entry));
+	for (; options->with_children && start < report->stack_scopes.count; start++) {
+		TRY(find_entry(builder, &row, report->stack_scopes.items[start], &entry));
 		TRY(credit(builder, entry, &row, start));
 	}
 	return NULL;
@@ -279,12 +278,12 @@ static struct pp_error *add_row(struct builder *builder, const struct profile_ro
 /* Each step fetches, for a row further on, what the next step reads. */
 static void look_ahead(const struct builder *builder, const struct profile_row *row)
 {
-	const struct profile_row *for_sites, *for_frames, *for_lists, *for_stacks;
+	const struct profile_row *for_scopes, *for_frames, *for_lists, *for_stacks;
 
 	if (vector_last(&builder->profile->rows) - row < 4 * ROWS_PER_STEP)
 		return;
-	for_sites = row + ROWS_PER_STEP;
-	for_frames = for_sites + ROWS_PER_STEP;
+	for_scopes = row + ROWS_PER_STEP;
+	for_frames = for_scopes + ROWS_PER_STEP;
 	for_lists = for_frames + ROWS_PER_STEP;
 	for_stacks = for_lists + ROWS_PER_STEP;
 	for (size_t part = 0; part < ARRAY_SIZE(row->parts); part++) {
@@ -296,8 +295,8 @@ static void look_ahead(const struct builder *builder, const struct profile_row *
 	}
 	for (size_t i = 0; i < for_frames->depth; i++)
 		prefetch(&row_frame(for_frames, i)->id);
-	for (size_t i = 0; i < for_sites->depth; i++)
-		prefetch(&builder->report->sites.by_frame[row_frame(for_sites, i)->id]);
+	for (size_t i = 0; i < for_scopes->depth; i++)
+		prefetch(&builder->report->scopes.by_frame[row_frame(for_scopes, i)->id]);
 }
 
 struct ordering {
@@ -337,7 +336,7 @@ static struct pp_error *build(struct builder *builder)
 	struct report *report = builder->report;
 	size_t kept = 0;
 
-	TRY(make_sites(builder));
+	TRY(make_scopes(builder));
 	TRY(make_tables(builder));
 	if (report->options.of_branches) {
 		vector_for_each(branch, &builder->profile->branches)
@@ -371,7 +370,7 @@ struct pp_error *report_build(const struct profile *profile, const struct report
 		return error_no_memory();
 	report->options = *options;
 	error = build(&builder);
-	class_table_deinit(&builder.site_classes);
+	class_table_deinit(&builder.scope_classes);
 	class_table_deinit(&builder.graph_classes);
 	class_table_deinit(&builder.contexts);
 	hash_table_deinit(&builder.entries);
@@ -392,8 +391,8 @@ void report_destroy(struct report *report)
 	}
 	vector_deinit(&report->tables);
 	vector_deinit(&report->stacks);
-	vector_deinit(&report->stack_sites);
-	site_table_deinit(&report->sites);
+	vector_deinit(&report->stack_scopes);
+	scope_table_deinit(&report->scopes);
 	arena_deinit(&report->arena);
 	free(report);
 }

@@ -1,7 +1,7 @@
 /* A profile as the tables of `perf report`: one line for each value of the sort keys. */
 #pragma once
 
-#include "analyzer/profile/sort_keys.h"
+#include "analyzer/profile/subject.h"
 
 #define MOST_SORT_KEYS 16
 
@@ -37,7 +37,7 @@ struct report_options {
 	struct graph_options graph;
 };
 
-/* A distinct stack: the sites before @end in the report's stack_sites, in the graph's order. */
+/* A distinct stack: the scopes before @end in the report's stack_scopes, in the graph's order. */
 struct report_stack {
 	struct weight weight;
 	uint32_t end;
@@ -68,16 +68,17 @@ struct report_table {
 struct report {
 	struct report_options options;
 	VECTOR(struct report_table) tables; /* those with samples */
-	struct site_table sites;
+	struct scope_table scopes;
 	VECTOR(struct report_stack) stacks;
-	VECTOR(const struct site *) stack_sites;
+	VECTOR(const struct frame_scope *) stack_scopes;
 	uint32_t graph_class_count;
 	struct arena arena;
 };
 
-bool report_has_key(const struct report_options *options, enum key_kind kind);
+/* The traits of all its keys together. */
+unsigned int report_key_traits(const struct report_options *options);
 
-/* What the profile has to keep apart for such a report. The filter and depth are left zero. */
+/* What the profile has to keep apart for such a report. It points into @options. */
 struct profile_options report_profile_options(const struct report_options *options);
 
 /* Looks up source lines if they are needed. @profile outlives the report. */

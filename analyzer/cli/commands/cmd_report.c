@@ -23,10 +23,7 @@ struct settings {
 /* clang-format off */
 static const struct option_spec options[] = {
 	{ "sort", 's', OPTION_LIST, AT(keys), "KEYS",
-	  "comm,pid,tid,tgid,cpu,dso,sym,symoff,srcline,srcfile;\n"
-	  "with -b also dso_from,dso_to,symbol_from,symbol_to,\n"
-	  "addr_from,addr_to,srcline_from,srcline_to,mispredict,\n"
-	  "in_tx,abort,cycles (comm,dso,sym)" },
+	  "the columns (comm,dso,symbol); some need -b:", sort_key_name },
 	{ "children", 0, OPTION_TRISTATE, AT(children), NULL, "add the cost of callees (yes, with call chains)" },
 	{ "call-graph", 'g', OPTION_OPTIONAL_TEXT, AT(graph), "STYLE",
 	  "graph|fractal|flat|folded|none, a threshold, a limit,\n"
@@ -71,7 +68,7 @@ static struct pp_error *add_key(struct report_options *report, const char *name)
 	const struct sort_key *key;
 
 	TRY(sort_key_find(name, &key));
-	if (key->needs_branches && !report->of_branches)
+	if (key_needs_branches(key) && !report->of_branches)
 		return error_new(
 			PP_EUSAGE,
 			"--sort %s needs branch records; record with -b, and report with -b",

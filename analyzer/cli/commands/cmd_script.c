@@ -17,11 +17,7 @@ struct settings {
 /* clang-format off */
 static const struct option_spec options[] = {
 	{ "fields", 'F', OPTION_REPEATED, AT(fields), "LIST",
-	  "what to print; +FIELD and -FIELD adjust the default:\n"
-	  "comm,pid,tid,cpu,misc,time,period,event,trace,addr,\n"
-	  "data_src,weight,ins_lat,ip,sym,symoff,dso,srcline,\n"
-	  "brstack,brstacksym,brstackoff,phys_addr,\n"
-	  "data_page_size,code_page_size,rewind" },
+	  "what to print; +FIELD and -FIELD adjust the default:", script_field_name },
 	{ "ns", 0, OPTION_FLAG, AT(in_nanoseconds), NULL, "print times to the nanosecond" },
 	{ "hide-call-graph", 'G', OPTION_FLAG, AT(hides_chains), NULL, "print no call chains" },
 	{ "max-stack", 0, OPTION_UINT, AT(max_stack), "N", "print at most N frames a sample" },
@@ -70,7 +66,7 @@ static struct pp_error *choose_formats(struct invocation *call, const struct set
 					event_has_chains((*event)->leader)));
 		TRY(script_fields_for(*event, &settings->fields, chosen->shows_chain,
 				      &chosen->fields));
-		*all_fields |= chosen->fields;
+		*all_fields |= chosen->fields.flags;
 		buffer_put_safe_padded(&name, (*event)->name, (int)name_width);
 		buffer_puts(&name, ": ");
 		chosen->name =

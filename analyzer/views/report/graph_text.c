@@ -103,10 +103,10 @@ static void put_value(const struct drawing *drawing, struct weight weight, uint6
 				   0, ' ');
 }
 
-static void put_site(struct drawing *drawing, const struct site *site, char ending)
+static void put_scope(struct drawing *drawing, const struct frame_scope *scope, char ending)
 {
 	drawing->name.size = 0;
-	graph_put_site(&drawing->name, drawing->options, site);
+	graph_put_scope(&drawing->name, drawing->options, scope);
 	buffer_put_safe(drawing->out, buffer_string(&drawing->name));
 	buffer_putc(drawing->out, ending);
 }
@@ -147,10 +147,10 @@ static void put_branches(struct drawing *drawing, const struct graph_node *paren
 		put_fork(drawing, is_last, node->total, whole);
 		buffer_putc(&drawing->indent, is_last ? ' ' : '|');
 		buffer_fill(&drawing->indent, ' ', LEVEL_WIDTH - 1);
-		for (size_t site = 0; site < node->length; site++) {
-			if (site)
+		for (size_t scope = 0; scope < node->length; scope++) {
+			if (scope)
 				put_indent(drawing);
-			put_site(drawing, node->sites[site], '\n');
+			put_scope(drawing, node->scopes[scope], '\n');
 		}
 		put_branches(drawing, node, graph_node_below(node));
 		drawing->indent.size = indent_size;
@@ -178,7 +178,7 @@ static void put_tree(struct drawing *drawing, const struct graph_node *root, boo
 			buffer_puts(drawing->out, "---");
 			buffer_fill(&drawing->indent, ' ', strlen("---"));
 		}
-		put_site(drawing, trunk->sites[i], '\n');
+		put_scope(drawing, trunk->scopes[i], '\n');
 	}
 	put_branches(drawing, trunk, root->total);
 	if (drawing->out->size > start)
@@ -214,9 +214,9 @@ static struct pp_error *put_endings(struct drawing *drawing, const struct graph_
 	if (drawing->style->most_branches)
 		endings.count = MIN(endings.count, drawing->style->most_branches);
 	vector_for_each(ending, &endings) {
-		/* A node's sites are the end of a whole path's. */
-		const struct site *const *sites =
-			ending->node->sites + ending->node->length - ending->depth;
+		/* A node's scopes are the end of a whole path's. */
+		const struct frame_scope *const *scopes =
+			ending->node->scopes + ending->node->length - ending->depth;
 
 		buffer_fill(drawing->out, ' ', is_folded ? 0 : MARGIN - 1);
 		/* perf's flat layout also counts the stacks that go on from here. */
@@ -225,8 +225,8 @@ static struct pp_error *put_endings(struct drawing *drawing, const struct graph_
 		buffer_putc(drawing->out, is_folded ? ' ' : '\n');
 		for (size_t i = 0; i < ending->depth; i++) {
 			buffer_fill(drawing->out, ' ', is_folded ? 0 : MARGIN + 4);
-			put_site(drawing, sites[i],
-				 is_folded && i + 1 < ending->depth ? ';' : '\n');
+			put_scope(drawing, scopes[i],
+				  is_folded && i + 1 < ending->depth ? ';' : '\n');
 		}
 		buffer_fill(drawing->out, '\n', !is_folded);
 	}
@@ -243,7 +243,7 @@ struct pp_error *put_call_graph(struct buffer *out, const struct report *report,
 	if (style->layout == LAYOUT_FLAT || style->layout == LAYOUT_FOLDED)
 		error = put_endings(&drawing, root);
 	else
-		put_tree(&drawing, root, report->options.keys[0]->kind == KEY_SYMBOL);
+		put_tree(&drawing, root, report->options.keys[0]->traits & KEY_IS_SYMBOL);
 	error = error ?: buffer_check(&drawing.indent) ?: buffer_check(&drawing.name);
 	buffer_deinit(&drawing.indent);
 	buffer_deinit(&drawing.name);

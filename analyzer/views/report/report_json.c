@@ -20,52 +20,6 @@ static void put_weights(struct json *json, const char *key, const struct report_
 	json_end_array(json);
 }
 
-/* Only what all the sites of a class have in common, so that it does not matter which this is. */
-static void put_function(struct json *json, const char *key, const struct site *site,
-			 bool with_offset, bool with_line)
-{
-	const char mode[] = { cpu_mode_letter(site->frame->mode), 0 };
-
-	json_begin_object(json, key);
-	json_string(json, "name", site->name);
-	json_string(json, "dso", frame_object_name(site->frame));
-	json_string(json, "mode", mode);
-	if (!site->name)
-		json_address(json, "address", site->frame->addr);
-	else if (with_offset)
-		json_uint(json, "offset", site->frame->place.offset);
-	if (with_line)
-		json_string(json, "srcline", site->source_line);
-	if (site->is_inlined)
-		json_bool(json, "inlined", true);
-	json_end_object(json);
-}
-
-static void put_key(struct json *json, const struct sort_key *key, const struct subject *subject)
-{
-	auto_buffer struct buffer text = { 0 };
-
-	if (key->kind == KEY_SYMBOL || key->kind == KEY_SYMBOL_OFFSET) {
-		put_function(json, key->name, key->is_of_target ? subject->target : subject->site,
-			     key->kind == KEY_SYMBOL_OFFSET, false);
-	} else if (key->kind == KEY_THREAD || key->kind == KEY_PROCESS) {
-		json_begin_object(json, key->name);
-		json_int(json, "id",
-			 key->kind == KEY_THREAD ? subject->task->tid : subject->task->pid);
-		json_string(json, "comm", subject->task->comm);
-		json_end_object(json);
-	} else if (key->kind == KEY_CPU && subject->cpu == NO_CPU) {
-		json_null(json, key->name);
-	} else if (key->kind == KEY_CPU || key->kind == KEY_CYCLES) {
-		json_uint(json, key->name,
-			  key->kind == KEY_CPU ? subject->cpu : subject->branch->cycles);
-	} else {
-		key_put_text(&text, key, subject);
-		json_string(json, key->name, buffer_string(&text));
-		json->out->failed |= text.failed;
-	}
-}
-
 static void put_branches(struct json *json, const char *key, const struct graph_node *parent,
 			 enum graph_key graph_key, uint64_t whole)
 {
@@ -75,9 +29,10 @@ static void put_branches(struct json *json, const char *key, const struct graph_
 
 		json_begin_object(json, NULL);
 		json_begin_array(json, "frames");
-		for (size_t site = 0; site < node->length; site++)
-			put_function(json, NULL, node->sites[site], graph_key == GRAPH_BY_ADDRESS,
-				     graph_key != GRAPH_BY_FUNCTION);
+		for (size_t scope = 0; scope < node->length; scope++)
+			scope_put_json(json, NULL, node->scopes[scope],
+				       graph_key == GRAPH_BY_ADDRESS,
+				       graph_key != GRAPH_BY_FUNCTION);
 		json_end_array(json);
 		put_weight(json, "total", node->total, whole);
 		put_branches(json, "branches", node, graph_key, whole);
@@ -94,7 +49,7 @@ static struct pp_error *put_entry(struct json *json, const struct report *report
 
 	json_begin_object(json, NULL);
 	for (size_t i = 0; i < options->key_count; i++)
-		put_key(json, options->keys[i], &entry->subject);
+		key_put_json(json, options->keys[i], &entry->subject);
 	put_weights(json, "self", table, entry->self);
 	if (options->with_children)
 		put_weights(json, "children", table, entry->children);

@@ -37,14 +37,14 @@ struct printer {
 static const char *only_value(const struct printer *printer, const struct sort_key *key)
 {
 	const struct filter_options *filters = printer->style->filters;
-	const string_vector *list = key->kind == KEY_COMM   ? &filters->comms :
-				    key->kind == KEY_OBJECT ? &filters->dsos :
-				    key->kind == KEY_SYMBOL ? &filters->symbols :
-							      NULL;
+	const string_vector *list = key->traits & KEY_IS_COMM	? &filters->comms :
+				    key->traits & KEY_IS_IMAGE	? &filters->dsos :
+				    key->traits & KEY_IS_SYMBOL ? &filters->symbols :
+								  NULL;
 
 	/* Callers may be anywhere. */
-	if (!list || key->needs_branches ||
-	    (printer->report->options.with_children && key->kind != KEY_COMM))
+	if (!list || key_needs_branches(key) ||
+	    (printer->report->options.with_children && !(key->traits & KEY_IS_COMM)))
 		return NULL;
 	return list->count == 1 ? list->items[0] : NULL;
 }
@@ -202,8 +202,8 @@ static struct pp_error *put_entry(struct printer *printer, const struct report_e
 			put_figures(printer, column, entry);
 			continue;
 		}
-		is_ragged = i + 1 == printer->column_count && key_is_of_site(column->key) &&
-			    column->key->kind != KEY_OBJECT;
+		is_ragged = i + 1 == printer->column_count && key_is_of_scope(column->key) &&
+			    !(column->key->traits & KEY_IS_IMAGE);
 		buffer_put_safe_padded(out, cell_text(printer, column->key, entry),
 				       is_ragged ? 0 : -(int)column->width);
 	}

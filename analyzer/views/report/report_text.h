@@ -29,5 +29,5 @@ static inline bool entry_is_shown(const struct report_table *table,
 	for (size_t i = 0; i < table->event_count; i++)
 		is_large |= percent_of(entry->children[i].period, table->totals[i].period) >=
 			    style->percent_limit;
-	return is_large && (!style->hides_unnamed || entry->subject.site->name);
+	return is_large && (!style->hides_unnamed || entry->subject.scope->name);
 }

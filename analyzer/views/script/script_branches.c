@@ -22,9 +22,10 @@ static struct pp_error *put_end(struct buffer *out, const struct sample *sample,
 	return NULL;
 }
 
-struct pp_error *script_put_branches(struct buffer *out, const struct sample *sample,
-				     unsigned int fields)
+struct pp_error *script_put_branches(struct buffer *out, const struct script_line *line)
 {
+	const struct sample *sample = line->sample;
+	unsigned int fields = line->fields;
 	bool is_named = (fields & (FIELD_BRSTACK | FIELD_BRSTACKSYM)) == FIELD_BRSTACKSYM;
 	struct branch_entry entry;
 

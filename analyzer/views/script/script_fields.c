@@ -1,41 +1,6 @@
 #include "analyzer/views/script/script_fields.h"
 
-#define PLACE_FIELDS (FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO)
-
 /* clang-format off */
-static const struct field {
-	const char *name;
-	enum script_field bit;
-	uint64_t needs; /* any of these sample fields */
-	const char *record_option;
-} fields[] = {
-	{ "comm", FIELD_COMM },
-	{ "pid", FIELD_PID },
-	{ "tid", FIELD_TID },
-	{ "cpu", FIELD_CPU, SAMPLE_CPU, "-a or --sample-cpu" },
-	{ "misc", FIELD_MISC },
-	{ "time", FIELD_TIME, SAMPLE_TIME, "-T" },
-	{ "period", FIELD_PERIOD },
-	{ "event", FIELD_EVENT },
-	{ "trace", FIELD_TRACE },
-	{ "addr", FIELD_ADDR, SAMPLE_ADDR, "-d" },
-	{ "data_src", FIELD_DATA_SRC, SAMPLE_DATA_SRC, "-d" },
-	{ "weight", FIELD_WEIGHT, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, "-W" },
-	{ "ins_lat", FIELD_INS_LAT, SAMPLE_WEIGHT_STRUCT, "-W" },
-	{ "ip", FIELD_IP },
-	{ "sym", FIELD_SYM },
-	{ "symoff", FIELD_SYMOFF },
-	{ "dso", FIELD_DSO },
-	{ "srcline", FIELD_SRCLINE },
-	{ "brstack", FIELD_BRSTACK, SAMPLE_BRANCH_STACK, "-b" },
-	{ "brstacksym", FIELD_BRSTACKSYM, SAMPLE_BRANCH_STACK, "-b" },
-	{ "brstackoff", FIELD_BRSTACKOFF, SAMPLE_BRANCH_STACK, "-b" },
-	{ "phys_addr", FIELD_PHYS_ADDR, SAMPLE_PHYS_ADDR, "--phys-data" },
-	{ "data_page_size", FIELD_DATA_PAGE_SIZE, SAMPLE_DATA_PAGE_SIZE, "--data-page-size" },
-	{ "code_page_size", FIELD_CODE_PAGE_SIZE, SAMPLE_CODE_PAGE_SIZE, "--code-page-size" },
-	{ "rewind", FIELD_REWIND },
-};
-
 static const char *const perf_only_fields[] = {
 	"flags", "iregs", "uregs", "bpf-output", "brstackinsn", "brstackinsnlen", "brstackdisasm",
 	"callindent", "insn", "insnlen", "disasm", "synth", "metric", "srccode", "ipc", "tod",
@@ -56,15 +21,15 @@ static bool is_word(const char *text, size_t length, const char *word)
 	return strlen(word) == length && memcmp(text, word, length) == 0;
 }
 
-static struct pp_error *find_field(const char *name, size_t length, unsigned int *bit)
+static struct pp_error *find_field(const char *name, size_t length, uint64_t *bit)
 {
 	auto_buffer struct buffer known = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		*bit = fields[i].bit;
-		if (is_word(name, length, fields[i].name))
+	for (size_t i = 0; script_fields[i].name; i++) {
+		*bit = BIT(i);
+		if (is_word(name, length, script_fields[i].name))
 			return NULL;
-		buffer_printf(&known, "%s%s", i ? "," : "", fields[i].name);
+		buffer_printf(&known, "%s%s", i ? "," : "", script_fields[i].name);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(perf_only_fields); i++) {
 		if (is_word(name, length, perf_only_fields[i]))
@@ -77,8 +42,9 @@ static struct pp_error *find_field(const char *name, size_t length, unsigned int
 			 name, buffer_string(&known));
 }
 
-/* Plain names replace @chosen, and those with + or - adjust it. */
-static struct pp_error *apply_list(const char *list, unsigned int *chosen)
+/* @chosen has a bit for each row of the table. Plain names replace it, and those with + or - adjust
+ * it. */
+static struct pp_error *apply_list(const char *list, uint64_t *chosen)
 {
 	bool has_replaced = false;
 
@@ -87,7 +53,7 @@ static struct pp_error *apply_list(const char *list, unsigned int *chosen)
 	while (*list) {
 		char sign = (char)(*list == '+' || *list == '-' ? *list++ : 0);
 		size_t length = strcspn(list, ",");
-		unsigned int bit;
+		uint64_t bit;
 
 		TRY(find_field(list, length, &bit));
 		if (!sign && !has_replaced) {
@@ -103,10 +69,10 @@ static struct pp_error *apply_list(const char *list, unsigned int *chosen)
 /* A list that starts with a kind, as in "sw:comm,tid", is for events of that kind. NULL: for all.
  */
 static struct pp_error *apply_lists(const struct perf_event *event, const string_vector *lists,
-				    unsigned int *chosen)
+				    uint64_t *chosen)
 {
 	vector_for_each(item, lists) {
-		unsigned int unused = 0, *target = chosen;
+		uint64_t unused = 0, *target = chosen;
 		const char *list = *item;
 
 		for (size_t i = 0; i < ARRAY_SIZE(event_kinds); i++) {
@@ -121,44 +87,61 @@ static struct pp_error *apply_lists(const struct perf_event *event, const string
 	return NULL;
 }
 
-struct pp_error *script_fields_for(const struct perf_event *event, const string_vector *lists,
-				   bool shows_chain, unsigned int *out)
+const char *script_field_name(size_t index)
 {
-	*out = FIELD_COMM | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_EVENT;
-	if (event->attr.type == EVENT_TRACEPOINT)
-		*out |= FIELD_TRACE | (shows_chain ? PLACE_FIELDS : 0);
-	else
-		*out |= FIELD_PERIOD | PLACE_FIELDS;
-	if (event->attr.type == EVENT_RAW)
-		*out |= FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT |
-			FIELD_PHYS_ADDR | FIELD_DATA_PAGE_SIZE | FIELD_CODE_PAGE_SIZE;
-	TRY(apply_lists(event, lists, out));
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		/* A column that was asked for stays in place for all events. */
-		bool is_kept = fields[i].bit == FIELD_ADDR && event->attr.type != EVENT_RAW;
+	return script_fields[index].name;
+}
 
-		if (fields[i].needs && !(event->attr.sample_type & fields[i].needs) && !is_kept)
-			*out &= ~(unsigned int)fields[i].bit;
+static bool suits(const struct script_field *field, const struct perf_event *event)
+{
+	if (field->traits & ONLY_IF_TRACEPOINT)
+		return event->attr.type == EVENT_TRACEPOINT;
+	return !field->needs || (event->attr.sample_type & field->needs) ||
+	       ((field->traits & KEEPS_ITS_COLUMN) && event->attr.type != EVENT_RAW);
+}
+
+struct pp_error *script_fields_for(const struct perf_event *event, const string_vector *lists,
+				   bool shows_chain, struct field_choice *out)
+{
+	unsigned int defaults = DEFAULT_ALWAYS | (shows_chain ? DEFAULT_IF_CHAIN : 0) |
+				(event->attr.type != EVENT_TRACEPOINT ? DEFAULT_IF_COUNTER : 0) |
+				(event->attr.type == EVENT_RAW ? DEFAULT_IF_RAW : 0);
+	uint64_t chosen = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; script_fields[i].name; i++)
+		chosen |= script_fields[i].traits & defaults ? BIT(i) : 0;
+	TRY(apply_lists(event, lists, &chosen));
+	*out = (struct field_choice){ .is_empty = true };
+	for (enum field_place place = AFTER_EVENT; place <= AFTER_FRAMES; place++) {
+		for (const struct script_field *field = script_fields; field->name; field++) {
+			if (field->place != place || !(chosen & BIT(field - script_fields)) ||
+			    !suits(field, event))
+				continue;
+			out->is_empty = false;
+			out->flags |= field->flag;
+			if (field->put && (!count || out->printers[count - 1] != field->put))
+				out->printers[count++] = field->put;
+		}
 	}
-	if (event->attr.type != EVENT_TRACEPOINT)
-		*out &= ~(unsigned int)FIELD_TRACE;
 	return NULL;
 }
 
 struct pp_error *script_fields_check(const struct event_list *events, const string_vector *lists)
 {
-	unsigned int named = 0;
+	uint64_t named = 0;
 	uint64_t recorded = 0;
 
 	TRY(apply_lists(NULL, lists, &named));
 	vector_for_each(event, &events->all)
 		recorded |= (*event)->attr.sample_type;
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		if ((named & fields[i].bit) && fields[i].needs && !(recorded & fields[i].needs))
+	for (size_t i = 0; script_fields[i].name; i++) {
+		if ((named & BIT(i)) && script_fields[i].needs &&
+		    !(recorded & script_fields[i].needs))
 			return error_new(
 				PP_EMISMATCH,
 				"its samples have no '%s' field; leave that out of -F, or record with %s",
-				fields[i].name, fields[i].record_option);
+				script_fields[i].name, script_fields[i].record_option);
 	}
 	return NULL;
 }

@@ -158,12 +158,14 @@ static struct pp_error *put_stack(struct buffer *out, const struct script_format
 		       error_no_memory();
 }
 
-struct pp_error *script_put_frames(struct buffer *out, const struct script_format *format,
-				   struct script_worker *worker, const struct sample *sample)
+struct pp_error *script_put_frames(struct buffer *out, const struct script_line *line)
 {
+	const struct sample *sample = line->sample;
+	const struct script_format *format = line->format;
+	struct script_worker *worker = line->worker;
 	const struct event_format *event = &format->events[sample->event->index];
 	size_t room = format->max_stack;
-	unsigned int style = (event->fields & FRAME_FIELDS) | (event->shows_chain ? IN_CHAIN : 0);
+	unsigned int style = (line->fields & FRAME_FIELDS) | (event->shows_chain ? IN_CHAIN : 0);
 
 	if (!event->shows_chain) {
 		buffer_putc(out, ' ');

@@ -1,4 +1,4 @@
-/* The fields of a sample's first line. */
+/* The table of script's fields, and those of them that are short to print. */
 #include <inttypes.h>
 
 #include "analyzer/views/script/script_text.h"
@@ -6,16 +6,17 @@
 
 static void put_task(struct buffer *out, const struct event_format *event, const struct task *task)
 {
-	if (event->fields & FIELD_COMM) {
+	if (event->fields.flags & FIELD_COMM) {
 		buffer_put_safe_padded(out, task->comm,
-				       event->shows_chain && (event->fields & FIELD_IP) ? 0 : 16);
+				       event->shows_chain && (event->fields.flags & FIELD_IP) ? 0 :
+												16);
 		buffer_putc(out, ' ');
 	}
-	if ((event->fields & FIELD_PID) && (event->fields & FIELD_TID))
+	if ((event->fields.flags & FIELD_PID) && (event->fields.flags & FIELD_TID))
 		buffer_printf(out, "%5" PRId32 "/%-5" PRId32 " ", task->pid, task->tid);
-	else if (event->fields & (FIELD_PID | FIELD_TID))
+	else if (event->fields.flags & (FIELD_PID | FIELD_TID))
 		buffer_printf(out, "%5" PRId32 " ",
-			      event->fields & FIELD_PID ? task->pid : task->tid);
+			      event->fields.flags & FIELD_PID ? task->pid : task->tid);
 }
 
 static void put_misc(struct buffer *out, const struct perf_sample *raw)
@@ -63,14 +64,14 @@ void script_put_start(struct buffer *out, const struct script_format *format,
 		out->failed |= prefix->text.failed;
 	}
 	buffer_put(out, prefix->text.data, prefix->text.size);
-	if ((event->fields & FIELD_CPU) && raw->cpu == NO_CPU)
+	if ((event->fields.flags & FIELD_CPU) && raw->cpu == NO_CPU)
 		buffer_puts(out, "[-01] ");
-	else if (event->fields & FIELD_CPU)
+	else if (event->fields.flags & FIELD_CPU)
 		put_steady(out, &worker->cpus[raw->cpu % ARRAY_SIZE(worker->cpus)], raw->cpu, "[",
 			   3, '0', "] ");
-	if (event->fields & FIELD_MISC)
+	if (event->fields.flags & FIELD_MISC)
 		put_misc(out, raw);
-	if (event->fields & FIELD_TIME) {
+	if (event->fields.flags & FIELD_TIME) {
 		uint64_t ns = raw->time % NS_PER_SECOND;
 
 		put_steady(out, &worker->second, raw->time / NS_PER_SECOND, "", 5, ' ', ".");
@@ -81,9 +82,10 @@ void script_put_start(struct buffer *out, const struct script_format *format,
 }
 
 /* As in perf, only a fault's address is named. */
-static struct pp_error *put_data_address(struct buffer *out, const struct sample *sample,
-					 unsigned int fields)
+static struct pp_error *put_data_address(struct buffer *out, const struct script_line *line)
 {
+	const struct sample *sample = line->sample;
+	unsigned int fields = line->fields;
 	const struct perf_attr *attr = &sample->event->attr;
 	struct place place;
 
@@ -117,7 +119,7 @@ static void put_page_size(struct buffer *out, uint64_t size)
 		buffer_puts(out, " N/A");
 }
 
-static void put_rewind(struct buffer *out, const struct sample *sample)
+static struct pp_error *put_rewind(struct buffer *out, const struct script_line *line)
 {
 	static const char *const outcomes[] = {
 		[PEBS_NOT_PRECISE] = "none", [PEBS_EXACT] = "exact",
@@ -125,72 +127,100 @@ static void put_rewind(struct buffer *out, const struct sample *sample)
 		[PEBS_LEFT_ALONE] = "left",
 	};
 
-	buffer_printf(out, "recorded=%" PRIx64 " rewind=%s ", sample->raw->ip,
-		      outcomes[sample->rewind]);
-}
-
-/* The rare fields that come before the frames. */
-static struct pp_error *put_details(struct buffer *out, const struct sample *sample,
-				    unsigned int fields)
-{
-	const struct rare_sample_fields *rare = sample_rare_fields(sample->raw);
-
-	if (fields & FIELD_REWIND)
-		put_rewind(out, sample);
-	if (fields & FIELD_ADDR)
-		TRY(put_data_address(out, sample, fields));
-	if (fields & FIELD_DATA_SRC) {
-		buffer_printf(out, "%16" PRIx64 " ", rare->data_source);
-		data_source_put(out, rare->data_source);
-	}
-	if (fields & FIELD_WEIGHT)
-		buffer_put_decimal(out, rare->weight, 16, ' ');
-	if (fields & FIELD_INS_LAT)
-		buffer_put_decimal(out, rare->insn_latency, 16, ' ');
+	buffer_printf(out, "recorded=%" PRIx64 " rewind=%s ", line->sample->raw->ip,
+		      outcomes[line->sample->rewind]);
 	return NULL;
 }
 
-/* And those after. */
-static struct pp_error *put_trailer(struct buffer *out, const struct sample *sample,
-				    unsigned int fields)
+static struct pp_error *put_data_source(struct buffer *out, const struct script_line *line)
 {
-	const struct rare_sample_fields *rare = sample_rare_fields(sample->raw);
-
-	if (fields & (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF))
-		TRY(script_put_branches(out, sample, fields));
-	if (fields & FIELD_PHYS_ADDR)
-		buffer_put_hex(out, rare->phys_addr, 16, ' ');
-	if (fields & FIELD_DATA_PAGE_SIZE)
-		put_page_size(out, rare->data_page_size);
-	if (fields & FIELD_CODE_PAGE_SIZE)
-		put_page_size(out, rare->code_page_size);
+	buffer_printf(out, "%16" PRIx64 " ", line->rare->data_source);
+	data_source_put(out, line->rare->data_source);
 	return NULL;
 }
+
+static struct pp_error *put_weight(struct buffer *out, const struct script_line *line)
+{
+	buffer_put_decimal(out, line->rare->weight, 16, ' ');
+	return NULL;
+}
+
+static struct pp_error *put_latency(struct buffer *out, const struct script_line *line)
+{
+	buffer_put_decimal(out, line->rare->insn_latency, 16, ' ');
+	return NULL;
+}
+
+static struct pp_error *put_phys_addr(struct buffer *out, const struct script_line *line)
+{
+	buffer_put_hex(out, line->rare->phys_addr, 16, ' ');
+	return NULL;
+}
+
+static struct pp_error *put_data_page(struct buffer *out, const struct script_line *line)
+{
+	put_page_size(out, line->rare->data_page_size);
+	return NULL;
+}
+
+static struct pp_error *put_code_page(struct buffer *out, const struct script_line *line)
+{
+	put_page_size(out, line->rare->code_page_size);
+	return NULL;
+}
+
+#define DEFAULT_FOR_CODE (DEFAULT_IF_COUNTER | DEFAULT_IF_CHAIN)
+
+/* clang-format off */
+const struct script_field script_fields[] = {
+	{ "comm", FIELD_COMM, DEFAULT_ALWAYS },
+	{ "pid", FIELD_PID },
+	{ "tid", FIELD_TID, DEFAULT_ALWAYS },
+	{ "cpu", FIELD_CPU, DEFAULT_ALWAYS, .needs = SAMPLE_CPU, "-a or --sample-cpu" },
+	{ "misc", FIELD_MISC },
+	{ "time", FIELD_TIME, DEFAULT_ALWAYS, .needs = SAMPLE_TIME, "-T" },
+	{ "period", FIELD_PERIOD, DEFAULT_IF_COUNTER },
+	{ "event", FIELD_EVENT, DEFAULT_ALWAYS },
+	{ "trace", 0, DEFAULT_ALWAYS | ONLY_IF_TRACEPOINT, script_put_trace, AFTER_EVENT },
+	{ "addr", 0, DEFAULT_IF_RAW | KEEPS_ITS_COLUMN, put_data_address, BEFORE_FRAMES, SAMPLE_ADDR, "-d" },
+	{ "data_src", 0, DEFAULT_IF_RAW, put_data_source, BEFORE_FRAMES, SAMPLE_DATA_SRC, "-d" },
+	{ "weight", 0, DEFAULT_IF_RAW, put_weight, BEFORE_FRAMES, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "ins_lat", 0, DEFAULT_IF_RAW, put_latency, BEFORE_FRAMES, SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "ip", FIELD_IP, DEFAULT_FOR_CODE, script_put_frames, AT_FRAMES },
+	{ "sym", FIELD_SYM, DEFAULT_FOR_CODE },
+	{ "symoff", FIELD_SYMOFF, DEFAULT_FOR_CODE },
+	{ "dso", FIELD_DSO, DEFAULT_FOR_CODE },
+	{ "srcline", FIELD_SRCLINE },
+	{ "brstack", FIELD_BRSTACK, 0, script_put_branches, AFTER_FRAMES, SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstacksym", FIELD_BRSTACKSYM, 0, script_put_branches, AFTER_FRAMES, SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstackoff", 0, 0, script_put_branches, AFTER_FRAMES, SAMPLE_BRANCH_STACK, "-b" },
+	{ "phys_addr", 0, DEFAULT_IF_RAW, put_phys_addr, AFTER_FRAMES, SAMPLE_PHYS_ADDR, "--phys-data" },
+	{ "data_page_size", 0, DEFAULT_IF_RAW, put_data_page, AFTER_FRAMES, SAMPLE_DATA_PAGE_SIZE, "--data-page-size" },
+	{ "code_page_size", 0, DEFAULT_IF_RAW, put_code_page, AFTER_FRAMES, SAMPLE_CODE_PAGE_SIZE, "--code-page-size" },
+	{ "rewind", 0, 0, put_rewind, AFTER_EVENT },
+	{ 0 },
+};
+/* clang-format on */
+
+_Static_assert(ARRAY_SIZE(script_fields) - 1 <= MOST_SCRIPT_FIELDS, "a choice has a bit for each");
 
 struct pp_error *script_put_sample(void *context, void *worker, const struct sample *sample,
 				   struct buffer *out)
 {
-	const unsigned int details =
-		FIELD_REWIND | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT;
 	const struct script_format *format = context;
 	const struct event_format *event = &format->events[sample->event->index];
+	const struct script_line line = { sample, sample_rare_fields(sample->raw),
+					  event->fields.flags, format, worker };
 
-	if (!event->fields)
+	if (event->fields.is_empty)
 		return NULL;
 	script_put_start(out, format, worker, event, sample->task, sample->raw);
-	if (event->fields & FIELD_PERIOD)
-		put_steady(out, &((struct script_worker *)worker)->period, sample->period, "", 10,
-			   ' ', " ");
-	if (event->fields & FIELD_EVENT)
+	if (line.fields & FIELD_PERIOD)
+		put_steady(out, &line.worker->period, sample->period, "", 10, ' ', " ");
+	if (line.fields & FIELD_EVENT)
 		buffer_put(out, event->name.data, event->name.size);
-	if (event->fields & FIELD_TRACE)
-		TRY(script_put_trace(out, format, worker, sample));
-	if (event->fields & details)
-		TRY(put_details(out, sample, event->fields));
-	if (event->fields & FIELD_IP)
-		TRY(script_put_frames(out, format, worker, sample));
-	if (event->fields >= FIELD_BRSTACK)
-		TRY(put_trailer(out, sample, event->fields));
+	for (field_printer *const *put = event->fields.printers; *put; put++)
+		TRY((*put)(out, &line));
 	buffer_putc(out, '\n');
 	return NULL;
 }

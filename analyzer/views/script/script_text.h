@@ -6,9 +6,9 @@
 #include "formats/base/output.h"
 
 struct event_format {
-	unsigned int fields;
 	bool shows_chain;
 	struct bytes name; /* padded, with its colon */
+	struct field_choice fields;
 };
 
 /* Shared by the workers, and read-only during the walk. */
@@ -44,6 +44,15 @@ struct script_worker {
 	struct trace_text *trace; /* made for the first tracepoint sample */
 };
 
+/* What a field's printer is given. */
+struct script_line {
+	const struct sample *sample;
+	const struct rare_sample_fields *rare;
+	unsigned int fields; /* the flags of all that are shown */
+	const struct script_format *format;
+	struct script_worker *worker;
+};
+
 must_check struct pp_error *script_put_sample(void *context, void *worker,
 					      const struct sample *sample, struct buffer *out);
 must_check struct pp_error *script_put_record(void *context, void *worker,
@@ -56,10 +65,7 @@ void script_put_start(struct buffer *out, const struct script_format *format,
 		      const struct task *task, const struct perf_sample *raw);
 
 /* The lines of @sample's stack, or with no chain its one frame. */
-must_check struct pp_error *script_put_frames(struct buffer *out,
-					      const struct script_format *format,
-					      struct script_worker *worker,
-					      const struct sample *sample);
+field_printer script_put_frames;
 
 /* "name+0x1c", as far as @fields ask for it. */
 void script_put_symbol(struct buffer *out, const char *name, const struct place *place,
@@ -67,11 +73,8 @@ void script_put_symbol(struct buffer *out, const char *name, const struct place 
 /* "(name)" */
 void script_put_object(struct buffer *out, const struct place *place);
 
-must_check struct pp_error *script_put_branches(struct buffer *out, const struct sample *sample,
-						unsigned int fields);
+field_printer script_put_branches;
 
 /* What a tracepoint's format makes of the sample's raw data. */
-must_check struct pp_error *script_put_trace(struct buffer *out, const struct script_format *format,
-					     struct script_worker *worker,
-					     const struct sample *sample);
+field_printer script_put_trace;
 void trace_text_destroy(struct trace_text *trace);

@@ -45,16 +45,17 @@ void trace_text_destroy(struct trace_text *trace)
 	free(trace);
 }
 
-struct pp_error *script_put_trace(struct buffer *out, const struct script_format *format,
-				  struct script_worker *worker, const struct sample *sample)
+struct pp_error *script_put_trace(struct buffer *out, const struct script_line *line)
 {
-	struct bytes raw = sample_rare_fields(sample->raw)->raw;
+	const struct sample *sample = line->sample;
+	struct script_worker *worker = line->worker;
+	struct bytes raw = line->rare->raw;
 
 	/* A counter that is read with a sample has no data of its own. */
 	if (!raw.size || sample->event != sample->raw->event)
 		return NULL;
 	if (!worker->trace)
-		TRY(trace_text_create(format->analysis, &worker->trace));
+		TRY(trace_text_create(line->format->analysis, &worker->trace));
 	worker->trace->time = sample->moment.clock;
 	worker->scratch.size = 0;
 	TRY(trace_printer_put(worker->trace->printer, sample->event->attr.config, raw,

@@ -129,7 +129,7 @@ static struct pp_error *lay_out(struct browser *browser)
 		const struct tree_row *row = &browser->tree.rows.items[i];
 
 		if (row->entry == was.entry &&
-		    (!row->node || (row->node == was.node && row->site <= was.site)))
+		    (!row->node || (row->node == was.node && row->scope <= was.scope)))
 			list->selected = i;
 	}
 	list->top = list->selected - MIN(list->selected, rows_above);
@@ -188,32 +188,31 @@ static struct pp_error *zoom_task(struct browser *browser, struct task_zoom zoom
 	return show_table(browser, table);
 }
 
-static bool has_key(const struct browser *browser, enum key_kind kind)
+static bool has_key(const struct browser *browser, unsigned int traits)
 {
-	return report_has_key(browser->options, kind);
+	return report_key_traits(browser->options) & traits;
 }
 
-/* Otherwise a line's site is just one of those that it sums. */
+/* Otherwise a line's scope is just one of those that it sums. */
 static bool lines_are_functions(const struct browser *browser)
 {
-	return has_key(browser, KEY_SYMBOL) || has_key(browser, KEY_SYMBOL_OFFSET) ||
-	       has_key(browser, KEY_SOURCE_LINE);
+	return has_key(browser, KEY_IS_SYMBOL | KEY_IS_WITHIN_SYMBOL);
 }
 
 static bool lines_are_of_one_image(const struct browser *browser)
 {
-	return has_key(browser, KEY_OBJECT) || has_key(browser, KEY_SYMBOL);
+	return has_key(browser, KEY_IS_IMAGE | KEY_IS_SYMBOL);
 }
 
 /* A line that sums several threads does not say which is meant, so the user does. */
 static struct pp_error *choose_task(struct browser *browser, const struct task *task)
 {
-	const char *comm = has_key(browser, KEY_COMM) ? task->comm : NULL;
+	const char *comm = has_key(browser, KEY_IS_COMM) ? task->comm : NULL;
 	auto_vector thread_share_vector threads = { 0 };
 	auto_buffer struct buffer items = { 0 };
 	size_t choice;
 
-	if (has_key(browser, KEY_THREAD))
+	if (has_key(browser, KEY_IS_THREAD))
 		return zoom_task(browser, (struct task_zoom){ task });
 	TRY(profile_threads(browser->whole, comm, &threads));
 	if (threads.count == 1)
@@ -290,7 +289,7 @@ static struct pp_error *zoom_out(struct browser *browser)
 
 static struct pp_error *annotate_row(struct browser *browser, const struct tree_row *row)
 {
-	const struct frame *frame = tree_row_site(row)->frame;
+	const struct frame *frame = tree_row_scope(row)->frame;
 	struct listed_function function;
 
 	if (!row->node && !lines_are_functions(browser))
@@ -359,14 +358,14 @@ static struct pp_error *save_table(struct browser *browser)
 /* Returns the key that does what was chosen. */
 static int choose_action(struct browser *browser, const struct tree_row *row)
 {
-	const struct site *site = tree_row_site(row);
+	const struct frame_scope *scope = tree_row_scope(row);
 	auto_buffer struct buffer items = { 0 };
 	char keys[8] = "";
 	size_t count = 0, choice;
 
-	if (site->name && (row->node || lines_are_functions(browser))) {
+	if (scope->name && (row->node || lines_are_functions(browser))) {
 		buffer_puts(&items, "a  Annotate ");
-		buffer_put_safe(&items, frame_name(site->frame));
+		buffer_put_safe(&items, frame_name(scope->frame));
 		buffer_putc(&items, '\n');
 		keys[count++] = 'a';
 	}
@@ -381,7 +380,7 @@ static int choose_action(struct browser *browser, const struct tree_row *row)
 	if (lines_are_of_one_image(browser)) {
 		buffer_puts(&items, "d  Zoom ");
 		buffer_puts(&items, browser->zoomed_at[ZOOM_IMAGE] ? "out of the image" : "into ");
-		buffer_put_safe(&items, browser->zoomed_at[ZOOM_IMAGE] ? "" : site->object_name);
+		buffer_put_safe(&items, browser->zoomed_at[ZOOM_IMAGE] ? "" : scope->object_name);
 		buffer_putc(&items, '\n');
 		keys[count++] = 'd';
 	}
@@ -391,7 +390,7 @@ static int choose_action(struct browser *browser, const struct tree_row *row)
 
 static struct pp_error *press_on_row(struct browser *browser, const struct tree_row *row, int key)
 {
-	const struct object *object = tree_row_site(row)->frame->place.object;
+	const struct object *object = tree_row_scope(row)->frame->place.object;
 
 	switch (key == PRESS_ENTER || key == 'm' ? choose_action(browser, row) : key) {
 	case '+':

@@ -108,22 +108,22 @@ static struct pp_error *add_children(struct report_tree *tree, struct entry_stat
 	     node && node < parent->children + parent->child_count; node++) {
 		bool is_open = node_is_open(tree, node);
 
-		for (uint32_t site = 0; site < (is_open ? node->length : 1); site++)
+		for (uint32_t scope = 0; scope < (is_open ? node->length : 1); scope++)
 			TRY(vector_push(&tree->rows,
-					(struct tree_row){ state, node, parent, site, indent }));
+					(struct tree_row){ state, node, parent, scope, indent }));
 		if (is_open)
 			TRY(add_children(tree, state, node, indent + 1));
 	}
 	return NULL;
 }
 
-static bool site_passes(const struct site *site, const struct entry_filter *filter)
+static bool scope_passes(const struct frame_scope *scope, const struct entry_filter *filter)
 {
-	const struct object *object = site->frame->place.object;
+	const struct object *object = scope->frame->place.object;
 
 	return (!filter->object || object == filter->object) &&
 	       (!filter->kernel_only || (object && object_in_kernel(object))) &&
-	       (!filter->name_part || (site->name && strstr(site->name, filter->name_part)));
+	       (!filter->name_part || (scope->name && strstr(scope->name, filter->name_part)));
 }
 
 struct pp_error *report_tree_lay_out(struct report_tree *tree, const struct entry_filter *filter)
@@ -134,8 +134,8 @@ struct pp_error *report_tree_lay_out(struct report_tree *tree, const struct entr
 		const struct subject *subject = &state->entry->subject;
 
 		if (!entry_is_shown(tree->table, state->entry, tree->style) ||
-		    !(site_passes(subject->site, filter) ||
-		      (subject->target && site_passes(subject->target, filter))))
+		    !(scope_passes(subject->scope, filter) ||
+		      (subject->target && scope_passes(subject->target, filter))))
 			continue;
 		TRY(vector_push(&tree->rows, (struct tree_row){ state }));
 		if (state->is_open)
@@ -149,9 +149,9 @@ const struct subject *tree_row_subject(const struct tree_row *row)
 	return &row->entry->entry->subject;
 }
 
-const struct site *tree_row_site(const struct tree_row *row)
+const struct frame_scope *tree_row_scope(const struct tree_row *row)
 {
-	return row->node ? row->node->sites[row->site] : tree_row_subject(row)->site;
+	return row->node ? row->node->scopes[row->scope] : tree_row_subject(row)->scope;
 }
 
 void report_tree_draw_heading(const struct report_tree *tree, struct styled_line *line)
@@ -220,18 +220,18 @@ static void draw_entry(const struct report_tree *tree, const struct entry_state 
 	}
 }
 
-static void draw_site(const struct report_tree *tree, const struct tree_row *row,
-		      struct styled_line *line)
+static void draw_scope(const struct report_tree *tree, const struct tree_row *row,
+		       struct styled_line *line)
 {
 	const struct graph_options *options = &tree->report->options.graph;
-	const struct site *site = tree_row_site(row);
+	const struct frame_scope *scope = tree_row_scope(row);
 	auto_buffer struct buffer name = { 0 };
 	double percent = percent_of(row->node->total.period,
 				    options->is_relative ? graph_node_below(row->parent).period :
 							   tree->table->totals->period);
 
 	buffer_fill(&line->text, ' ', 2 + INDENT_STEP * (size_t)row->indent);
-	if (row->site) {
+	if (row->scope) {
 		buffer_fill(&line->text, ' ', strlen("- 100.00% "));
 	} else {
 		buffer_puts(&line->text, !node_can_open(row->node)     ? "  " :
@@ -239,11 +239,11 @@ static void draw_site(const struct report_tree *tree, const struct tree_row *row
 									 "+ ");
 		buffer_printf(styled(line, heat_style(percent)), "%6.2f%% ", percent);
 	}
-	graph_put_site(&name, options, site);
+	graph_put_scope(&name, options, scope);
 	buffer_put_safe(styled(line, STYLE_PLAIN), buffer_string(&name));
-	if (site->frame->place.object != tree_row_subject(row)->site->frame->place.object) {
+	if (scope->frame->place.object != tree_row_subject(row)->scope->frame->place.object) {
 		buffer_puts(styled(line, STYLE_NOTE), "  ");
-		buffer_put_safe(&line->text, site->object_name);
+		buffer_put_safe(&line->text, scope->object_name);
 	}
 }
 
@@ -253,7 +253,7 @@ void report_tree_draw(const struct report_tree *tree, size_t index, struct style
 
 	styled_line_clear(line);
 	if (row->node)
-		draw_site(tree, row, line);
+		draw_scope(tree, row, line);
 	else
 		draw_entry(tree, row->entry, line);
 }

@@ -10,7 +10,7 @@ struct tree_row {
 	struct entry_state *entry;
 	const struct graph_node *node; /* NULL for the entry's own row */
 	const struct graph_node *parent;
-	uint32_t site; /* in the node */
+	uint32_t scope; /* in the node */
 	uint32_t indent;
 };
 
@@ -48,7 +48,7 @@ must_check struct pp_error *report_tree_fold(struct report_tree *tree, const str
 					     bool open, bool all_levels);
 
 const struct subject *tree_row_subject(const struct tree_row *row);
-const struct site *tree_row_site(const struct tree_row *row);
+const struct frame_scope *tree_row_scope(const struct tree_row *row);
 
 void report_tree_draw_heading(const struct report_tree *tree, struct styled_line *line);
 void report_tree_draw(const struct report_tree *tree, size_t index, struct styled_line *line);
