@@ -15,6 +15,13 @@ backward_includes() {
 		}' .ci/layers.txt -
 }
 
+# The resolver and its caches may change without any consumer's knowing.
+private_includes() {
+	grep -rn --include='*.[ch]' '^#include "analyzer/walk/' analyzer tests |
+		grep -Ev '^analyzer/walk/|/(sample|stage|walk|weight)\.h"' |
+		sed 's|#include \(.*\)| \1 is private to analyzer/walk|'
+}
+
 crowded_folders() {
 	find formats arch-* analyzer -type f | sed 's|/[^/]*$||' | sort | uniq -c |
 		awk '$1 > 34 { print $2 ": holds " $1 " files; split it by job" }'
@@ -32,6 +39,7 @@ calls() {
 
 found=$(
 	backward_includes
+	private_includes
 	crowded_folders
 	calls 'dwfl_.*' 'libdwfl searches the host'
 	calls 'system|popen|fork|vfork|exec[lv]p?e?|posix_spawnp?|dlopen' 'postperf runs nothing else'

@@ -40,21 +40,11 @@ static struct pp_error *sum_frames(struct analysis *analysis, uint64_t *sum)
 	return NULL;
 }
 
-static bool any_event_has(const struct analysis *analysis, uint64_t sample_type)
-{
-	vector_for_each(event, &analysis->capture->events.all) {
-		if ((*event)->attr.sample_type & sample_type)
-			return true;
-	}
-	return false;
-}
-
-static struct pp_error *resolve_address(void *context, void *worker, const struct sample *sample,
-					struct buffer *out)
+static struct pp_error *resolve_address(void *context, void *worker, const struct sample *sample)
 {
 	struct place place;
 
-	(void)context, (void)worker, (void)out;
+	(void)context, (void)worker;
 	return resolve_data_address(sample, sample->raw->addr, &place);
 }
 
@@ -65,9 +55,9 @@ static struct pp_error *open_other_images(struct analysis *analysis,
 	cleanup(kernel_map_deinit) struct kernel_map map = { 0 };
 	struct image *vmlinux;
 
-	if (any_event_has(analysis, SAMPLE_ADDR))
-		TRY(analysis_walk(analysis, &(struct walk){ .visit = resolve_address }));
-	if (options->all_modules || any_event_has(analysis, SAMPLE_RAW))
+	if (capture_any_event_has(analysis->capture, SAMPLE_ADDR))
+		TRY(walk_in_any_order(analysis, &(struct walk){ 0 }, resolve_address));
+	if (options->all_modules || capture_any_event_has(analysis->capture, SAMPLE_RAW))
 		return kernel_space_describe(analysis->kernel, &map);
 	return analysis->arch ? NULL : kernel_space_vmlinux(analysis->kernel, &vmlinux);
 }

@@ -162,18 +162,18 @@ static struct pp_error *add_sample(struct exporter *exporter, const struct profi
 	return vector_push(&set->samples, sample);
 }
 
-static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample,
-				     struct buffer *out)
+static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample)
 {
-	struct profile_row row = { sample->event, sample->task, sample->leaf,
-				   .weight = { 1, sample->period } };
+	struct profile_row row = {
+		{ 1, sample->period }, sample->event, sample->task, sample->leaf
+	};
 	struct exporter *exporter = context;
 	const struct stack_set *set = exporter->set;
 	uint64_t time = sample->raw->time;
 
-	(void)worker, (void)out;
+	(void)worker;
 	for (size_t i = 0; i < ARRAY_SIZE(row.parts); i++) {
-		row.parts[i] = sample->parts[i] ? &sample->parts[i]->stack : NULL;
+		row.parts[i] = sample->parts[i];
 		row.depth += row.parts[i] ? (uint32_t)row.parts[i]->depth : 0;
 	}
 	row.depth = (uint32_t)MIN(row.depth, exporter->options->max_stack ?: SIZE_MAX);
@@ -244,12 +244,11 @@ struct pp_error *stack_export(struct analysis *analysis, const struct stack_expo
 					analysis->warnings));
 	TRY(describe(&exporter, profile));
 	if (options->keeps_each_sample)
-		return analysis_walk(analysis, &(struct walk){ .filter = options->filter,
-							       .wants_chains = true,
-							       .in_one_thread = true,
-							       .in_time_order = true,
-							       .context = &exporter,
-							       .visit = visit_sample });
+		return walk_in_time_order(analysis,
+					  &(struct walk){ .filter = options->filter,
+							  .wants_chains = true,
+							  .context = &exporter },
+					  visit_sample);
 	vector_for_each(row, &profile->rows)
 		TRY(add_sample(&exporter, row, (uint32_t)sample_value(row->values, cpu).number, 0));
 	return NULL;

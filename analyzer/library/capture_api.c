@@ -16,7 +16,6 @@ struct postperf_error *postperf_capture_open(struct postperf_session *session, c
 	if (error)
 		return published(error);
 	opened->session = session;
-	opened->names.analysis = opened->analysis;
 	*capture = take(opened);
 	return NULL;
 }
@@ -27,7 +26,6 @@ void postperf_capture_close(struct postperf_capture *capture)
 		return;
 	annotator_destroy(capture->annotator);
 	profile_destroy(capture->profile);
-	frame_finder_deinit(&capture->names);
 	analysis_close(capture->analysis);
 	free(capture);
 }
@@ -63,10 +61,10 @@ static struct pp_error *gather_frames(struct sample_walk *walk, const struct sam
 {
 	walk->frames.count = walk->pointers.count = 0;
 	for (size_t part = 0; part < ARRAY_SIZE(sample->parts); part++) {
-		const struct cached_stack *cached = sample->parts[part];
+		const struct stack *stack = sample->parts[part];
 
-		for (size_t i = 0; cached && i < cached->stack.depth; i++)
-			TRY(vector_push(&walk->frames, public_frame(cached->stack.frames[i])));
+		for (size_t i = 0; stack && i < stack->depth; i++)
+			TRY(vector_push(&walk->frames, public_frame(stack->frames[i])));
 	}
 	if (!walk->frames.count)
 		TRY(vector_push(&walk->frames, public_frame(sample->leaf)));
@@ -75,12 +73,11 @@ static struct pp_error *gather_frames(struct sample_walk *walk, const struct sam
 	return NULL;
 }
 
-static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample,
-				     struct buffer *out)
+static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample)
 {
 	struct sample_walk *walk = context;
 
-	(void)worker, (void)out;
+	(void)worker;
 	TRY(gather_frames(walk, sample));
 	return stop_if(walk->visit(walk->context, &(struct postperf_sample){
 							  .event = sample->event->name,
@@ -99,15 +96,11 @@ struct postperf_error *postperf_capture_walk(struct postperf_capture *capture,
 					     postperf_sample_fn *visit, void *context)
 {
 	struct sample_walk state = { visit, context };
-	const struct walk walk = { .wants_chains = true,
-				   .in_one_thread = true,
-				   .in_time_order = true,
-				   .context = &state,
-				   .visit = visit_sample };
+	const struct walk walk = { .wants_chains = true, .context = &state };
 	struct pp_error *error;
 
 	session_use(capture->session);
-	error = analysis_walk(capture->analysis, &walk);
+	error = walk_in_time_order(capture->analysis, &walk, visit_sample);
 	if (!error)
 		analysis_warn(capture->analysis);
 	vector_deinit(&state.frames);
@@ -123,14 +116,13 @@ static struct pp_error *name_address(struct postperf_capture *capture, int32_t p
 	struct moment moment = { analysis->capture->events.all_timed ? MIN(time, POSTPERF_LATEST) :
 								       POSTPERF_LATEST,
 				 UINT64_MAX };
-	struct address_context context = { .clock = moment.clock, .mode = MODE_KERNEL };
+	bool in_kernel = pid == POSTPERF_KERNEL;
+	const struct address_space *space =
+		in_kernel ? NULL : timeline_task_at(&analysis->timeline, pid, pid, moment).space;
 	const struct frame *frame;
 
-	if (pid != POSTPERF_KERNEL) {
-		context.space = timeline_task_at(&analysis->timeline, pid, pid, moment).space;
-		context.mode = MODE_USER;
-	}
-	TRY(frame_finder_find(&capture->names, &context, address, &frame));
+	TRY(resolve_lone_address(capture->analysis, in_kernel ? MODE_KERNEL : MODE_USER, space,
+				 moment.clock, address, &frame));
 	capture->last_named = public_frame(frame);
 	return NULL;
 }

@@ -15,7 +15,6 @@ struct postperf_session {
 struct postperf_capture {
 	struct postperf_session *session;
 	struct analysis *analysis;
-	struct frame_finder names;
 	struct postperf_frame last_named;
 	struct profile *profile; /* made for the first listing */
 	struct annotator *annotator;

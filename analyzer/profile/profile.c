@@ -99,23 +99,22 @@ static bool is_same_stack(const void *item, const void *key)
 }
 
 /* Gives a worker's stack its one lasting copy. */
-static struct pp_error *intern_stack(struct builder *builder, const struct cached_stack *cached,
+static struct pp_error *intern_stack(struct builder *builder, const struct stack *cached,
 				     const struct stack **out)
 {
-	size_t size = cached->stack.depth * sizeof(struct frame *);
-	uint64_t hash = hash_bytes(cached->stack.frames, size, 0);
+	size_t size = cached->depth * sizeof(struct frame *);
+	uint64_t hash = hash_bytes(cached->frames, size, 0);
 	struct arena *arena = &builder->profile->arena;
 	hold_lock(&builder->lock);
 	struct stack *stack;
 
-	*out = hash_table_find(&builder->stacks, hash, is_same_stack, &cached->stack);
+	*out = hash_table_find(&builder->stacks, hash, is_same_stack, cached);
 	if (*out)
 		return NULL;
 	*out = stack = arena_new(arena, struct stack);
 	if (!stack)
 		return error_no_memory();
-	*stack = (struct stack){ arena_copy(arena, cached->stack.frames, size),
-				 cached->stack.depth };
+	*stack = (struct stack){ arena_copy(arena, cached->frames, size), cached->depth };
 	return stack->frames ? hash_table_insert(&builder->stacks, hash, stack) : error_no_memory();
 }
 
@@ -166,19 +165,18 @@ static struct pp_error *sum_branches(struct profile_worker *worker, const struct
 }
 
 static struct pp_error *set_stack(struct builder *builder, const struct sample *sample,
-				  struct profile_row *row)
+				  void *const earlier[2], struct profile_row *row)
 {
 	size_t depth = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(row->parts); i++) {
 		if (!sample->parts[i])
 			continue;
-		if (sample->parts[i]->memo)
-			row->parts[i] =
-				((const struct profile_row *)sample->parts[i]->memo)->parts[i];
+		if (earlier[i])
+			row->parts[i] = ((const struct profile_row *)earlier[i])->parts[i];
 		else
 			TRY(intern_stack(builder, sample->parts[i], &row->parts[i]));
-		depth += sample->parts[i]->stack.depth;
+		depth += sample->parts[i]->depth;
 	}
 	row->depth =
 		(uint32_t)(builder->options->max_stack ? MIN(depth, builder->options->max_stack) :
@@ -186,68 +184,43 @@ static struct pp_error *set_stack(struct builder *builder, const struct sample *
 	return NULL;
 }
 
-/* A stack's memo is the last row that it was in, which is likely to be the next one too. */
-static inline struct pp_error *add_sample_row(struct profile_worker *worker,
-					      const struct sample *sample,
-					      const struct profile_row *row)
+static struct pp_error *add_excluded(void *context, void *state, const struct perf_event *event,
+				     struct weight weight)
 {
-	struct profile_row *sum = sample_inner_part(sample)->memo;
+	const struct builder *builder = context;
+	struct profile_worker *worker = state;
 
-	if (unlikely(!sum || !is_same_row(sum, row))) {
-		TRY(find_row(&worker->sums, row, &sum));
-		for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
-			if (sample->parts[i]) {
-				sample->parts[i]->memo = sum;
-				sample->parts[i]->memo_size = sizeof(*sum);
-			}
-		}
-	}
-	weight_add(&sum->weight, row->weight);
-	return NULL;
-}
-
-static struct weight *sum_of(const struct sample *sample)
-{
-	return &((struct profile_row *)sample_inner_part(sample)->memo)->weight;
-}
-
-static struct pp_error *count_excluded(const struct builder *builder, struct profile_worker *worker,
-				       const struct profile_row *row)
-{
 	if (!worker->excluded)
 		worker->excluded = calloc(builder->profile->analysis->capture->events.all.count,
 					  sizeof(*worker->excluded));
 	if (!worker->excluded)
 		return error_no_memory();
-	weight_add(&worker->excluded[row->event->index], row->weight);
+	weight_add(&worker->excluded[event->index], weight);
 	return NULL;
 }
 
-static struct pp_error *weigh(const struct sort_key *key, const struct sample *sample,
-			      struct weight *weight)
+static struct pp_error *weigh(void *context, const struct sample *sample, uint64_t *period)
 {
+	const struct sort_key *key = ((const struct builder *)context)->options->weight;
 	auto_buffer struct buffer unused = { 0 };
 	struct key_value value = { 0 };
 
 	TRY(key->of_sample(key, sample, &value, &unused));
-	weight->period = key->format->is_signed && (int64_t)value.number < 0 ? 0 : value.number;
+	*period = key->format->is_signed && (int64_t)value.number < 0 ? 0 : value.number;
 	return NULL;
 }
 
-static struct pp_error *sum_sample(void *context, void *state, const struct sample *sample,
-				   struct buffer *out)
+static struct pp_error *find_sum(void *context, void *state, const struct sample *sample,
+				 void *const earlier[2], void **out)
 {
-	struct profile_row row = { sample->event, sample->task, sample->leaf, .depth = 1,
-				   .weight = { 1, sample->period } };
+	struct profile_row row = {
+		.event = sample->event, .task = sample->task, .leaf = sample->leaf, .depth = 1
+	};
+	struct profile_row *sum = earlier[sample->parts[0] ? 0 : 1]; /* likely to be it again */
 	struct builder *builder = context;
 	const struct profile_options *options = builder->options;
 	struct profile_worker *worker = state;
 
-	(void)out;
-	if (options->weight)
-		TRY(weigh(options->weight, sample, &row.weight));
-	if (sample->is_excluded)
-		return count_excluded(builder, worker, &row);
 	if (!options->by_thread) {
 		if (worker->last_task != sample->task)
 			TRY(label_by_comm(builder, worker, sample->task));
@@ -257,10 +230,13 @@ static struct pp_error *sum_sample(void *context, void *state, const struct samp
 		TRY(sample_values_read(&builder->profile->values, &worker->values, options->keys,
 				       options->key_count, sample, &row.values));
 	if (options->by_stack)
-		TRY(set_stack(builder, sample, &row));
+		TRY(set_stack(builder, sample, earlier, &row));
 	if (options->with_branches)
 		TRY(sum_branches(worker, sample, &row));
-	return add_sample_row(worker, sample, &row);
+	if (unlikely(!sum || !is_same_row(sum, &row)))
+		TRY(find_row(&worker->sums, &row, &sum));
+	*out = sum;
+	return NULL;
 }
 
 static struct pp_error *merge_sums(struct sums *into, struct sums *from)
@@ -313,25 +289,21 @@ static struct pp_error *build(struct builder *builder)
 	const struct walk walk = {
 		.filter = options->filter,
 		.wants_chains = options->by_stack,
-		.wants_excluded = true,
-		.keeping = KEEP_EVERY_STACK,
 		.context = builder,
 		.worker_size = sizeof(struct profile_worker),
-		.visit = sum_sample,
-		.sum_of = options->by_stack || options->with_branches || options->weight ||
-					  builder->reads_values ?
-				  NULL :
-				  sum_of,
-		.sums_by_thread = options->by_thread,
 		.finish_worker = finish_worker,
 	};
+	struct walk_sums sums = { SUM_BY_ANYTHING, find_sum, add_excluded,
+				  options->weight ? weigh : NULL };
 	const struct branch_row *branch;
 
 	profile->events = arena_array(&profile->arena, analysis->capture->events.all.count,
 				      sizeof(*profile->events));
 	if (!profile->events)
 		return error_no_memory();
-	TRY(analysis_walk(analysis, &walk));
+	if (!builder->reads_values && !options->with_branches)
+		sums.key = options->by_thread ? SUM_BY_THREAD : SUM_BY_COMM;
+	TRY(walk_summing(analysis, &walk, &sums));
 	TRY(vector_reserve(&profile->rows, builder->sums.rows.count));
 	vector_for_each(item, &builder->sums.as_met) {
 		const struct profile_row *row = *item;

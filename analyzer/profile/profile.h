@@ -25,13 +25,13 @@ struct profile_options {
 };
 
 struct profile_row {
+	struct weight weight; /* first, as struct walk_sums asks */
 	const struct perf_event *event;
 	const struct task *task;
 	const struct frame *leaf; /* almost always the stack's first frame too */
 	const struct stack *parts[2]; /* use row_frame() */
 	const struct sample_values *values; /* NULL if no key reads samples */
 	uint32_t depth; /* at least 1 */
-	struct weight weight;
 };
 
 /* 0 is the innermost. */

@@ -172,6 +172,7 @@ void analysis_close(struct analysis *analysis)
 	if (!analysis)
 		return;
 	vector_deinit(&analysis->totals.objects);
+	vector_deinit(&analysis->stages);
 	frame_table_deinit(&analysis->frames);
 	timeline_deinit(&analysis->timeline);
 	if (analysis->kernel)

@@ -54,6 +54,7 @@ struct analysis {
 	struct image *recorded_symbols; /* of the kernel, where the capture holds some */
 	struct timeline timeline;
 	struct frame_table frames;
+	VECTOR(const struct stage *) stages; /* borrowed: see walk/stage.h */
 	pthread_mutex_t totals_lock;
 	struct walk_totals totals;
 };

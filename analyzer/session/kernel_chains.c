@@ -36,12 +36,8 @@ static struct pp_error *walk_kernel_chains(void *source, kernel_chain_visitor *v
 		struct record record;
 
 		while (record_next(&rest, capture->big_endian, &record)) {
-			const struct perf_event *event =
-				record.type == RECORD_SAMPLE ?
-					event_of_record(&capture->events, &record) :
-					NULL;
-
-			if (event && sample_decode(event, &record, &sample, NULL))
+			if (record.type == RECORD_SAMPLE &&
+			    sample_decode_any(&capture->events, &record, &sample))
 				TRY(visit_sample(&sample,
 						 capture_moment(capture, sample.time,
 								chunk_position_of(chunk, &record))

@@ -1,30 +1,33 @@
 #include "analyzer/walk/counters.h"
 
-void counters_init(struct counters *counters, const struct capture *capture)
-{
-	*counters = (struct counters){ .capture = capture };
-	vector_for_each(event, &capture->events.all)
-		counters->are_read |= (*event)->attr.sample_type & SAMPLE_READ;
-}
+struct counters {
+	struct hash_table last_values;
+	struct arena arena;
+};
 
-void counters_deinit(struct counters *counters)
+static void free_counters(void *state)
 {
+	struct counters *counters = state;
+
 	hash_table_deinit(&counters->last_values);
 	arena_deinit(&counters->arena);
 }
 
-static struct pp_error *read_sample(struct counters *counters, const struct merged_record *merged,
-				    const struct perf_sample *sample,
-				    counter_change_vector *changes)
+static struct pp_error *read_counters(void *context, void *state, const struct timed_record *record,
+				      struct stage_output *out)
 {
+	const struct perf_sample *sample = &record->raw;
 	/* An inherited counter has one id, but counts for each thread apart. */
 	uint32_t thread = attr_has(&sample->event->attr, ATTR_INHERIT) ? (uint32_t)sample->tid : 0;
+	const struct capture *capture = context;
+	struct counters *counters = state;
 	uint64_t id, value;
 
+	if (sample->event->attr.sample_type & SAMPLE_READ)
+		stage_drop(out);
 	for (size_t i = 0; sample_counter(sample, i, &id, &value); i++) {
-		const struct perf_event *event = event_by_id(&counters->capture->events, id) ?:
-							 i ? NULL :
-							     sample->event;
+		const struct perf_event *event =
+			event_by_id(&capture->events, id) ?: (i ? NULL : sample->event);
 		uint64_t key = hash_u64(id) + thread,
 			 *last = hash_table_get(&counters->last_values, key);
 
@@ -38,32 +41,17 @@ static struct pp_error *read_sample(struct counters *counters, const struct merg
 		}
 		/* A counter that went back was started afresh. */
 		if (value != *last && value)
-			TRY(vector_push(changes, (struct counter_change){
-							 merged, event,
-							 value > *last ? value - *last : value }));
+			TRY(stage_put(out, record, event, value > *last ? value - *last : value,
+				      (struct bytes){ 0 }));
 		*last = value;
 	}
 	return NULL;
 }
 
-struct pp_error *counters_read(struct counters *counters, const struct merged_batch *batch,
-			       counter_change_vector *changes)
+struct stage counter_stage(struct capture *capture)
 {
-	const struct capture *capture = counters->capture;
-
-	changes->count = 0;
-	if (!counters->are_read)
-		return NULL;
-	vector_for_each(merged, &batch->records) {
-		const struct perf_event *event;
-		struct perf_sample sample;
-		struct record record;
-
-		merged_record_frame(merged, capture->big_endian, &record);
-		event = record.type == RECORD_SAMPLE ? event_of_record(&capture->events, &record) :
-						       NULL;
-		if (event && sample_decode(event, &record, &sample, NULL))
-			TRY(read_sample(counters, merged, &sample, changes));
-	}
-	return NULL;
+	return (struct stage){ .context = capture,
+			       .state_size = sizeof(struct counters),
+			       .feed = read_counters,
+			       .free_state = free_counters };
 }

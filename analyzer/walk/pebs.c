@@ -56,41 +56,41 @@ static struct pp_error *find_running_code(struct resolver *resolver, struct rewi
 	return NULL;
 }
 
-static struct pp_error *find_point(const struct sample *sample, uint64_t addr,
+static struct pp_error *find_point(const struct sample_work *work, uint64_t addr,
 				   struct rewind_point *out)
 {
 	const struct frame *frame;
 
-	TRY(resolve_code_address(sample, addr, &frame));
+	TRY(resolve_code_address(&work->sample, addr, &frame));
 	*out = (struct rewind_point){ addr, frame->mode == MODE_KERNEL, frame->place.image,
 				      frame->place.link_addr };
-	return out->in_kernel ? find_running_code(sample->resolver, out) : NULL;
+	return out->in_kernel ? find_running_code(work->resolver, out) : NULL;
 }
 
-static struct pp_error *make_request(const struct sample *sample, struct rewind_request *request)
+static struct pp_error *make_request(const struct sample_work *work, struct rewind_request *request)
 {
 	struct branch_entry newest;
 
-	TRY(find_point(sample, sample->ip, &request->sample));
-	request->has_branch = event_records_every_branch(sample->raw->event) &&
-			      sample_branch(sample->raw, 0, &newest) && !newest.aborted &&
+	TRY(find_point(work, work->sample.ip, &request->sample));
+	request->has_branch = event_records_every_branch(work->sample.raw->event) &&
+			      sample_branch(work->sample.raw, 0, &newest) && !newest.aborted &&
 			      newest.to;
 	if (!request->has_branch)
 		return NULL;
-	TRY(find_point(sample, newest.from, &request->from));
-	return find_point(sample, newest.to, &request->to);
+	TRY(find_point(work, newest.from, &request->from));
+	return find_point(work, newest.to, &request->to);
 }
 
 /*
  * Frame pointers miss the newest return address at a function's first byte. After a recursive call
  * they show an older one that looks the same, and that is a caller to keep.
  */
-static bool shows_older_call(const struct sample *sample, const struct rewind_request *request)
+static bool shows_older_call(const struct sample_work *work, const struct rewind_request *request)
 {
 	const struct rewind_point *from = &request->from, *to = &request->sample;
 	const struct symbol *caller;
 
-	if (to->in_kernel || (sample->raw->event->attr.sample_type & SAMPLE_STACK_USER) ||
+	if (to->in_kernel || (work->sample.raw->event->attr.sample_type & SAMPLE_STACK_USER) ||
 	    !from->image || from->image != to->image)
 		return false;
 	caller = symtab_function_at(&from->image->symbols, from->link_addr);
@@ -101,32 +101,32 @@ static bool shows_older_call(const struct sample *sample, const struct rewind_re
  * Back across a return, the recorded address becomes the caller. Back across a call, the call's
  * return address goes, if the chain has it.
  */
-static struct pp_error *mend_chain(const struct sample *sample, enum flow crossed,
+static struct pp_error *mend_chain(const struct sample_work *work, enum flow crossed,
 				   struct bytes *chain)
 {
-	struct chain_reader top = { *chain, sample->raw->big_endian }, caller;
-	struct buffer *mended = &sample->resolver->pebs->chain;
+	struct chain_reader top = { *chain, work->sample.raw->big_endian }, caller;
+	struct buffer *mended = &work->resolver->pebs->chain;
 	struct bytes rest;
 
-	if (!chain_next(&top) || top.addr != sample->raw->ip)
+	if (!chain_next(&top) || top.addr != work->sample.raw->ip)
 		return NULL;
 	mended->size = 0;
 	buffer_put(mended, chain->data, chain->size - top.rest.size - CHAIN_ENTRY_SIZE);
 	rest = bytes_from(*chain, mended->size + (crossed == FLOW_RETURN ? 0 : CHAIN_ENTRY_SIZE));
 	caller = top;
 	if (crossed == FLOW_CALL && chain_next(&caller) && caller.is_caller &&
-	    caller.addr - sample->ip - 1 < LONGEST_INSN)
+	    caller.addr - work->sample.ip - 1 < LONGEST_INSN)
 		rest = caller.rest;
-	chain_put(mended, sample->raw->big_endian, sample->ip);
+	chain_put(mended, work->sample.raw->big_endian, work->sample.ip);
 	buffer_put(mended, rest.data, rest.size);
 	*chain = buffer_bytes(mended);
 	return buffer_check(mended);
 }
 
-struct pp_error *pebs_rewind(struct sample *sample, struct bytes *chain)
+struct pp_error *pebs_rewind(struct sample_work *work, struct bytes *chain)
 {
-	const struct perf_sample *raw = sample->raw;
-	struct resolver *resolver = sample->resolver;
+	const struct perf_sample *raw = work->sample.raw;
+	struct resolver *resolver = work->resolver;
 	struct rewind_request request = { 0 };
 	struct rewound rewound;
 	struct pebs *pebs;
@@ -143,17 +143,17 @@ struct pp_error *pebs_rewind(struct sample *sample, struct bytes *chain)
 	}
 	if (!pebs->last_is_late)
 		return NULL;
-	sample->rewind = raw->misc & MISC_EXACT_IP ? PEBS_EXACT : PEBS_LEFT_ALONE;
-	if (sample->rewind == PEBS_EXACT ||
+	work->sample.rewind = raw->misc & MISC_EXACT_IP ? PEBS_EXACT : PEBS_LEFT_ALONE;
+	if (work->sample.rewind == PEBS_EXACT ||
 	    (sample_mode(raw) != MODE_KERNEL && sample_mode(raw) != MODE_USER))
 		return NULL;
-	TRY(make_request(sample, &request));
+	TRY(make_request(work, &request));
 	TRY(rewind_sample(pebs->rewinder, &request, &rewound));
 	if (rewound.method == REWIND_NONE)
 		return NULL;
-	sample->rewind = rewound.method == REWIND_BY_BRANCH ? PEBS_BY_BRANCH : PEBS_BY_PROOF;
-	sample->ip = rewound.addr;
-	if (rewound.crossed == FLOW_CALL && shows_older_call(sample, &request))
+	work->sample.rewind = rewound.method == REWIND_BY_BRANCH ? PEBS_BY_BRANCH : PEBS_BY_PROOF;
+	work->sample.ip = rewound.addr;
+	if (rewound.crossed == FLOW_CALL && shows_older_call(work, &request))
 		rewound.crossed = FLOW_JUMP;
-	return chain ? mend_chain(sample, rewound.crossed, chain) : NULL;
+	return chain ? mend_chain(work, rewound.crossed, chain) : NULL;
 }

@@ -130,22 +130,21 @@ static struct pp_error *query_in_full(const struct repeats *repeats, const struc
 {
 	struct resolver *resolver = repeats->resolver;
 	const struct capture *capture = resolver->analysis->capture;
-	const struct perf_event *event = event_of_record(&capture->events, &record);
 	const struct cached_task *task;
 	struct perf_sample raw;
 	struct moment moment;
 
 	query->slot = NULL;
 	query->key.kind = record.misc;
-	if (!event || !sample_decode(event, &record, &raw, NULL) ||
+	if (!sample_decode_any(&capture->events, &record, &raw) ||
 	    (resolver->filter->selects_samples &&
-	     !filter_has_sample(resolver->filter, &raw, event)))
+	     !filter_has_sample(resolver->filter, &raw, raw.event)))
 		return NULL;
 	moment = capture_moment(capture, raw.time, chunk_position_of(chunk, &record));
 	TRY(resolve_task(resolver, &raw, moment, &task));
 	if (task->is_excluded)
 		return NULL;
-	query->key = key_at(key_of_task(repeats, event, task->task, task->state.space), raw.ip,
+	query->key = key_at(key_of_task(repeats, raw.event, task->task, task->state.space), raw.ip,
 			    raw.misc);
 	query->slot = slot_of(repeats, query->key);
 	query->clock = moment.clock;
@@ -252,16 +251,17 @@ static void settle(struct repeats *repeats, struct repeat *slot)
 	*slot = (struct repeat){ 0 };
 }
 
-void repeats_remember(struct repeats *repeats, const struct sample *sample, struct weight *sum)
+void repeats_remember(struct repeats *repeats, const struct sample_work *work, struct weight *sum)
 {
-	struct cached_stack *stack = sample_inner_part(sample);
-	const struct perf_sample *raw = sample->raw;
-	struct repeat_key key = key_at(
-		key_of_task(repeats, raw->event, sample->task, sample->space), raw->ip, raw->misc);
+	struct cached_stack *stack = inner_entry(work);
+	const struct perf_sample *raw = work->sample.raw;
+	struct repeat_key key =
+		key_at(key_of_task(repeats, raw->event, work->sample.task, work->space), raw->ip,
+		       raw->misc);
 	struct repeat *slot = slot_of(repeats, key);
 
 	/* Where a late sample belongs depends on its branch records. */
-	if (sample->rewind != PEBS_NOT_PRECISE && sample->rewind != PEBS_EXACT)
+	if (work->sample.rewind != PEBS_NOT_PRECISE && work->sample.rewind != PEBS_EXACT)
 		return;
 	if (slot->stack && neighbour_of(repeats, slot)->samples <= slot->samples)
 		slot = neighbour_of(repeats, slot);
@@ -273,7 +273,7 @@ void repeats_remember(struct repeats *repeats, const struct sample *sample, stru
 		.kind = key.kind,
 		.stack = stack,
 		.sum = sum,
-		.was_exact = sample->rewind == PEBS_EXACT,
+		.was_exact = work->sample.rewind == PEBS_EXACT,
 		.holds_always = time_span_is_all(stack->valid),
 	};
 }

@@ -31,8 +31,8 @@ struct sifted {
 must_check struct pp_error *repeats_sift(struct repeats *repeats, const struct chunk *chunk,
 					 struct bytes *rest, struct sifted *others);
 
-/* @sample has no chain, and went into @sum. */
-void repeats_remember(struct repeats *repeats, const struct sample *sample, struct weight *sum);
+/* @work has no chain, and went into @sum. */
+void repeats_remember(struct repeats *repeats, const struct sample_work *work, struct weight *sum);
 
 /* Adds all that was counted to where it belongs. Comes before the stack cache ends any entry. */
 void repeats_drain(struct repeats *repeats);

@@ -62,194 +62,213 @@ static size_t kernel_part_size(const struct perf_sample *raw, struct bytes chain
 	return at;
 }
 
-static void start_query(struct sample *sample, size_t which, struct bytes chain, enum cpu_mode mode)
+static void start_query(struct sample_work *work, size_t which, struct bytes chain,
+			enum cpu_mode mode)
 {
-	struct stack_query *query = &sample->queries[which];
+	struct stack_query *query = &work->queries[which];
 
-	query->context = (struct address_context){ which ? sample->space : NULL,
-						   sample->moment.clock, mode };
+	query->context = (struct address_context){ which ? work->space : NULL,
+						   work->sample.moment.clock, mode };
 	query->chain = chain;
 	if (chain.size)
-		stack_query_start(&sample->resolver->cache, query);
+		stack_query_start(&work->resolver->cache, query);
 }
 
-static void start_leaf_query(struct sample *sample)
+static void start_leaf_query(struct sample_work *work)
 {
-	enum cpu_mode mode = sample_mode(sample->raw);
+	enum cpu_mode mode = sample_mode(work->sample.raw);
 
-	store_u64(sample->stored_ip, sample->raw->big_endian, MIN(sample->ip, CONTEXT_LOWEST - 1));
-	sample->queries[mode != MODE_USER].chain.size = 0;
-	start_query(sample, mode == MODE_USER,
-		    (struct bytes){ sample->stored_ip, sizeof(sample->stored_ip) }, mode);
+	store_u64(work->stored_ip, work->sample.raw->big_endian,
+		  MIN(work->sample.ip, CONTEXT_LOWEST - 1));
+	work->queries[mode != MODE_USER].chain.size = 0;
+	start_query(work, mode == MODE_USER,
+		    (struct bytes){ work->stored_ip, sizeof(work->stored_ip) }, mode);
 }
 
 /* Most stacks are just as recorded, so the search for them starts before that is known. */
-static struct pp_error *start_sample(struct resolver *resolver, struct sample *sample)
+static struct pp_error *start_sample(struct resolver *resolver, struct sample_work *work)
 {
-	const struct perf_sample *raw = sample->raw;
+	const struct perf_sample *raw = work->sample.raw;
 	const struct cached_task *task;
 	size_t kernel_size;
 
-	TRY(resolve_task(resolver, raw, sample->moment, &task));
-	sample->resolver = resolver;
-	sample->task = task->task;
-	sample->state = task->state;
-	sample->space = task->state.space;
-	sample->is_excluded = task->is_excluded;
-	sample->ip = raw->ip;
-	sample->rewind = PEBS_NOT_PRECISE;
-	sample->has_chain = resolver->wants_chains && event_has_chains(raw->event);
-	if (!sample->has_chain) {
-		start_leaf_query(sample);
+	TRY(resolve_task(resolver, raw, work->sample.moment, &task));
+	work->resolver = resolver;
+	work->sample.task = task->task;
+	work->state = task->state;
+	work->space = task->state.space;
+	work->is_excluded = task->is_excluded;
+	work->sample.ip = raw->ip;
+	work->sample.rewind = PEBS_NOT_PRECISE;
+	work->has_chain = resolver->wants_chains && event_has_chains(raw->event);
+	if (!work->has_chain) {
+		start_leaf_query(work);
 		return NULL;
 	}
 
 	kernel_size = kernel_part_size(raw, raw->chain);
-	start_query(sample, 0, (struct bytes){ raw->chain.data, kernel_size }, sample_mode(raw));
-	start_query(sample, 1, bytes_from(raw->chain, kernel_size), MODE_USER);
+	start_query(work, 0, (struct bytes){ raw->chain.data, kernel_size }, sample_mode(raw));
+	start_query(work, 1, bytes_from(raw->chain, kernel_size), MODE_USER);
 	return NULL;
 }
 
-static inline void advance_queries(struct sample *sample)
+static inline void advance_queries(struct sample_work *work)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(sample->queries); i++) {
-		if (sample->queries[i].chain.size)
-			stack_query_advance(&sample->resolver->cache, &sample->queries[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(work->queries); i++) {
+		if (work->queries[i].chain.size)
+			stack_query_advance(&work->resolver->cache, &work->queries[i]);
 	}
 }
 
-static void restart_query(struct sample *sample, size_t which, struct bytes chain)
+static void restart_query(struct sample_work *work, size_t which, struct bytes chain)
 {
-	start_query(sample, which, chain, sample->queries[which].context.mode);
+	start_query(work, which, chain, work->queries[which].context.mode);
 	if (chain.size)
-		stack_query_advance(&sample->resolver->cache, &sample->queries[which]);
+		stack_query_advance(&work->resolver->cache, &work->queries[which]);
 }
 
 /* Starts again the queries of a stack that unwinding or rewinding changes. */
-static struct pp_error *correct_stack(struct sample *sample)
+static struct pp_error *correct_stack(struct sample_work *work)
 {
-	struct bytes chains[2] = { sample->queries[0].chain, sample->queries[1].chain };
+	struct bytes chains[2] = { work->queries[0].chain, work->queries[1].chain };
 
-	if (sample->has_chain)
-		TRY(user_stack_of(sample, &sample->state, &chains[1]));
-	if (unlikely(attr_precise_ip(&sample->raw->event->attr))) {
-		TRY(pebs_rewind(sample, sample->has_chain ?
-						&chains[sample_mode(sample->raw) == MODE_USER] :
-						NULL));
-		if (!sample->has_chain && sample->ip != sample->raw->ip) {
-			start_leaf_query(sample);
-			advance_queries(sample);
+	if (work->has_chain)
+		TRY(user_stack_of(work, &chains[1]));
+	if (unlikely(attr_precise_ip(&work->sample.raw->event->attr))) {
+		TRY(pebs_rewind(work, work->has_chain ?
+					      &chains[sample_mode(work->sample.raw) == MODE_USER] :
+					      NULL));
+		if (!work->has_chain && work->sample.ip != work->sample.raw->ip) {
+			start_leaf_query(work);
+			advance_queries(work);
 		}
 	}
-	for (size_t i = 0; sample->has_chain && i < ARRAY_SIZE(chains); i++) {
-		const struct stack_query *query = &sample->queries[i];
+	for (size_t i = 0; work->has_chain && i < ARRAY_SIZE(chains); i++) {
+		const struct stack_query *query = &work->queries[i];
 
 		if (chains[i].data != query->chain.data || chains[i].size != query->chain.size ||
-		    (i && sample->space != query->context.space))
-			restart_query(sample, i, chains[i]);
+		    (i && work->space != query->context.space))
+			restart_query(work, i, chains[i]);
 	}
 	return NULL;
 }
 
-static inline struct pp_error *finish_queries(struct sample *sample)
+static inline struct pp_error *finish_queries(struct sample_work *work)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
-		struct stack_query *query = &sample->queries[i];
+	for (size_t i = 0; i < ARRAY_SIZE(work->entries); i++) {
+		struct stack_query *query = &work->queries[i];
 
-		sample->parts[i] = NULL;
+		work->entries[i] = NULL;
 		if (!query->chain.size)
 			continue;
-		TRY(stack_query_finish(&sample->resolver->cache, query));
+		TRY(stack_query_finish(&work->resolver->cache, query));
 		if (query->entry->stack.depth)
-			sample->parts[i] = query->entry;
+			work->entries[i] = query->entry;
 	}
 	return NULL;
 }
 
-static struct pp_error *find_parts(struct sample *sample)
+static struct pp_error *find_parts(struct sample_work *work)
 {
-	TRY(correct_stack(sample));
-	TRY(finish_queries(sample));
-	if (likely(sample->parts[0] || sample->parts[1]))
+	TRY(correct_stack(work));
+	TRY(finish_queries(work));
+	if (likely(work->entries[0] || work->entries[1]))
 		return NULL;
-	start_leaf_query(sample);
-	advance_queries(sample);
-	return finish_queries(sample);
+	start_leaf_query(work);
+	advance_queries(work);
+	return finish_queries(work);
 }
 
-static struct pp_error *finish_sample(struct resolver *resolver, struct sample *sample)
+static struct pp_error *finish_sample(struct resolver *resolver, struct sample_work *work)
 {
-	const struct address_context context = { sample->space, sample->moment.clock,
-						 sample_mode(sample->raw) };
-	const struct cached_stack *inner = sample_inner_part(sample);
+	const struct address_context context = { work->space, work->sample.moment.clock,
+						 sample_mode(work->sample.raw) };
+	const struct cached_stack *inner = inner_entry(work);
 
-	sample->leaf = inner->frames[0];
-	if (unlikely(inner->top_addr != sample->ip || inner->top_mode != context.mode))
-		TRY(frame_finder_find(&resolver->cache.finder, &context, sample->ip,
-				      &sample->leaf));
-	sample->is_excluded = resolver->filter->selects_places &&
-			      !filter_has_frame(resolver->filter, sample->leaf);
-	if (sample->is_excluded)
+	work->sample.leaf = inner->frames[0];
+	if (unlikely(inner->top_addr != work->sample.ip || inner->top_mode != context.mode))
+		TRY(frame_finder_find(&resolver->cache.finder, &context, work->sample.ip,
+				      &work->sample.leaf));
+	work->is_excluded = resolver->filter->selects_places &&
+			    !filter_has_frame(resolver->filter, work->sample.leaf);
+	if (work->is_excluded)
 		return NULL;
 	resolver->usage.totals.samples++;
-	resolver->usage.totals.rewinds[sample->rewind]++;
-	for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
-		if (sample->parts[i])
-			sample->parts[i]->samples++;
+	resolver->usage.totals.rewinds[work->sample.rewind]++;
+	for (size_t i = 0; i < ARRAY_SIZE(work->entries); i++) {
+		work->sample.parts[i] = work->entries[i] ? &work->entries[i]->stack : NULL;
+		if (work->entries[i])
+			work->entries[i]->samples++;
 	}
 	return NULL;
 }
 
 /* Each step starts fetching what the next will read. */
-struct pp_error *resolve_samples(struct resolver *resolver, struct sample *samples, size_t count)
+struct pp_error *resolve_samples(struct resolver *resolver, struct sample_work *samples,
+				 size_t count)
 {
-	struct sample *end = samples + count;
+	struct sample_work *end = samples + count;
 
 	TRY(stack_cache_make_room(&resolver->cache));
-	for (struct sample *sample = samples; sample < end; sample++)
-		TRY(start_sample(resolver, sample));
-	for (struct sample *sample = samples; sample < end; sample++)
-		advance_queries(sample);
-	for (struct sample *sample = samples; sample < end; sample++) {
-		if (!sample->is_excluded)
-			TRY(find_parts(sample));
+	for (struct sample_work *work = samples; work < end; work++)
+		TRY(start_sample(resolver, work));
+	for (struct sample_work *work = samples; work < end; work++)
+		advance_queries(work);
+	for (struct sample_work *work = samples; work < end; work++) {
+		if (!work->is_excluded)
+			TRY(find_parts(work));
 	}
 	TRY(stack_cache_settle(&resolver->cache));
-	for (struct sample *sample = samples; sample < end; sample++) {
-		if (!sample->is_excluded)
-			TRY(finish_sample(resolver, sample));
+	for (struct sample_work *work = samples; work < end; work++) {
+		if (!work->is_excluded)
+			TRY(finish_sample(resolver, work));
 	}
 	return NULL;
 }
 
-/* s390 has an address space for each mode, and a 32-bit kernel may start at 2 GB. */
+struct pp_error *resolve_lone_address(struct analysis *analysis, enum cpu_mode mode,
+				      const struct address_space *space, uint64_t clock,
+				      uint64_t addr, const struct frame **out)
+{
+	cleanup(frame_finder_deinit) struct frame_finder finder = { analysis };
+
+	return frame_finder_find(&finder, &(struct address_context){ space, clock, mode }, addr,
+				 out);
+}
+
+static const struct sample_work *work_of(const struct sample *sample)
+{
+	return (const struct sample_work *)sample;
+}
+
+/* A 32-bit kernel may start at 2 GB. */
 static bool could_be_kernel(const struct sample *sample, uint64_t addr)
 {
-	const struct arch *arch = sample->resolver->analysis->arch;
+	const struct arch *arch = work_of(sample)->resolver->analysis->arch;
 
-	if (address_space_find(sample->space, addr))
+	if (address_space_find(work_of(sample)->space, addr))
 		return false;
 	if (arch && arch->word_size == 4)
 		return addr >= BIT(31);
 	return addr >= BIT(63) || (addr && sample_mode(sample->raw) == MODE_KERNEL &&
-				   (!arch || arch->elf_machine == EM_S390));
+				   (!arch || arch->has_own_kernel_space));
 }
 
 struct pp_error *resolve_code_address(const struct sample *sample, uint64_t addr,
 				      const struct frame **out)
 {
-	struct address_context context = { sample->space, sample->moment.clock,
+	struct address_context context = { work_of(sample)->space, sample->moment.clock,
 					   sample_mode(sample->raw) };
 
 	if (context.mode <= MODE_USER)
 		context.mode = could_be_kernel(sample, addr) ? MODE_KERNEL : MODE_USER;
-	return frame_finder_find(&sample->resolver->cache.finder, &context, addr, out);
+	return frame_finder_find(&work_of(sample)->resolver->cache.finder, &context, addr, out);
 }
 
 struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr, struct place *out)
 {
-	const struct mapping *mapping = address_space_find(sample->space, addr);
-	struct analysis *analysis = sample->resolver->analysis;
+	const struct mapping *mapping = address_space_find(work_of(sample)->space, addr);
+	struct analysis *analysis = work_of(sample)->resolver->analysis;
 	const struct symtab *data;
 
 	*out = (struct place){ .reason = UNNAMED_UNMAPPED };
@@ -269,4 +288,24 @@ struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr
 		out->reason = UNNAMED_NOT;
 	}
 	return NULL;
+}
+
+struct pp_error *sample_put_stack(const struct sample *sample, size_t part,
+				  const struct stack_printer *printer, struct buffer *out)
+{
+	struct cached_stack *entry = work_of(sample)->entries[part];
+	struct stack_cache *cache = &work_of(sample)->resolver->cache;
+	const struct stack_text *known = entry->memo;
+	size_t start = out->size;
+
+	if (cache->keeping == KEEP_EVERY_STACK) /* then the memo is a sum */
+		return printer->print(printer, &entry->stack, out);
+	if (known && known->style == printer->style) {
+		buffer_put(out, known->text, known->size);
+		return NULL;
+	}
+	TRY(printer->print(printer, &entry->stack, out));
+	TRY(buffer_check(out));
+	return stack_cache_keep_text(cache, entry, printer->style,
+				     bytes_from(buffer_bytes(out), start));
 }

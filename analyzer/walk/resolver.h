@@ -2,38 +2,27 @@
 #pragma once
 
 #include "analyzer/session/filter.h"
+#include "analyzer/walk/sample.h"
 #include "analyzer/walk/stack_cache.h"
 
 #define TASK_CACHE_SIZE 256
 
-/* Tasks and frames last as long as the analysis; the rest only while it is visited. */
-struct sample {
-	const struct perf_sample *raw;
-	const struct perf_event *event; /* for a counter read, the counter's, not the leader's */
-	uint64_t period;
-	struct moment moment;
-	uint64_t ip; /* after rewinding */
-	enum pebs_outcome rewind;
-	const struct task *task;
-	const struct frame *leaf;
-	/*
-	 * The stack, innermost first, in two parts so that tasks share the kernel's. Either may be
-	 * NULL, but not both. With no call chain, it is the leaf alone.
-	 */
-	struct cached_stack *parts[2];
-	bool is_excluded; /* by a filter on tasks or places */
+/* A sample with all that the resolver needs to know of it. */
+struct sample_work {
+	struct sample sample; /* first, so that a consumer's pointer leads back here */
+	struct cached_stack *entries[2]; /* which hold the sample's parts */
+	bool is_excluded; /* by a filter on tasks or places; it then has no frames */
+	bool has_chain;
 	struct resolver *resolver;
 	const struct address_space *space;
-	/* The resolver's own. */
 	struct task_state state;
 	struct stack_query queries[2];
-	bool has_chain;
 	uint8_t stored_ip[8];
 };
 
-static inline struct cached_stack *sample_inner_part(const struct sample *sample)
+static inline struct cached_stack *inner_entry(const struct sample_work *work)
 {
-	return sample->parts[0] ?: sample->parts[1];
+	return work->entries[0] ?: work->entries[1];
 }
 
 struct cached_task {
@@ -66,7 +55,7 @@ void resolver_deinit(struct resolver *resolver);
  * Fills in @samples, which come with their raw, event, period and moment. Taking several at once
  * lets their trips to memory overlap. They are valid until the next call.
  */
-must_check struct pp_error *resolve_samples(struct resolver *resolver, struct sample *samples,
+must_check struct pp_error *resolve_samples(struct resolver *resolver, struct sample_work *samples,
 					    size_t count);
 must_check struct pp_error *refresh_task(struct resolver *resolver, const struct perf_sample *raw,
 					 struct moment moment, struct cached_task *slot);
@@ -85,10 +74,3 @@ static inline must_check struct pp_error *resolve_task(struct resolver *resolver
 		return NULL;
 	return refresh_task(resolver, raw, moment, slot);
 }
-
-/* An address of @sample whose mode is not recorded, such as a branch's end: user code if mapped. */
-must_check struct pp_error *resolve_code_address(const struct sample *sample, uint64_t addr,
-						 const struct frame **out);
-/* The same for the address of data. */
-must_check struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr,
-						 struct place *out);

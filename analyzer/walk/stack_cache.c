@@ -10,6 +10,7 @@
 #define SIGHTING_COUNT_MASK 15
 #define FREQUENT 8
 #define MOST_FETCHED_AHEAD 1024
+#define LONGEST_TEXT ((size_t)64 << 10)
 
 /* Counts one more sighting of a chain. Another with the same slot makes it start again. */
 static bool has_become_frequent(uint16_t *sightings, uint64_t key)
@@ -103,13 +104,21 @@ struct pp_error *stack_cache_settle(struct stack_cache *cache)
 	return NULL;
 }
 
-void *stack_cache_add_memo(struct stack_cache *cache, struct cached_stack *entry, size_t size)
+struct pp_error *stack_cache_keep_text(struct stack_cache *cache, struct cached_stack *entry,
+				       unsigned int style, struct bytes text)
 {
-	struct stack_store *store = &cache->stores[entry->is_of_user];
+	struct stack_text *kept;
 
-	entry->memo = arena_alloc(&store->arena, size);
-	entry->memo_size = entry->memo ? (uint16_t)MIN(size, MOST_FETCHED_AHEAD) : 0;
-	return entry->memo;
+	if (entry->memo || !entry->is_kept || !text.size || text.size > LONGEST_TEXT)
+		return NULL;
+	entry->memo = kept =
+		arena_alloc(&cache->stores[entry->is_of_user].arena, sizeof(*kept) + text.size);
+	if (!kept)
+		return error_no_memory();
+	*kept = (struct stack_text){ style, (uint32_t)text.size };
+	memcpy(kept->text, text.data, text.size);
+	entry->memo_size = (uint16_t)MIN(sizeof(*kept) + text.size, MOST_FETCHED_AHEAD);
+	return NULL;
 }
 
 static bool is_over_budget(const struct stack_cache *cache, const struct stack_store *store)

@@ -17,7 +17,7 @@ struct cached_stack {
 	uint64_t samples; /* the caller counts, and the cache passes them on to its usage counter */
 	uint64_t check; /* the half of the chain's digest that is not its key */
 	struct time_span valid;
-	void *memo; /* the consumer's own, for as long as the entry lives */
+	void *memo; /* with KEEP_EVERY_STACK its last sum, and otherwise its struct stack_text */
 	uint16_t memo_size; /* how much of it to fetch ahead */
 	uint8_t top_mode; /* this and @top_addr are of the first frame, as recorded */
 	bool is_kept; /* else it lasts only until the next chains are started */
@@ -25,6 +25,11 @@ struct cached_stack {
 	uint64_t top_addr;
 	struct stack stack;
 	const struct frame *frames[];
+};
+
+struct stack_text {
+	uint32_t style, size;
+	char text[];
 };
 
 /* A chain on its way to its entry. */
@@ -46,7 +51,7 @@ struct stack_store {
 struct stack_cache {
 	struct usage_counter *usage;
 	enum stack_keeping keeping;
-	bool allows_passing_frames; /* see struct walk */
+	bool allows_passing_frames; /* see struct walk_printer */
 	struct frame_finder finder;
 	/* The kernel's stacks and the users': a flood of the one does not drive out the other. */
 	struct stack_store stores[2];
@@ -114,8 +119,10 @@ static inline must_check struct pp_error *stack_query_finish(struct stack_cache 
 /* Fills in the frames of the new entries. */
 must_check struct pp_error *stack_cache_settle(struct stack_cache *cache);
 
-/* Gives @entry, which is kept, a memo that goes when it does. NULL when memory runs out. */
-void *stack_cache_add_memo(struct stack_cache *cache, struct cached_stack *entry, size_t size);
+/* Makes @text the memo of @entry, if that is kept and has none yet. */
+must_check struct pp_error *stack_cache_keep_text(struct stack_cache *cache,
+						  struct cached_stack *entry, unsigned int style,
+						  struct bytes text);
 
 /* Whether stack_cache_make_room() will end entries that were kept. */
 bool stack_cache_is_full(const struct stack_cache *cache);

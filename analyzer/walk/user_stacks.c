@@ -37,15 +37,6 @@ static struct object *object_at(struct object_table *objects, size_t index)
 	return index < objects->all.count ? objects->all.items[index] : NULL;
 }
 
-static bool has_stack_dumps(const struct capture *capture)
-{
-	vector_for_each(event, &capture->events.all) {
-		if ((*event)->attr.sample_type & SAMPLE_STACK_USER)
-			return true;
-	}
-	return false;
-}
-
 /* A killed recorder leaves no architecture, and user stacks need no vmlinux to tell it. */
 static struct pp_error *arch_of_first_program(struct analysis *analysis, const struct arch **out)
 {
@@ -67,7 +58,7 @@ static struct pp_error *start_unwinding(struct resolver *resolver)
 	if (!stacks)
 		return error_no_memory();
 	TRY(analysis_arch(resolver->analysis, &stacks->arch));
-	if (has_stack_dumps(resolver->analysis->capture))
+	if (capture_any_event_has(resolver->analysis->capture, SAMPLE_STACK_USER))
 		TRY(arch_of_first_program(resolver->analysis, &stacks->arch));
 	stacks->mends_without_registers = unwind_can_mend(stacks->arch, false);
 	TRY(unwinder_create(&stacks->unwinder));
@@ -116,23 +107,22 @@ static enum object_kind kind_at(void *context, uint64_t runtime_addr)
 	return mapping ? mapping->object->kind : OBJECT_MEMORY;
 }
 
-static const struct address_space *old_program(const struct sample *sample,
-					       const struct task_state *task)
+static const struct address_space *old_program(const struct sample_work *work)
 {
-	return sample_mode(sample->raw) == MODE_KERNEL ? task->space_before_exec : NULL;
+	return sample_mode(work->sample.raw) == MODE_KERNEL ? work->state.space_before_exec : NULL;
 }
 
-static struct pp_error *take_snapshot(const struct sample *sample, struct user_snapshot *out)
+static struct pp_error *take_snapshot(const struct sample_work *work, struct user_snapshot *out)
 {
-	const struct rare_sample_fields *fields = sample_rare_fields(sample->raw);
-	struct resolver *resolver = sample->resolver;
+	const struct rare_sample_fields *fields = sample_rare_fields(work->sample.raw);
+	struct resolver *resolver = work->resolver;
 
 	if (!resolver->user_stacks)
 		TRY(start_unwinding(resolver));
 	*out = (struct user_snapshot){
 		.arch = resolver->user_stacks->arch,
-		.big_endian = sample->raw->big_endian,
-		.register_mask = sample->raw->event->attr.user_regs_mask,
+		.big_endian = work->sample.raw->big_endian,
+		.register_mask = work->sample.raw->event->attr.user_regs_mask,
 		.registers = fields->user_regs.values,
 		.stack = fields->user_stack,
 	};
@@ -141,23 +131,22 @@ static struct pp_error *take_snapshot(const struct sample *sample, struct user_s
 	return NULL;
 }
 
-static void put_entry(const struct sample *sample, uint64_t entry)
+static void put_entry(const struct sample_work *work, uint64_t entry)
 {
-	chain_put(&sample->resolver->chain, sample->raw->big_endian, entry);
+	chain_put(&work->resolver->chain, work->sample.raw->big_endian, entry);
 }
 
 /* Puts nothing if @recorded is right as it is. */
-static struct pp_error *put_mended(const struct sample *sample, const struct task_state *task,
-				   struct bytes recorded)
+static struct pp_error *put_mended(const struct sample_work *work, struct bytes recorded)
 {
-	struct resolver *resolver = sample->resolver;
-	struct lookup lookup = { resolver->analysis, task->space, old_program(sample, task), NULL };
-	struct chain_reader reader = { recorded, sample->raw->big_endian, MODE_USER };
+	struct resolver *resolver = work->resolver;
+	struct lookup lookup = { resolver->analysis, work->state.space, old_program(work), NULL };
+	struct chain_reader reader = { recorded, work->sample.raw->big_endian, MODE_USER };
 	struct user_snapshot snapshot;
 	struct chain_top top = { 0 };
 	size_t count;
 
-	TRY(take_snapshot(sample, &snapshot));
+	TRY(take_snapshot(work, &snapshot));
 	if (!unwind_can_mend(snapshot.arch, snapshot.registers))
 		return NULL;
 	while (top.count < CHAIN_TOP_DEPTH && chain_next(&reader)) {
@@ -173,49 +162,49 @@ static struct pp_error *put_mended(const struct sample *sample, const struct tas
 				      &(struct user_code){ locate, &lookup, kind_at }, &top));
 	if (top.count == count)
 		return lookup.error;
-	put_entry(sample, CONTEXT_USER);
+	put_entry(work, CONTEXT_USER);
 	for (size_t i = 0; i < top.count; i++)
-		put_entry(sample, top.entries[i]);
+		put_entry(work, top.entries[i]);
 	buffer_put(&resolver->chain, reader.rest.data, reader.rest.size);
 	return lookup.error;
 }
 
-static struct pp_error *put_unwound(struct sample *sample, const struct task_state *task)
+static struct pp_error *put_unwound(struct sample_work *work)
 {
-	struct resolver *resolver = sample->resolver;
-	struct lookup lookup = { resolver->analysis, task->space, old_program(sample, task), NULL };
+	struct resolver *resolver = work->resolver;
+	struct lookup lookup = { resolver->analysis, work->state.space, old_program(work), NULL };
 	struct unwound_stack stack = { .capacity = DEEPEST_UNWIND };
 	struct user_snapshot snapshot;
 
-	TRY(take_snapshot(sample, &snapshot));
+	TRY(take_snapshot(work, &snapshot));
 	stack.frames = resolver->user_stacks->frames;
 	TRY(unwind_user_stack(resolver->user_stacks->unwinder, &snapshot,
 			      &(struct user_code){ locate, &lookup, kind_at }, &stack));
 	TRY(lookup.error);
 	resolver->usage.totals.unwind_stops[stack.stop]++;
-	sample->space = lookup.space;
+	work->space = lookup.space;
 	for (size_t i = 0; i < stack.depth; i++) {
 		if (!stack.frames[i].is_caller)
-			put_entry(sample, CONTEXT_USER);
-		put_entry(sample, stack.frames[i].runtime_addr);
+			put_entry(work, CONTEXT_USER);
+		put_entry(work, stack.frames[i].runtime_addr);
 	}
 	return NULL;
 }
 
 /* In call-stack mode each record is a call that has not returned. Its source is in the caller. */
-static void put_branch_stack(const struct sample *sample, struct bytes recorded)
+static void put_branch_stack(const struct sample_work *work, struct bytes recorded)
 {
-	struct chain_reader reader = { recorded, sample->raw->big_endian, MODE_USER };
+	struct chain_reader reader = { recorded, work->sample.raw->big_endian, MODE_USER };
 	struct branch_entry branch;
 
-	put_entry(sample, CONTEXT_USER);
+	put_entry(work, CONTEXT_USER);
 	if (chain_next(&reader))
-		put_entry(sample, reader.addr);
-	else if (sample_mode(sample->raw) == MODE_USER)
-		put_entry(sample, sample->raw->ip);
-	for (size_t i = 0; sample_branch(sample->raw, i, &branch) && branch.from; i++) {
-		put_entry(sample, CONTEXT_USER);
-		put_entry(sample, branch.from);
+		put_entry(work, reader.addr);
+	else if (sample_mode(work->sample.raw) == MODE_USER)
+		put_entry(work, work->sample.raw->ip);
+	for (size_t i = 0; sample_branch(work->sample.raw, i, &branch) && branch.from; i++) {
+		put_entry(work, CONTEXT_USER);
+		put_entry(work, branch.from);
 	}
 }
 
@@ -234,27 +223,26 @@ static bool is_unwound_already(const struct perf_sample *raw, struct bytes chain
 	return false;
 }
 
-static bool may_need_mending(const struct sample *sample)
+static bool may_need_mending(const struct sample_work *work)
 {
-	const struct user_stacks *stacks = sample->resolver->user_stacks;
+	const struct user_stacks *stacks = work->resolver->user_stacks;
 
-	return !attr_has(&sample->raw->event->attr, ATTR_EXCLUDE_CALLCHAIN_USER) &&
-	       (!stacks || stacks->mends_without_registers || sample->raw->has_rare_fields);
+	return !attr_has(&work->sample.raw->event->attr, ATTR_EXCLUDE_CALLCHAIN_USER) &&
+	       (!stacks || stacks->mends_without_registers || work->sample.raw->has_rare_fields);
 }
 
-struct pp_error *user_stack_of(struct sample *sample, const struct task_state *task,
-			       struct bytes *chain)
+struct pp_error *user_stack_of(struct sample_work *work, struct bytes *chain)
 {
-	const struct perf_sample *raw = sample->raw;
+	const struct perf_sample *raw = work->sample.raw;
 	const struct rare_sample_fields *fields = sample_rare_fields(raw);
-	struct buffer *made = &sample->resolver->chain;
+	struct buffer *made = &work->resolver->chain;
 	struct chain_reader top;
 
 	if (chain->size && load_u64(chain->data, raw->big_endian) == CONTEXT_USER_DEFERRED) {
 		struct cursor cookie =
 			cursor_over(bytes_from(*chain, CHAIN_ENTRY_SIZE), raw->big_endian);
 
-		*chain = capture_deferred_chain(sample->resolver->analysis->capture, raw->tid,
+		*chain = capture_deferred_chain(work->resolver->analysis->capture, raw->tid,
 						cursor_u64(&cookie));
 	}
 	made->size = 0;
@@ -262,17 +250,17 @@ struct pp_error *user_stack_of(struct sample *sample, const struct task_state *t
 	 */
 	if (fields->user_regs.values && raw->event->attr.sample_type & SAMPLE_STACK_USER &&
 	    !is_unwound_already(raw, *chain))
-		TRY(put_unwound(sample, task));
+		TRY(put_unwound(work));
 	else if (fields->branches.size && event_has_call_stack_branches(raw->event))
-		put_branch_stack(sample, *chain);
-	else if (chain->size && may_need_mending(sample))
-		TRY(put_mended(sample, task, *chain));
+		put_branch_stack(work, *chain);
+	else if (chain->size && may_need_mending(work))
+		TRY(put_mended(work, *chain));
 	TRY(buffer_check(made));
 	if (made->size)
 		*chain = buffer_bytes(made);
 	top = (struct chain_reader){ *chain, raw->big_endian, MODE_USER };
-	if (old_program(sample, task) && chain_next(&top) &&
-	    !address_space_find(task->space, top.addr))
-		sample->space = task->space_before_exec;
+	if (old_program(work) && chain_next(&top) &&
+	    !address_space_find(work->state.space, top.addr))
+		work->space = work->state.space_before_exec;
 	return NULL;
 }

@@ -6,9 +6,8 @@
 /*
  * @chain comes as the user's part of the recorded chain. It is replaced if that was deferred, or if
  * a stack dump, the link register or call-stack branch records say more. Also settles
- * sample->space, which inside execve is still the old program's.
+ * work->space, which inside execve is still the old program's.
  */
-must_check struct pp_error *user_stack_of(struct sample *sample, const struct task_state *task,
-					  struct bytes *chain);
+must_check struct pp_error *user_stack_of(struct sample_work *work, struct bytes *chain);
 
 void user_stacks_destroy(struct user_stacks *stacks);

@@ -1,8 +1,7 @@
 #include "analyzer/walk/walk.h"
 
-#include "analyzer/walk/counters.h"
-#include "analyzer/walk/merge.h"
 #include "analyzer/walk/repeats.h"
+#include "analyzer/walk/stage_runner.h"
 #include "formats/base/threads/lock.h"
 #include "formats/base/threads/thread.h"
 
@@ -14,15 +13,27 @@
 /* A stretch of the time order. Batches are filled and emitted in turn, and worked on at once. */
 struct batch {
 	struct merged_batch merged;
-	counter_change_vector changes;
+	struct stage_output derived;
 	struct buffer text;
 	bool is_ready;
 	struct batch *next; /* in time, or among the spare ones */
 };
 
-struct crew {
+/* Who gets the samples. One of the first four is set. */
+struct consumer {
+	sample_visitor *visit;
+	const struct walk_printer *printer;
+	const struct walk_sums *sums;
+	uint64_t *counts;
+	bool in_one_thread, in_time_order, allows_passing_frames;
+	uint64_t record_types;
+};
+
+/* What the workers of one walk share. */
+struct walk_state {
 	struct analysis *analysis;
 	const struct walk *walk;
+	struct consumer consumer;
 	const struct filter *filter;
 	pthread_mutex_t lock; /* of all that follows, except the merge */
 	pthread_cond_t batch_freed;
@@ -37,84 +48,127 @@ struct crew {
 	pthread_mutex_t merge_lock;
 	struct merge *merge; /* NULL if order does not matter */
 	bool reads_ahead; /* to keep the merge's lock brief; one thread would only lose by it */
-	struct counters counters;
+	struct stage_runner stages;
 };
 
 struct worker {
-	struct crew *crew;
+	struct walk_state *shared;
 	pthread_t thread;
 	void *state;
 	struct resolver resolver;
 	struct repeats repeats;
 	size_t gathered;
 	struct perf_sample raw[WINDOW];
-	struct sample samples[WINDOW];
+	struct sample_work samples[WINDOW];
 };
 
-static void fail(struct crew *crew, struct pp_error *error)
+static void fail(struct walk_state *shared, struct pp_error *error)
 {
-	hold_lock(&crew->lock);
+	hold_lock(&shared->lock);
 
-	if (crew->error)
+	if (shared->error)
 		error_free(error);
 	else
-		crew->error = error;
-	pthread_cond_broadcast(&crew->batch_freed);
+		shared->error = error;
+	pthread_cond_broadcast(&shared->batch_freed);
 }
 
-/* Resolves and visits the samples that have gathered. */
+static struct pp_error *add_to_sum(struct worker *worker, const struct sample_work *work)
+{
+	const struct walk_sums *sums = worker->shared->consumer.sums;
+	struct weight weight = { 1, work->sample.period };
+	void *context = worker->shared->walk->context, *earlier[2], *sum;
+
+	if (sums->weigh)
+		TRY(sums->weigh(context, &work->sample, &weight.period));
+	if (work->is_excluded)
+		return sums->add_excluded(context, worker->state, work->sample.event, weight);
+	for (size_t i = 0; i < ARRAY_SIZE(earlier); i++)
+		earlier[i] = work->entries[i] ? work->entries[i]->memo : NULL;
+	TRY(sums->find_sum(context, worker->state, &work->sample, earlier, &sum));
+	weight_add(sum, weight);
+	for (size_t i = 0; i < ARRAY_SIZE(earlier); i++) {
+		if (work->entries[i]) {
+			work->entries[i]->memo = sum;
+			work->entries[i]->memo_size = CACHE_LINE;
+		}
+	}
+	if (worker->repeats.slots)
+		repeats_remember(&worker->repeats, work, sum);
+	return NULL;
+}
+
+/* Resolves the samples that have gathered, and hands them to the consumer. */
 static struct pp_error *deliver(struct worker *worker, struct buffer *out)
 {
-	const struct walk *walk = worker->crew->walk;
-	size_t count = worker->gathered;
+	const struct consumer *consumer = &worker->shared->consumer;
+	const struct sample_work *end = worker->samples + worker->gathered;
+	void *context = worker->shared->walk->context;
 
-	worker->gathered = 0;
 	if (worker->repeats.slots && unlikely(stack_cache_is_full(&worker->resolver.cache)))
 		repeats_drain(&worker->repeats);
-	if (!walk->resolves_nothing)
-		TRY(resolve_samples(&worker->resolver, worker->samples, count));
-	for (const struct sample *sample = worker->samples; sample < worker->samples + count;
-	     sample++) {
-		if (!sample->is_excluded || walk->wants_excluded)
-			TRY(walk->visit(walk->context, worker->state, sample, out));
-		if (worker->repeats.slots && !sample->is_excluded)
-			repeats_remember(&worker->repeats, sample, walk->sum_of(sample));
+	if (!consumer->counts)
+		TRY(resolve_samples(&worker->resolver, worker->samples, worker->gathered));
+	worker->gathered = 0;
+	for (const struct sample_work *work = worker->samples; work < end; work++) {
+		if (consumer->sums)
+			TRY(add_to_sum(worker, work));
+		else if (consumer->counts)
+			consumer->counts[work->sample.event->index]++;
+		else if (consumer->printer && !work->is_excluded)
+			TRY(consumer->printer->print_sample(context, worker->state, &work->sample,
+							    out));
+		else if (!work->is_excluded)
+			TRY(consumer->visit(context, worker->state, &work->sample));
 	}
 	return NULL;
 }
 
-/* @change is what a counter read makes of the sample, or NULL. */
-static always_inlined struct pp_error *gather(struct worker *worker, const struct record *record,
-					      uint64_t position,
-					      const struct counter_change *change,
-					      struct buffer *out)
+/* Keeps the sample that was just filled in, if the filter has it. */
+static always_inlined struct pp_error *admit(struct worker *worker, const struct sample *sample,
+					     struct buffer *out)
 {
-	const struct capture *capture = worker->crew->analysis->capture;
-	const struct perf_event *event = event_of_record(&capture->events, record);
-	struct perf_sample *raw = &worker->raw[worker->gathered];
-	struct sample *sample = &worker->samples[worker->gathered];
-	const struct filter *filter = worker->crew->filter;
+	const struct filter *filter = worker->shared->filter;
 
-	if (unlikely(!event || !sample_decode(event, record, raw, NULL))) {
+	if (filter->selects_samples && !filter_has_sample(filter, sample->raw, sample->event))
+		return NULL;
+	return ++worker->gathered == WINDOW ? deliver(worker, out) : NULL;
+}
+
+static always_inlined struct pp_error *gather(struct worker *worker, const struct record *record,
+					      uint64_t position, struct buffer *out)
+{
+	const struct capture *capture = worker->shared->analysis->capture;
+	struct perf_sample *raw = &worker->raw[worker->gathered];
+	struct sample *sample = &worker->samples[worker->gathered].sample;
+
+	if (unlikely(!sample_decode_any(&capture->events, record, raw))) {
 		worker->resolver.usage.totals.malformed++;
 		return NULL;
 	}
-	if (!change && (event->attr.sample_type & SAMPLE_READ))
-		return NULL;
 	sample->raw = raw;
-	sample->event = change ? change->event : event;
-	sample->period = change ? change->amount : raw->period;
+	sample->event = raw->event;
+	sample->period = raw->period;
 	sample->moment = capture_moment(capture, raw->time, position);
-	if (filter->selects_samples && !filter_has_sample(filter, raw, sample->event))
-		return NULL;
-	return ++worker->gathered == WINDOW ? deliver(worker, out) : NULL;
+	sample->detail = (struct bytes){ 0 };
+	return admit(worker, sample, out);
+}
+
+static struct pp_error *gather_derived(struct worker *worker, const struct derived_sample *derived,
+				       struct buffer *out)
+{
+	struct sample *sample = &worker->samples[worker->gathered].sample;
+
+	*sample = (struct sample){ &derived->raw, derived->event, derived->period, derived->moment,
+				   derived->detail };
+	return admit(worker, sample, out);
 }
 
 /* Leaves in @rest the start of a record that @piece does not have whole. */
 static struct pp_error *work_on_piece(struct worker *worker, const struct chunk *piece,
 				      struct bytes *rest)
 {
-	bool big_endian = worker->crew->analysis->capture->big_endian;
+	bool big_endian = worker->shared->analysis->capture->big_endian;
 	struct record record;
 	struct sifted others;
 
@@ -122,12 +176,12 @@ static struct pp_error *work_on_piece(struct worker *worker, const struct chunk 
 		TRY(repeats_sift(&worker->repeats, piece, rest, &others));
 		for (const struct record *other = others.samples;
 		     other < others.samples + others.count; other++)
-			TRY(gather(worker, other, chunk_position_of(piece, other), NULL, NULL));
+			TRY(gather(worker, other, chunk_position_of(piece, other), NULL));
 	}
 	while (record_next(rest, big_endian, &record)) {
 		stream_prefetch(*rest);
 		if (record.type == RECORD_SAMPLE)
-			TRY(gather(worker, &record, chunk_position_of(piece, &record), NULL, NULL));
+			TRY(gather(worker, &record, chunk_position_of(piece, &record), NULL));
 	}
 	return deliver(worker, NULL);
 }
@@ -148,30 +202,31 @@ static struct pp_error *work_on_chunk(struct worker *worker, const struct chunk 
 			break;
 		done += piece.records.size - rest.size;
 	}
-	capture_release(worker->crew->analysis->capture, chunk);
+	capture_release(worker->shared->analysis->capture, chunk);
 	return NULL;
 }
 
-static const struct chunk *take_chunk(struct crew *crew)
+static const struct chunk *take_chunk(struct walk_state *shared)
 {
-	const struct capture *capture = crew->analysis->capture;
-	hold_lock(&crew->lock);
+	const struct capture *capture = shared->analysis->capture;
+	hold_lock(&shared->lock);
 
-	if (crew->error || crew->next_chunk == capture->chunks.count)
+	if (shared->error || shared->next_chunk == capture->chunks.count)
 		return NULL;
-	progress_update(&crew->analysis->inputs->progress, "resolving samples", crew->next_chunk,
-			capture->chunks.count);
-	return &capture->chunks.items[crew->next_chunk++];
+	progress_update(&shared->analysis->inputs->progress, "resolving samples",
+			shared->next_chunk, capture->chunks.count);
+	return &capture->chunks.items[shared->next_chunk++];
 }
 
-static struct pp_error *work_in_any_order(struct worker *worker)
+static struct pp_error *work_on_chunks(struct worker *worker)
 {
+	const struct walk_sums *sums = worker->shared->consumer.sums;
 	auto_free uint8_t *room = malloc(STREAM_PIECE_SIZE);
 
-	if (worker->crew->walk->sum_of)
-		TRY(repeats_init(&worker->repeats, &worker->resolver,
-				 worker->crew->walk->sums_by_thread));
-	for (const struct chunk *chunk; (chunk = take_chunk(worker->crew));)
+	if (sums && sums->key != SUM_BY_ANYTHING && !sums->weigh &&
+	    !worker->shared->walk->wants_chains)
+		TRY(repeats_init(&worker->repeats, &worker->resolver, sums->key == SUM_BY_THREAD));
+	for (const struct chunk *chunk; (chunk = take_chunk(worker->shared));)
 		TRY(work_on_chunk(worker, chunk, room));
 	repeats_drain(&worker->repeats);
 	return NULL;
@@ -180,129 +235,129 @@ static struct pp_error *work_in_any_order(struct worker *worker)
 static struct pp_error *deliver_other(struct worker *worker, const struct record *record,
 				      struct moment moment, struct buffer *out)
 {
-	const struct crew *crew = worker->crew;
+	const struct walk_state *shared = worker->shared;
 	const struct cached_task *task;
 	struct perf_sample id;
 
-	sample_decode_id(&crew->analysis->capture->events, record, &id);
+	TRY(deliver(worker, out));
+	sample_decode_id(&shared->analysis->capture->events, record, &id);
 	TRY(resolve_task(&worker->resolver, &id, moment, &task));
-	if (task->is_excluded || (id.time && !filter_has_time(crew->filter, &id)))
+	if (task->is_excluded || (id.time && !filter_has_time(shared->filter, &id)))
 		return NULL;
-	return crew->walk->visit_record(crew->walk->context, worker->state,
-					&(struct other_record){ record, &id, task->task }, out);
+	return shared->consumer.printer->print_record(
+		shared->walk->context, worker->state,
+		&(struct other_record){ record, &id, task->task }, out);
 }
 
 static struct pp_error *work_on_batch(struct worker *worker, struct batch *batch)
 {
-	struct buffer *out = worker->crew->walk->emit ? &batch->text : NULL;
-	bool big_endian = worker->crew->analysis->capture->big_endian;
-	size_t next_change = 0;
+	bool big_endian = worker->shared->analysis->capture->big_endian;
+	const struct merged_record *records = batch->merged.records.items;
+	const struct derived_sample *derived = batch->derived.samples.items;
+	size_t count = batch->merged.records.count, next_derived = 0;
+	struct buffer *out = &batch->text;
 	struct record record;
 
-	batch->text.size = 0;
-	vector_for_each(merged, &batch->merged.records) {
-		size_t first_change = next_change;
-
-		if (merged + WINDOW <= vector_last(&batch->merged.records))
-			merged_record_prefetch(merged + WINDOW);
-		merged_record_frame(merged, big_endian, &record);
-		if (record.type != RECORD_SAMPLE) {
-			TRY(deliver(worker, out));
-			TRY(deliver_other(worker, &record, merged->moment, out));
-			continue;
-		}
-		while (next_change < batch->changes.count &&
-		       batch->changes.items[next_change].record == merged)
-			TRY(gather(worker, &record, merged->moment.position,
-				   &batch->changes.items[next_change++], out));
-		if (next_change == first_change)
-			TRY(gather(worker, &record, merged->moment.position, NULL, out));
+	out->size = 0;
+	for (size_t i = 0;; i++) {
+		while (next_derived < batch->derived.samples.count &&
+		       derived[next_derived].records_before == i)
+			TRY(gather_derived(worker, &derived[next_derived++], out));
+		if (i == count)
+			break;
+		if (i + WINDOW < count)
+			merged_record_prefetch(&records[i + WINDOW]);
+		merged_record_frame(&records[i], big_endian, &record);
+		if (record.type == RECORD_SAMPLE)
+			TRY(gather(worker, &record, records[i].moment.position, out));
+		else if (worker->shared->consumer.record_types & BIT(record.type))
+			TRY(deliver_other(worker, &record, records[i].moment, out));
 	}
 	TRY(deliver(worker, out));
-	return buffer_check(&batch->text);
+	return buffer_check(out);
 }
 
 /* NULL after a failure. Under the merge's lock, so batches are linked in time order. */
-static struct batch *claim_batch(struct crew *crew)
+static struct batch *claim_batch(struct walk_state *shared)
 {
-	hold_lock(&crew->lock);
+	hold_lock(&shared->lock);
 	struct batch *batch;
 
-	while (!crew->error && !crew->spare)
-		pthread_cond_wait(&crew->batch_freed, &crew->lock);
-	if (crew->error)
+	while (!shared->error && !shared->spare)
+		pthread_cond_wait(&shared->batch_freed, &shared->lock);
+	if (shared->error)
 		return NULL;
-	batch = crew->spare;
-	crew->spare = take(batch->next);
-	*(crew->oldest ? &crew->newest->next : &crew->oldest) = batch;
-	crew->newest = batch;
+	batch = shared->spare;
+	shared->spare = take(batch->next);
+	*(shared->oldest ? &shared->newest->next : &shared->oldest) = batch;
+	shared->newest = batch;
 	return batch;
 }
 
-static struct pp_error *take_batch(struct crew *crew, struct batch **out)
+static struct pp_error *take_batch(struct walk_state *shared, struct batch **out)
 {
-	hold_lock(&crew->merge_lock);
+	hold_lock(&shared->merge_lock);
 
-	*out = claim_batch(crew);
+	*out = claim_batch(shared);
 	if (!*out)
 		return NULL;
-	TRY(merge_next(crew->merge, BATCH_RECORDS, &(*out)->merged));
-	return counters_read(&crew->counters, &(*out)->merged, &(*out)->changes);
+	TRY(merge_next(shared->merge, BATCH_RECORDS, &(*out)->merged));
+	return stage_runner_feed(&shared->stages, &(*out)->merged, &(*out)->derived);
 }
 
-static struct pp_error *emit_batch(struct crew *crew, const struct batch *batch)
+static struct pp_error *emit_batch(struct walk_state *shared, const struct batch *batch)
 {
-	const struct capture *capture = crew->analysis->capture;
+	const struct capture *capture = shared->analysis->capture;
 
 	vector_for_each(chunk, &batch->merged.finished)
 		capture_release(capture, *chunk);
-	crew->records_emitted += batch->merged.records.count;
-	progress_update(&crew->analysis->inputs->progress, "resolving samples",
-			crew->records_emitted, capture->totals.by_type[RECORD_SAMPLE]);
-	return batch->text.size ?
-		       crew->walk->emit(crew->walk->context, buffer_bytes(&batch->text)) :
-		       NULL;
+	shared->records_emitted += batch->merged.records.count;
+	progress_update(&shared->analysis->inputs->progress, "resolving samples",
+			shared->records_emitted, capture->totals.by_type[RECORD_SAMPLE]);
+	return batch->text.size ? shared->consumer.printer->emit(shared->walk->context,
+								 buffer_bytes(&batch->text)) :
+				  NULL;
 }
 
 /* Whoever finds the next batch ready emits it, so nobody waits for a turn. */
-static struct pp_error *hand_in(struct crew *crew, struct batch *batch)
+static struct pp_error *hand_in(struct walk_state *shared, struct batch *batch)
 {
 	struct pp_error *error = NULL;
-	hold_lock(&crew->lock);
+	hold_lock(&shared->lock);
 
 	batch->is_ready = true;
-	if (crew->is_emitting)
+	if (shared->is_emitting)
 		return NULL;
-	crew->is_emitting = true;
-	while (!crew->error && (batch = crew->oldest) && batch->is_ready) {
-		pthread_mutex_unlock(&crew->lock);
-		error = emit_batch(crew, batch);
-		lock_acquire(&crew->lock);
+	shared->is_emitting = true;
+	while (!shared->error && (batch = shared->oldest) && batch->is_ready) {
+		pthread_mutex_unlock(&shared->lock);
+		error = emit_batch(shared, batch);
+		lock_acquire(&shared->lock);
 		if (error)
 			return error; /* still emitting, so that nothing follows the gap */
 		batch->is_ready = false;
-		crew->oldest = batch->next;
-		batch->next = crew->spare;
-		crew->spare = batch;
-		pthread_cond_broadcast(&crew->batch_freed);
+		shared->oldest = batch->next;
+		batch->next = shared->spare;
+		shared->spare = batch;
+		pthread_cond_broadcast(&shared->batch_freed);
 	}
-	crew->is_emitting = false;
+	shared->is_emitting = false;
 	return NULL;
 }
 
-static struct pp_error *work_in_time_order(struct worker *worker)
+static struct pp_error *work_on_batches(struct worker *worker)
 {
 	for (bool is_last = false; !is_last;) {
 		struct batch *batch;
 
-		TRY(take_batch(worker->crew, &batch));
+		TRY(take_batch(worker->shared, &batch));
 		if (!batch)
 			break;
 		is_last = !batch->merged.records.count;
 		TRY(work_on_batch(worker, batch));
-		TRY(hand_in(worker->crew, batch));
-		if (worker->crew->reads_ahead)
-			TRY(merge_read_ahead(worker->crew->merge));
+		TRY(hand_in(worker->shared, batch));
+		if (worker->shared->reads_ahead)
+			TRY(merge_read_ahead(worker->shared->merge));
 	}
 	return NULL;
 }
@@ -311,39 +366,41 @@ static void *work(void *argument)
 {
 	struct worker *worker = argument;
 	struct pp_error *error =
-		worker->crew->merge ? work_in_time_order(worker) : work_in_any_order(worker);
+		worker->shared->merge ? work_on_batches(worker) : work_on_chunks(worker);
 
 	error = error ?: resolver_finish(&worker->resolver);
 	repeats_deinit(&worker->repeats);
 	resolver_deinit(&worker->resolver);
 	if (error)
-		fail(worker->crew, error);
+		fail(worker->shared, error);
 	return NULL;
 }
 
-static struct worker *new_worker(struct crew *crew)
+static struct worker *new_worker(struct walk_state *shared)
 {
-	struct worker *worker = calloc(1, sizeof(*worker) + crew->walk->worker_size);
+	struct worker *worker = calloc(1, sizeof(*worker) + shared->walk->worker_size);
 
 	if (worker) {
-		worker->crew = crew;
+		worker->shared = shared;
 		worker->state = worker + 1;
-		worker->resolver.cache.allows_passing_frames = crew->walk->allows_passing_frames;
-		worker->resolver.cache.keeping = crew->walk->keeping;
-		resolver_init(&worker->resolver, crew->analysis, crew->filter,
-			      crew->walk->wants_chains);
+		worker->resolver.cache.allows_passing_frames =
+			shared->consumer.allows_passing_frames;
+		worker->resolver.cache.keeping =
+			shared->consumer.sums ? KEEP_EVERY_STACK : KEEP_FREQUENT_STACKS;
+		resolver_init(&worker->resolver, shared->analysis, shared->filter,
+			      shared->walk->wants_chains);
 	}
 	return worker;
 }
 
 /* The calling thread is the first worker. If no more can be had, fewer do the job. */
-static struct pp_error *run_crew(struct crew *crew, size_t wanted)
+static struct pp_error *run_workers(struct walk_state *shared, size_t wanted)
 {
 	auto_free struct worker **workers = calloc(wanted, sizeof(struct worker *));
-	const struct walk *walk = crew->walk;
+	const struct walk *walk = shared->walk;
 	size_t count = 0;
 
-	for (; workers && count < wanted && (workers[count] = new_worker(crew)); count++) {
+	for (; workers && count < wanted && (workers[count] = new_worker(shared)); count++) {
 		if (count && !thread_start(&workers[count]->thread, work, workers[count])) {
 			free(workers[count]);
 			break;
@@ -361,42 +418,44 @@ static struct pp_error *run_crew(struct crew *crew, size_t wanted)
 				NULL;
 
 		if (error)
-			fail(crew, error);
+			fail(shared, error);
 		free(workers[i]);
 	}
-	return crew->error;
+	return shared->error;
 }
 
-static struct pp_error *prepare_order(struct crew *crew, size_t threads)
+static struct pp_error *prepare_order(struct walk_state *shared, size_t threads)
 {
-	const struct capture *capture = crew->analysis->capture;
-	const struct walk *walk = crew->walk;
+	const struct capture *capture = shared->analysis->capture;
 	size_t batch_count = MAX(threads * BATCHES_PER_THREAD, FEWEST_BATCHES);
 
-	counters_init(&crew->counters, capture);
-	if (!walk->emit && !walk->in_time_order && !walk->record_types && !crew->counters.are_read)
+	TRY(stage_runner_init(&shared->stages, shared->analysis));
+	if (!shared->consumer.in_time_order && !shared->stages.stages.count)
 		return NULL;
-	crew->batches = calloc(batch_count, sizeof(*crew->batches));
-	if (!crew->batches)
+	shared->batches = calloc(batch_count, sizeof(*shared->batches));
+	if (!shared->batches)
 		return error_no_memory();
-	crew->reads_ahead = threads > 1;
-	crew->batch_count = batch_count;
-	for (size_t i = 0; i < crew->batch_count; i++) {
-		crew->batches[i].next = crew->spare;
-		crew->spare = &crew->batches[i];
+	shared->reads_ahead = threads > 1;
+	shared->batch_count = batch_count;
+	for (size_t i = 0; i < shared->batch_count; i++) {
+		shared->batches[i].next = shared->spare;
+		shared->spare = &shared->batches[i];
 	}
-	return merge_create(capture, walk->record_types, &crew->merge);
+	return merge_create(capture, shared->consumer.record_types | shared->stages.record_types,
+			    &shared->merge);
 }
 
-struct pp_error *analysis_walk(struct analysis *analysis, const struct walk *walk)
+static struct pp_error *run_walk(struct analysis *analysis, const struct walk *walk,
+				 struct consumer consumer)
 {
 	static const struct filter no_filter;
-	size_t threads = walk->in_one_thread ?
+	size_t threads = consumer.in_one_thread ?
 				 1 :
 				 MAX(MIN(analysis->threads, analysis->capture->chunks.count), 1);
-	struct crew crew = {
+	struct walk_state shared = {
 		.analysis = analysis,
 		.walk = walk,
+		.consumer = consumer,
 		.filter = walk->filter ?: &no_filter,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.merge_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -408,15 +467,69 @@ struct pp_error *analysis_walk(struct analysis *analysis, const struct walk *wal
 	analysis->totals = (struct walk_totals){ 0 };
 	vector_for_each(frame, &analysis->frames.frames)
 		(*frame)->memo = NULL;
-	error = prepare_order(&crew, threads) ?: run_crew(&crew, threads);
-	for (size_t i = 0; i < crew.batch_count; i++) {
-		vector_deinit(&crew.batches[i].merged.records);
-		vector_deinit(&crew.batches[i].merged.finished);
-		vector_deinit(&crew.batches[i].changes);
-		buffer_deinit(&crew.batches[i].text);
+	error = prepare_order(&shared, threads) ?: run_workers(&shared, threads);
+	for (size_t i = 0; i < shared.batch_count; i++) {
+		vector_deinit(&shared.batches[i].merged.records);
+		vector_deinit(&shared.batches[i].merged.finished);
+		vector_deinit(&shared.batches[i].derived.samples);
+		arena_deinit(&shared.batches[i].derived.arena);
+		buffer_deinit(&shared.batches[i].text);
 	}
-	free(crew.batches);
-	merge_destroy(crew.merge);
-	counters_deinit(&crew.counters);
+	free(shared.batches);
+	merge_destroy(shared.merge);
+	stage_runner_deinit(&shared.stages);
 	return error;
+}
+
+struct pp_error *walk_in_any_order(struct analysis *analysis, const struct walk *walk,
+				   sample_visitor *visit)
+{
+	return run_walk(analysis, walk, (struct consumer){ .visit = visit });
+}
+
+struct pp_error *walk_in_time_order(struct analysis *analysis, const struct walk *walk,
+				    sample_visitor *visit)
+{
+	return run_walk(
+		analysis, walk,
+		(struct consumer){ .visit = visit, .in_one_thread = true, .in_time_order = true });
+}
+
+struct pp_error *walk_printing(struct analysis *analysis, const struct walk *walk,
+			       const struct walk_printer *printer)
+{
+	const struct consumer consumer = {
+		.printer = printer,
+		.in_time_order = true,
+		.allows_passing_frames = printer->allows_passing_frames,
+		.record_types = printer->print_record ? printer->record_types : 0,
+	};
+
+	return run_walk(analysis, walk, consumer);
+}
+
+struct pp_error *walk_summing(struct analysis *analysis, const struct walk *walk,
+			      const struct walk_sums *sums)
+{
+	return run_walk(analysis, walk, (struct consumer){ .sums = sums });
+}
+
+struct pp_error *walk_counting(struct analysis *analysis, uint64_t *counts)
+{
+	return run_walk(analysis, &(struct walk){ 0 },
+			(struct consumer){ .counts = counts, .in_one_thread = true });
+}
+
+static struct pp_error *meet_sample(void *context, void *worker, const struct sample *sample)
+{
+	(void)context, (void)worker, (void)sample;
+	return NULL;
+}
+
+struct pp_error *analysis_find_sources(struct analysis *analysis, const struct filter *filter,
+				       bool wants_chains, enum source_detail detail)
+{
+	TRY(run_walk(analysis, &(struct walk){ filter, wants_chains },
+		     (struct consumer){ .visit = meet_sample, .allows_passing_frames = true }));
+	return frames_find_sources(&analysis->frames, detail, analysis->warnings);
 }

@@ -1,11 +1,30 @@
 /*
- * The second pass: hands every resolved sample to a visitor, on several threads. Each thread has a
- * worker state of its own. Text that the visitor composes comes out in time order.
+ * The second pass: resolves every sample and hands it to a consumer. There is one function for each
+ * way to consume them. Each starts analysis->totals afresh, and only one may run at a time.
  */
 #pragma once
 
-#include "analyzer/walk/resolver.h"
+#include "analyzer/session/filter.h"
+#include "analyzer/walk/sample.h"
 #include "analyzer/walk/weight.h"
+
+struct walk {
+	const struct filter *filter; /* NULL for none */
+	bool wants_chains;
+	void *context;
+	size_t worker_size; /* of the state that each thread has for itself, which starts zeroed */
+	/* Optional. Frees that state: in the calling thread, and even after a failure. */
+	struct pp_error *(*finish_worker)(void *context, void *worker);
+};
+
+typedef struct pp_error *sample_visitor(void *context, void *worker, const struct sample *sample);
+
+/* On several threads at once. */
+must_check struct pp_error *walk_in_any_order(struct analysis *analysis, const struct walk *walk,
+					      sample_visitor *visit);
+/* On the calling thread. */
+must_check struct pp_error *walk_in_time_order(struct analysis *analysis, const struct walk *walk,
+					       sample_visitor *visit);
 
 /* A record that is not a sample. */
 struct other_record {
@@ -14,48 +33,62 @@ struct other_record {
 	const struct task *task;
 };
 
-struct walk {
-	const struct filter *filter; /* NULL for none */
-	bool wants_chains;
-	bool wants_excluded; /* also visit those with ->is_excluded, which have a task but no frames
-			      */
+struct walk_printer {
+	struct pp_error *(*print_sample)(void *context, void *worker, const struct sample *sample,
+					 struct buffer *out);
+	/* Optional. Gets the records whose type has its bit in @record_types. */
+	struct pp_error *(*print_record)(void *context, void *worker,
+					 const struct other_record *other, struct buffer *out);
+	uint64_t record_types;
+	/* Takes what was printed, in time order, one call at a time. */
+	struct pp_error *(*emit)(void *context, struct bytes text);
 	/*
 	 * Code without frame pointers leaves endless stray words in chains. With this, a user
-	 * address that nothing maps gets the id PASSING_FRAME, and lasts only while its sample is
-	 * visited.
+	 * address that nothing maps gets the id PASSING_FRAME, and lasts only as its sample does.
 	 */
 	bool allows_passing_frames;
-	enum stack_keeping keeping;
-	bool resolves_nothing; /* a sample then has only its raw, event, period and moment */
-	bool in_one_thread; /* then the calls themselves come in time order, if that is wanted */
-	bool in_time_order; /* implied by @emit */
-	uint64_t record_types; /* a bit for each type that @visit_record is to see */
-
-	void *context;
-	size_t worker_size; /* a worker's state starts zeroed */
-	/* @out is NULL unless there is an @emit. */
-	struct pp_error *(*visit)(void *context, void *worker, const struct sample *sample,
-				  struct buffer *out);
-	struct pp_error *(*visit_record)(void *context, void *worker,
-					 const struct other_record *other, struct buffer *out);
-	/*
-	 * Optional, for a walk that keeps every stack, with no chains and no order: the sum that
-	 * the sample just visited went into. Its repeats, on whichever CPU, are then added there
-	 * and not visited.
-	 */
-	struct weight *(*sum_of)(const struct sample *sample);
-	bool sums_by_thread; /* else threads of one name share their sums */
-	/* Optional: takes what was put in @out, in order, one call at a time. */
-	struct pp_error *(*emit)(void *context, struct bytes text);
-	/* Optional: in the calling thread, for each worker, even after a failure. Frees its state.
-	 */
-	struct pp_error *(*finish_worker)(void *context, void *worker);
 };
 
-/* Starts analysis->totals afresh. One walk at a time. */
-must_check struct pp_error *analysis_walk(struct analysis *analysis, const struct walk *walk);
+/* Prints on several threads at once. */
+must_check struct pp_error *walk_printing(struct analysis *analysis, const struct walk *walk,
+					  const struct walk_printer *printer);
 
-/* A walk that only meets every frame, so that all have their source before the walk that prints. */
+/* What decides a sample's sum, besides its event and its frames. */
+enum sum_key {
+	SUM_BY_ANYTHING,
+	SUM_BY_THREAD,
+	SUM_BY_COMM,
+};
+
+/* A sum is any struct that starts with a struct weight, belongs to one worker, and stays in place.
+ */
+struct walk_sums {
+	enum sum_key key;
+	/*
+	 * Says which sum @sample goes into; the walk then adds it. Unless the key is
+	 * SUM_BY_ANYTHING, samples just like it may be added with no further call. @earlier has,
+	 * for each part of the stack, the sum that it last went into, or NULL.
+	 */
+	struct pp_error *(*find_sum)(void *context, void *worker, const struct sample *sample,
+				     void *const earlier[2], void **sum);
+	/* Gets what the filters on tasks and places leave out, which still counts towards totals.
+	 */
+	struct pp_error *(*add_excluded)(void *context, void *worker,
+					 const struct perf_event *event, struct weight weight);
+	/* Optional. Replaces the period of every sample, even an excluded one, which has no frames.
+	 */
+	struct pp_error *(*weigh)(void *context, const struct sample *sample, uint64_t *period);
+};
+
+/* Sums on several threads at once. */
+must_check struct pp_error *walk_summing(struct analysis *analysis, const struct walk *walk,
+					 const struct walk_sums *sums);
+
+/* Resolves nothing. Adds one to @counts[event->index] for each sample. */
+must_check struct pp_error *walk_counting(struct analysis *analysis, uint64_t *counts);
+
+/* Meets every frame and looks up its source, so that all have theirs before the walk that prints.
+ */
 must_check struct pp_error *analysis_find_sources(struct analysis *analysis,
 						  const struct filter *filter, bool wants_chains,
 						  enum source_detail detail);

@@ -206,6 +206,15 @@ void capture_close(struct capture *capture)
 	free(capture);
 }
 
+bool capture_any_event_has(const struct capture *capture, uint64_t fields)
+{
+	vector_for_each(event, &capture->events.all) {
+		if ((*event)->attr.sample_type & fields)
+			return true;
+	}
+	return false;
+}
+
 struct bytes capture_deferred_chain(const struct capture *capture, int32_t tid, uint64_t cookie)
 {
 	const struct bytes *entries =

@@ -90,6 +90,9 @@ must_check struct pp_error *capture_open(const char *name, struct capture_files 
 					 struct capture **out);
 void capture_close(struct capture *capture);
 
+/* Whether the samples of some event have one of @fields. */
+bool capture_any_event_has(const struct capture *capture, uint64_t fields);
+
 /* The time of a record that the kernel wrote; 0 for the rest, which come first. */
 uint64_t capture_find_time(const struct capture *capture, const struct record *record);
 

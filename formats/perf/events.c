@@ -53,8 +53,7 @@ static void update_layout(struct event_list *list, const struct perf_event *even
 		list->id_from_end = -1;
 }
 
-struct pp_error *event_list_add(struct event_list *list, const struct perf_attr *attr,
-				struct bytes ids, bool big_endian)
+static struct pp_error *add_event(struct event_list *list, const struct perf_attr *attr)
 {
 	struct perf_event *event = arena_new(&list->arena, struct perf_event);
 	auto_buffer struct buffer name = { 0 };
@@ -76,7 +75,27 @@ struct pp_error *event_list_add(struct event_list *list, const struct perf_attr 
 	};
 	if (!event->name)
 		return error_no_memory();
-	TRY(vector_push(&list->all, event));
+	return vector_push(&list->all, event);
+}
+
+struct pp_error *event_list_derive(struct event_list *list, const struct perf_attr *attr,
+				   const char *name, const struct perf_event **out)
+{
+	/* The records of a lone event are its own, whatever ids they have. */
+	if (list->all.count == 1)
+		list->id_offset = list->id_from_end = -1;
+	TRY(add_event(list, attr));
+	*out = *vector_last(&list->all);
+	return event_set_name(list, *vector_last(&list->all), name);
+}
+
+struct pp_error *event_list_add(struct event_list *list, const struct perf_attr *attr,
+				struct bytes ids, bool big_endian)
+{
+	struct perf_event *event;
+
+	TRY(add_event(list, attr));
+	event = *vector_last(&list->all);
 	update_layout(list, event);
 	for (size_t at = 0; at + 8 <= ids.size; at += 8) {
 		uint64_t id = load_u64(ids.data + at, big_endian);

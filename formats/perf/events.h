@@ -46,6 +46,9 @@ struct event_list {
 /* @ids are 8 bytes each. */
 must_check struct pp_error *event_list_add(struct event_list *list, const struct perf_attr *attr,
 					   struct bytes ids, bool big_endian);
+/* An event that has no records, since a stage derives its samples. @attr says what they have. */
+must_check struct pp_error *event_list_derive(struct event_list *list, const struct perf_attr *attr,
+					      const char *name, const struct perf_event **out);
 must_check struct pp_error *event_set_name(struct event_list *list, struct perf_event *event,
 					   const char *name);
 /* False, and nothing changes, unless the members are there and in no group yet. */

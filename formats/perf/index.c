@@ -30,7 +30,6 @@ void capture_release(const struct capture *capture, const struct chunk *chunk)
 uint64_t capture_find_time(const struct capture *capture, const struct record *record)
 {
 	const struct event_list *events = &capture->events;
-	const struct perf_event *event;
 	struct perf_sample sample;
 
 	if (record->type >= RECORD_ATTR)
@@ -39,8 +38,7 @@ uint64_t capture_find_time(const struct capture *capture, const struct record *r
 		sample_decode_id(events, record, &sample);
 		return sample.time;
 	}
-	event = event_of_record(events, record);
-	return event && sample_decode(event, record, &sample, NULL) ? sample.time : 0;
+	return sample_decode_any(events, record, &sample) ? sample.time : 0;
 }
 
 static size_t chunk_size(const struct indexer *indexer)

@@ -83,6 +83,15 @@ static always_inlined bool sample_decode(const struct perf_event *event,
 	return true;
 }
 
+/* The same for a sample of any of @events. False also if it belongs to none. */
+static always_inlined bool sample_decode_any(const struct event_list *events,
+					     const struct record *record, struct perf_sample *out)
+{
+	const struct perf_event *event = event_of_record(events, record);
+
+	return event && sample_decode(event, record, out, NULL);
+}
+
 /* The task, time and CPU at the end of any other record that the kernel wrote. */
 void sample_decode_id(const struct event_list *events, const struct record *record,
 		      struct perf_sample *out);

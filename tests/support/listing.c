@@ -25,7 +25,7 @@ static struct pp_error *put_sample(void *context, void *worker, const struct sam
 	buffer_printf(out, "%s %d %" PRIu64, sample->task->comm, sample->task->tid, sample->period);
 	for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
 		if (sample->parts[i])
-			put_frames(out, &sample->parts[i]->stack);
+			put_frames(out, sample->parts[i]);
 	}
 	buffer_putc(out, '\n');
 	return NULL;
@@ -42,13 +42,12 @@ static char *list_samples(const char *path, unsigned int threads)
 	auto_buffer struct buffer listing = { 0 };
 	struct warnings warnings = WARNINGS_INIT;
 	const struct inputs inputs = { .threads = threads };
-	const struct walk walk = {
-		.wants_chains = true, .context = &listing, .visit = put_sample, .emit = collect
-	};
+	const struct walk walk = { .wants_chains = true, .context = &listing };
+	const struct walk_printer printer = { .print_sample = put_sample, .emit = collect };
 	struct analysis *analysis;
 
 	must(analysis_open(path, &inputs, &warnings, &analysis));
-	must(analysis_walk(analysis, &walk));
+	must(walk_printing(analysis, &walk, &printer));
 	analysis_close(analysis);
 	warnings_deinit(&warnings);
 	return must_have(strdup(buffer_string(&listing)));

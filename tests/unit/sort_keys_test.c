@@ -60,8 +60,7 @@ static const struct frame_scope *scope_at(const struct report *report, const str
 }
 
 /* Takes the sample off the one line that has its value. */
-static struct pp_error *subtract(void *context, void *worker, const struct sample *sample,
-				 struct buffer *out)
+static struct pp_error *subtract(void *context, void *worker, const struct sample *sample)
 {
 	const struct report *report = context;
 	const struct sort_key *key = report->options.keys[0];
@@ -70,7 +69,7 @@ static struct pp_error *subtract(void *context, void *worker, const struct sampl
 	struct branch_entry taken;
 	size_t matches = 0;
 
-	(void)worker, (void)out;
+	(void)worker;
 	assert_true(sample_branch(sample->raw, 0, &taken));
 	if (key->of_sample) {
 		TRY(key->of_sample(key, sample, &value, &text));
@@ -112,9 +111,7 @@ static void check_sums(const struct sort_key *key)
 
 	assert_ok(profile_build(analysis, &summing, &profile));
 	assert_ok(report_build(profile, &options, &report));
-	assert_ok(analysis_walk(
-		analysis,
-		&(struct walk){ .in_one_thread = true, .context = report, .visit = subtract }));
+	assert_ok(walk_in_time_order(analysis, &(struct walk){ .context = report }, subtract));
 	if (report->tables.items->entries.count < 2 && !key->of_source)
 		fail_msg("%s has one value: make the capture vary it", key->name);
 	vector_for_each(entry, &report->tables.items->entries) {

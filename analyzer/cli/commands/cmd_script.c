@@ -130,14 +130,16 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	};
 	struct walk walk = {
 		.filter = &filter,
-		.allows_passing_frames = true,
-		.record_types = shown_records(settings),
 		.context = &format,
 		.worker_size = sizeof(struct script_worker),
-		.visit = script_put_sample,
-		.visit_record = script_put_record,
-		.emit = emit,
 		.finish_worker = script_finish_worker,
+	};
+	const struct walk_printer printer = {
+		.print_sample = script_put_sample,
+		.print_record = script_put_record,
+		.record_types = shown_records(settings),
+		.emit = emit,
+		.allows_passing_frames = true,
 	};
 	unsigned int fields = 0;
 
@@ -156,7 +158,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 		TRY(analysis_find_sources(analysis, &filter, walk.wants_chains,
 					  format.shows_inlines ? SOURCE_WITH_INLINES :
 								 SOURCE_LINE_ONLY));
-	TRY(analysis_walk(analysis, &walk));
+	TRY(walk_printing(analysis, &walk, &printer));
 	analysis_warn(analysis);
 	return NULL;
 }

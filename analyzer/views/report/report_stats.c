@@ -6,14 +6,6 @@
 #include "analyzer/walk/walk.h"
 #include "formats/base/json.h"
 
-static struct pp_error *count_sample(void *context, void *worker, const struct sample *sample,
-				     struct buffer *out)
-{
-	(void)worker, (void)out;
-	((uint64_t *)context)[sample->event->index]++;
-	return NULL;
-}
-
 static void put_count(struct buffer *out, const char *name, uint64_t count, uint64_t total)
 {
 	buffer_printf(out, "%16s events: %10" PRIu64, name, count);
@@ -77,10 +69,7 @@ struct pp_error *put_report_stats(struct buffer *out, bool as_json, struct analy
 
 	if (!samples)
 		return error_no_memory();
-	TRY(analysis_walk(analysis, &(struct walk){ .resolves_nothing = true,
-						    .in_one_thread = true,
-						    .context = samples,
-						    .visit = count_sample }));
+	TRY(walk_counting(analysis, samples));
 	(as_json ? put_json : put_text)(
 		out, capture, capture->totals.unknown_records + capture->vendor_records.count,
 		samples);

@@ -107,8 +107,7 @@ static struct pp_error *put_stack(struct json *json, const struct writer *writer
 
 	json_begin_array(json, "stack");
 	for (size_t part = 0; part < ARRAY_SIZE(sample->parts); part++) {
-		const struct stack *stack =
-			sample->parts[part] ? &sample->parts[part]->stack : NULL;
+		const struct stack *stack = sample->parts[part];
 
 		if (writer->options->hides_chains)
 			stack = part ? NULL : &leaf;
@@ -244,10 +243,9 @@ struct pp_error *sample_json_write(struct analysis *analysis,
 		.wants_chains = !options->hides_chains,
 		.context = &writer,
 		.worker_size = sizeof(struct worker),
-		.visit = put_sample,
-		.emit = emit,
 		.finish_worker = finish_worker,
 	};
+	const struct walk_printer printer = { .print_sample = put_sample, .emit = emit };
 	struct pp_error *error;
 	struct json json;
 
@@ -259,7 +257,7 @@ struct pp_error *sample_json_write(struct analysis *analysis,
 	json_string(&json, "host", features->hostname);
 	json_string(&json, "arch", features->arch);
 	json_string(&json, "release", features->release);
-	error = buffer_check(&writer.opening) ?: analysis_walk(analysis, &walk);
+	error = buffer_check(&writer.opening) ?: walk_printing(analysis, &walk, &printer);
 	buffer_deinit(&writer.opening);
 	return error;
 }

@@ -4,11 +4,10 @@
 #define FRAME_FIELDS (FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_SRCLINE)
 #define IN_CHAIN FIELD_IP /* the rest of a style */
 #define ADDRESS_WIDTH 16
-#define LONGEST_STACK_TEXT ((size_t)64 << 10)
 
-/* Text that is kept with a frame, for all workers, or with a stack that keeps coming back. */
+/* Text that is kept with a frame, for all workers. */
 struct kept_text {
-	struct kept_text *other; /* of a frame, in another style */
+	struct kept_text *other; /* in another style */
 	uint32_t style, size;
 	char text[];
 };
@@ -83,18 +82,6 @@ static void put_stray(struct buffer *out, const struct frame *frame, unsigned in
 		buffer_putc(out, '\n');
 }
 
-static struct kept_text *keep_text(void *room, const struct buffer *out, size_t start,
-				   unsigned int style)
-{
-	struct kept_text *kept = room;
-
-	if (kept) {
-		*kept = (struct kept_text){ NULL, style, (uint32_t)(out->size - start) };
-		memcpy(kept->text, out->data + start, kept->size);
-	}
-	return kept;
-}
-
 static struct pp_error *put_new_frame(struct buffer *out, const struct script_format *format,
 				      struct script_worker *worker, const struct frame *frame,
 				      unsigned int style)
@@ -108,10 +95,11 @@ static struct pp_error *put_new_frame(struct buffer *out, const struct script_fo
 	for (size_t level = 0; level < levels; level++)
 		put_level(out, format, frame, level, level + 1 < levels, style);
 	TRY(buffer_check(out));
-	kept = keep_text(arena_alloc(&worker->arena, sizeof(*kept) + out->size - start), out, start,
-			 style);
+	kept = arena_alloc(&worker->arena, sizeof(*kept) + out->size - start);
 	if (!kept)
 		return error_no_memory();
+	*kept = (struct kept_text){ NULL, style, (uint32_t)(out->size - start) };
+	memcpy(kept->text, out->data + start, kept->size);
 	do {
 		kept->other = frame_memo(frame);
 	} while (!frame_replace_memo(frame, kept->other, kept));
@@ -134,28 +122,21 @@ static inline struct pp_error *put_frame(struct buffer *out, const struct script
 	return NULL;
 }
 
-static struct pp_error *put_stack(struct buffer *out, const struct script_format *format,
-				  struct script_worker *worker, const struct sample *sample,
-				  struct cached_stack *part, size_t depth, unsigned int style)
-{
-	const struct kept_text *whole = part->memo;
-	bool is_whole = depth == part->stack.depth;
-	size_t start = out->size;
+struct script_stack_printer {
+	struct stack_printer base;
+	const struct script_format *format;
+	struct script_worker *worker;
+};
 
-	if (whole && is_whole && whole->style == style) {
-		buffer_put(out, whole->text, whole->size);
-		return NULL;
-	}
-	for (size_t i = 0; i < depth; i++)
-		TRY(put_frame(out, format, worker, part->stack.frames[i], style));
-	if (whole || !is_whole || !part->is_kept || out->size - start > LONGEST_STACK_TEXT)
-		return NULL;
-	TRY(buffer_check(out));
-	return keep_text(stack_cache_add_memo(&sample->resolver->cache, part,
-					      sizeof(*whole) + out->size - start),
-			 out, start, style) ?
-		       NULL :
-		       error_no_memory();
+static struct pp_error *put_stack(const struct stack_printer *base, const struct stack *stack,
+				  struct buffer *out)
+{
+	const struct script_stack_printer *printer = (const struct script_stack_printer *)base;
+
+	for (size_t i = 0; i < stack->depth; i++)
+		TRY(put_frame(out, printer->format, printer->worker, stack->frames[i],
+			      base->style));
+	return NULL;
 }
 
 struct pp_error *script_put_frames(struct buffer *out, const struct script_line *line)
@@ -166,6 +147,7 @@ struct pp_error *script_put_frames(struct buffer *out, const struct script_line 
 	const struct event_format *event = &format->events[sample->event->index];
 	size_t room = format->max_stack;
 	unsigned int style = (line->fields & FRAME_FIELDS) | (event->shows_chain ? IN_CHAIN : 0);
+	const struct script_stack_printer printer = { { style, put_stack }, format, worker };
 
 	if (!event->shows_chain) {
 		buffer_putc(out, ' ');
@@ -174,11 +156,14 @@ struct pp_error *script_put_frames(struct buffer *out, const struct script_line 
 	}
 	buffer_putc(out, '\n');
 	for (size_t i = 0; i < ARRAY_SIZE(sample->parts); i++) {
-		size_t depth = sample->parts[i] ? MIN(sample->parts[i]->stack.depth, room) : 0;
+		const struct stack *part = sample->parts[i];
 
-		if (depth)
-			TRY(put_stack(out, format, worker, sample, sample->parts[i], depth, style));
-		room -= depth;
+		if (!part)
+			continue;
+		TRY(part->depth <= room ?
+			    sample_put_stack(sample, i, &printer.base, out) :
+			    put_stack(&printer.base, &(struct stack){ part->frames, room }, out));
+		room -= MIN(part->depth, room);
 	}
 	return NULL;
 }

@@ -1,6 +1,6 @@
 /* Gives frames their source lines: one batch for each image. */
+#include "analyzer/session/frames.h"
 #include "analyzer/symbols/demangle.h"
-#include "analyzer/walk/walk.h"
 
 static int compare_by_image(const void *left, const void *right)
 {
@@ -54,21 +54,4 @@ void put_inlined_name(struct buffer *out, const struct source_frame *source, boo
 		buffer_puts(out, source->linkage_name);
 	else if (!source->linkage_name || !demangle(out, source->linkage_name))
 		buffer_puts(out, source->function ?: "[unknown]");
-}
-
-static struct pp_error *meet_sample(void *context, void *worker, const struct sample *sample,
-				    struct buffer *out)
-{
-	(void)context, (void)worker, (void)sample, (void)out;
-	return NULL;
-}
-
-struct pp_error *analysis_find_sources(struct analysis *analysis, const struct filter *filter,
-				       bool wants_chains, enum source_detail detail)
-{
-	TRY(analysis_walk(analysis, &(struct walk){ .filter = filter,
-						    .wants_chains = wants_chains,
-						    .allows_passing_frames = true,
-						    .visit = meet_sample }));
-	return frames_find_sources(&analysis->frames, detail, analysis->warnings);
 }

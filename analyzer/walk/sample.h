@@ -1,0 +1,48 @@
+/* A resolved sample, as every consumer of a walk sees it. */
+#pragma once
+
+#include "analyzer/session/analysis.h"
+
+/* Tasks and frames last as long as the analysis; the rest only while the sample is visited. */
+struct sample {
+	const struct perf_sample *raw;
+	const struct perf_event *event; /* of a derived sample, not that of @raw */
+	uint64_t period;
+	struct moment moment; /* whose tasks and maps apply */
+	struct bytes detail; /* what a stage added: see stage_put() */
+	uint64_t ip; /* after rewinding */
+	enum pebs_outcome rewind;
+	const struct task *task;
+	const struct frame *leaf;
+	/*
+	 * The stack, innermost first, in two parts so that tasks share the kernel's. Either may be
+	 * NULL, but not both. With no call chain, it is the leaf alone.
+	 */
+	const struct stack *parts[2];
+};
+
+/* The frame of an address that comes from no sample. @space is NULL in the kernel. */
+must_check struct pp_error *resolve_lone_address(struct analysis *analysis, enum cpu_mode mode,
+						 const struct address_space *space, uint64_t clock,
+						 uint64_t addr, const struct frame **out);
+
+/* The functions below take a sample as the walk gave it, not a copy. */
+
+/* An address of @sample whose mode is not recorded, such as a branch's end: user code if mapped. */
+must_check struct pp_error *resolve_code_address(const struct sample *sample, uint64_t addr,
+						 const struct frame **out);
+/* The same for the address of data. */
+must_check struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr,
+						 struct place *out);
+
+/* Makes text of a stack. The same stack and @style must always give the same text. */
+struct stack_printer {
+	unsigned int style;
+	struct pp_error *(*print)(const struct stack_printer *printer, const struct stack *stack,
+				  struct buffer *out);
+};
+
+/* Puts the text of one part of @sample. That of a frequent stack is remembered, and only copied. */
+must_check struct pp_error *sample_put_stack(const struct sample *sample, size_t part,
+					     const struct stack_printer *printer,
+					     struct buffer *out);
