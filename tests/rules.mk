@@ -22,7 +22,7 @@ $(SUPPORT): $(SUPPORT_OBJECTS)
 	@rm -f $@
 	$(AR) rcs $@ $^
 
-$(TOOLS): $(BUILD)/bin/%: $(BUILD)/tests/tools/%.o $(filter $(BUILD)/formats/base/%,$(OBJECTS)) \
+$(TOOLS): $(BUILD)/bin/%: $(BUILD)/tests/tools/%.o $(filter $(BUILD)/formats/base/% $(BUILD)/formats/io/%,$(OBJECTS)) \
 		$(SUPPORT)
 	@mkdir -p $(@D)
 	$(LINK)

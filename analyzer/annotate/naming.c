@@ -1,6 +1,6 @@
 /* Works out where each instruction leads and what it refers to, from addresses and never text. */
 #include "analyzer/annotate/builder.h"
-#include "analyzer/image/relocations.h"
+#include "analyzer/image/relocation_table.h"
 
 /* Smaller numbers are constants far more often than addresses. */
 #define LEAST_GUESSED_ADDRESS 0x10000

@@ -1,6 +1,6 @@
 /* Where the code that ran differs from the file's, and which TEXT_POKE records changed it. */
 #include "analyzer/annotate/builder.h"
-#include "analyzer/image/relocations.h"
+#include "analyzer/image/relocation_table.h"
 
 /* Whether one word differs by the slide, either way, and nothing else does. */
 static bool differs_by_slide(struct bytes live, struct bytes file, uint64_t slide, bool big_endian)

@@ -1,6 +1,6 @@
 /* Turns an address into what a listing shows for it. */
 #include "analyzer/annotate/builder.h"
-#include "analyzer/image/relocations.h"
+#include "analyzer/image/relocation_table.h"
 #include "analyzer/symbols/demangle.h"
 
 #define SHORTEST_STRING 2

@@ -2,7 +2,7 @@
 
 #include "analyzer/kernel/space/kernel_map.h"
 #include "analyzer/profile/profile.h"
-#include "formats/base/spool.h"
+#include "formats/io/spool.h"
 
 static const char *const code_owners[] = {
 	[BUNDLE_PROGRAM_CODE] = "the programs",

@@ -3,8 +3,8 @@
 
 #include "analyzer/cli/options.h"
 #include "analyzer/session/filter_options.h"
-#include "formats/base/output.h"
 #include "formats/base/warnings.h"
+#include "formats/io/output.h"
 
 /* The shared options that a command takes. */
 enum command_traits {

@@ -6,7 +6,7 @@
 #include "analyzer/cli/overwrite.h"
 #include "analyzer/cli/shared_options.h"
 #include "analyzer/cli/version.h"
-#include "formats/base/blob.h"
+#include "formats/io/blob.h"
 
 enum exit_status {
 	EXIT_DONE,

@@ -7,8 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "formats/base/blob.h"
 #include "formats/base/threads/lock.h"
+#include "formats/io/blob.h"
 
 #define QUIET_MS 1000
 #define REDRAW_MS 100

@@ -1,7 +1,7 @@
 /* A function's instructions, and which of them always run together. */
 #pragma once
 
-#include "analyzer/image/relocations.h"
+#include "analyzer/image/relocation_table.h"
 #include "formats/dwarf/die.h"
 
 struct flow_step {

@@ -1,11 +1,11 @@
 /*
  * The places that a vmlinux or a module lists as patched at run time, or as able to fault. Each
  * kind is read once, when first asked for. Any thread may ask. For other tables, such as the
- * kprobe blacklist, use image_find_table() with relocations.h.
+ * kprobe blacklist, use image_find_table() with relocation_table.h.
  */
 #pragma once
 
-#include "analyzer/image/relocations.h"
+#include "analyzer/image/relocation_table.h"
 #include "formats/target/site_table.h"
 
 /*

@@ -7,7 +7,7 @@
 #include <limits.h>
 
 #include "formats/base/progress.h"
-#include "formats/base/spool.h"
+#include "formats/io/spool.h"
 
 #define ARCHIVE_MOST_MEMBERS 2000000
 #define ARCHIVE_DEEPEST_NESTING 4

@@ -1,8 +1,8 @@
 /* Writes a .tar.zst whose bytes follow from its members alone: it has no owners and no times. */
 #pragma once
 
-#include "formats/base/blob.h"
 #include "formats/base/progress.h"
+#include "formats/io/blob.h"
 
 struct archive_item {
 	const char *path;

@@ -3,8 +3,8 @@
 
 #include <nettle/md5.h>
 
-#include "formats/base/blob.h"
 #include "formats/base/hash_table.h"
+#include "formats/io/blob.h"
 
 /* The md5sums file of a .deb. A zeroed one is empty. */
 struct md5sums {

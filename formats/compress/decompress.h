@@ -1,7 +1,7 @@
 /* The one decompressor, with one set of limits. A format is a row of the table in decompress.c. */
 #pragma once
 
-#include "formats/base/spool.h"
+#include "formats/io/spool.h"
 
 /* Captures with stack dumps shrink a few hundred times; nothing real comes near this. */
 #define EXPANSION_LARGEST_RATIO 2000

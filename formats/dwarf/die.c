@@ -1,6 +1,6 @@
 #include "formats/dwarf/die.h"
 
-#include "formats/dwarf/encoding.h"
+#include "formats/dwarf/dwarf_numbers.h"
 
 const char *die_string(Dwarf_Die *die, unsigned int attribute)
 {

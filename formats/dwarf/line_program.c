@@ -1,7 +1,7 @@
 #include "formats/dwarf/line_program.h"
 
 #include "formats/dwarf/die.h"
-#include "formats/dwarf/encoding.h"
+#include "formats/dwarf/dwarf_numbers.h"
 
 struct header_reader {
 	const struct dwarf_file *file;

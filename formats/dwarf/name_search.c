@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "formats/dwarf/encoding.h"
+#include "formats/dwarf/dwarf_numbers.h"
 
 /* Past this many offsets to look for, visiting the DIEs is quicker. */
 #define MOST_OFFSETS 16

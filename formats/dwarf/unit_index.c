@@ -2,7 +2,7 @@
 
 #include "formats/base/hash_table.h"
 #include "formats/dwarf/die.h"
-#include "formats/dwarf/encoding.h"
+#include "formats/dwarf/dwarf_numbers.h"
 
 static struct pp_error *add_range(struct unit_index *index, uint64_t start, uint64_t end,
 				  uint64_t unit_offset)

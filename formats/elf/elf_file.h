@@ -10,9 +10,9 @@
 #include <elf.h>
 #include <pthread.h>
 
-#include "formats/base/blob.h"
 #include "formats/base/build_id.h"
 #include "formats/base/vector.h"
+#include "formats/io/blob.h"
 
 struct elf_section {
 	const char *name;

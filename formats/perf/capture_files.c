@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "formats/base/spool.h"
 #include "formats/base/text.h"
+#include "formats/io/spool.h"
 
 struct pp_error *capture_files_add(struct capture_files *files, const char *name,
 				   struct blob *contents)

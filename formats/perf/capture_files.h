@@ -2,8 +2,8 @@
 #pragma once
 
 #include "formats/base/arena.h"
-#include "formats/base/blob.h"
 #include "formats/base/vector.h"
+#include "formats/io/blob.h"
 
 struct capture_file {
 	const char *name; /* "data", "data.N", or "kcore_dir/" and kcore, kallsyms or modules */

@@ -1,7 +1,7 @@
 /* The Firefox Profiler's processed format. The viewer upgrades this version to its own. */
 #pragma once
 
-#include "formats/base/output.h"
+#include "formats/io/output.h"
 #include "formats/profile/stack_set.h"
 
 /* The samples are in time order. Each counts once, or with @weighs_period by its period. */

@@ -1,7 +1,7 @@
 /* A flame graph as SVG. It is complete without its script, which adds zoom and search. */
 #pragma once
 
-#include "formats/base/output.h"
+#include "formats/io/output.h"
 #include "formats/profile/call_tree.h"
 
 struct flame_svg_options {

@@ -1,7 +1,7 @@
 /* Folded stacks, as flamegraph.pl and its kin read them: "outer;inner WEIGHT". */
 #pragma once
 
-#include "formats/base/output.h"
+#include "formats/io/output.h"
 #include "formats/profile/call_tree.h"
 
 struct folded_options {

@@ -1,7 +1,7 @@
 /* pprof's profile.proto, gzipped. */
 #pragma once
 
-#include "formats/base/output.h"
+#include "formats/io/output.h"
 #include "formats/profile/stack_set.h"
 
 /* Every sample has a value for every event, so their number is limited. */

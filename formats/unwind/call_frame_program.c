@@ -1,7 +1,7 @@
 /* The interpreter of DW_CFA instructions. */
 #include <dwarf.h>
 
-#include "formats/dwarf/encoding.h"
+#include "formats/dwarf/dwarf_numbers.h"
 #include "formats/unwind/call_frame_entry.h"
 
 #define MAX_REMEMBERED 8

@@ -1,7 +1,7 @@
 /* Finds and parses entries. call_frame_program.c runs them. */
 #include <dwarf.h>
 
-#include "formats/dwarf/encoding.h"
+#include "formats/dwarf/dwarf_numbers.h"
 #include "formats/unwind/call_frame_entry.h"
 
 /* A common part is parsed again for each entry, so its size must not be up to the file. */

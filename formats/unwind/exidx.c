@@ -1,6 +1,6 @@
 #include "formats/unwind/exidx.h"
 
-#include "formats/dwarf/encoding.h"
+#include "formats/dwarf/dwarf_numbers.h"
 
 enum {
 	SP = 13,

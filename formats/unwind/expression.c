@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "formats/dwarf/encoding.h"
+#include "formats/dwarf/dwarf_numbers.h"
 
 #define MAX_STEPS 256
 #define MAX_DEPTH 32

@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "formats/dwarf/encoding.h"
+#include "formats/dwarf/dwarf_numbers.h"
 #include "formats/unwind/call_frames.h"
 
 struct landing_pads landing_pads_open(struct cursor table, uint64_t link_addr,

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "analyzer/cli/shared_options.h"
-#include "formats/base/blob.h"
+#include "formats/io/blob.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/recipe.h"
 

@@ -1,7 +1,7 @@
 /* Stands in for libFuzzer in the ordinary tests: gives the target each file that is named. */
 #include <stdio.h>
 
-#include "formats/base/blob.h"
+#include "formats/io/blob.h"
 #include "tests/fuzz/fuzz.h"
 
 /* On the heap and of the exact size, so that ASan sees a read past the end. */

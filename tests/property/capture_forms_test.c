@@ -1,5 +1,5 @@
 /* Random captures: their order against a plain sort, and one result from all of their forms. */
-#include "formats/base/radix_sort.h"
+#include "formats/base/keyed_sort.h"
 #include "tests/support/capture_builder.h"
 #include "tests/support/listing.h"
 #include "tests/support/random.h"

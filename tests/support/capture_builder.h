@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "formats/base/blob.h"
+#include "formats/io/blob.h"
 
 struct capture_builder;
 

@@ -1,7 +1,7 @@
 /* Writes ELF files of any class and byte order from a recipe (docs/test-builders.md). */
 #pragma once
 
-#include "formats/base/blob.h"
+#include "formats/io/blob.h"
 
 struct elf_builder;
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "formats/base/blob.h"
+#include "formats/io/blob.h"
 
 void must(struct pp_error *error)
 {

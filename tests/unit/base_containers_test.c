@@ -1,6 +1,5 @@
 /* Arenas, vectors, hash tables, sorting and the list of warnings. */
 #include "formats/base/keyed_sort.h"
-#include "formats/base/radix_sort.h"
 #include "formats/base/threads/shared_table.h"
 #include "formats/base/warnings.h"
 #include "tests/support/random.h"

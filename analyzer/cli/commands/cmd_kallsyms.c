@@ -1,49 +1,6 @@
 /* postperf kallsyms: the target's /proc/kallsyms, rebuilt. */
 #include "analyzer/cli/open_analysis.h"
-#include "analyzer/kernel/space/kernel_map.h"
-#include "formats/base/json.h"
-
-static struct pp_error *print_text(struct output *output, const kernel_symbols *symbols)
-{
-	size_t width = vector_last(symbols)->addr >> 32 ? 16 : 8;
-	struct buffer *out = &output->text;
-
-	vector_for_each(symbol, symbols) {
-		buffer_put_hex(out, symbol->addr, width, '0');
-		buffer_putc(out, ' ');
-		buffer_putc(out, symbol->type);
-		buffer_putc(out, ' ');
-		buffer_put_safe(out, symbol->name);
-		if (symbol->module) {
-			buffer_puts(out, "\t[");
-			buffer_put_safe(out, symbol->module);
-			buffer_putc(out, ']');
-		}
-		buffer_putc(out, '\n');
-		TRY(output_drain(output));
-	}
-	return NULL;
-}
-
-static struct pp_error *print_json(struct output *output, const kernel_symbols *symbols)
-{
-	struct json json = json_begin_document(&output->text, 2);
-
-	json_begin_array(&json, "symbols");
-	vector_for_each(symbol, symbols) {
-		json_begin_object(&json, NULL);
-		json_address(&json, "address", symbol->addr);
-		json_string(&json, "type", (char[]){ symbol->type, 0 });
-		json_string(&json, "name", symbol->name);
-		json_string(&json, "module", symbol->module);
-		json_bool(&json, "inferred", symbol->is_inferred);
-		json_end_object(&json);
-		TRY(output_drain(output));
-	}
-	json_end_array(&json);
-	json_end_object(&json);
-	return NULL;
-}
+#include "analyzer/views/kernel/kallsyms_text.h"
 
 /* Says what the listing lacks. */
 static void warn_of_gaps(struct warnings *warnings, const struct kernel_map *map)
@@ -84,7 +41,7 @@ static struct pp_error *run(struct invocation *call, void *settings)
 			"with --symfs or --images ('postperf doctor' says which)",
 			analysis->capture->name);
 	warn_of_gaps(&call->warnings, &map);
-	return (call->json ? print_json : print_text)(&call->output, &symbols);
+	return (call->json ? put_kallsyms_json : put_kallsyms_text)(&call->output, &symbols);
 }
 
 const struct command cmd_kallsyms = {

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "analyzer/locate/roots/file_key.h"
-#include "formats/base/spool.h"
+#include "formats/io/spool.h"
 
 #define MOST_LINKS 40
 #define DEEPEST_WALK 48

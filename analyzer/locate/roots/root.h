@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "formats/base/blob.h"
 #include "formats/base/text.h"
+#include "formats/io/blob.h"
 
 enum root_kind {
 	ROOT_FILES, /* files named one by one; their paths are the host's */

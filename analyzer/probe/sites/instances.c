@@ -4,7 +4,7 @@
 
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/symbol_names.h"
-#include "formats/dwarf/encoding.h"
+#include "formats/dwarf/dwarf_numbers.h"
 
 struct unit_walk {
 	struct probe_image *image;

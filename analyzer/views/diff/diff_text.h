@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/diff/diff.h"
-#include "formats/base/output.h"
+#include "formats/io/output.h"
 
 struct diff_view {
 	const struct diff *diff;

@@ -6,7 +6,7 @@
 
 #include "analyzer/annotate/hot_code.h"
 #include "formats/base/json.h"
-#include "formats/base/output.h"
+#include "formats/io/output.h"
 
 struct page_data {
 	struct json json;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/views/report/graph_text.h"
-#include "formats/base/output.h"
+#include "formats/io/output.h"
 
 struct report_style {
 	struct graph_style graph;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/walk/walk.h"
-#include "formats/base/output.h"
+#include "formats/io/output.h"
 
 struct sample_json_options {
 	const struct filter *filter;

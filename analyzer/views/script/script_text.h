@@ -3,7 +3,7 @@
 
 #include "analyzer/views/script/script_fields.h"
 #include "analyzer/walk/walk.h"
-#include "formats/base/output.h"
+#include "formats/io/output.h"
 
 struct event_format {
 	bool shows_chain;

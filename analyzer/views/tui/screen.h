@@ -3,8 +3,8 @@
 
 #include "analyzer/views/style/styled_line.h"
 #include "analyzer/views/tui/terminal.h"
-#include "formats/base/output.h"
 #include "formats/base/warnings.h"
+#include "formats/io/output.h"
 
 /* Keys other than characters. */
 enum {

@@ -9,8 +9,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "formats/base/blob.h"
 #include "formats/base/text.h"
+#include "formats/io/blob.h"
 
 #define ESCAPE_DELAY_MS 50
 

@@ -1,7 +1,7 @@
 /* What a listing of ppc64 code must know: the TOC, tables among the code, and feature fixups. */
+#include "formats/target/listing_rules.h"
 #include "arch-powerpc/encoding.h"
 #include "arch-powerpc/powerpc.h"
-#include "formats/target/listing_rules.h"
 
 #define TOC_REGISTER 2
 #define ENTRY_REGISTER 12

@@ -1,7 +1,7 @@
 /* Undoes the one instruction of skid that Intel's PEBS has. */
+#include "formats/target/rewind_rules.h"
 #include "arch-x86/flow.h"
 #include "arch-x86/x86.h"
-#include "formats/target/rewind_rules.h"
 
 /* Straight-line code is seldom longer, so a farther target is more likely a stale record. */
 #define LONGEST_WALK 4096

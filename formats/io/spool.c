@@ -1,4 +1,4 @@
-#include "formats/base/spool.h"
+#include "formats/io/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>

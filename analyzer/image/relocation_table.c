@@ -1,4 +1,4 @@
-#include "analyzer/image/relocations.h"
+#include "analyzer/image/relocation_table.h"
 
 #include "analyzer/architectures.h"
 #include "formats/base/keyed_sort.h"
@@ -47,7 +47,8 @@ static bool read_symbol(const struct elf_table *symbols, uint32_t index, struct 
 	out->symbol = symbol.type != STT_SECTION && symbol.name[0] ? symbol.name : NULL;
 	out->is_undefined = symbol.is_undefined;
 	out->symbol_addr = symbol.is_undefined ? 0 : symbol.link_addr;
-	if (symbol.type == STT_FUNC && arch_by_elf(symbols->file->machine, symbols->file->word_size)->has_mode_bit)
+	if (symbol.type == STT_FUNC &&
+	    arch_by_elf(symbols->file->machine, symbols->file->word_size)->has_mode_bit)
 		out->symbol_addr &= ~BIT(0);
 	return true;
 }

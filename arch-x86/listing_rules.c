@@ -1,8 +1,8 @@
 /* What a listing of x86 code must know: thunks, and the many tables of patched places. */
+#include "formats/target/listing_rules.h"
 #include "arch-x86/encoding.h"
 #include "arch-x86/x86.h"
 #include "formats/base/text.h"
-#include "formats/target/listing_rules.h"
 
 /* clang-format off */
 #define OFFSETS { { 4, SITE_RELATIVE(0) } }

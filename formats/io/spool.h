@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "formats/base/blob.h"
+#include "formats/io/blob.h"
 
 /* Zeroed, with @temp_dir set; NULL there means /tmp. */
 struct spool {

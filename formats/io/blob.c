@@ -1,4 +1,4 @@
-#include "formats/base/blob.h"
+#include "formats/io/blob.h"
 
 #include <errno.h>
 #include <fcntl.h>

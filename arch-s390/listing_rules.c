@@ -1,7 +1,7 @@
 /* What a listing of s390x code must know: expolines, and the tables of patched places. */
+#include "formats/target/listing_rules.h"
 #include "arch-s390/s390.h"
 #include "formats/base/text.h"
-#include "formats/target/listing_rules.h"
 
 /* clang-format off */
 static const struct site_format site_tables[] = {

@@ -1,4 +1,4 @@
-#include "formats/base/output.h"
+#include "formats/io/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "formats/base/blob.h"
 #include "formats/base/text.h"
+#include "formats/io/blob.h"
 
 #define DRAIN_SIZE ((size_t)256 << 10)
 #define TEMP_SUFFIX ".partial-XXXXXX"
