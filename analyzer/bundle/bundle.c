@@ -101,6 +101,30 @@ static struct pp_error *try_depth(struct analysis *analysis, enum bundle_depth d
 	return NULL;
 }
 
+/* A bundle is made to be passed on, so its maker has to know what goes with it. */
+static void note_contents(struct analysis *analysis, enum bundle_depth depth)
+{
+	const struct features *features = &analysis->capture->features;
+	auto_buffer struct buffer text = { 0 };
+
+	buffer_puts(
+		&text,
+		"process names, file paths and addresses, which may show where the kernel is in memory");
+	if (features->hostname)
+		buffer_puts(&text, "; the host name");
+	if (features->command_line.count)
+		buffer_puts(&text, "; the recorder's command line, with its workload's arguments");
+	if (capture_any_event_has(analysis->capture, SAMPLE_STACK_USER))
+		buffer_puts(&text, "; copies of user stacks, with any secrets in them");
+	if (capture_any_event_has(analysis->capture, SAMPLE_REGS_USER | SAMPLE_REGS_INTR))
+		buffer_puts(&text, "; register values");
+	if (capture_any_event_has(analysis->capture, SAMPLE_RAW))
+		buffer_puts(&text, "; the fields of tracepoints");
+	bundle_put_private_files(analysis->locator, depth, &text);
+	note(analysis->warnings, "before you pass the bundle on, know that it holds %s",
+	     buffer_string(&text));
+}
+
 struct pp_error *bundle_make(struct analysis *analysis, const struct bundle_options *options,
 			     const struct byte_sink *sink)
 {
@@ -119,10 +143,12 @@ struct pp_error *bundle_make(struct analysis *analysis, const struct bundle_opti
 			note(analysis->warnings,
 			     "the bundle also keeps the code of %s, since this capture's frames depend on it",
 			     code_owners[depth]);
+		note_contents(analysis, depth);
 		return sink->write(sink->context, bundle.bytes.data, bundle.bytes.size);
 	}
 	if (options->symbols_only)
 		note(analysis->warnings,
 		     "the bundle keeps whole files, since nothing less gives this capture's frames");
+	note_contents(analysis, BUNDLE_WHOLE_FILES);
 	return bundle_write(analysis->locator, &analysis->capture->files, BUNDLE_WHOLE_FILES, sink);
 }

@@ -6,6 +6,7 @@
 #include "formats/archive/checksum.h"
 #include "formats/base/threads/lock.h"
 #include "formats/bundle/manifest.h"
+#include "formats/compress/decompress.h"
 
 #define QUICK_LEVEL 3
 #define TIGHT_LEVEL 12
@@ -43,6 +44,24 @@ static struct pp_error *add_file(struct packing *self, const char *path, struct 
 	TRY(vector_reserve(&self->contents, self->contents.count + 1));
 	TRY(vector_push(&self->manifest.files, file));
 	return vector_push(&self->contents, blob_move(&owned));
+}
+
+/* Only the entries go in: the text may be the log of a terminal, with whatever was typed there. */
+static struct pp_error *add_text(struct packing *self, const char *path, struct bytes text,
+				 enum saved_format format, bool was_named)
+{
+	cleanup(saved_text_deinit) struct saved_text saved = { 0 };
+	struct pp_error *error = saved_text_parse(text, format, "", &saved);
+	auto_buffer struct buffer entries = { 0 };
+	struct blob contents;
+
+	if (error && error->code == PP_ENOMEM)
+		return error;
+	if (!succeeded(error))
+		return NULL;
+	saved_text_put(&saved, format, &entries);
+	TRY(blob_from_buffer(&entries, &contents));
+	return add_file(self, path, contents, was_named);
 }
 
 static struct blob borrow_all(const struct blob *blob)
@@ -99,12 +118,13 @@ static struct pp_error *add_image(struct packing *self, const struct search *sea
 {
 	const struct image *image = search->image;
 	struct arena *arena = &self->arena;
+	auto_blob struct blob map = { 0 };
 	const char *path;
-	struct blob map;
 
 	if (search->kind == OBJECT_JIT && search->first) {
 		TRY(root_read(search->first, self->inputs->temp_dir, &map));
-		return add_file(self, search->path, map, false);
+		TRY(blob_decompress(&map, self->inputs->temp_dir, NULL));
+		return add_text(self, search->path, map.bytes, FORMAT_JIT_MAP, false);
 	}
 	if (!image->file)
 		return NULL;
@@ -141,20 +161,19 @@ static struct pp_error *add_saved_files(struct packing *self)
 		size_t rank = 0;
 
 		vector_for_each(saved, &self->locator->saved.of_kind[which]) {
-			struct blob contents = { .bytes = saved->contents.bytes,
-						 .is_borrowed = true };
-			bool is_system_map =
-				which == SAVED_KALLSYMS &&
-				strstr(text_basename(saved->contents.name), "System.map");
+			const struct saved_contents *file = &saved->contents;
+			struct blob whole = { .bytes = file->bytes, .is_borrowed = true };
+			const char *path;
 
-			if (saved->is_of_capture ||
-			    !(saved->was_given || saved->contents.was_named))
+			if (saved->is_of_capture || !(saved->was_given || file->was_named))
 				continue;
-			TRY(add_file(self,
-				     arena_printf(&self->arena, "saved/%02zu%s", rank++,
-						  is_system_map ? KEY_SYSTEM_MAP :
-								  saved_file_key(which)),
-				     contents, saved->contents.was_named));
+			path = arena_printf(&self->arena, "saved/%02zu%s", rank++,
+					    file->is_system_map ? KEY_SYSTEM_MAP :
+								  saved_file_key(which));
+			TRY(which == SAVED_KCORE ?
+				    add_file(self, path, whole, file->was_named) :
+				    add_text(self, path, file->bytes, saved_file_format(which),
+					     file->was_named));
 		}
 	}
 	return NULL;
@@ -185,6 +204,36 @@ static void packing_deinit(struct packing *self)
 	manifest_deinit(&self->manifest);
 	string_pool_deinit(&self->paths);
 	arena_deinit(&self->arena);
+}
+
+void bundle_put_private_files(struct locator *locator, enum bundle_depth depth, struct buffer *out)
+{
+	hold_lock(&locator->lock);
+	size_t programs = 0, kernel_files = 0, jit_maps = 0;
+	bool has_kcore = false;
+
+	vector_for_each(each, &locator->searches) {
+		const struct search *search = *each;
+
+		if (!search->image || !search->first)
+			continue;
+		programs += search->kind == OBJECT_FILE;
+		kernel_files += search->kind <= OBJECT_MODULE;
+		jit_maps += search->kind == OBJECT_JIT;
+	}
+	if (programs + kernel_files)
+		buffer_printf(out, "; %s of %zu program and %zu kernel files",
+			      depth == BUNDLE_WHOLE_FILES ? "the code, data and debug information" :
+			      depth == BUNDLE_SYMBOLS && !kernel_files ?
+							    "the symbols" :
+							    "the symbols and some of the code",
+			      programs, kernel_files);
+	if (jit_maps)
+		buffer_puts(out, "; the names of JIT code");
+	vector_for_each(saved, &locator->saved.of_kind[SAVED_KCORE])
+		has_kcore |= saved->was_given || saved->is_of_capture || saved->contents.was_named;
+	if (has_kcore)
+		buffer_puts(out, "; a copy of kernel memory (kcore)");
 }
 
 struct pp_error *bundle_write(struct locator *locator, const struct capture_files *capture,

@@ -17,3 +17,6 @@ enum bundle_depth {
 must_check struct pp_error *bundle_write(struct locator *locator,
 					 const struct capture_files *capture,
 					 enum bundle_depth depth, const struct byte_sink *sink);
+
+/* Says which files of the target such a bundle holds, each kind after "; ". */
+void bundle_put_private_files(struct locator *locator, enum bundle_depth depth, struct buffer *out);

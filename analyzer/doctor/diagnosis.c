@@ -165,7 +165,8 @@ struct pp_error *diagnose(struct analysis *analysis, struct diagnosis *out)
 	}
 	vector_sort(&out->images, compare_findings);
 	TRY(compose_send_command(out));
-	return find_recording_problems(analysis, &kernel, out);
+	TRY(find_recording_problems(analysis, &kernel, out));
+	return list_other_warnings(analysis, out);
 }
 
 void diagnosis_deinit(struct diagnosis *diagnosis)

@@ -2,6 +2,24 @@
 
 #include <inttypes.h>
 
+#include "analyzer/image/debug_info.h"
+
+/* Warnings that a problem of its own puts better, by words that they hold. */
+static const struct {
+	const char *words, *id; /* a NULL @id stands for the list of images */
+} retold[] = {
+	{ "unnamed frames in", NULL },
+	{ ": refused ", NULL },
+	{ "the recorder was killed", "killed-recorder" },
+	{ ": it is cut short. Kept", "cut-short" },
+	{ "damaged or cut short. Kept", "damaged" },
+	{ " damaged bytes in ", "damaged" },
+	{ "the kernel dropped", "lost-samples" },
+	{ "has no samples", "no-samples" },
+	{ "unnamed kernel frames", "restricted-addresses" },
+	{ "unnamed kernel frames", "unmapped-kernel-addresses" },
+};
+
 static struct pp_error *add(struct diagnosis *diagnosis, const char *id, const char *text,
 			    const char *remedy)
 {
@@ -132,4 +150,60 @@ struct pp_error *find_recording_problems(const struct analysis *analysis,
 	TRY(check_kernel(&analysis->totals, kernel, diagnosis));
 	TRY(check_build_ids(diagnosis));
 	return check_user_stacks(&analysis->totals, diagnosis);
+}
+
+static bool is_retold(const struct diagnosis *diagnosis, const char *warning)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(retold); i++) {
+		if (!strstr(warning, retold[i].words))
+			continue;
+		if (!retold[i].id)
+			return true;
+		vector_for_each(problem, &diagnosis->problems) {
+			if (text_equal(problem->id, retold[i].id))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Other commands meet damaged DWARF only when they look up a line. */
+static struct pp_error *check_dwarf(const struct diagnosis *diagnosis, struct warnings *warnings)
+{
+	vector_for_each(finding, &diagnosis->images) {
+		struct debug_info *info;
+
+		if (!finding->account.image)
+			continue;
+		TRY(debug_info_get(finding->account.image, &info));
+		if (info->problem)
+			warn(warnings, "no source lines from %s", info->problem);
+	}
+	return NULL;
+}
+
+struct pp_error *list_other_warnings(struct analysis *analysis, struct diagnosis *diagnosis)
+{
+	struct warnings *warnings = analysis->warnings;
+	size_t kept;
+
+	if (!warnings)
+		return NULL;
+	TRY(check_dwarf(diagnosis, warnings));
+	/* Of the remarks on the walk, stderr gets only the warnings that doctor puts no better. */
+	kept = warnings->list.count;
+	analysis_warn(analysis);
+	for (size_t i = kept; i < warnings->list.count; i++) {
+		struct warning warning = warnings->list.items[i];
+
+		if (warning.severity == SEVERITY_WARNING && !is_retold(diagnosis, warning.text))
+			warnings->list.items[kept++] = warning;
+	}
+	warnings->list.count = kept;
+	warnings_sort(warnings);
+	vector_for_each(warning, &warnings->list) {
+		if (warning->severity == SEVERITY_WARNING && !is_retold(diagnosis, warning->text))
+			TRY(add(diagnosis, "warning", warning->text, NULL));
+	}
+	return NULL;
 }

@@ -8,3 +8,7 @@
 must_check struct pp_error *find_recording_problems(const struct analysis *analysis,
 						    const struct kernel_map *kernel,
 						    struct diagnosis *diagnosis);
+
+/* Comes last. Adds a problem for each warning that is not yet told. */
+must_check struct pp_error *list_other_warnings(struct analysis *analysis,
+						struct diagnosis *diagnosis);

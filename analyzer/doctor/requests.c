@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@="
+/* It asks the servers of all the distributions. */
+#define FEDERATED_SERVER "elfutils.org"
 
 enum packaging {
 	PACKAGING_OTHER,
@@ -12,7 +14,7 @@ enum packaging {
 	PACKAGING_SUSE,
 };
 
-/* The first match wins. */
+/* The first match wins. Each pattern is narrow, so that a custom kernel gets no advice. */
 static const struct distribution {
 	const char *name;
 	enum packaging packaging;
@@ -21,15 +23,17 @@ static const struct distribution {
 } distributions[] = {
 	{ "Fedora", PACKAGING_RED_HAT, "fedoraproject.org", "*.fc[0-9]*" },
 	{ "Oracle Linux", PACKAGING_OTHER, NULL, "*.el[0-9]*uek*" },
+	{ "ELRepo", PACKAGING_OTHER, NULL, "*.elrepo.*" },
 	{ "RHEL", PACKAGING_RED_HAT, NULL, "*.el[0-9]*" },
 	{ "Amazon Linux", PACKAGING_RED_HAT, NULL, "*.amzn[0-9]*" },
 	{ "Arch Linux", PACKAGING_OTHER, "archlinux.org", "*-arch[0-9]*" },
-	{ "SUSE", PACKAGING_SUSE, "opensuse.org", "*-@(default|preempt|64kb|kvmsmall)" },
+	{ "SUSE", PACKAGING_SUSE, "opensuse.org",
+	  "+([0-9.])-?(lp)+([0-9.])-@(default|preempt|64kb|kvmsmall)" },
 	{ "SUSE", PACKAGING_SUSE, "opensuse.org", "*-1[0-9][0-9][0-9][0-9][0-9].*-@(azure|rt)" },
 	{ "Ubuntu", PACKAGING_UBUNTU, "ubuntu.com",
-	  "*-+([0-9])-@(generic|lowlatency|aws|azure|gcp|gke|ibm|kvm|nvidia|oem|oracle|raspi|realtime)*" },
+	  "+([0-9.])-[1-9]*([0-9])-@(generic|lowlatency|aws|azure|gcp|gke|ibm|kvm|nvidia|oem|oracle|raspi|realtime)?(-64k|-lpae|-fde|-fips)" },
 	{ "Debian", PACKAGING_DEBIAN, "debian.net",
-	  "*-@(amd64|arm64|armmp|686|s390x|powerpc64|riscv64|loong64)*" },
+	  "+([0-9.])@(-+([0-9])|-0.@(deb|bpo)+([0-9.])|+@(deb|bpo)*([0-9.+]))?(-cloud|-rt)-@(amd64|arm64?(-16k)|armmp?(-lpae)|686?(-pae)|s390x|powerpc64?(le)?(-64k)|riscv64|loong64)" },
 };
 
 static const struct distribution *find_distribution(const char *release)
@@ -98,27 +102,10 @@ static void put_kernel_package(struct draft *draft, enum packaging packaging, co
 	}
 }
 
-/* Only the target knows which package a program is from. */
-static void put_program_package(struct buffer *command, enum packaging packaging, const char *path)
+static void put_debuginfod(struct buffer *command, const char *server, const struct build_id *id)
 {
-	if (packaging == PACKAGING_RED_HAT)
-		buffer_puts(command, "dnf download --debuginfo $(rpm -qf ");
-	else if (packaging == PACKAGING_SUSE)
-		buffer_puts(
-			command,
-			"sudo zypper --plus-content debug download $(rpm -qf --qf '%{NAME}-debuginfo' ");
-	else
-		buffer_puts(command, "apt-get download $(find-dbgsym-packages ");
-	put_shell_word(command, path);
-	buffer_putc(command, ')');
-}
-
-static void put_debuginfod(struct buffer *command, const struct distribution *distribution,
-			   const struct build_id *id)
-{
-	if (distribution->debuginfod)
-		buffer_printf(command, "DEBUGINFOD_URLS=https://debuginfod.%s ",
-			      distribution->debuginfod);
+	if (server)
+		buffer_printf(command, "DEBUGINFOD_URLS=https://debuginfod.%s ", server);
 	buffer_printf(command, "debuginfod-find debuginfo %s", build_id_text(id).hex);
 }
 
@@ -173,17 +160,23 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 	const struct distribution *distribution = find_distribution(release);
 	const struct build_id *id = account->image ? &account->image->build_id : &object->build_id;
 	cleanup(draft_deinit) struct draft draft = { 0 };
-	enum packaging packaging = distribution->packaging;
+	const char *server = NULL;
 
 	*out = (struct request){ .hint = hint_for(object, account) };
 	if (!account->image && object->kind != OBJECT_KERNEL && object->path[0] == '/')
 		out->target_file = object->path;
-	if (packaging && object->kind == OBJECT_FILE && is_packaged(object->path))
-		put_program_package(&draft.package_command, packaging, object->path);
-	else if (packaging && object->kind <= OBJECT_MODULE && !is_out_of_tree(object))
-		put_kernel_package(&draft, packaging, release);
+	/* A program may be from a container, so the kernel's release says nothing of its origin. */
+	if (object->kind == OBJECT_FILE && is_packaged(object->path)) {
+		server = FEDERATED_SERVER;
+		out->hint =
+			"its debug package, fetched where it ran, which may be a container: `find-dbgsym-packages FILE` names it on Debian and Ubuntu, and `rpm -qf FILE` names its package elsewhere";
+	} else if (object->kind <= OBJECT_MODULE && !is_out_of_tree(object)) {
+		server = distribution->debuginfod;
+		if (distribution->packaging)
+			put_kernel_package(&draft, distribution->packaging, release);
+	}
 	if (id->size && object->kind != OBJECT_VDSO)
-		put_debuginfod(&draft.debuginfod_command, distribution, id);
+		put_debuginfod(&draft.debuginfod_command, server, id);
 	TRY(finish_part(&draft.package, arena, &out->package));
 	TRY(finish_part(&draft.package_command, arena, &out->package_command));
 	return finish_part(&draft.debuginfod_command, arena, &out->debuginfod_command);

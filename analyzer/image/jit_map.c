@@ -1,38 +1,9 @@
 #include "analyzer/image/jit_map.h"
 
 #include "analyzer/architectures.h"
+#include "formats/kernel/saved_text.h"
 
 typedef VECTOR(struct symbol) symbol_vector;
-
-static bool take_hex(char **rest, uint64_t *out)
-{
-	char *word = *rest + strspn(*rest, " \t"), *end = word + strcspn(word, " \t");
-
-	if (!*end)
-		return false;
-	*end = 0;
-	*rest = end + 1;
-	return text_to_u64(text_starts_with(word, "0x") ? word + 2 : word, 16, out);
-}
-
-static struct pp_error *parse(char *text, symbol_vector *symbols, size_t *bad_lines)
-{
-	for (char *line; (line = strsep(&text, "\r\n"));) {
-		struct symbol symbol = { .rank = SYMBOL_FUNCTION, .binding = STB_GLOBAL };
-
-		if (!*line)
-			continue;
-		if (!take_hex(&line, &symbol.addr) || !take_hex(&line, &symbol.size) ||
-		    symbol.size > UINT64_MAX - symbol.addr) {
-			++*bad_lines;
-			continue;
-		}
-		symbol.name = line + strspn(line, " \t");
-		if (symbol.size && *symbol.name)
-			TRY(vector_push(symbols, symbol));
-	}
-	return NULL;
-}
 
 static int compare_places(const void *left, const void *right)
 {
@@ -103,19 +74,25 @@ static struct pp_error *add_unambiguous(struct symtab *table, symbol_vector *sym
 static struct pp_error *fill(struct image *image, struct bytes text, const char *name,
 			     struct warnings *warnings)
 {
-	char *copy =
-		arena_strndup(&image->arena, text.size ? (const char *)text.data : "", text.size);
+	cleanup(saved_text_deinit) struct saved_text map = { 0 };
 	auto_vector symbol_vector symbols = { 0 };
-	size_t bad_lines = 0, ambiguous = 0;
+	size_t ambiguous = 0;
 
-	if (!copy)
-		return error_no_memory();
-	TRY(parse(copy, &symbols, &bad_lines));
+	TRY(saved_text_parse(text, FORMAT_JIT_MAP, name, &map));
+	saved_text_warn(&map, name, warnings);
+	vector_for_each(entry, &map.entries) {
+		struct symbol symbol = { .addr = entry->addr,
+					 .size = entry->size,
+					 .name = arena_strdup(&image->arena, entry->name),
+					 .rank = SYMBOL_FUNCTION,
+					 .binding = STB_GLOBAL };
+
+		if (!symbol.name)
+			return error_no_memory();
+		if (symbol.size && symbol.name[0])
+			TRY(vector_push(&symbols, symbol));
+	}
 	TRY(add_unambiguous(&image->symbols, &symbols, &ambiguous));
-	if (bad_lines)
-		warn(warnings,
-		     "%s: skipped %zu lines that are not START SIZE NAME; copy the map after the program has ended",
-		     name, bad_lines);
 	if (ambiguous)
 		warn(warnings,
 		     "%s: %zu pieces of code share their addresses with others and stay unnamed, since a map has no times; record a jitdump and run 'perf inject --jit'",

@@ -242,6 +242,10 @@ static struct pp_error *try_last_resorts(struct root *root, struct query *query)
 {
 	if (root->kind != ROOT_SYSTEM && !root->is_exact)
 		TRY(scan(root, query));
+	/* The file may be in there. Of a system, only the kernel's directories were walked. */
+	if (root->closed && !query->is_over &&
+	    (root->kind != ROOT_SYSTEM || query->kind <= OBJECT_MODULE))
+		TRY(query->visit(query, root->closed, false));
 	return query->kind == OBJECT_KERNEL ? try_key(root, query, KEY_BOOT_IMAGE) : NULL;
 }
 

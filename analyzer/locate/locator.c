@@ -190,14 +190,15 @@ static struct pp_error *find_jit_map(struct locator *locator, struct search *sea
 	if (!self.found)
 		return NULL;
 	error = root_read(self.found, temp_dir, &text) ?: blob_decompress(&text, temp_dir, NULL);
-	if (error) {
+	error = error ?:
+			image_from_jit_map(text.bytes, self.found->name,
+					   locator->context.target.arch, roots->warnings, out);
+	if (error && error->code == PP_ENOMEM)
+		return error;
+	if (error)
 		warn(roots->warnings, "%s is not used: %s", self.found->name, error->message);
-		error_free(error);
-		return NULL;
-	}
-	search->first = self.found;
-	return image_from_jit_map(text.bytes, self.found->name, locator->context.target.arch,
-				  roots->warnings, out);
+	search->first = succeeded(error) ? self.found : NULL;
+	return NULL;
 }
 
 static struct pp_error *find_vdso(struct locator *locator, struct search *search,

@@ -6,7 +6,7 @@
 
 #include "analyzer/image/object.h"
 #include "analyzer/inputs.h"
-#include "formats/base/warnings.h"
+#include "formats/kernel/saved_text.h"
 
 struct locator;
 
@@ -24,6 +24,9 @@ enum saved_file {
 	SAVED_SECTIONS,
 	SAVED_KCORE,
 };
+
+/* For any but SAVED_KCORE. */
+enum saved_format saved_file_format(enum saved_file which);
 
 /* A path in @inputs that cannot be used is an error. Nothing is searched yet. */
 must_check struct pp_error *locator_create(const struct inputs *inputs, struct warnings *warnings,
@@ -65,6 +68,7 @@ struct saved_contents {
 	const char *name; /* for messages */
 	struct bytes bytes;
 	bool was_named; /* by an option, rather than found among the images */
+	bool is_system_map; /* by its name, and so it has link addresses */
 };
 
 /* The candidate of rank @index, best first. Past the last, @out is zeroed. */

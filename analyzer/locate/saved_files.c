@@ -10,16 +10,22 @@
 static const struct {
 	const char *key;
 	const char *system_path; /* never kcore: that of a live system is all its memory */
+	enum saved_format format;
 } kinds[SAVED_FILE_KINDS] = {
-	[SAVED_KALLSYMS] = { KEY_KALLSYMS, "proc/kallsyms" },
-	[SAVED_MODULES] = { KEY_MODULES, "proc/modules" },
-	[SAVED_SECTIONS] = { KEY_SECTIONS, NULL },
+	[SAVED_KALLSYMS] = { KEY_KALLSYMS, "proc/kallsyms", FORMAT_KALLSYMS },
+	[SAVED_MODULES] = { KEY_MODULES, "proc/modules", FORMAT_MODULES },
+	[SAVED_SECTIONS] = { KEY_SECTIONS, NULL, FORMAT_SECTIONS },
 	[SAVED_KCORE] = { KEY_KCORE, NULL },
 };
 
 const char *saved_file_key(enum saved_file which)
 {
 	return kinds[which].key;
+}
+
+enum saved_format saved_file_format(enum saved_file which)
+{
+	return kinds[which].format;
 }
 
 static struct pp_error *read_text(const char *path, const char *temp_dir, struct blob *out)
@@ -55,7 +61,9 @@ static struct pp_error *add_named(struct saved_files *saved, enum saved_file whi
 	TRY(vector_push(&saved->of_kind[which], (struct saved_candidate){ 0 }));
 	candidate = vector_last(&saved->of_kind[which]);
 	error = read_text(path, temp_dir, &candidate->owned);
-	candidate->contents = (struct saved_contents){ path, candidate->owned.bytes, true };
+	candidate->contents =
+		(struct saved_contents){ path, candidate->owned.bytes, true,
+					 which == SAVED_KALLSYMS && file_is_system_map(path) };
 	return error ? error_wrap(error, "%s", option) : NULL;
 }
 
@@ -70,8 +78,8 @@ struct pp_error *saved_files_init(struct saved_files *saved, const struct inputs
 
 struct pp_error *saved_files_add_named(struct saved_files *saved, const struct root_file *file)
 {
-	struct saved_candidate candidate = { .contents = { file->name, file->contents.bytes,
-							   true } };
+	struct saved_candidate candidate = { .contents = { file->name, file->contents.bytes, true,
+							   file_is_system_map(file->path) } };
 	struct file_key key = file_key_of(file->path);
 
 	for (size_t which = 0; which < SAVED_FILE_KINDS; which++) {
@@ -105,8 +113,12 @@ static struct pp_error *add_path(struct saved_files *saved, enum saved_file whic
 		if (candidate->contents.name == file->name)
 			return NULL;
 	}
-	return vector_push(&saved->of_kind[which],
-			   (struct saved_candidate){ .contents.name = file->name, .unread = file });
+	return vector_push(
+		&saved->of_kind[which],
+		(struct saved_candidate){ .contents.name = file->name,
+					  .contents.is_system_map = which == SAVED_KALLSYMS &&
+								    file_is_system_map(path),
+					  .unread = file });
 }
 
 /*
@@ -120,7 +132,7 @@ static bool is_for_release(const char *path, const char *release)
 	if (!release || !text_starts_with(name, "System.map-"))
 		return true;
 	found = strstr(name, release);
-	return found && (!found[strlen(release)] || found[strlen(release)] == '.');
+	return found && strchr(". (", found[strlen(release)]);
 }
 
 static struct pp_error *add_listed(struct saved_files *saved, enum saved_file which,
@@ -183,21 +195,32 @@ static struct pp_error *search_roots(struct saved_files *saved, struct root_list
 /* Many files are called "modules", and a build tree has a program called "kallsyms". */
 static bool is_plausible(enum saved_file which, struct bytes contents)
 {
+	cleanup(saved_text_deinit) struct saved_text list = { 0 };
 	enum file_kind kind = file_kind_of(contents);
 
 	if (which == SAVED_KCORE)
 		return kind == FILE_ELF;
 	if (which == SAVED_MODULES)
-		return kind == FILE_MODULE_LIST;
+		return kind == FILE_MODULE_LIST ||
+		       (kind == FILE_OTHER &&
+			succeeded(saved_text_parse(contents, FORMAT_MODULES, "", &list)));
 	return kind == FILE_SYMBOL_LIST || kind == FILE_OTHER;
 }
 
 static bool read_candidate(struct saved_candidate *candidate, enum saved_file which,
-			   const char *temp_dir)
+			   const struct root_list *roots)
 {
-	if (succeeded(root_read(take(candidate->unread), temp_dir, &candidate->owned)) &&
-	    succeeded(blob_decompress(&candidate->owned, temp_dir, NULL)) &&
-	    is_plausible(which, candidate->owned.bytes)) {
+	const char *temp_dir = roots->inputs->temp_dir;
+	struct pp_error *error = root_read(take(candidate->unread), temp_dir, &candidate->owned);
+
+	/* Many systems let only root read their System.map, and few runs need it. */
+	if (error)
+		warnings_add(roots->warnings,
+			     error->code == PP_ENOTFOUND ? SEVERITY_DETAIL : SEVERITY_NOTE,
+			     "not using %s", error->message);
+	else if ((error = blob_decompress(&candidate->owned, temp_dir, NULL)))
+		warn(roots->warnings, "not using %s: %s", candidate->contents.name, error->message);
+	if (succeeded(error) && is_plausible(which, candidate->owned.bytes)) {
 		candidate->contents.bytes = candidate->owned.bytes;
 		return true;
 	}
@@ -219,7 +242,7 @@ struct pp_error *saved_files_get(struct saved_files *saved, struct root_list *ro
 	for (size_t i = 0; i <= index && i < candidates->count;) {
 		struct saved_candidate *candidate = &candidates->items[i];
 
-		if (!candidate->unread || read_candidate(candidate, which, roots->inputs->temp_dir))
+		if (!candidate->unread || read_candidate(candidate, which, roots))
 			i++;
 		else
 			memmove(candidate, candidate + 1,

@@ -1,62 +1,135 @@
 #include "formats/kernel/saved_text.h"
 
+#include <errno.h>
+#include <iconv.h>
+#include <inttypes.h>
+
 #include "formats/base/keyed_sort.h"
-#include "formats/base/text.h"
 
 #define MOST_FIELDS 8
+#define UTF8_MARK "\xef\xbb\xbf"
+/* It starts as an entry does and is none, so it counts as damage wherever it stands. */
+#define LOST_LINE "0000 ?\n"
 
 struct line {
 	char *fields[MOST_FIELDS];
 	size_t count;
+	bool has_nul;
+	char ending; /* '\n', '\r' alone, or 0 at the end of the text */
+	const char *address; /* the field that gave it */
 };
 
-/* These files are ASCII, so whatever else an editor put in can only be a kind of space. */
-static char as_ascii(unsigned int character)
+/* NULL for text with one byte to a character. */
+static const char *wide_encoding(struct bytes bytes)
 {
-	return character && character < 0x7f ? (char)character : ' ';
+	const uint8_t *at = bytes.data;
+
+	if (bytes.size < 4)
+		return NULL;
+	if (bytes_start_with(bytes, "\xfe\xff", 2) || (!at[0] && at[1] && !at[2] && at[3]))
+		return "UTF-16BE";
+	if (bytes_start_with(bytes, "\xff\xfe", 2) || (at[0] && !at[1] && at[2] && !at[3]))
+		return "UTF-16LE";
+	return NULL;
 }
 
-static void put_as_ascii(struct buffer *out, struct bytes bytes)
+static struct pp_error *put_as_utf8(struct buffer *out, struct bytes bytes, const char *file_name)
 {
-	bool big_endian = bytes_start_with(bytes, "\xfe\xff", 2) ||
-			  (bytes.size > 2 && !bytes.data[0] && bytes.data[1] && !bytes.data[2]);
-	bool is_wide = big_endian || bytes_start_with(bytes, "\xff\xfe", 2) ||
-		       (bytes.size > 3 && bytes.data[0] && !bytes.data[1] && !bytes.data[3]);
-	size_t count = bytes.size >> is_wide;
-	char *text;
+	const char *encoding = wide_encoding(bytes);
+	char *from = (char *)bytes.data, *to;
+	size_t room = 2 * bytes.size;
+	iconv_t converter;
+	bool is_sound;
 
-	if (!buffer_reserve(out, count + 1))
-		return;
-	text = out->data + out->size;
-	for (size_t i = 0; i < count; i++)
-		text[i] = as_ascii(is_wide ? load_u16(bytes.data + 2 * i, big_endian) :
-					     bytes.data[i]);
-	out->size += count;
-}
-
-static bool ends_line(char c)
-{
-	return !c || c == '\n' || c == '\r';
-}
-
-/* Cuts the line at @at into fields, and returns the next line. */
-static char *split_line(char *at, struct line *line)
-{
-	size_t ending;
-
-	for (line->count = 0; !ends_line(*at);) {
-		if (*at <= ' ') {
-			*at++ = 0;
-			continue;
-		}
-		if (line->count < MOST_FIELDS)
-			line->fields[line->count++] = at;
-		while (*at > ' ')
-			at++;
+	if (!encoding) {
+		buffer_put(out, bytes.data, bytes.size);
+		return NULL;
 	}
-	ending = at[0] == '\r' && at[1] == '\n' ? 2 : at[0] != 0;
-	*at = 0;
-	return at + ending;
+	if (!buffer_reserve(out, room))
+		return error_no_memory();
+	to = out->data;
+	converter = iconv_open("UTF-8", encoding);
+	is_sound = (intptr_t)converter != -1;
+	if (is_sound) {
+		/* EINVAL is a cut inside the last character. */
+		is_sound = iconv(converter, &from, &bytes.size, &to, &room) != SIZE_MAX ||
+			   errno == EINVAL;
+		iconv_close(converter);
+	}
+	out->size = (size_t)(to - out->data);
+	return is_sound ? NULL :
+			  error_new(PP_ECORRUPT, "%s: cannot be read as UTF-16; save it as UTF-8",
+				    file_name);
+}
+
+/* Colours and the like are ESC, "[", parameters and a letter. */
+static char *skip_escape_code(char *at)
+{
+	for (at += 2; *at >= ' ' && *at < '@';)
+		at++;
+	return at + (*at >= '@');
+}
+
+/*
+ * Leaves in place, as a string, what a terminal would show of the line at @at. Returns the next
+ * line. The kernel's files are ASCII, so any other byte in them can only be a kind of space.
+ */
+static char *clean_line(char *at, const char *end, bool is_ascii, struct line *line)
+{
+	char *start = at, *to = at;
+
+	line->has_nul = false;
+	if (text_starts_with(at, UTF8_MARK))
+		at += strlen(UTF8_MARK);
+	while (at < end && *at != '\n' && *at != '\r') {
+		uint8_t c = (uint8_t)*at++;
+
+		line->has_nul |= !c;
+		if (likely(c >= ' ' && c < 0x7f))
+			*to++ = (char)c;
+		else if (c == '\033' && *at == '[' && (is_ascii || to == start))
+			at = skip_escape_code(at - 1);
+		else if (c == '\b' && is_ascii)
+			to -= to > start;
+		else
+			*to++ = is_ascii || !c ? ' ' : (char)c;
+	}
+	while (at[0] == '\r' && (at[1] == '\r' || at[1] == '\n'))
+		at++;
+	line->ending = *at;
+	while (to > start && (to[-1] == ' ' || to[-1] == '\t'))
+		to--;
+	*to = 0;
+	return at + (at < end);
+}
+
+/* more's prompt, which may end in "(42%)". */
+static char *past_pager_prompt(char *text)
+{
+	if (text[0] != '-' || !text_starts_with(text, "--More--"))
+		return text;
+	text += strlen("--More--");
+	return text[0] == '(' ? text + strspn(text, "(0123456789%") + (strchr(text, ')') != NULL) :
+				text;
+}
+
+static bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+/* The last of @most fields is all the rest of @text. */
+static void split_line(char *text, size_t most, struct line *line)
+{
+	for (line->count = 0; line->count < most;) {
+		while (is_blank(*text))
+			*text++ = 0;
+		if (!*text)
+			return;
+		line->fields[line->count++] = text;
+		while (*text && !is_blank(*text))
+			text++;
+	}
 }
 
 static bool read_address(const char *text, uint64_t *addr)
@@ -96,6 +169,7 @@ static bool read_module(struct line *line, struct saved_entry *entry)
 	if (line->count < 6 || !text_to_u64(line->fields[1], 10, &entry->size) ||
 	    !read_address(line->fields[5], &entry->addr))
 		return false;
+	line->address = line->fields[5];
 	entry->module = module_name(line->fields[0]);
 	return true;
 }
@@ -106,7 +180,10 @@ static bool read_grep_line(struct line *line, struct saved_entry *entry)
 	char *path = line->fields[0], *middle = strstr(path, "/sections/");
 	char *colon = middle ? strrchr(middle, ':') : NULL;
 
-	if (!colon || !read_address(line->count > 1 ? line->fields[1] : colon + 1, &entry->addr))
+	if (!colon)
+		return false;
+	line->address = line->count > 1 ? line->fields[1] : colon + 1;
+	if (!read_address(line->address, &entry->addr))
 		return false;
 	*middle = *colon = 0;
 	entry->module = module_name(path + (text_basename(path) - path));
@@ -121,8 +198,17 @@ static bool read_section(struct line *line, struct saved_entry *entry)
 	if (line->fields[2][0] != '0' || !read_address(line->fields[2], &entry->addr))
 		return false;
 	entry->module = module_name(line->fields[0]);
+	line->address = line->fields[2];
 	entry->name = line->fields[1];
 	return true;
+}
+
+static bool read_jit_code(struct line *line, struct saved_entry *entry)
+{
+	entry->name = line->count > 2 ? line->fields[2] : "";
+	return line->count > 1 && text_to_u64(line->fields[0], 16, &entry->addr) &&
+	       text_to_u64(line->fields[1], 16, &entry->size) &&
+	       entry->size <= UINT64_MAX - entry->addr;
 }
 
 static const struct {
@@ -134,54 +220,187 @@ static const struct {
 			     "cat /proc/modules" },
 	[FORMAT_SECTIONS] = { read_section, "MODULE SECTION 0xADDRESS",
 			      "grep -r . /sys/module/*/sections" },
+	[FORMAT_JIT_MAP] = { read_jit_code },
 };
+
+/* People drop the last newline, so an entry without one is taken if it shows that it is whole. */
+static bool is_whole(const struct saved_text *saved, enum saved_format format,
+		     const struct line *line, const struct saved_entry *entry)
+{
+	if (line->ending || format == FORMAT_JIT_MAP)
+		return line->ending;
+	if (format == FORMAT_KALLSYMS)
+		return entry->module[0] || !saved_entry_is_code(entry) ||
+		       text_equal(entry->name, "_etext") || text_equal(entry->name, "_einittext");
+	if (strlen(line->address) == strlen("0x") + 16)
+		return true;
+	/* An address that lacks a digit is far below any other. */
+	return saved->entries.count ?
+		       entry->addr > vector_last(&saved->entries)->addr / 8 :
+		       strlen(line->address) == strlen("0x") + 8 && entry->addr != UINT32_MAX;
+}
+
+/* Tells what is left of an entry from a prompt or a command. */
+static bool was_entry(const struct line *line, enum saved_format format)
+{
+	const char *first = line->fields[0];
+	size_t digits = strspn(first, "0123456789abcdefABCDEFx");
+
+	if (!first[digits] && (digits >= 4 || !line->ending) && strpbrk(first, "0123456789f"))
+		return true;
+	return !line->ending && (format == FORMAT_MODULES || format == FORMAT_SECTIONS) &&
+	       !strpbrk(line->fields[line->count - 1], "#$%>");
+}
+
+static void add_damage(struct saved_text *saved, size_t first_line, size_t count)
+{
+	saved->first_damaged_line = saved->first_damaged_line ?: first_line;
+	saved->damaged_lines += count;
+	if (saved->entries.count)
+		vector_last(&saved->entries)->has_unknown_end = true;
+}
 
 static struct pp_error *read_entries(struct saved_text *saved, enum saved_format format)
 {
-	size_t number = 0, skipped = 0, first_skipped = 0;
-	struct line line;
+	const char *end = saved->text.data + saved->text.size - 1;
+	bool has_newlines = memchr(saved->text.data, '\n', saved->text.size);
+	size_t number = 1, skipped = 0, first_skipped = 0;
+	struct line line = { 0 };
 
-	for (char *at = saved->text.data; *at;) {
+	for (char *at = saved->text.data; at < end;
+	     number += line.ending == '\n' || !has_newlines) {
 		struct saved_entry entry = { .module = "", .name = "" };
+		char *text = at;
+		bool is_entry;
 
-		at = split_line(at, &line);
-		number++;
-		if (!line.count || line.fields[0][0] == '#')
+		at = clean_line(at, end, format != FORMAT_JIT_MAP, &line);
+		split_line(past_pager_prompt(text), format == FORMAT_JIT_MAP ? 3 : MOST_FIELDS,
+			   &line);
+		if (!line.has_nul && (!line.count || line.fields[0][0] == '#'))
 			continue;
-		if (!formats[format].read(&line, &entry)) {
+		is_entry = !line.has_nul && formats[format].read(&line, &entry);
+		if (is_entry && is_whole(saved, format, &line, &entry)) {
+			if (skipped && saved->entries.count)
+				add_damage(saved, first_skipped, skipped);
+			skipped = 0;
+			TRY(vector_push(&saved->entries, entry));
+		} else if (is_entry || line.has_nul || was_entry(&line, format)) {
+			add_damage(saved, number, 1);
+			saved->ends_inside_line = !line.ending;
+		} else if (line.ending != '\r' || !has_newlines) { /* else a pager's wiped prompt */
 			first_skipped = skipped++ ? first_skipped : number;
-			continue;
 		}
-		if (skipped && saved->entries.count) {
-			saved->first_damaged_line = saved->first_damaged_line ?: first_skipped;
-			saved->damaged_lines += skipped;
-		}
-		skipped = 0;
-		TRY(vector_push(&saved->entries, entry));
 	}
+	if (skipped && !saved->entries.count)
+		add_damage(saved, first_skipped, skipped);
 	return NULL;
+}
+
+/* The kernel lists a module's symbols in no order, so a lost one may lie inside any other. */
+static void spread_doubt(struct saved_text *saved)
+{
+	struct saved_entry *entries = saved->entries.items;
+	bool follows_damage = false;
+
+	for (size_t first = 0, end; first < saved->entries.count; first = end) {
+		bool is_damaged = follows_damage, is_sorted = true;
+
+		for (end = first; end < saved->entries.count &&
+				  text_equal(entries[end].module, entries[first].module);
+		     end++) {
+			is_damaged |= entries[end].has_unknown_end;
+			is_sorted &= end == first || entries[end - 1].addr <= entries[end].addr;
+		}
+		follows_damage = entries[end - 1].has_unknown_end;
+		for (size_t i = first; is_damaged && !is_sorted && i < end; i++)
+			entries[i].has_unknown_end = true;
+	}
+}
+
+/* A cut at the end of a line shows only in a range of code that starts and never ends. */
+static void check_range(struct saved_text *saved, const char *start, const char *end)
+{
+	struct saved_entry *last = NULL;
+	uint64_t addr;
+
+	if (!saved_text_symbol(saved, start, &addr) || saved_text_symbol(saved, end, &addr))
+		return;
+	vector_for_each(entry, &saved->entries)
+		last = entry->module[0] ? last : entry;
+	if (last)
+		last->has_unknown_end = true;
+	saved->lost_marker = saved->lost_marker ?: end;
 }
 
 struct pp_error *saved_text_parse(struct bytes bytes, enum saved_format format,
 				  const char *file_name, struct saved_text *out)
 {
 	*out = (struct saved_text){ 0 };
-	put_as_ascii(&out->text, bytes);
+	TRY(put_as_utf8(&out->text, bytes, file_name));
 	buffer_putc(&out->text, 0);
 	TRY(buffer_check(&out->text));
 	TRY(read_entries(out, format));
+	if (format == FORMAT_JIT_MAP)
+		return NULL;
 	if (!out->entries.count)
-		return error_new(PP_ECORRUPT,
-				 "%s: no line reads \"%s\"; on the target, as root, save the "
-				 "output of `%s`",
-				 file_name, formats[format].shape, formats[format].command);
+		return error_new(
+			PP_ECORRUPT,
+			"%s: %s \"%s\"; on the target, as root, save the output of `%s`", file_name,
+			out->ends_inside_line ? "it is cut short, and no whole line reads" :
+						"no line reads",
+			formats[format].shape, formats[format].command);
+	if (format == FORMAT_KALLSYMS && out->damaged_lines)
+		spread_doubt(out);
 	TRY(vector_sort_by(&out->entries, addr));
+	if (format == FORMAT_KALLSYMS) {
+		check_range(out, "_stext", "_etext");
+		check_range(out, "_sinittext", "_einittext");
+	}
 	if (!vector_last(&out->entries)->addr)
 		return error_new(PP_EUNSUPPORTED,
 				 "%s: every address is 0, because kptr_restrict hid them; on the "
 				 "target, as root, run `sysctl kernel.kptr_restrict=1; %s`",
 				 file_name, formats[format].command);
 	return NULL;
+}
+
+void saved_text_warn(const struct saved_text *saved, const char *file_name,
+		     struct warnings *warnings)
+{
+	if (saved->damaged_lines > saved->ends_inside_line)
+		warn(warnings,
+		     "%s: line %zu cannot be read (%zu in all), so the code near what it held stays unnamed; copy the file again, unchanged",
+		     file_name, saved->first_damaged_line, saved->damaged_lines);
+	if (saved->lost_marker)
+		warn(warnings,
+		     "%s: is cut short before %s, so the code from its last symbol on stays unnamed; copy the whole file",
+		     file_name, saved->lost_marker);
+	else if (saved->ends_inside_line)
+		warn(warnings,
+		     "%s: its last line has no newline and may be cut short, so it is not used; copy the whole file once it is written",
+		     file_name);
+}
+
+void saved_text_put(const struct saved_text *saved, enum saved_format format, struct buffer *out)
+{
+	vector_for_each(entry, &saved->entries) {
+		if (format == FORMAT_KALLSYMS)
+			buffer_printf(out, "%016" PRIx64 " %c %s", entry->addr, entry->type,
+				      entry->name);
+		else if (format == FORMAT_MODULES)
+			buffer_printf(out, "%s %" PRIu64 " 0 - Live 0x%016" PRIx64, entry->module,
+				      entry->size, entry->addr);
+		else if (format == FORMAT_SECTIONS)
+			buffer_printf(out, "%s %s 0x%016" PRIx64, entry->module, entry->name,
+				      entry->addr);
+		else
+			buffer_printf(out, "%" PRIx64 " %" PRIx64 " %s", entry->addr, entry->size,
+				      entry->name);
+		if (format == FORMAT_KALLSYMS && entry->module[0])
+			buffer_printf(out, "\t[%s]", entry->module);
+		buffer_puts(out,
+			    entry->has_unknown_end && saved->damaged_lines ? "\n" LOST_LINE : "\n");
+	}
 }
 
 void saved_text_deinit(struct saved_text *saved)

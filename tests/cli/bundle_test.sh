@@ -43,7 +43,7 @@ test_symbols_only_gives_the_same_names_without_code_or_lines() {
 	for arch in $MACHINES; do
 		set -- -i "testdata/machines/$arch/perf.data" --symfs "testdata/machines/$arch/root"
 		run postperf bundle --symbols-only "$@" -o "$T/case.tar.zst"
-		expect_empty "$T/err"
+		expect_one_message 'before you pass the bundle on'
 		same_results script "$@"
 		run postperf doctor --json -i "$T/case.tar.zst"
 		expect_equal '[null,null]' "$(jq -c '.images[] |
@@ -69,7 +69,7 @@ test_symbols_only_still_tells_a_last_call_from_an_interrupt() {
 		sample chain=kernel,0xffffffff81000001,0xffffffff81000010,0xffffffff81000008
 	EOF
 	run postperf bundle --symbols-only -i "$T/perf.data" -k "$T/vmlinux" -o "$T/case.tar.zst"
-	expect_empty "$T/err"
+	expect_one_message 'before you pass the bundle on'
 	run postperf script -i "$T/case.tar.zst"
 	out_has 'interrupted+0x0' 'never_returns+0x8'
 }

@@ -46,8 +46,53 @@ test_package_follows_from_the_release() {
 		5.14.0-427.el9.aarch64+64k kernel-64k-debuginfo-5.14.0-427.el9.aarch64
 		5.14.21-150500.55.39-default kernel-default-debuginfo
 		6.6.0-custom null
+		6.1.0-0.deb11.5-rt-amd64 linux-image-6.1.0-0.deb11.5-rt-amd64-dbg
+		6.6.0-myboard-arm64 null
+		6.1.0-kali9-amd64 null
+		6.8.0-060800-generic null
+		6.6.0-my-default null
+		6.9.1-1.el9.elrepo.x86_64 null
 		6.1;reboot;-amd64 null
 	EOF
+}
+
+test_program_gets_no_advice_from_the_release_of_the_kernel() {
+	mkcapture "$T/perf.data" <<-EOF
+		header arch=x86_64 release=6.10.6-200.fc40.x86_64
+		event period=1
+		mmap2 start=0x1000 len=0x1000 path=/usr/lib/x86_64-linux-gnu/libc.so.6 build_id=aabb
+		sample chain=user,0x1010
+	EOF
+	run postperf doctor -i "$T/perf.data"
+	out_has 'https://debuginfod.elfutils.org debuginfod-find debuginfo aabb'
+	out_lacks dnf fedoraproject
+}
+
+test_any_other_warning_is_a_problem() {
+	printf '%s\n' "include $MACHINE/machine.txt" 'sample chain=kernel,vfs_read.i2' | mkcapture "$T/perf.data" layout=dir
+	rm "$T/perf.data/data.0"
+	run postperf doctor -i "$T/perf.data"
+	out_matches 'problem .*data\.0'
+	echo '<html>404</html>' >"$T/kernel.deb"
+	run postperf doctor --json -i $MACHINE/perf.data --images "$T/kernel.deb"
+	expect_equal warning "$(query '.problems[].id')"
+	out_has 'kernel.deb: it is cut short'
+}
+
+test_closed_directory_is_given_as_the_cause() {
+	set -- postperf
+	if [ "$(id -u)" = 0 ]; then
+		need_program setpriv
+		set -- setpriv --inh-caps=-dac_override,-dac_read_search --bounding-set=-dac_override,-dac_read_search "$@"
+	fi
+	cp -r $MACHINE/root "$T/root" && chmod 000 "$T/root/boot"
+	for option in --symfs --images; do
+		"$@" doctor -q -i $MACHINE/perf.data $option "$T/root" >"$T/said$option" || :
+	done
+	chmod 755 "$T/root/boot"
+	for option in --symfs --images; do
+		expect_has "$T/said$option" 'root/boot: this user has no permission'
+	done
 }
 
 test_command_for_the_sender_keeps_a_path_one_word() {

@@ -43,6 +43,10 @@ retype() {
 	utf16) iconv -f ASCII -t UTF-16 ;;
 	blank) sed G ;;
 	prompt) echo 'root@target:~# cat the-file' && cat && printf 'root@target:~# ' ;;
+	colour) sed 's/[0-9a-f]\{8\}/\x1b[01;31m\x1b[K&\x1b[m\x1b[K/' ;;
+	pager) sed '2s/^/\x1b[7m--More--\x1b[27m\r\x1b[K/; 3s/^/:\r\x1b[K/; s/$/\r/' ;;
+	backspace) sed '2s/^/more\x08\x08\x08\x08/' ;;
+	unended) head -c -1 ;;
 	upper) sed -E 's/(^|0x)([0-9a-f]{16})/\U&/' ;;
 	spaces) tr '\t' ' ' | sed 's/ /   /g; s/^/ /' ;;
 	esac
@@ -51,7 +55,7 @@ retype() {
 test_every_typed_form_gives_the_clean_result() {
 	save_files
 	record
-	for form in clean crlf cr bom utf16 blank prompt upper spaces; do
+	for form in clean crlf cr bom utf16 blank prompt upper spaces colour pager backspace unended; do
 		retype $form <"$T/kallsyms" >"$T/file"
 		expect_equal "$(names --kallsyms "$T/file")" "$ALL"
 		for option in proc-modules proc-sections; do
@@ -86,6 +90,89 @@ test_damaged_line_is_reported() {
 	err_has 'line 3 cannot be read'
 }
 
+# usage: names_from <KALLSYMS
+# A bundle has to leave the same code unnamed.
+names_from() {
+	cat >"$T/file"
+	postperf bundle -q -i "$T/perf.data" --kallsyms "$T/file" -o "$T/case.tar.zst"
+	postperf script -q -i "$T/case.tar.zst" -F ip,sym >"$T/bundled"
+	names --kallsyms "$T/file"
+	expect_same "$T/out" "$T/bundled"
+}
+
+test_code_near_a_lost_line_stays_unnamed() {
+	printf 'ffffffff81000%s T %s\n' 000 _stext 100 one 200 two 300 three 400 _etext >"$T/whole"
+	printf 'ffffffffc0000%s t %s\t[m]\n' 000 low 200 high 100 middle >>"$T/whole"
+	{
+		echo 'event period=1'
+		echo 'mmap pid=-1 start=0xffffffff81000000 pgoff=0xffffffff81000000 len=0x400 path=[kernel.kallsyms]_stext'
+		printf 'sample chain=kernel,0xffffffff%s\n' 81000110 81000210 81000310 c0000110
+	} | mkcapture "$T/perf.data"
+	none='[unknown]'
+	expect_equal "$(names_from <"$T/whole")" 'one two three middle'
+	expect_equal "$(sed '3s/ /?/g' "$T/whole" | names_from)" "$none $none three middle"
+	expect_equal "$(sed '3s/w/\x00/' "$T/whole" | names_from)" "$none $none three middle"
+	expect_equal "$(head -n 3 "$T/whole" | names_from)" "one $none $none $none"
+	err_has 'file: is cut short before _etext'
+	expect_equal "$(head -n 4 "$T/whole" | head -c -3 | names_from)" "one $none $none $none"
+	expect_equal "$({ cat "$T/whole" && printf ffffffffc00; } | names_from)" "one two three $none"
+	err_has 'file: its last line has no newline'
+}
+
+test_address_that_is_cut_short_is_not_believed() {
+	save_files
+	record
+	head -c -3 "$T/proc-sections" >"$T/file"
+	run postperf maps -i "$T/perf.data" --proc-sections "$T/file"
+	out_has demo_fs
+	out_lacks demo_hash
+	err_has 'file: its last line has no newline'
+}
+
+test_module_list_in_utf_16_is_found_among_the_images() {
+	save_files
+	record
+	mkdir "$T/in" && retype utf16 <"$T/proc-modules" >"$T/in/modules"
+	expect_equal "$(names --symfs $X86/root --kaslr-offset 0x1e00000 --no-infer --images "$T/in")" "$ALL"
+}
+
+test_jit_map_is_read_like_the_other_files() {
+	printf '%s\n' '1000 100 one' '1100 100 two' '1200 100 three' >"$T/whole"
+	{
+		printf '%s\n' 'event period=1' 'mmap2 start=0x1000 len=0x1000 path=//anon'
+		printf 'sample chain=user,0x%s\n' 1010 1110 1210
+	} | mkcapture "$T/perf.data"
+	for form in clean crlf cr bom utf16 blank prompt spaces pager; do
+		retype $form <"$T/whole" >"$T/perf-1.map"
+		expect_equal "$(names --images "$T/perf-1.map")" 'one two three'
+		expect_empty "$T/err"
+	done
+	head -c -3 "$T/whole" >"$T/perf-1.map"
+	expect_equal "$(names --images "$T/perf-1.map")" 'one two [unknown]'
+	expect_one_message 'perf-1.map: its last line has no newline'
+	sed '1s/./\x00/g' "$T/whole" >"$T/perf-1.map"
+	expect_equal "$(names --images "$T/perf-1.map")" '[unknown] two three'
+	expect_one_message 'perf-1.map: line 1 cannot be read'
+}
+
+test_bundle_keeps_nothing_but_the_entries_of_a_log() {
+	save_files
+	echo '1000 100 one' >"$T/perf-1.map"
+	record "$(printf '%s\n' "include $X86/maps.txt" 'mmap2 start=0x1000 len=0x1000 path=//anon' 'sample chain=user,0x1010')"
+	set --
+	for file in kallsyms proc-modules proc-sections perf-1.map; do
+		sed -i '1i $ login secret
+			1a secret
+			$a $ echo secret' "$T/$file"
+		[ $file = perf-1.map ] || set -- "$@" --$file "$T/$file"
+	done
+	run postperf bundle -i "$T/perf.data" "$@" --images "$T/perf-1.map" -o "$T/case.tar.zst"
+	err_has 'before you pass the bundle on' 'the names of JIT code'
+	zstd -d <"$T/case.tar.zst" >"$T/contents"
+	expect_has "$T/contents" '1000 100 one' 'demo_fs 8192' 'demo_fs .text' vfs_read
+	expect_lacks "$T/contents" secret
+}
+
 test_vast_gap_in_a_kallsyms_is_no_function() {
 	printf '%s\n' 'ffff800000000000 T _text' 'ffff800000000100 T low' 'ffffc60000000000 T high' >"$T/kallsyms"
 	mkcapture "$T/perf.data" <<-EOF
@@ -102,8 +189,12 @@ test_kallsyms_of_another_boot_is_refused_but_a_system_map_is_slid() {
 	grep -v '\[' "$T/kallsyms" | sed 's/^ffffffff82e/ffffffff810/' >"$T/other"
 	expect_equal "$(names --kallsyms "$T/other")" '[unknown] [unknown] [unknown] [unknown] [unknown]'
 	err_has 'refused' 'another boot'
-	mv "$T/other" "$T/System.map"
-	expect_equal "$(names --kallsyms "$T/System.map")" '[unknown] [unknown] [unknown] [unknown] vfs_read'
+	for name in System.map SYSTEM.MAP 'System (1).map' system_map.txt; do
+		cp "$T/other" "$T/$name"
+		for option in --kallsyms --images; do
+			expect_equal "$(names $option "$T/$name")" '[unknown] [unknown] [unknown] [unknown] vfs_read'
+		done
+	done
 }
 
 test_module_list_of_another_boot_is_refused() {

@@ -8,18 +8,15 @@
 static struct pp_error *parse_candidate(struct kernel_space *space,
 					struct saved_candidate_text *candidate)
 {
-	static const enum saved_format formats[] = { [SAVED_KALLSYMS] = FORMAT_KALLSYMS,
-						     [SAVED_MODULES] = FORMAT_MODULES,
-						     [SAVED_SECTIONS] = FORMAT_SECTIONS };
 	const struct saved_contents *contents = &candidate->contents;
 	struct pp_error *error;
 
-	candidate->is_system_map = strstr(text_basename(contents->name), "System.map");
+	candidate->is_system_map = contents->is_system_map;
 	if (candidate->is_system_map && !contents->was_named && space->core.image &&
 	    space->core.image->symbols.symbols.count)
 		return NULL;
-	error = saved_text_parse(contents->bytes, formats[candidate->which], contents->name,
-				 &candidate->text);
+	error = saved_text_parse(contents->bytes, saved_file_format(candidate->which),
+				 contents->name, &candidate->text);
 	if (error && (contents->was_named || error->code == PP_ENOMEM))
 		return error;
 	if (error)
@@ -27,12 +24,8 @@ static struct pp_error *parse_candidate(struct kernel_space *space,
 			     space->core.image ? SEVERITY_DETAIL : SEVERITY_NOTE, "not using %s",
 			     error->message);
 	candidate->is_usable = succeeded(error);
-	if (candidate->is_usable && candidate->text.damaged_lines)
-		warn(space->context.warnings,
-		     "%s: line %zu cannot be read (%zu in all), so names near what it held may be "
-		     "wrong; copy the file again, unchanged",
-		     contents->name, candidate->text.first_damaged_line,
-		     candidate->text.damaged_lines);
+	if (candidate->is_usable)
+		saved_text_warn(&candidate->text, contents->name, space->context.warnings);
 	return NULL;
 }
 

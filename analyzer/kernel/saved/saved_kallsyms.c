@@ -99,6 +99,8 @@ static uint64_t symbol_reach(const struct saved_text *kallsyms, size_t index)
 		return 0;
 	if (next < kallsyms->entries.count && kallsyms->entries.items[next].addr == entry->addr)
 		next = vector_count_at_most(&kallsyms->entries, addr, entry->addr);
+	if (kallsyms->entries.items[next - 1].has_unknown_end)
+		return 0;
 	if (next == kallsyms->entries.count)
 		return SMALLEST_PAGE;
 	gap = kallsyms->entries.items[next].addr - entry->addr;
@@ -207,6 +209,8 @@ static struct pp_error *build_names(struct kernel_space *space)
 		if (!saved_entry_is_code(entry) || symbol_name_is_internal(entry->name))
 			continue;
 		symbol.size = symbol_reach(kallsyms, (size_t)(entry - kallsyms->entries.items));
+		if (!symbol.size && !symbol_name_is_marker(entry->name))
+			continue;
 		symbol.rank = symbol_name_is_marker(entry->name) ? SYMBOL_MARKER : SYMBOL_LABEL;
 		symbol.binding = entry->type == 'T' ? STB_GLOBAL :
 				 entry->type == 't' ? STB_LOCAL :

@@ -12,14 +12,21 @@
 static const struct {
 	const char *pattern, *key;
 } known_names[] = {
-	{ "vmlinux*", KEY_VMLINUX },	     { "vmlinuz*", KEY_BOOT_IMAGE },
-	{ "[zu]Image", KEY_BOOT_IMAGE },     { "bzImage", KEY_BOOT_IMAGE },
-	{ "Image", KEY_BOOT_IMAGE },	     { "vdso*.so", KEY_VDSO },
-	{ "System.map*", KEY_SYSTEM_MAP },   { "kallsyms", KEY_KALLSYMS },
-	{ "kallsyms.txt", KEY_KALLSYMS },    { "*[-_.]kallsyms", KEY_KALLSYMS },
-	{ "modules", KEY_MODULES },	     { "modules.txt", KEY_MODULES },
-	{ "proc[-_.]modules", KEY_MODULES }, { "sections", KEY_SECTIONS },
-	{ "sections.txt", KEY_SECTIONS },    { "kcore", KEY_KCORE },
+	{ "vmlinux*", KEY_VMLINUX },
+	{ "vmlinuz*", KEY_BOOT_IMAGE },
+	{ "[zu]Image", KEY_BOOT_IMAGE },
+	{ "bzImage", KEY_BOOT_IMAGE },
+	{ "Image", KEY_BOOT_IMAGE },
+	{ "vdso*.so", KEY_VDSO },
+	{ "kallsyms", KEY_KALLSYMS },
+	{ "kallsyms.txt", KEY_KALLSYMS },
+	{ "*[-_.]kallsyms", KEY_KALLSYMS },
+	{ "modules", KEY_MODULES },
+	{ "modules.txt", KEY_MODULES },
+	{ "proc[-_.]modules", KEY_MODULES },
+	{ "sections", KEY_SECTIONS },
+	{ "sections.txt", KEY_SECTIONS },
+	{ "kcore", KEY_KCORE },
 };
 
 /* Files with these suffixes fill build trees and systems, and are never images. */
@@ -98,6 +105,14 @@ struct file_key object_file_key(enum object_kind kind, const char *path)
 	return kind == OBJECT_MODULE ? file_key_of_module(path) : file_key_of(path);
 }
 
+bool file_is_system_map(const char *path)
+{
+	const char *name = text_basename(path);
+
+	return !fnmatch("*system*[!a-z]map", name, FNM_CASEFOLD) ||
+	       !fnmatch("*system*[!a-z]map[!a-z]*", name, FNM_CASEFOLD);
+}
+
 bool file_key_is_module(const char *key)
 {
 	return text_ends_with(key, ".ko");
@@ -155,6 +170,8 @@ struct file_key file_key_of(const char *path)
 		return file_key_of_module(stem.text);
 	if (key_in_store(path, stem.text, &key))
 		return key;
+	if (strcasestr(stem.text, "map") && file_is_system_map(stem.text))
+		return key_from(KEY_SYSTEM_MAP, strlen(KEY_SYSTEM_MAP));
 	for (size_t i = 0; i < ARRAY_SIZE(known_names); i++) {
 		if (fnmatch(known_names[i].pattern, stem.text, 0) == 0)
 			return key_from(known_names[i].key, strlen(known_names[i].key));

@@ -29,6 +29,9 @@ struct file_key file_key_of_module(const char *path);
 /* The key under which the file of an object is listed. */
 struct file_key object_file_key(enum object_kind kind, const char *path);
 
+/* Also under the names that mail programs, browsers and FAT drives make of it. */
+bool file_is_system_map(const char *path);
+
 bool file_key_is_module(const char *key);
 bool file_key_is_id(const char *key);
 bool file_key_is_jit_map(const char *key);

@@ -158,6 +158,7 @@ static ssize_t read_link(const struct root *root, const char *path, char target[
 struct resolution {
 	char done[PATH_MAX]; /* has no link, no dots and no slash in front */
 	char last_link[PATH_MAX]; /* the first link that stood at the very end of the path */
+	bool is_closed; /* @done is a directory that may not be searched */
 };
 
 static void drop_last_part(char *path)
@@ -173,6 +174,7 @@ static bool resolve(const struct root *root, const char *path, struct resolution
 	unsigned int links = 0;
 
 	out->done[0] = out->last_link[0] = 0;
+	out->is_closed = false;
 	while (*(rest += strspn(rest, "/"))) {
 		size_t length = strcspn(rest, "/"), used = strlen(out->done);
 		const char *part = rest;
@@ -191,6 +193,9 @@ static bool resolve(const struct root *root, const char *path, struct resolution
 		target_length = read_link(root, out->done, target);
 		if (!target_length)
 			continue;
+		out->is_closed = target_length < 0 && root->kind != ROOT_ARCHIVE && errno == EACCES;
+		if (out->is_closed)
+			out->done[used] = 0;
 		if (target_length < 0 || ++links > MOST_LINKS ||
 		    (size_t)target_length + strlen(rest) >= PATH_MAX)
 			return false;
@@ -203,6 +208,13 @@ static bool resolve(const struct root *root, const char *path, struct resolution
 	return true;
 }
 
+static struct pp_error *intern_closed(struct root *root, const char *path, struct root_file **out)
+{
+	TRY(intern_file(root, path, out));
+	(*out)->is_closed = (*out)->is_dangling = true;
+	return NULL;
+}
+
 struct pp_error *root_find(struct root *root, const char *path, struct root_file **out)
 {
 	struct resolution found;
@@ -212,6 +224,8 @@ struct pp_error *root_find(struct root *root, const char *path, struct root_file
 	if (root->kind == ROOT_FILES) {
 		*out = known_file(root, path);
 	} else if (!resolve(root, path, &found)) {
+		if (found.is_closed)
+			return intern_closed(root, found.done, out);
 		if (found.last_link[0] && root->kind != ROOT_ARCHIVE) {
 			TRY(intern_file(root, found.last_link, out));
 			(*out)->is_dangling = true;
@@ -249,8 +263,11 @@ static struct pp_error *walk(struct root *root, char path[PATH_MAX], unsigned in
 	cleanup(close_directory) DIR *directory = fd < 0 ? NULL : fdopendir(fd);
 
 	if (!directory) {
+		bool is_first = errno == EACCES && !text_equal(path, "lost+found") &&
+				(!root->closed || strcmp(path, root->closed->path) < 0);
+
 		close_indirect(&fd);
-		return NULL;
+		return is_first ? intern_closed(root, path, &root->closed) : NULL;
 	}
 	for (const struct dirent *entry; !root->is_cut && (entry = readdir(directory));) {
 		const char *name = entry->d_name;
@@ -346,6 +363,11 @@ struct pp_error *root_read(const struct root_file *file, const char *temp_dir, s
 		*out = file->contents;
 		return NULL;
 	}
+	if (file->is_closed)
+		return error_new(
+			PP_EIO,
+			"%s: this user has no permission to read this directory; get it, or a copy of the files",
+			file->name);
 	if (file->is_dangling)
 		return error_new(
 			PP_ENOTFOUND,

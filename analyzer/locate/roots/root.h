@@ -21,7 +21,8 @@ struct root_file {
 	const char *name; /* for messages */
 	const char *link; /* of an archive's member: where it points */
 	struct blob contents; /* of an archive's member; borrowed */
-	bool is_dangling; /* a link to nothing inside the root */
+	bool is_dangling; /* a link to nothing inside the root, or a closed directory */
+	bool is_closed; /* a directory that this user may not read, in place of what it holds */
 	bool was_named; /* by an option of its own */
 	bool is_verified; /* against a bundle's manifest */
 	struct file_facts *facts; /* once it was examined */
@@ -41,6 +42,7 @@ struct root {
 	VECTOR(struct root_entry) entries;
 	bool is_listed; /* @entries is complete, and sorted by key and then path */
 	bool is_cut; /* the walk met a limit */
+	struct root_file *closed; /* the first by name that the walk could not enter; or NULL */
 	bool is_exact; /* a bundle: no program is matched by its name alone */
 
 	VECTOR(struct root_file *) scannable; /* files to open when no name matches */
@@ -67,7 +69,7 @@ void root_destroy(struct root *root);
 must_check struct pp_error *root_add(struct root *root, const char *path, const char *key,
 				     struct root_file **out);
 
-/* The regular file or dangling link at @path, as if @root were "/"; or NULL. */
+/* The regular file, dangling link or closed directory at @path, as if @root were "/"; or NULL. */
 must_check struct pp_error *root_find(struct root *root, const char *path, struct root_file **out);
 
 /* The entries with @key, or all for NULL. The first call walks a directory, but opens no file. */

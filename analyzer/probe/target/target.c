@@ -232,8 +232,7 @@ static struct pp_error *visit_module(void *context, const char *name, struct elf
 	target->knows_modules = true;
 	if (!scan_symbols(scan, file) || target->named_modules || find_module(target, name))
 		return NULL;
-	TRY(bare_target_object(&target->files, name,
-			  &file->build_id, &object));
+	TRY(bare_target_object(&target->files, name, &file->build_id, &object));
 	return vector_push(&scan->wanted, object);
 }
 
@@ -264,7 +263,8 @@ static struct pp_error *read_kallsyms(struct probe_target *target)
 	if (!file.was_named)
 		return NULL;
 	TRY(saved_text_parse(file.bytes, FORMAT_KALLSYMS, file.name, &kallsyms));
-	target->knows_modules = true;
+	saved_text_warn(&kallsyms, file.name, target->warnings);
+	target->knows_modules = !kallsyms.lost_marker && !kallsyms.damaged_lines;
 	vector_for_each(entry, &kallsyms.entries) {
 		if (*entry->module)
 			note_name_in_module(target, entry->name);
