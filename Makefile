@@ -12,11 +12,12 @@ NEED := CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' sh analyzer/packaging/need.sh
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
-SANITIZE := -O1 -fno-omit-frame-pointer -fno-sanitize-recover=all
+# -Og and line tables alone compile in half the time of -O1 -g, and the reports are as good.
+SANITIZE := -Og -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all
 FLAGS_release := -fPIC -fvisibility=hidden
 FLAGS_asan := $(SANITIZE) -fsanitize=address,undefined
 FLAGS_tsan := $(SANITIZE) -fsanitize=thread
-FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link
+FLAGS_fuzz := $(FLAGS_asan) -O1 -fsanitize=fuzzer-no-link -DWITH_LIBFUZZER
 ifndef FLAGS_$(VARIANT)
 $(error VARIANT is release, asan, tsan or fuzz, not '$(VARIANT)')
 endif

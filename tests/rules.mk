@@ -15,8 +15,8 @@ SUPPORT := $(BUILD)/tests/libsupport.a
 UNDER_TEST := $(filter-out %/cli/main.o,$(OBJECTS)) $(SUPPORT) $(BUILD)/link-command
 CMOCKA = $(shell $(PKG_CONFIG) --libs cmocka)
 TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/bin/%,$(wildcard tests/tools/*.c))
-TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(TESTS)))
-FUZZERS := $(filter %_fuzz,$(TEST_PROGRAMS))
+C_TESTS := $(patsubst %.c,$(BUILD)/%.o,$(filter %.c,$(TESTS)))
+FUZZERS := $(patsubst %.o,%,$(filter %_fuzz.o,$(C_TESTS)))
 
 $(SUPPORT): $(SUPPORT_OBJECTS)
 	@rm -f $@
@@ -30,20 +30,18 @@ $(TOOLS): $(BUILD)/bin/%: $(BUILD)/tests/tools/%.o $(filter $(BUILD)/formats/bas
 # These two compare postperf's disassembler with objdump.
 $(BUILD)/bin/objdump_compare $(BUILD)/bin/opcode_samples: $(UNDER_TEST)
 
-$(filter %_test,$(TEST_PROGRAMS)): %: %.o $(UNDER_TEST)
+$(BUILD)/tests/c_tests: $(BUILD)/tests/main.o $(C_TESTS) $(UNDER_TEST) $(BUILD)/tests/selection
 	$(LINK) $(CMOCKA)
 
-ifeq ($(VARIANT),fuzz)
+$(BUILD)/tests/selection: FORCE
+	@$(call remember,$(C_TESTS))
+
 $(FUZZERS): %: %.o $(UNDER_TEST)
 	$(LINK) -fsanitize=fuzzer
-else
-$(FUZZERS): %: %.o $(BUILD)/tests/fuzz/replay.o $(UNDER_TEST)
-	$(LINK)
-endif
 
 tools: $(TOOLS)
 fuzzers: $(FUZZERS)
-test-programs: $(TEST_PROGRAMS) $(if $(filter-out %.c,$(TESTS)),all $(TOOLS)) \
+test-programs: $(if $(C_TESTS),$(BUILD)/tests/c_tests) $(if $(filter-out %.c,$(TESTS)),all $(TOOLS)) \
 	$(if $(filter release:%/packaging_test.sh,$(TESTS:%=$(VARIANT):%)),installable)
 	@:
 
@@ -52,11 +50,16 @@ check: test-programs
 
 test:
 	@$(NEED) install build demangle test
-	@for variant in $(TEST_VARIANTS); do \
+	@. tests/support/cpu_time.sh; start=$$(date +%s); \
+	for variant in $(TEST_VARIANTS); do \
 		echo "Building the $$variant tests" && \
 		$(MAKE) -s $(JOBS) VARIANT=$$variant test-programs || exit; \
-	done
-	@sh tests/run.sh '$(TEST_VARIANTS)' $(TESTS)
+	done; \
+	measure_cpu build/cpu-time; building=$$cpu_seconds; \
+	sh tests/run.sh '$(TEST_VARIANTS)' $(TESTS); status=$$?; \
+	measure_cpu build/cpu-time; \
+	echo "Took $$(($$(date +%s) - start)) s, and $$cpu_seconds s of CPU, of which $$building s to build"; \
+	exit $$status
 
 golden: all $(TOOLS)
 	@UPDATE_GOLDEN=1 sh tests/run.sh $(VARIANT) $(filter tests/golden/%,$(TESTS))
@@ -71,10 +74,10 @@ bench: all $(TOOLS)
 
 # One target a file, so that make can run them side by side.
 CLANG_TIDY ?= clang-tidy-14
-F ?= $(SOURCES) $(wildcard tests/*/*.c)
+F ?= $(SOURCES) $(wildcard tests/*.c tests/*/*.c)
 tidy: $(addprefix tidy/,$(F))
 tidy/%: FORCE | $(GENERATED_FILES)
 	@found=$$($(CLANG_TIDY) --quiet $* -- $(SOURCE_FLAGS) 2>&1) || { echo "$$found"; exit 1; }
 
 .PHONY: tools fuzzers test-programs check test golden fuzz bench tidy
--include $(wildcard $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)

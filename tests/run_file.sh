@@ -4,7 +4,7 @@
 set -u
 
 VARIANT=$1 file=$2
-program=build/$VARIANT/${file%.c}
+program=build/$VARIANT/tests/c_tests
 scratch=$(mktemp -d) || exit
 trap 'chmod -R u+rwX "$scratch"; rm -rf "$scratch"' EXIT
 trap 'exit 130' INT TERM
@@ -42,13 +42,13 @@ run_case() {
 
 case $file in
 *_test.c)
-	CMOCKA_MESSAGE_OUTPUT=TAP launch "$program" >"$scratch/log" 2>&1
+	CMOCKA_MESSAGE_OUTPUT=TAP launch "$program" "$file" >"$scratch/log" 2>&1
 	status=$?
 	cat "$scratch/log"
 	grep -av '# SKIP' "$scratch/log" | grep -aq '^not ok ' || exit $status
 	;;
 *_fuzz.c)
-	run_case seeds "$program" "testdata/fuzz/$(basename "$file" _fuzz.c)"/*
+	run_case seeds "$program" "$file" "testdata/fuzz/$(basename "$file" _fuzz.c)"/*
 	;;
 *_test.sh)
 	# shellcheck disable=SC2013,SC2016 # names are words; the script is for the inner shell

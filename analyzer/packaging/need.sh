@@ -28,6 +28,8 @@ requirements() {
 		test program xz xz-utils xz
 		test program zstd zstd zstd
 		test program bzip2 bzip2 bzip2
+		test program cpio cpio cpio
+		test program zip zip zip
 		test program jq jq jq
 		test program xmllint libxml2-utils libxml2
 		test program tmux tmux tmux
@@ -51,9 +53,12 @@ requirements() {
 		lint program shellcheck shellcheck ShellCheck
 		lint program groff groff-base groff-base
 		lint program zsh zsh zsh
+		lint program make make make
 		lint program git git git
 		javascript program eslint eslint -
 		javascript program tsc node-typescript typescript
+		peers program perf linux-perf perf
+		peers package binutils-multiarch binutils-multiarch -
 		peers program node nodejs nodejs
 		peers program chromium chromium chromium
 		peers program go golang-go golang
@@ -82,12 +87,26 @@ find_missing() {
 		case " $1 " in *" $group "*) ;; *) continue ;; esac
 		is_present "$kind" "${rest% * *}" && continue
 		packages=${rest#"${rest% * *}" }
+		case "$debian " in *" ${packages% *} "*) continue ;; esac
 		debian="$debian ${packages% *}"
 		[ "${packages#* }" = - ] || fedora="$fedora ${packages#* }"
 	done <<-EOF
 		$(requirements)
 	EOF
 }
+
+# A machine that has just booted often runs apt by itself. apt-get can wait for dpkg's lock, but not
+# for those on its lists and its downloads, so this tries again for up to ten minutes.
+apt_get() {
+	tries=0
+	until said=$($sudo env LC_ALL=C DEBIAN_FRONTEND=noninteractive apt-get -qq "$@" 2>&1 >&3); do
+		case $said in *'Could not get lock'*) tries=$((tries + 1)) ;; *) tries=300 ;; esac
+		[ $tries -lt 300 ] || { echo "$said" && return 1; }
+		[ $tries -gt 1 ] || echo 'Waiting for another program to finish with apt.'
+		sleep 2
+	done
+	[ -z "$said" ] || echo "$said"
+} 3>&2 >&2
 
 action=$1
 shift
@@ -98,9 +117,9 @@ sudo=''
 [ "$(id -u)" = 0 ] || sudo=sudo
 if [ "$action" = install ] && command -v apt-get >/dev/null && command -v "${sudo:-sh}" >/dev/null; then
 	echo "Installing with ${sudo:+sudo }apt-get:$debian" >&2
-	$sudo apt-get -qq update >&2 || echo 'Going on with the package lists at hand.' >&2
+	apt_get update || echo 'Going on with the package lists at hand.' >&2
 	# shellcheck disable=SC2086 # one word a package
-	$sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends $debian >&2
+	apt_get install -y --no-install-recommends $debian
 	exit
 fi
 

@@ -173,8 +173,6 @@ test_archives_nested_too_deep_are_refused() {
 }
 
 test_cpio_and_zip_name_what_the_root_names() {
-	need_program cpio
-	need_program zip
 	cp -r $ROOT "$T/root"
 	seq 999999 >"$T/root/a-long-file"
 	ln "$T/root/usr/bin/reader" "$T/root/z-twin" && ln -s boot "$T/root/link"

@@ -4,7 +4,9 @@
 . tests/support/views.sh
 
 # usage: browse [FILE] <STEPS
+# A sanitizer build writes the same page, so the browser would only repeat the release build's run.
 browse() {
+	[ "$VARIANT" = release ] || return 0
 	need_program chromium
 	need_program node
 	node tests/support/browser.js "${1:-$T/page.html}"

@@ -130,3 +130,31 @@ test_missing_library_is_named_with_its_package() {
 	err_has 'apt-get install libcapstone-dev' 'dnf install capstone-devel'
 	err_lacks libelf-dev
 }
+
+# usage: install_with_apt_that_says ERROR
+# Runs need.sh with a stand-in for apt-get, whose first two tries at each action fail with ERROR.
+install_with_apt_that_says() {
+	mkdir "$T/bin"
+	cat >"$T/bin/apt-get" <<-EOF
+		#!/bin/sh
+		echo "\$2" >>"$T/actions"
+		[ "\$(grep -c "\$2" "$T/actions")" -gt 2 ] || { echo 'E: $1' >&2; exit 100; }
+	EOF
+	printf '#!/bin/sh\necho 0\n' >"$T/bin/id"
+	printf '#!/bin/sh\n' >"$T/bin/sleep"
+	chmod +x "$T"/bin/*
+	PATH=$T/bin:$PATH PKG_CONFIG=false sh analyzer/packaging/need.sh install build
+}
+
+test_installing_waits_for_the_locks_of_apt() {
+	run install_with_apt_that_says 'Could not get lock /var/lib/apt/lists/lock. It is held by process 7'
+	expect_equal 'update update update install install install' "$(xargs <"$T/actions")"
+	err_has 'Waiting for another program'
+	err_lacks 'Going on' 'E: '
+}
+
+test_installing_does_not_wait_on_other_errors() {
+	run_status 1 install_with_apt_that_says 'Unable to locate package'
+	expect_equal 'update install' "$(xargs <"$T/actions")"
+	err_has 'Unable to locate package'
+}

@@ -9,17 +9,19 @@
 #include <cmocka.h>
 
 #include "formats/base/buffer.h"
+#include "tests/support/registry.h"
 
 /* Starts a test that needs no state. */
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
-/* The whole of main(): RUN_TESTS(cmocka_unit_test(first), cmocka_unit_test(second)) */
+/* Ends a test file: RUN_TESTS(cmocka_unit_test(first), cmocka_unit_test(second)) */
 #define RUN_TESTS(...)                                             \
-	int main(void)                                             \
+	static int run_cases(void)                                 \
 	{                                                          \
 		const struct CMUnitTest tests[] = { __VA_ARGS__ }; \
 		return cmocka_run_group_tests(tests, NULL, NULL);  \
-	}
+	}                                                          \
+	REGISTER_TEST_FILE(.run_cases = run_cases)
 
 #define assert_ok(call) check_ok((call), __FILE__, __LINE__)
 /* @call must fail with @code, and with @text in its message. */
