@@ -143,14 +143,18 @@ static void put_cause(struct buffer *text, const struct search *search)
 		buffer_puts(text, "no file was found");
 }
 
-static void warn_of(struct warnings *warnings, const struct search *search)
+static void warn_of(const struct root_list *roots, const struct search *search)
 {
+	const struct inputs *inputs = roots->inputs;
 	auto_buffer struct buffer text = { 0 };
 
 	put_cause(&text, search);
 	buffer_puts(&text, "; ");
 	put_remedy(&text, search);
-	warn(warnings, "%s: unnamed frames in %.2f%% of samples: %s", search->object->name,
+	/* perf reads the host's files unasked, so a newcomer expects that. */
+	if (!inputs->symfs && !inputs->images.count && search->kind != OBJECT_JIT)
+		buffer_puts(&text, "; for a capture made on this machine, give --symfs /");
+	warn(roots->warnings, "%s: unnamed frames in %.2f%% of samples: %s", search->object->name,
 	     search->unnamed_percent, buffer_string(&text));
 }
 
@@ -194,7 +198,7 @@ void locator_finish_warnings(struct locator *locator)
 		const struct search *search = unnamed.items[i];
 
 		if (i < shown) {
-			warn_of(warnings, search);
+			warn_of(&locator->context.roots, search);
 		} else {
 			largest = MAX(largest, search->unnamed_percent);
 			refused += search->refusals.count;
