@@ -25,6 +25,8 @@ $(LIBRARY): $(filter-out $(BUILD)/analyzer/cli/%,$(OBJECTS)) analyzer/library/ex
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,analyzer/library/exports.map,--gc-sections
 
+PAGES := README.md CHANGELOG.md CONTRIBUTING.md LICENSE $(wildcard docs/*.* docs/*/*)
+
 # MODE:SOURCE:DESTINATION. Uninstalling reads the same list.
 INSTALLED = \
 	755:$(BUILD)/bin/postperf:$(BINDIR)/postperf \
@@ -33,7 +35,7 @@ INSTALLED = \
 	644:$(BUILD)/share/postperf.man:$(DATADIR)/man/man1/postperf.1 \
 	644:$(BUILD)/share/postperf.bash:$(DATADIR)/bash-completion/completions/postperf \
 	644:$(BUILD)/share/postperf.zsh:$(ZSHDIR)/_postperf \
-	$(foreach file,README.md LICENSE $(wildcard docs/*.* docs/*/*),644:$(file):$(DOCDIR)/$(file))
+	$(foreach file,$(PAGES),644:$(file):$(DOCDIR)/$(file))
 field = $(word $(1),$(subst :, ,$(2)))
 PKG_CONFIG_FILE = $(DESTDIR)$(LIBDIR)/pkgconfig/postperf.pc
 
@@ -63,8 +65,8 @@ uninstall:
 
 # The same sources give the same archive.
 SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || stat -c %Y Makefile)
-DISTRIBUTED := Makefile README.md LICENSE .ci .clang-format .clang-tidy .gitignore \
-	analyzer $(wildcard arch-*) docs formats testdata tests
+DISTRIBUTED := Makefile README.md CHANGELOG.md CONTRIBUTING.md LICENSE .ci .clang-format \
+	.clang-tidy .gitignore analyzer $(wildcard arch-*) docs formats testdata tests
 OUTPUT_DIR ?= .
 
 dist:

@@ -18,7 +18,7 @@ extract_examples() {
 			next
 		}
 		file != "" { print >(file ".expected") }
-	' README.md docs/*.md
+	' README.md docs/*.md docs/guides/*.md
 }
 
 # usage: matches EXPECTED ACTUAL
@@ -72,14 +72,23 @@ test_every_console_example_prints_what_it_shows() {
 	expect_equal 0 $wrong
 }
 
+# The names by which a link can point at the headings of a page.
+anchors_of() {
+	sed -n 's/^#\+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
+}
+
 test_links_lead_somewhere() {
-	for page in README.md docs/*.md; do
-		grep -o '\]([^):# ]*\.[^):# ]*[)#]' "$page" | sed 's/^..//; s/.$//' | while read -r target; do
-			[ -e "$(dirname "$page")/$target" ] || fail "$page links to $target, which does not exist"
-		done
+	for page in ./*.md docs/*.md docs/guides/*.md; do
+		grep -o '\]([^): ]*\(\.[a-z]\|#\)[^): ]*)' "$page" | sed 's/^..//; s/.$//' |
+			while IFS='#' read -r file anchor; do
+				target=${page%/*}/${file:-${page##*/}}
+				[ -e "$target" ] || fail "$page links to $file, which does not exist"
+				[ -z "$anchor" ] || anchors_of "$target" | grep -qxe "$anchor" ||
+					fail "$page links to $file#$anchor, which is no heading"
+			done
 	done
 }
 
 test_readme_links_every_page() {
-	expect_has README.md docs/*.md
+	expect_has README.md docs/*.md docs/guides/*.md
 }

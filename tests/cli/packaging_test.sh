@@ -84,6 +84,9 @@ test_uninstall_removes_all_that_install_put() {
 	run bin/postperf --version
 	run ls share/man/man1/postperf.1 share/bash-completion/completions/postperf \
 		share/zsh/site-functions/_postperf share/doc/postperf/LICENSE lib/libpostperf.so
+	for page in "$OLDPWD"/*.md "$OLDPWD/docs"; do
+		diff -r "$page" "share/doc/postperf/${page##*/}"
+	done
 	expect_has lib/pkgconfig/postperf.pc libdir=/opt/p/lib
 	cd "$OLDPWD" || exit
 	run_make uninstall DESTDIR="$T/stage" PREFIX=/opt/p
@@ -118,7 +121,7 @@ test_source_archive_is_whole_and_reproducible() {
 	run_make dist OUTPUT_DIR="$T/second"
 	cmp "$T"/first/postperf-*.tar.gz "$T"/second/postperf-*.tar.gz
 	tar -xf "$T"/first/postperf-*.tar.gz -C "$T"
-	for part in Makefile README.md LICENSE analyzer arch-* docs formats testdata tests; do
+	for part in Makefile ./*.md LICENSE analyzer arch-* docs formats testdata tests; do
 		diff -r "$part" "$T"/postperf-*/"$part"
 	done
 }
