@@ -19,7 +19,10 @@ static void forget_destinations(struct known_registers *registers, uint32_t word
 	register_forget(registers, word & 31);
 	if (!is_memory)
 		return;
-	/* A pair, a written-back base, or the status or old value of an atomic, also as a pair. */
+	/*
+	 * It may also write a second register, its base register, or an atomic's result, which can
+	 * be a pair.
+	 */
 	register_forget(registers, word >> 10 & 31);
 	register_forget(registers, word >> 5 & 31);
 	register_forget(registers, word >> 16 & 31);

@@ -7,7 +7,7 @@
 /* With call ops, two words before a function hold a pointer, and are what the image lists. */
 #define CALL_OPS_SIZE 8
 
-/* The kernel also takes ldar and cas for the start of one. */
+/* The kernel also treats ldar and cas as the start of an exclusive sequence. */
 static const struct atomic_pattern exclusive = { 0x3f400000, 0x08400000, 0x08000000, 32 };
 
 static bool is_steppable_hint(unsigned int number)

@@ -46,7 +46,7 @@ static const struct {
 	{ S3(4, 3, 1, 6), "hafgrtr_el2" }, { S3(4, 5, 2, 3), "vsesr_el2" },
 	{ S3(4, 9, 9, 0), "pmscr_el2" }, { S3(4, 12, 1, 1), "vdisr_el2" },
 	{ S3(4, 13, 0, 1), "contextidr_el2" }, { S3(4, 14, 0, 6), "cntpoff_el2" },
-	/* Its guest's, as it sees them */
+	/* A guest's EL1 registers, as the hypervisor names them */
 	{ S3(5, 1, 0, 0), "sctlr_el12" }, { S3(5, 1, 0, 2), "cpacr_el12" }, { S3(5, 1, 2, 0), "zcr_el12" },
 	{ S3(5, 2, 0, 0), "ttbr0_el12" }, { S3(5, 2, 0, 1), "ttbr1_el12" }, { S3(5, 2, 0, 2), "tcr_el12" },
 	{ S3(5, 4, 0, 0), "spsr_el12" }, { S3(5, 4, 0, 1), "elr_el12" }, { S3(5, 5, 1, 0), "afsr0_el12" },

@@ -25,7 +25,7 @@ static const struct opcode_field fields[] = {
 	{ "c", { { 28, 4 } }, CONDITIONS "|" },
 	{ "Rt", { { 12, 4 } }, REGISTERS },
 	{ "first", { { 4, 4 } }, CONDITIONS "|al" },
-	/* By the condition's lowest bit and the mask. */
+	/* The suffix of an IT instruction, indexed by the condition's lowest bit and the mask. */
 	{ "then", { { 0, 5 } }, "?|ttt|tt|tte|t|tet|te|tee||ett|et|ete|e|eet|ee|eee|"
 				"?|eee|ee|eet|e|ete|et|ett||tee|te|tet|t|tte|tt|ttt" },
 	{ "vfp", { { 16, 4 } }, "fpsid|?|?|?|?|mvfr2|mvfr1|mvfr0|fpexc|fpinst|fpinst2" },

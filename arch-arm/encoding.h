@@ -1,4 +1,4 @@
-/* Numbers and fields of ARM, Thumb and A64 instructions that several facets read. */
+/* Numbers and fields of ARM, Thumb and A64 instructions that several files need. */
 #pragma once
 
 #include "formats/target/decoding.h"

@@ -35,8 +35,8 @@ static bool leaves_its_section(const struct module_reloc *reloc)
 }
 
 /*
- * A Cortex-A53 misreads an ADRP in the last two words of a page (erratum 843419). The loader aligns
- * the section so that it cannot fall there; true if it takes a veneer instead.
+ * A Cortex-A53 misreads an ADRP in the last two words of a page (erratum 843419). The loader tries
+ * to align the section so that no ADRP falls there. Returns true if it needs a veneer instead.
  */
 static bool avoid_erratum(struct planned_section *section, uint64_t offset)
 {
@@ -120,7 +120,7 @@ static struct pp_error *count_entries(struct module_plan *plan, const struct mod
 		}
 	}
 	entries += unsorted && !share_entry(previous, unsorted);
-	/* Entries hold an ADRP too, so one in each page may be skipped. */
+	/* A PLT entry holds an ADRP too, so the loader may have to skip one entry in each page. */
 	if (variant == ARM64_CORTEX_A53)
 		entries += (entries + ARM64_ENTRIES_A_PAGE - 1) / ARM64_ENTRIES_A_PAGE;
 	*total += entries;
@@ -186,7 +186,10 @@ static bool arm_needs_room(uint32_t type)
 	       is_thumb_branch(type);
 }
 
-/* Only branches to the very symbol share an entry. Unrelocated, they branch to themselves. */
+/*
+ * Only branches with no addend can share a PLT entry. Before relocation, such a branch points at
+ * itself.
+ */
 static bool aims_at_symbol(const struct module_plan *plan, const struct module_reloc *reloc)
 {
 	struct bytes place = bytes_slice(reloc->section->data, reloc->offset, 4);
@@ -217,7 +220,10 @@ static struct pp_error *arm_make_room(struct module_plan *plan, unsigned int var
 		entries[plan->sections.items[reloc->section->index].is_init] +=
 			leaves_its_section(reloc) && !is_shared;
 	}
-	/* A line of loads, then a line of their literals. */
+	/*
+	 * The PLT alternates a cache line of loads with a cache line of the addresses that they
+	 * load.
+	 */
 	plan->stubs = module_plan_generate(plan, ".plt",
 					   align_up(entries[0] * ARM_ENTRY_SIZE, 2 * line), line);
 	module_plan_generate(plan, ".init.plt", align_up(entries[1] * ARM_ENTRY_SIZE, 2 * line),

@@ -11,8 +11,8 @@ static uint8_t size_of(uint16_t first_half)
 }
 
 /*
- * A halfword that cannot open a wide instruction must end one. Those that can pair off from there,
- * so counting them backward tells where instructions start.
+ * A halfword that cannot start a wide instruction must be the end of an instruction. From there on,
+ * halfwords that can start one come in pairs, so counting them backward finds the boundaries.
  */
 static bool starts_instruction(const struct code *code, size_t distance)
 {

@@ -184,7 +184,10 @@ static const struct opcode_group *const groups[] = {
 
 static const struct opcode_table table = { fields, groups };
 
-/* Capstone calls a vector-scalar register after the floating-point or vector one that it holds. */
+/*
+ * Capstone names a vector-scalar register after the floating-point or vector register that it
+ * overlaps.
+ */
 static void rename_vsx_register(struct spelling *spelling, size_t index)
 {
 	const char *name = spelling->operands[index];

@@ -1,4 +1,4 @@
-/* Numbers of the Power ISA and its ABI that several facets need. */
+/* Numbers of the Power ISA and its ABI that several files need. */
 #pragma once
 
 #define PREFIX_OPCODE 1

@@ -70,7 +70,7 @@ static uint64_t local_entry(uint8_t st_other)
 	return (uint64_t)PPC64_LOCAL_ENTRY_OFFSET(st_other);
 }
 
-/* Every kernel takes these; the short names are newer. */
+/* Every kernel accepts these names. Only newer ones accept the short forms. */
 static const char *const registers[] = { "%gpr0",  "%gpr1",  "%gpr2",  "%gpr3",	 "%gpr4",  "%gpr5",
 					 "%gpr6",  "%gpr7",  "%gpr8",  "%gpr9",	 "%gpr10", "%gpr11",
 					 "%gpr12", "%gpr13", "%gpr14", "%gpr15", "%gpr16", "%gpr17",

@@ -91,7 +91,7 @@ static struct pp_error *make_room(struct module_plan *plan, unsigned int variant
 	return NULL;
 }
 
-/* They are at the top of the address space, which is never under 2 GB. */
+/* Modules lie at the top of the address space, which is never below 2 GB. */
 static bool may_hold_modules(uint64_t addr, uint64_t kernel_start)
 {
 	(void)kernel_start;

@@ -64,7 +64,10 @@ static struct stack_effect s390x_effect(const struct code *code, struct bytes by
 }
 
 /* clang-format off */
-/* Leaf functions park registers in floating-point ones, which DWARF numbers even ones first. */
+/*
+ * Leaf functions may save registers in floating-point ones. DWARF numbers the even ones of those
+ * first.
+ */
 static const uint8_t perf_slots[] = {
 	EIGHT_SLOTS(0), EIGHT_SLOTS(8),
 	16, 20, 17, 21, 18, 22, 19, 23, 24, 28, 25, 29, 26, 30, 27, 31,

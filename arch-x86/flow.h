@@ -4,6 +4,6 @@
 #include "arch-x86/encoding.h"
 #include "formats/target/insn.h"
 
-/* @encoding means nothing if @out is invalid. */
+/* @encoding is unset if @out says that the instruction is invalid. */
 void x86_decode(const struct code *code, bool long_mode, struct x86_encoding *encoding,
 		struct insn *out);

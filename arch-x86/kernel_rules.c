@@ -9,7 +9,7 @@ static bool x86_64_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 	return addr >= 0xffffffffa0000000 && addr < 0xffffffffff000000;
 }
 
-/* They share the vmalloc area, which follows however much memory is mapped. */
+/* Modules share the vmalloc area, whose start depends on how much memory the kernel maps. */
 static bool i386_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 {
 	return addr > kernel_start && addr < 0xfffff000;

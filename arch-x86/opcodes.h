@@ -58,6 +58,6 @@ struct x86_row {
 extern const struct x86_row x86_rows[];
 extern const size_t x86_row_count;
 
-/* The row that spelt it, or NULL. */
+/* Returns the row that matched the instruction, or NULL. */
 const struct x86_row *x86_spell_from_table(const struct x86_encoding *encoding,
 					   struct spelling *out);

@@ -39,7 +39,10 @@ static bool walk(decode_fn *decode, struct code code, uint64_t addr, struct patc
 
 		*found = code.addr;
 		if (range) {
-			/* No branch was taken, so a switch was off. */
+			/*
+			 * No branch was recorded here, so a site that can be switched on was a no-
+			 * op.
+			 */
 			if (range->end >= addr && !(range->is_switch && range->start == code.addr))
 				return false;
 			code.addr = range->end;

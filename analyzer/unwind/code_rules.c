@@ -29,7 +29,7 @@ void rule_at_entry(const struct unwind_rules *rules, unsigned int word_size, str
 		pushed ? location_at_cfa(-pushed) : location_in_register(rules->link, 0);
 }
 
-/* Notes where the @wanted slots of a transfer are, given that SP is at @sp. */
+/* Records the stack address at which @effect saves or restores each of the @wanted registers. */
 static void note_places(const struct arch *arch, const struct stack_effect *effect, int64_t sp,
 			uint64_t wanted, struct frame_rule *rule)
 {
@@ -44,7 +44,9 @@ static void note_places(const struct arch *arch, const struct stack_effect *effe
 	}
 }
 
-/* Until the return, rule->cfa is SP, and places count from its register. */
+/*
+ * Until the return is reached, rule->cfa tracks SP, and saved registers are relative to its base.
+ */
 static bool follow_epilogue(const struct arch *arch, const struct stack_effect *effect,
 			    uint64_t *restored, struct frame_rule *rule)
 {
@@ -106,7 +108,7 @@ static void follow_prologue(struct prologue *scan, const struct stack_effect *ef
 {
 	bool is_opaque = effect->kind == STACK_OPAQUE || effect->starts_from_other;
 
-	/* A release belongs to some exit: the frame is as complete as it gets. */
+	/* Code that shrinks the stack is part of an epilogue, so the prologue is over. */
 	if (effect->sp_change > 0 && !is_opaque) {
 		scan->state = FINISHED;
 	} else if (is_opaque || (effect->sp_change && scan->has_called)) {

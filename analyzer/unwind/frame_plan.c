@@ -99,7 +99,7 @@ static enum prologue_fit read_prologue(struct draft *draft)
 	return rule_from_prologue(draft->image->arch, start, draft->code.addr, &draft->rule);
 }
 
-/* At the top of a stack, the frame may be half built or half released. */
+/* The innermost frame may have stopped inside its prologue or its epilogue. */
 static bool plan_edge(struct draft *draft)
 {
 	const struct arch *arch = draft->image->arch;
@@ -164,7 +164,10 @@ static struct pp_error *plan_from_file(struct draft *draft)
 	struct frame_plan *plan = draft->plan;
 	bool found;
 
-	/* Before the tables, since some kernels describe their trampolines wrongly or in part. */
+	/*
+	 * This comes before the tables, since some kernels describe their trampolines wrongly or in
+	 * part.
+	 */
 	plan->signal = trampoline_at(draft->image, plan->address.link_addr);
 	if (plan->signal) {
 		plan->kind = PLAN_TRAMPOLINE;
@@ -190,7 +193,7 @@ static struct pp_error *plan_from_file(struct draft *draft)
 	return NULL;
 }
 
-/* Keeps only the slots that the rule speaks of, so that a step touches few. */
+/* Copies only the registers that the rule restores, so that a step reads little memory. */
 static struct frame_plan *pack_plan(struct arena *arena, const struct draft *draft)
 {
 	const struct frame_rule *rule = &draft->rule;

@@ -1,18 +1,18 @@
-/* All that an image says about leaving a frame at one address. Worked out once, and cached. */
+/* How to find the caller from one address of an image. It is worked out once, and cached. */
 #pragma once
 
 #include "analyzer/image/image.h"
 #include "formats/base/hash_table.h"
 #include "formats/unwind/frame_rule.h"
 
-/* How much proof the caller that a rule gives must bring. */
+/* Where a rule came from, which decides the checks that its return address must pass. */
 enum trust {
 	TRUST_TABLE, /* it must be code */
 	TRUST_DERIVED, /* a call must also come before it */
 	TRUST_GUESSED, /* a direct call must also be to this function */
 };
 
-/* What is known of the address as a place to return to. */
+/* Whether the address is plausible as a return address. */
 enum arrival {
 	ARRIVAL_UNKNOWN, /* the code is not at hand */
 	ARRIVAL_NOT_CODE,

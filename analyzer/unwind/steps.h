@@ -1,6 +1,6 @@
 /*
- * The ways from one frame's registers to the next's. Each only reads the stack and proposes;
- * the unwinder decides whether to believe the result.
+ * The ways to get a caller's registers from its callee's. Each only reads the stack, and the
+ * unwinder decides whether to believe the result.
  */
 #pragma once
 

@@ -1,9 +1,9 @@
-/* Chooses a way out of each frame, and refuses any caller that lacks the proof that it needs. */
+/* Finds each frame's caller. The less certain the method, the more checks the caller must pass. */
 #include "analyzer/unwind/unwinder.h"
 
 #include "analyzer/unwind/steps.h"
 
-/* A step's outcome: this, or why there is no next frame. */
+/* A step returns this when it found the next frame, and otherwise the reason that it stopped. */
 #define GO_ON UNWIND_STOP_COUNT
 
 /* The most words that are searched for a return address that a frame pointer would skip. */
@@ -59,7 +59,10 @@ static struct position locate_position(struct walk *walk, uint64_t raw, bool is_
 	const uint8_t *bits = rules->address_bits;
 	const struct frame_plan *plan;
 
-	/* The signature starts where addresses end, and the capture does not say where that is. */
+	/*
+	 * Strip arm64's pointer signature. The capture does not say how wide addresses are, so try
+	 * each width.
+	 */
 	while (!code->locate(code->context, position.runtime_addr, &key.image, &key.link_addr)) {
 		while (*bits && !(position.runtime_addr >> *bits))
 			bits++;
@@ -117,15 +120,16 @@ static enum unwind_stop stop_for(enum evaluation result)
 	return result == EVALUATION_OUTSIDE_DUMP ? UNWIND_DUMP_TOO_SHORT : UNWIND_BAD_FRAME;
 }
 
-/* Judges the registers that a step proposed. */
+/* Decides whether the registers that a step worked out can really be the caller's. */
 static enum unwind_stop arrive(struct walk *walk, const struct frame *from, struct frame *to,
 			       enum trust trust, bool was_interrupted)
 {
 	uint64_t pc = to->registers.values[SLOT_PC], sp = from->floor;
 
 	/*
-	 * A handler may run on a stack of its own, and a leaf need not move SP. Nor need the
-	 * function that calls powerpc's vdso, but two such in a row would be a loop.
+	 * SP must grow from frame to frame, with three exceptions. A signal handler may run on its
+	 * own stack. A leaf need not move SP. Nor need the caller of powerpc's vdso, but two such
+	 * frames in a row would be a loop.
 	 */
 	if (register_get(&to->registers, walk->stepper.rules->sp, &sp) && !was_interrupted &&
 	    (sp < from->floor || (sp == from->floor && from->position.is_caller &&
@@ -195,7 +199,7 @@ static bool owns_frame_pointer(struct walk *walk, const struct frame *from, cons
 
 	if (to->position.plan->arrival == ARRIVAL_UNKNOWN && link->next - end > MAX_FRAME_SIZE)
 		return false;
-	/* These keep frame pointers, so only a prologue or an epilogue is in question. */
+	/* JIT code and the vdso keep frame pointers, except inside a prologue or an epilogue. */
 	if (kind == OBJECT_JIT || kind == OBJECT_VDSO)
 		end = from->position.is_caller ? from->floor : MIN(end, from->floor + 2 * word_size);
 	return !may_hold_return(walk, from->floor, end);
@@ -280,7 +284,10 @@ static enum unwind_stop step_without_rule(struct walk *walk, struct frame *from,
 	return image && image->file ? UNWIND_NO_RULE : UNWIND_NO_IMAGE;
 }
 
-/* Whether a failed rule lacked a register, such as SVE's vector length, or was only a guess. */
+/*
+ * Whether to try the frame chain after a rule failed. That is worthwhile if the rule was only a
+ * guess, or needed a register that was not recorded, such as SVE's vector length.
+ */
 static bool needs_chain(const struct walk *walk, const struct frame *frame)
 {
 	const struct frame_plan *plan = frame->position.plan;
@@ -414,7 +421,10 @@ static void drop_entry(struct chain_top *top, size_t index)
 			(top->count-- - index) * sizeof(*top->entries));
 }
 
-/* The third entry is from the frame above SP's: the running function's own, if it has made one. */
+/*
+ * Drops whichever of the second and third entries is stale. The third comes from the frame above
+ * SP's, which is the running function's own frame if it has made one.
+ */
 static void choose_candidate(struct walk *walk, const struct position *position, struct chain_top *top)
 {
 	const struct unwind_rules *rules = walk->stepper.rules;

@@ -105,7 +105,10 @@ void arena_clear(struct arena *arena)
 	if (!kept)
 		return;
 	if (kept->older && total < HUGE_PAGE) {
-		/* One block with room for as much again. Without it, the next allocation tries. */
+		/*
+		 * Replace the blocks with one larger block. If that fails, the next allocation
+		 * tries again.
+		 */
 		arena_deinit(arena);
 		add_block(arena, total);
 		return;

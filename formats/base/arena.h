@@ -10,7 +10,7 @@ struct arena {
 	size_t total; /* bytes held */
 };
 
-/* These two are the inside of arena_alloc(). What is left is always a multiple of 8. */
+/* Only arena_alloc() uses these two. The free space in a block is always a multiple of 8. */
 void *arena_alloc_slowly(struct arena *arena, size_t size);
 
 static inline void *arena_take(struct arena *arena, size_t size)
@@ -38,7 +38,7 @@ char *arena_printf(struct arena *arena, const char *format, ...) printf_like(2, 
 
 #define arena_new(arena, type) ((type *)arena_alloc((arena), sizeof(type)))
 
-/* Ends every allocation, but keeps some of the memory for those to come. */
+/* Invalidates every allocation, but keeps some of the memory for reuse. */
 void arena_clear(struct arena *arena);
 /* Frees everything; the arena can be used again. */
 void arena_deinit(struct arena *arena);

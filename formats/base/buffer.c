@@ -87,7 +87,7 @@ static inline uint64_t as_characters(uint64_t digits)
 	return digits + EACH_BYTE('0') + are_letters * ('a' - '0' - 10);
 }
 
-/* Puts spread @digits less their leading zeros, in @width columns if that many are needed. */
+/* Appends @digits from spread_decimal(), without leading zeros but in at least @width columns. */
 static inline void put_digits(struct buffer *buffer, uint64_t digits, size_t width, char pad)
 {
 	size_t zeros = (size_t)__builtin_ctzll(digits | BIT(56)) / 8, length = 8 - zeros;
@@ -97,7 +97,7 @@ static inline void put_digits(struct buffer *buffer, uint64_t digits, size_t wid
 	if (!buffer_reserve(buffer, padding + SHORT_PADDING))
 		return;
 	start = buffer->data + buffer->size;
-	/* A fixed size is one store, where a call would cost more than the digits. */
+	/* A copy of a fixed size compiles to one store, which is much cheaper than a call. */
 	if (likely(padding <= SHORT_PADDING))
 		memset(start, pad, SHORT_PADDING);
 	else

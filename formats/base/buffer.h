@@ -1,6 +1,6 @@
 /*
- * Bytes being composed. A zeroed buffer is empty. Running out of memory is sticky, so a writer
- * puts everything and calls buffer_check() once.
+ * A growing array of bytes. A zeroed buffer is empty. It remembers if memory ran out, so a writer
+ * appends everything and then calls buffer_check() once.
  */
 #pragma once
 

@@ -37,7 +37,7 @@ error_maker struct pp_error *error_from_errno(int number, const char *format, ..
 error_maker struct pp_error *error_wrap(struct pp_error *cause, const char *format, ...)
 	printf_like(2, 3);
 
-/* For a failure that is kept and given again. NULL for NULL. */
+/* Copies an error that must be returned more than once. The copy of NULL is NULL. */
 must_check struct pp_error *error_copy(const struct pp_error *error);
 void error_free(struct pp_error *error);
 

@@ -22,14 +22,14 @@ typedef bool hash_equal_fn(const void *item, const void *key);
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
 uint64_t hash_string(const char *text);
 
-/* So wide that equal digests may be taken for equal bytes. */
+/* A hash so wide that two inputs with the same digest can be taken to be equal. */
 struct digest {
 	uint64_t low, high;
 };
 
 struct digest digest_bytes(const void *data, size_t size);
 
-/* One to one, so equal hashes mean equal numbers. */
+/* No two numbers have the same hash, so comparing the hashes is enough. */
 static inline uint64_t hash_u64(uint64_t value)
 {
 	value = (value ^ value >> 32) * UINT64_C(0x9e3779b97f4a7c15);

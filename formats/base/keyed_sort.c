@@ -53,7 +53,7 @@ static uint64_t key_of(const char *items, size_t index, size_t item_size, size_t
 	return key;
 }
 
-/* In place, since the fresh pages for a copy cost more than following each cycle does. */
+/* Reorders in place, because faulting in pages for a copy costs more than following each cycle. */
 static void permute(char *items, size_t count, size_t item_size, struct keyed_index *order,
 		    char *held)
 {

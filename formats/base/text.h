@@ -42,7 +42,9 @@ bool text_to_u64(const char *text, int base, uint64_t *out);
 /* The length of the valid UTF-8 sequence that starts at @text, or 0. @left is at least 1. */
 size_t utf8_sequence_length(const char *text, size_t left);
 
-/* Insertions, deletions, changes and swaps from one to the other, or @limit + 1 if more. */
+/*
+ * The edit distance: insertions, deletions, changes and swaps. Returns @limit + 1 if it is larger.
+ */
 size_t text_distance(const char *a, const char *b, size_t limit);
 
 /* Appends the non-empty parts of @list, copied into @arena. */
@@ -55,6 +57,6 @@ struct string_pool {
 	struct hash_table table;
 };
 
-/* Up to a terminator or @max_length. NULL when memory runs out. */
+/* Reads up to a terminator or @max_length bytes. Returns NULL when memory runs out. */
 const char *string_pool_intern(struct string_pool *pool, const char *text, size_t max_length);
 void string_pool_deinit(struct string_pool *pool);

@@ -30,7 +30,10 @@ struct warnings {
 		.lock = PTHREAD_MUTEX_INITIALIZER \
 	}
 
-/* NULL @warnings discards. So does a lack of memory, which the job then meets as an error. */
+/*
+ * The warning is dropped if @warnings is NULL, or if memory runs out, which soon fails the job
+ * anyway.
+ */
 void warnings_add(struct warnings *warnings, enum severity severity, const char *format, ...)
 	printf_like(3, 4);
 

@@ -69,7 +69,7 @@ void blob_release(const struct blob *blob, struct bytes part)
 
 	if (!blob->is_mapped || !part.size)
 		return;
-	/* A fault also maps its neighbours, so pages that were released before may be back. */
+	/* Start early: a page fault also maps the pages around it, so released ones may be back. */
 	start = MAX(start - start % HUGE_PAGE, first - first % (size_t)getpagesize());
 	madvise((void *)(part.data - ((uintptr_t)part.data - start)),
 		(uintptr_t)part.data + part.size - start, MADV_DONTNEED);

@@ -23,14 +23,16 @@ static inline struct blob blob_borrow(const struct blob *owner, struct bytes par
 	return (struct blob){ part, owner->is_mapped, true };
 }
 
-/* For a large file that is read from end to end: lets blob_view() read it. @fd stays the caller's.
+/*
+ * Lets blob_view() read the file, which suits a large one that is read from end to end. The caller
+ * still owns @fd.
  */
 void blob_keep_fd(struct blob *blob, int fd);
 
 /*
- * The same bytes as @part, which is of @blob: in @room if they can be read there, else in place.
- * @room may be NULL. Reading costs less than mapping pages and releasing them, which stops every
- * other thread.
+ * Returns the bytes of @part, which lies in @blob. They are read into @room if possible, and
+ * otherwise, or if @room is NULL, used in place. Reading is cheaper than mapping pages and
+ * releasing them, which stops every other thread.
  */
 struct bytes blob_view(const struct blob *blob, struct bytes part, uint8_t *room);
 

@@ -106,7 +106,10 @@ static void define_cfa(struct interpreter *run, uint8_t opcode)
 	if (opcode == DW_CFA_def_cfa || opcode == DW_CFA_def_cfa_sf)
 		*cfa = location_in_register(SLOT_NONE, 0);
 	if (cfa->kind != LOCATION_REGISTER) {
-		/* Half a definition cannot follow an expression; a later whole one mends that. */
+		/*
+		 * Setting only the register or the offset is invalid after an expression. The CFA
+		 * is unknown until both are set again.
+		 */
 		*cfa = (struct value_location){ .kind = LOCATION_UNDEFINED };
 		cursor_uleb128(&run->next);
 		return;
@@ -187,7 +190,7 @@ bool call_frame_run(const struct call_frames *frames, const struct call_frame_en
 {
 	struct interpreter run;
 
-	/* Not an initializer, which would clear the remembered states for each address. */
+	/* An initializer would also zero the large array of remembered states, on every call. */
 	run.frames = frames;
 	run.entry = entry;
 	run.addr = entry->start;

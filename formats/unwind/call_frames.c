@@ -4,14 +4,14 @@
 #include "formats/dwarf/dwarf_numbers.h"
 #include "formats/unwind/call_frame_entry.h"
 
-/* A common part is parsed again for each entry, so its size must not be up to the file. */
+/* A CIE is parsed again for each FDE that uses it, so a huge one would make lookups slow. */
 #define MAX_COMMON_SIZE 1024
 
 struct indexed_entry {
 	uint64_t start, offset;
 };
 
-/* What both kinds of entry start with. */
+/* The header that CIEs and FDEs share. */
 struct record {
 	struct cursor body;
 	bool is_common;
@@ -189,7 +189,9 @@ static uint64_t search_table_field(const struct call_frames *frames, size_t row,
 	return frames->word_size == 4 ? (uint32_t)addr : addr;
 }
 
-/* Of the last entry that starts at or below @link_addr; past the end if there is none. */
+/*
+ * The offset of the last entry that starts at or below @link_addr; past the end if there is none.
+ */
 static uint64_t nearest_offset(const struct call_frames *frames, uint64_t link_addr)
 {
 	size_t low = 0, high = frames->search_table.size / 8;

@@ -21,7 +21,7 @@ struct call_frames {
 	VECTOR(struct indexed_entry) index; /* ours, where there is none */
 };
 
-/* @header is .eh_frame_hdr, or empty. Damage costs the entries that it touches, and no error. */
+/* @header is .eh_frame_hdr, or empty. Damaged entries are lost, but damage is not an error. */
 must_check struct pp_error *call_frames_open(struct call_frames *frames, struct bytes header,
 					     uint64_t header_link_addr);
 void call_frames_close(struct call_frames *frames);

@@ -47,7 +47,10 @@ static bool read_opcodes(const struct exidx_tables *tables, size_t offset, struc
 	}
 	out->count = 0;
 	if (!(word & IS_COMPACT)) {
-		/* That was a personality routine. Those of gcc and clang have opcodes next. */
+		/*
+		 * The word pointed to a personality routine. For gcc's and clang's, the opcodes
+		 * follow it.
+		 */
 		word = cursor_u32(&extra);
 		more = word >> 24;
 		add_opcodes(out, word, 3);
@@ -64,7 +67,10 @@ static bool read_opcodes(const struct exidx_tables *tables, size_t offset, struc
 	return !extra.overrun;
 }
 
-/* While the opcodes run, rule->cfa is their virtual SP, and places count from its register. */
+/*
+ * While the opcodes run, rule->cfa is their virtual SP, and saved registers are relative to its
+ * base.
+ */
 static void pop_registers(struct frame_rule *rule, unsigned int mask)
 {
 	for (unsigned int number = 0; number <= PC; number++) {
@@ -146,7 +152,10 @@ static bool run_opcodes(const struct opcodes *opcodes, struct frame_rule *out)
 
 	*out = (struct frame_rule){ .cfa = location_in_register(SP, 0) };
 	while (next.left && *next.at != FINISH) {
-		/* Once SP itself is popped, places no longer count from one register. */
+		/*
+		 * After SP itself is popped, further offsets would need a second base, which a rule
+		 * cannot hold.
+		 */
 		if (out->slots[SP].kind != LOCATION_UNSAID ||
 		    !execute(out, cursor_u8(&next), &next) || next.overrun)
 			return false;

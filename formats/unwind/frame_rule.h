@@ -1,4 +1,4 @@
-/* How to get from a frame's registers to its caller's, whichever table or code said so. */
+/* How to get a caller's registers from its callee's, whether a table or the code told us. */
 #pragma once
 
 #include "formats/target/unwind_rules.h"
@@ -40,7 +40,7 @@ static inline struct value_location location_at_cfa(int64_t offset)
 	return (struct value_location){ .kind = LOCATION_AT_CFA, .offset = offset };
 }
 
-/* Unless the rule has a return address already, it is what @link holds in the caller. */
+/* Takes the return address from the register @link, unless the rule already has one. */
 static inline void frame_rule_return_through(struct frame_rule *rule, uint8_t link)
 {
 	if (link >= SLOT_PC || rule->slots[SLOT_PC].kind != LOCATION_UNSAID)
@@ -51,7 +51,7 @@ static inline void frame_rule_return_through(struct frame_rule *rule, uint8_t li
 	rule->slots[link].kind = LOCATION_UNSAID;
 }
 
-/* For rules made by following code: moves the places noted so far by @distance. */
+/* Adds @distance to the offset of each saved register. Rules that are read from code need this. */
 static inline void frame_rule_shift(struct frame_rule *rule, int64_t distance)
 {
 	for (size_t slot = 0; slot < SLOT_COUNT; slot++) {

@@ -53,7 +53,7 @@ static void pad_text_to(const struct pen *pen, size_t column)
 	put_spaces(pen, width + 2 < column ? column - width : 2);
 }
 
-/* Returns the share in the event that has most. */
+/* Returns the largest of the instruction's shares among the events. */
 static double put_counts(const struct pen *pen, const struct weight *counts)
 {
 	const struct listing_view *view = pen->view;
@@ -206,7 +206,10 @@ static void put_string(struct buffer *out, const char *text)
 
 static void put_references(struct pen *pen, const struct listing_insn *insn)
 {
-	/* An offset in some other section would say less than the name does. */
+	/*
+	 * In an unplaced module an address is only an offset in some section, so the name is shown
+	 * alone.
+	 */
 	bool has_addresses = pen->view->listing->parts.items->address_kind != ADDRESSES_IN_SECTION;
 
 	for (size_t i = 0; i < insn->reference_count; i++) {

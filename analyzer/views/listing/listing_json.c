@@ -37,7 +37,7 @@ static void put_target(struct json *json, const char *key, const struct listing_
 	json_end_object(json);
 }
 
-/* All that an instruction has in common with one that it replaced. */
+/* Writes the members that are shared by an instruction and by one that a patch replaced. */
 static void put_code(struct writer *writer, const struct listing_insn *insn)
 {
 	static const char *const flows[] = {

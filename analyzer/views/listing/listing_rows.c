@@ -10,13 +10,13 @@ static struct pp_error *add_row(struct listing_view *view, enum row_kind kind, s
 			   (struct listing_row){ kind, (uint32_t)insn, (uint32_t)index });
 }
 
-/* The strings are of one pool. */
+/* The strings come from one pool, so equal strings have equal pointers. */
 static bool is_same_frame(const struct source_frame *a, const struct source_frame *b)
 {
 	return a->line == b->line && a->file == b->file && a->function == b->function;
 }
 
-/* From the outside in, the frames that the instruction before did not have. */
+/* Adds a row for each source frame that the previous instruction did not have, outermost first. */
 static struct pp_error *add_source_rows(struct listing_view *view, size_t insn,
 					struct source_location before)
 {
@@ -36,7 +36,9 @@ static struct pp_error *add_source_rows(struct listing_view *view, size_t insn,
 	return NULL;
 }
 
-/* The file's instructions follow the last of those that replaced them. */
+/*
+ * The original instructions are shown after the last instruction of the patch that replaced them.
+ */
 static struct pp_error *add_patch_rows(struct listing_view *view, size_t last, size_t owner)
 {
 	const struct listing *listing = view->listing;

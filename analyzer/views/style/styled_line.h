@@ -1,4 +1,4 @@
-/* One line of safe text in runs of a style, for a terminal or the browser to colour. */
+/* One line of escaped text, divided into styled runs that a terminal or the browser colours. */
 #pragma once
 
 #include "formats/base/buffer.h"

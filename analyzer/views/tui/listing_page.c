@@ -137,7 +137,9 @@ static bool is_hotter(const struct listing *listing, uint32_t a, uint32_t b)
 	return heat_a > heat_b || (heat_a == heat_b && a < b);
 }
 
-/* The sampled instruction next to @from by heat; from NO_INSN, the first from that end. */
+/*
+ * The next hotter or colder sampled instruction after @from. With NO_INSN, the first in that order.
+ */
 static uint32_t next_by_heat(const struct listing *listing, uint32_t from, bool cooler)
 {
 	uint32_t best = NO_INSN;
@@ -256,7 +258,10 @@ static struct pp_error *save_listing(struct browser *browser)
 	auto_buffer struct buffer text = { 0 };
 	auto_buffer struct buffer name = { 0 };
 
-	/* The name comes from an image, and must lead nowhere else. */
+	/*
+	 * The name comes from an untrusted image, so keep it from naming a file in another
+	 * directory.
+	 */
 	for (const char *c = listing->function.name; *c && name.size < LONGEST_FILE_STEM; c++) {
 		bool is_plain =
 			(*c >= '0' && *c <= '9') || ((*c | 0x20) >= 'a' && (*c | 0x20) <= 'z');
@@ -271,7 +276,7 @@ static struct pp_error *save_listing(struct browser *browser)
 	return screen_save(browser->screen, buffer_string(&name), &text);
 }
 
-/* False if @key changes nothing of it. */
+/* Returns false if @key is not one of the keys that change the style. */
 static bool change_style(struct listing_style *style, int key)
 {
 	switch (key) {

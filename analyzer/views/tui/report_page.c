@@ -46,7 +46,7 @@ struct browser {
 	struct entry_filter filter;
 	struct buffer search;
 	unsigned int zoomed_at[ZOOM_KIND_COUNT], zoom_clock; /* 0: not zoomed that way */
-	/* Made afresh by a zoom into a task. */
+	/* These are rebuilt when the user zooms into a task. */
 	struct profile *narrowed;
 	struct report *report;
 	struct annotator *annotator; /* once it is needed */
@@ -114,7 +114,10 @@ static const struct tree_row *selected_row(const struct browser *browser)
 		       NULL;
 }
 
-/* Keeps the selection on its line, or else on what that was folded into. */
+/*
+ * Rebuilds the rows. The selection stays on its row, or moves to the parent if the row was folded
+ * away.
+ */
 static struct pp_error *lay_out(struct browser *browser)
 {
 	struct tree_row was =
@@ -204,7 +207,7 @@ static bool lines_are_of_one_image(const struct browser *browser)
 	return has_key(browser, KEY_IS_IMAGE | KEY_IS_SYMBOL);
 }
 
-/* A line that sums several threads does not say which is meant, so the user does. */
+/* If the row sums several threads, asks the user which one to zoom into. */
 static struct pp_error *choose_task(struct browser *browser, const struct task *task)
 {
 	const char *comm = has_key(browser, KEY_IS_COMM) ? task->comm : NULL;

@@ -60,7 +60,7 @@ static bool node_can_open(const struct graph_node *node)
 	return node->length > 1 || node->child_count;
 }
 
-/* The table cannot forget a key, so an open node maps to itself and a folded one to the tree. */
+/* The table cannot delete a key, so an open node maps to itself and a folded one to the tree. */
 static bool node_is_open(const struct report_tree *tree, const struct graph_node *node)
 {
 	return hash_table_get(&tree->open_nodes, (uintptr_t)node) == node;
@@ -70,7 +70,7 @@ static struct pp_error *fold_node(struct report_tree *tree, const struct graph_n
 				  bool open, bool all_levels)
 {
 	TRY(hash_table_put(&tree->open_nodes, (uintptr_t)node, open ? (void *)node : tree));
-	/* An only child holds no choice, so it opens with its parent. */
+	/* A node with no siblings opens together with its parent. */
 	for (size_t i = 0; i < node->child_count; i++) {
 		if (all_levels || (open && node->child_count == 1))
 			TRY(fold_node(tree, &node->children[i], open, all_levels));

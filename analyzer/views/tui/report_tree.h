@@ -42,7 +42,7 @@ void report_tree_deinit(struct report_tree *tree);
 must_check struct pp_error *report_tree_lay_out(struct report_tree *tree,
 						const struct entry_filter *filter);
 
-/* These take effect at the next laying out. */
+/* These take effect at the next report_tree_lay_out(). */
 bool tree_row_is_open(const struct report_tree *tree, const struct tree_row *row);
 must_check struct pp_error *report_tree_fold(struct report_tree *tree, const struct tree_row *row,
 					     bool open, bool all_levels);

@@ -31,7 +31,7 @@ struct list {
 	const void *context;
 };
 
-/* What a pop-up is drawn over, too. */
+/* One screen of the browser. Pop-ups are drawn over it. */
 struct page {
 	struct styled_line title;
 	struct styled_line heading; /* of the columns; may be empty */
@@ -55,7 +55,7 @@ void screen_close(struct screen *screen);
 
 #define auto_screen cleanup(screen_close)
 
-/* Replaces the message. The text need not be safe. */
+/* Replaces the message on the status line. Control characters are escaped here. */
 void screen_say(struct screen *screen, const char *format, ...) printf_like(2, 3);
 /* Consumes @error and shows it, unless it is NULL or a lack of memory: that is returned. */
 must_check struct pp_error *screen_complain(struct screen *screen, struct pp_error *error);

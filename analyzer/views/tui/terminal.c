@@ -16,7 +16,7 @@
 
 static const int fatal_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGBUS, SIGSEGV, SIGABRT };
 
-/* A signal handler may not call curses, so all that it needs is made ready. */
+/* A signal handler may not call curses, so what it needs to restore the terminal is saved here. */
 static struct {
 	SCREEN *screen;
 	FILE *keyboard;

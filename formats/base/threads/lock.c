@@ -1,6 +1,6 @@
 #include "formats/base/threads/lock.h"
 
-/* Some tens of microseconds in all. */
+/* A thread spins for some tens of microseconds before it sleeps. */
 #define TRIES 256
 #define PAUSES_PER_TRY 4
 

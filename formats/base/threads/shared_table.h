@@ -7,7 +7,7 @@
 
 #include "formats/base/hash_table.h"
 
-/* One that was outgrown stays, since a reader may still be in it. */
+/* When the table grows, the old version is kept, since a reader may still be using it. */
 struct table_version {
 	struct hash_table table;
 	struct table_version *older;
@@ -45,7 +45,7 @@ static inline void shared_table_prefetch(const struct shared_table *shared, uint
 		prefetch(&version->table.slots[hash & (version->table.capacity - 1)]);
 }
 
-/* @item is complete by now. Does not look for an equal one first. */
+/* @item must be fully written before this call. It does not look for an equal item first. */
 must_check struct pp_error *shared_table_insert(struct shared_table *shared, uint64_t hash,
 						void *item);
 void shared_table_deinit(struct shared_table *shared);

@@ -24,7 +24,9 @@ struct start {
 	void *argument;
 };
 
-/* The thread does this itself: from outside, it could race with the thread's end. */
+/*
+ * The new thread widens its own CPU set. If its creator did, the thread might have ended already.
+ */
 static void *run_anywhere(void *argument)
 {
 	struct start start = *(struct start *)argument;
