@@ -65,7 +65,8 @@ struct plan_cache {
 };
 
 /* The image's architecture must have unwind rules. @out lasts until the cache is trimmed. */
-must_check struct pp_error *plan_cache_get(struct plan_cache *cache, const struct frame_address *position,
+must_check struct pp_error *plan_cache_get(struct plan_cache *cache,
+					   const struct frame_address *position,
 					   const struct frame_plan **out);
 /* Empties the cache if it has grown too large. */
 void plan_cache_trim(struct plan_cache *cache);

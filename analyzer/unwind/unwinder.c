@@ -143,7 +143,8 @@ static enum unwind_stop arrive(struct walk *walk, const struct frame *from, stru
 	to->position = locate_position(walk, pc, !was_interrupted);
 	if (!to->position.is_mapped)
 		return UNWIND_UNMAPPED;
-	return is_believable(walk, &from->position, &to->position, trust) ? GO_ON : UNWIND_BAD_FRAME;
+	return is_believable(walk, &from->position, &to->position, trust) ? GO_ON :
+									    UNWIND_BAD_FRAME;
 }
 
 static enum unwind_stop follow_rule(struct walk *walk, struct frame *from, struct frame *to)
@@ -201,7 +202,8 @@ static bool owns_frame_pointer(struct walk *walk, const struct frame *from, cons
 		return false;
 	/* JIT code and the vdso keep frame pointers, except inside a prologue or an epilogue. */
 	if (kind == OBJECT_JIT || kind == OBJECT_VDSO)
-		end = from->position.is_caller ? from->floor : MIN(end, from->floor + 2 * word_size);
+		end = from->position.is_caller ? from->floor :
+						 MIN(end, from->floor + 2 * word_size);
 	return !may_hold_return(walk, from->floor, end);
 }
 
@@ -217,7 +219,8 @@ static enum unwind_stop follow_chain(struct walk *walk, const struct frame *from
 		return stop_for(result);
 	if (link.return_place < from->floor)
 		return UNWIND_BAD_FRAME;
-	stop = arrive(walk, from, to, from->position.is_caller ? TRUST_DERIVED : TRUST_GUESSED, false);
+	stop = arrive(walk, from, to, from->position.is_caller ? TRUST_DERIVED : TRUST_GUESSED,
+		      false);
 	if (stop != GO_ON)
 		return stop;
 	if (!(to->registers.known & BIT(walk->stepper.rules->sp)))
@@ -227,7 +230,8 @@ static enum unwind_stop follow_chain(struct walk *walk, const struct frame *from
 }
 
 /* Whether @other is known to lie outside @position's function. */
-static bool is_elsewhere(const struct walk *walk, const struct position *position, const struct position *other)
+static bool is_elsewhere(const struct walk *walk, const struct position *position,
+			 const struct position *other)
 {
 	const struct frame_plan *plan = position->plan;
 
@@ -354,8 +358,8 @@ static enum unwind_stop walk_stack(struct walk *walk, const struct user_snapshot
 		if (out->depth == out->capacity)
 			return UNWIND_TOO_DEEP;
 		stop = step(walk, frame, &frames[~out->depth & 1]);
-		out->frames[out->depth++] =
-			(struct unwound_frame){ frame->position.runtime_addr, frame->position.is_caller };
+		out->frames[out->depth++] = (struct unwound_frame){ frame->position.runtime_addr,
+								    frame->position.is_caller };
 	}
 	return stop;
 }
@@ -404,7 +408,8 @@ static bool returns_through_link(const struct walk *walk, const struct frame_pla
 	       plan->trust != TRUST_GUESSED;
 }
 
-static bool link_is_caller(struct walk *walk, const struct position *top, const struct position *link)
+static bool link_is_caller(struct walk *walk, const struct position *top,
+			   const struct position *link)
 {
 	const struct frame_address *place = &link->plan->address;
 
@@ -425,7 +430,8 @@ static void drop_entry(struct chain_top *top, size_t index)
  * Drops whichever of the second and third entries is stale. The third comes from the frame above
  * SP's, which is the running function's own frame if it has made one.
  */
-static void choose_candidate(struct walk *walk, const struct position *position, struct chain_top *top)
+static void choose_candidate(struct walk *walk, const struct position *position,
+			     struct chain_top *top)
 {
 	const struct unwind_rules *rules = walk->stepper.rules;
 	const struct frame_plan *plan = position->plan;
