@@ -80,6 +80,8 @@ static struct pp_error *fill(struct image *image, struct bytes text, const char 
 
 	TRY(saved_text_parse(text, FORMAT_JIT_MAP, name, &map));
 	saved_text_warn(&map, name, warnings);
+	if (!text.size)
+		warn(warnings, "%s: is empty; copy the map after the program has ended", name);
 	vector_for_each(entry, &map.entries) {
 		struct symbol symbol = { .addr = entry->addr,
 					 .size = entry->size,

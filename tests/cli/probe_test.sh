@@ -77,7 +77,7 @@ test_static_function_around_a_copy_may_recur_in_an_unseen_module() {
 	run probe arm64 -D count_shown
 	out_matches '^p:probe/count_shown _stext\+[0-9]+$'
 	defines arm64 show 'p:probe/show show+0'
-	printf 'ffff800008010000 T _stext\nffff800001000000 t other\t[other]\n' >"$T/kallsyms"
+	printf 'ffff800008010000 T _stext\nffff800008020000 T _etext\nffff800001000000 t other\t[other]\n' >"$T/kallsyms"
 	run probe arm64 --kallsyms "$T/kallsyms" -D count_shown
 	echo 'p:probe/count_shown show+12' | expect_out
 }

@@ -153,6 +153,9 @@ test_jit_map_is_read_like_the_other_files() {
 	sed '1s/./\x00/g' "$T/whole" >"$T/perf-1.map"
 	expect_equal "$(names --images "$T/perf-1.map")" '[unknown] two three'
 	expect_one_message 'perf-1.map: line 1 cannot be read'
+	: >"$T/perf-1.map"
+	names --images "$T/perf-1.map" >/dev/null
+	expect_one_message 'perf-1.map: is empty'
 }
 
 test_bundle_keeps_nothing_but_the_entries_of_a_log() {
