@@ -81,6 +81,7 @@ const struct probe_rules x86_64_probe_rules = {
 	.stack_pointer = 7,
 	.argument_registers = { 5, 4, 1, 2, 8, 9 },
 	.argument_register_count = 6,
+	.fetches_stack_arguments = true,
 	.entry_cfa = 8,
 	.closed_areas = { TEXT_AREA("entry", "entry code") },
 	.takes_ftrace_site = true,
@@ -97,6 +98,7 @@ const struct probe_rules i386_probe_rules = {
 	.stack_pointer = 4,
 	.argument_registers = { 0, 2, 1 }, /* the kernel is built with -mregparm=3 */
 	.argument_register_count = 3,
+	.fetches_stack_arguments = true,
 	.entry_cfa = 4,
 	.closed_areas = { TEXT_AREA("entry", "entry code") },
 	.takes_ftrace_site = true,

@@ -145,12 +145,19 @@ static void tell_of_definition(struct probe_target *target,
 			       const struct probe_definition *definition)
 {
 	const struct probe_image *image = definition->point.image;
+	bool is_init = site_rules_is_init_code(image, definition->point.addr);
 
 	for (size_t i = 0; i < definition->argument_count; i++) {
 		if (definition->arguments[i].problem)
 			warn(target->warnings, "%s",
 			     describe_problem(definition, &definition->arguments[i]));
 	}
+	if (is_init && !image->module)
+		note(target->warnings, "a probe in init code sees only the calls that come after "
+				       "the kernel has made it, among its initcalls");
+	else if (is_init && !target->options->at_boot)
+		note(target->warnings, "%s: init code runs once, so add these probes first and load "
+				       "the module afterwards", image->module);
 	if (definition->point.place.is_anchored)
 		note(target->warnings, "offsets from %s hold only for the build of %s with id %s",
 		     image->module ? "another function" : "_stext", probe_image_name(image),
@@ -216,6 +223,9 @@ static struct pp_error *check_capacity(struct probe_target *target,
 struct pp_error *probe_define(struct probe_target *target, const struct probe_spec *specs,
 			      size_t count, struct probe_definitions *out)
 {
+	if (!(target->features & KPROBE_EVENTS))
+		return error_new(PP_EUNSUPPORTED, "vmlinux: has no kprobe events; the target needs "
+						  "a kernel built with CONFIG_KPROBE_EVENTS");
 	for (size_t i = 0; i < count; i++) {
 		struct pp_error *error = define_spec(target, &specs[i], out);
 

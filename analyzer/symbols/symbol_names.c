@@ -105,6 +105,12 @@ bool symbol_name_has_own_signature(const char *name)
 	return false;
 }
 
+bool symbol_name_may_lose_result(const char *name)
+{
+	return strstr(name, ".isra") || strstr(name, ".part") || strstr(name, ".argelim") ||
+	       strstr(name, ".retelim");
+}
+
 enum symbol_role symbol_role_of(const char *name)
 {
 	const char *rest = name + symbol_base_length(name);

@@ -26,6 +26,8 @@ size_t symbol_cold_owner_length(const char *name);
 
 /* Whether the compiler may have changed the parameters and the result of this clone. */
 bool symbol_name_has_own_signature(const char *name);
+/* Whether this clone may return nothing, though the function in the source returns a value. */
+bool symbol_name_may_lose_result(const char *name);
 
 /* A linker's boundary, such as _stext. */
 bool symbol_name_is_marker(const char *name);

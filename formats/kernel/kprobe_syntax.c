@@ -167,5 +167,9 @@ bool kprobe_symbol_is_usable(const char *name)
 {
 	size_t length = strspn(name, NAME_CHARACTERS ".$");
 
+	/* kallsyms leaves out the stubs that a linker makes. */
+	if (text_ends_with(name, "_veneer") || text_ends_with(name, "_from_arm") ||
+	    text_ends_with(name, "_from_thumb") || strstr(name, "Thunk_"))
+		return false;
 	return length && length <= MOST_SYMBOL_LENGTH && !name[length] && !strchr(DIGITS, name[0]);
 }

@@ -26,11 +26,14 @@ enum kprobe_feature {
 	KPROBE_IMMEDIATES = 1 << 8,
 	KPROBE_RETURN_SUFFIX = 1 << 9,
 	/* For an image that does not say, those so far are assumed, and the rest are not. */
-	KPROBE_USUAL_FEATURES = (1 << 10) - 1,
+	KPROBE_USUAL_FEATURES = ((1 << 10) - 1) & ~KPROBE_ARG_N,
 	KPROBE_SYMSTR_TYPE = 1 << 10,
 	KPROBE_CHAR_TYPE = 1 << 11,
 	KPROBE_RETURN_ARG_N = 1 << 12,
 	KPROBE_PATH_TYPES = 1 << 13,
+	/* The README is silent on these two. */
+	KPROBE_COMMAND_LINE = 1 << 14,
+	KPROBE_BOOTCONFIG = 1 << 15,
 };
 
 /* The text of tracefs's README among a kernel's constants, or NULL. */

@@ -24,6 +24,7 @@ struct probe_rules {
 	uint8_t argument_registers[MOST_ARGUMENT_REGISTERS], argument_register_count;
 	int entry_cfa; /* the CFA less the stack pointer, as a function starts */
 	int stack_arguments_at; /* from the CFA: the first argument that has no register */
+	bool fetches_stack_arguments; /* elsewhere $argN records 0 for those */
 
 	/* Beyond those of every kernel, up to one with no name. */
 	struct closed_area closed_areas[5];

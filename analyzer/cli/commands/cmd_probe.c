@@ -151,11 +151,12 @@ static struct pp_error *list_variables(struct job *job, struct invocation *call,
 
 static struct pp_error *run(struct invocation *call, void *data)
 {
-	const struct settings *settings = data;
+	struct settings *settings = data;
 	cleanup(job_deinit) struct job job = { 0 };
 	const struct probe_format *format;
 
 	TRY(probe_format_find(settings->format ?: "tracefs", &format));
+	settings->options.at_boot = format->is_for_boot;
 	TRY(read_specs(&job, call, settings));
 	TRY(probe_target_open(&call->inputs, &settings->options, job.specs.items, job.specs.count,
 			      &call->warnings, &job.target));

@@ -4,6 +4,7 @@
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/suggest.h"
+#include "analyzer/symbols/symbol_names.h"
 
 #define MOST_PLACES_TRIED 32
 #define RETVAL "$retval"
@@ -102,8 +103,8 @@ static struct pp_error *fetch_return_value(struct probe_point *point,
 				       c_type_of(&point->instance.die),
 				       { { { PIECE_VALUE, .operand.base = RETVAL } }, 1 } };
 	const struct probe_rules *rules = point->image->rules;
-	const char *symbol = point->instance.symbol->name;
 
+	TRY(return_value_check(point));
 	if (source.type.kind != TYPE_INTEGER && source.type.kind != TYPE_POINTER)
 		return error_new(PP_EUNSUPPORTED, "does not exist: the function returns %s",
 				 source.type.die.addr ? "neither an integer nor a pointer" :
@@ -114,9 +115,6 @@ static struct pp_error *fetch_return_value(struct probe_point *point,
 				 "ask for the halves as %s and %s",
 				 rules->registers[rules->argument_registers[0]],
 				 rules->registers[rules->argument_registers[1]]);
-	if (symbol_name_has_own_signature(symbol))
-		note(point->image->target->warnings,
-		     "%s is a clone, which returns nothing if no caller uses the value", symbol);
 	return fetch_put(out, &source, request);
 }
 
@@ -247,6 +245,22 @@ static const char *default_name(struct probe_target *target, const struct parsed
 	return probe_text(target, "%.*s", (int)strcspn(name, "["), name);
 }
 
+/* A clone may have lost or reordered its arguments, so DWARF has to say where $argN is. */
+static struct variable *numbered_parameter(const struct probe_point *point,
+					   variable_vector *variables, const char *text)
+{
+	const struct symbol *symbol = point->instance.symbol;
+	uint64_t number = argument_number(text);
+
+	if (!number || !point->is_entry || !symbol || !symbol_name_has_own_signature(symbol->name))
+		return NULL;
+	vector_for_each(variable, variables) {
+		if (variable->kind == VARIABLE_PARAMETER && !--number)
+			return variable;
+	}
+	return NULL;
+}
+
 static struct pp_error *add_request(struct probe_point *point, variable_vector *variables,
 				    const char *text, argument_vector *out)
 {
@@ -255,11 +269,15 @@ static struct pp_error *add_request(struct probe_point *point, variable_vector *
 	auto_buffer struct buffer fetch = { 0 };
 	struct variable variable = { 0 };
 	struct parsed_request request;
-	struct pp_error *error;
+	const struct variable *parameter;
+	struct pp_error *error = NULL;
 
 	TRY(parse_request(target, text, &request));
+	parameter = numbered_parameter(point, variables, request.body);
 	argument.name = request.name ?: default_name(target, &request, out->count);
-	if (text_equal(request.variable, RETVAL) && point->is_return && point->instance.die.addr)
+	if (parameter)
+		variable = *parameter;
+	else if (text_equal(request.variable, RETVAL) && point->is_return && point->instance.die.addr)
 		error = fetch_return_value(point, &request.fetch, &fetch);
 	else if (argument_is_raw(request.body))
 		error = raw_argument_put(&fetch, point, request.body, request.fetch.cast);

@@ -322,6 +322,13 @@ static struct pp_error *put_number(struct buffer *out, const struct object_path 
 
 	if (found.piece.kind == PIECE_MISSING)
 		return error_new(PP_EUNSUPPORTED, "%s", found.piece.why);
+	/* The kernel can cut bits out of a word, but cannot extend their sign. */
+	if (form.style == 's' && path->type.is_signed && (shift || form.bits != 8 * form.size) &&
+	    !(found.piece.kind == PIECE_VALUE && operand_is_constant(operand)))
+		return error_new(PP_EUNSUPPORTED,
+				 "is a signed field of %" PRIu64 " bits, which a kprobe shows without "
+				 "its sign; add :u to record the bits as they are",
+				 form.bits);
 	if (found.piece.kind == PIECE_MEMORY) {
 		TRY(put_memory(out, path, *operand, is_user));
 		put_number_type(out, &form, shift, form.size);
@@ -339,11 +346,23 @@ static struct pp_error *put_number(struct buffer *out, const struct object_path 
 	return NULL;
 }
 
+static bool is_number_size(uint64_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
 /* The smallest aligned unit that holds all of a bitfield, or else an unaligned one. */
 static bool choose_container(const struct object_path *path, struct number_form *form)
 {
 	uint64_t first_byte = (uint64_t)((int64_t)path->bit_offset >> 3);
 
+	/* Whole bytes can be read as a number of their own, which keeps the sign. */
+	if (path->type.is_signed && !(path->bit_offset % 8) && !(path->bit_size % 8) &&
+	    is_number_size(path->bit_size / 8)) {
+		*form = (struct number_form){ first_byte, path->bit_size / 8, 0, path->bit_size,
+					      form->style };
+		return true;
+	}
 	for (unsigned int is_aligned = 2; is_aligned--;) {
 		for (form->size = is_aligned ? MAX(path->type.size, 1) : 1; form->size <= 8;
 		     form->size *= 2) {
@@ -359,11 +378,6 @@ static bool choose_container(const struct object_path *path, struct number_form 
 		}
 	}
 	return false;
-}
-
-static bool is_number_size(uint64_t size)
-{
-	return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
 static char natural_style(const struct object_path *path, const struct c_type *type)

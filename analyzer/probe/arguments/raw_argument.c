@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/probe/target/target.h"
+#include "analyzer/symbols/symbol_names.h"
 
 #define MOST_STACK_INDEX 2048
 
@@ -28,33 +29,77 @@ static struct pp_error *put_register(struct buffer *out, struct probe_image *ima
 	return NULL;
 }
 
+/* Where the calling convention has the argument as the function starts. */
+static struct pp_error *put_argument_place(struct buffer *out, const struct probe_image *image,
+					   uint64_t number)
+{
+	const struct probe_rules *rules = image->rules;
+	int first_slot =
+		(rules->entry_cfa + rules->stack_arguments_at) / image->image->arch->word_size;
+
+	if (number <= rules->argument_register_count) {
+		buffer_puts(out, rules->registers[rules->argument_registers[number - 1]]);
+		return NULL;
+	}
+	/* The slots are known for ELFv2, whose functions have a local entry, and not for ELFv1. */
+	if (rules->local_entry && (image->image->file->flags & EF_PPC64_ABI) != 2)
+		return error_new(PP_EUNSUPPORTED, "is on the stack; give the parameter's name");
+	buffer_printf(out, "$stack%" PRIu64,
+		      (uint64_t)first_slot + number - rules->argument_register_count - 1);
+	return NULL;
+}
+
 static struct pp_error *put_numbered_argument(struct buffer *out, const struct probe_point *point,
 					      uint64_t number)
 {
 	const struct probe_rules *rules = point->image->rules;
 	const struct probe_target *target = point->image->target;
-	const char *holder;
+	bool is_fetched = rules->fetches_stack_arguments || number <= rules->argument_register_count;
+	const struct symbol *symbol = point->instance.symbol;
 
+	if (point->instance.is_inlined || !point->is_entry ||
+	    !point_viewpoint(point).is_function_entry)
+		return error_new(PP_EUNSUPPORTED,
+				 "is known only at the entry of a function that is not inlined");
+	if (symbol && symbol_name_has_own_signature(symbol->name))
+		return error_new(PP_EUNSUPPORTED,
+				 "is not known: the compiler may have changed the arguments of %s; "
+				 "give a parameter's name or a register",
+				 symbol->name);
 	if (point->is_return) {
 		TRY(fetch_require(target, KPROBE_ARG_N | KPROBE_RETURN_ARG_N,
 				  "$argN in a return probe"));
-	} else if (point->instance.is_inlined || !point->is_entry ||
-		   point->instance.entry != point->wanted_addr) {
-		return error_new(PP_EUNSUPPORTED,
-				 "is known only at the entry of a function that is not inlined");
-	} else if (number <= rules->argument_register_count &&
-		   (!(target->features & KPROBE_ARG_N) ||
-		    !point_viewpoint(point).is_function_entry)) {
-		buffer_puts(out, rules->registers[rules->argument_registers[number - 1]]);
-		return NULL;
+		if (!is_fetched)
+			return error_new(PP_EUNSUPPORTED,
+					 "is on the stack, and this kernel would record 0; "
+					 "record it with a second probe, at the entry");
+	} else if (!is_fetched || !(target->features & KPROBE_ARG_N)) {
+		return put_argument_place(out, point->image, number);
 	}
-	TRY(fetch_require(target, KPROBE_ARG_N, "$argN"));
-	holder = point->instance.symbol ? point->instance.symbol->name : "";
-	if (strchr(holder, '.'))
-		note(target->warnings,
-		     "%s is a clone, whose arguments may differ from the source's; name them instead of $argN",
-		     holder);
 	buffer_printf(out, "$arg%" PRIu64, number);
+	return NULL;
+}
+
+uint64_t argument_number(const char *text)
+{
+	uint64_t number;
+
+	if (!text_starts_with(text, "$arg") || !text_to_u64(text + strlen("$arg"), 10, &number))
+		return 0;
+	return number <= MOST_STACK_INDEX / 2 ? number : 0;
+}
+
+struct pp_error *return_value_check(const struct probe_point *point)
+{
+	const struct symbol *symbol = point->instance.symbol;
+
+	if (!point->is_return)
+		return error_new(PP_ENOTFOUND, "only a probe with %%return has a return value");
+	if (symbol && symbol_name_may_lose_result(symbol->name))
+		return error_new(PP_EUNSUPPORTED,
+				 "is not known: the compiler may have made %s return nothing; "
+				 "if its listing shows otherwise, give the register",
+				 symbol->name);
 	return NULL;
 }
 
@@ -63,14 +108,13 @@ static struct pp_error *put_special(struct buffer *out, const struct probe_point
 {
 	uint64_t number;
 
-	if (text_starts_with(name, "$arg") && text_to_u64(name + strlen("$arg"), 10, &number) &&
-	    number && number <= MOST_STACK_INDEX)
-		return put_numbered_argument(out, point, number);
-	if (text_equal(name, "$retval") && !point->is_return)
-		return error_new(PP_ENOTFOUND, "only a probe with %%return has a return value");
-	if (text_equal(name, "$comm"))
+	if (argument_number(name))
+		return put_numbered_argument(out, point, argument_number(name));
+	if (text_equal(name, "$retval"))
+		TRY(return_value_check(point));
+	else if (text_equal(name, "$comm"))
 		TRY(fetch_require(point->image->target, KPROBE_COMM, name));
-	else if (!text_equal(name, "$retval") && !text_equal(name, "$stack") &&
+	else if (!text_equal(name, "$stack") &&
 		 !(text_starts_with(name, "$stack") &&
 		   text_to_u64(name + strlen("$stack"), 10, &number) && number < MOST_STACK_INDEX))
 		return error_new(
@@ -106,7 +150,7 @@ static struct pp_error *put_address(struct buffer *out, const struct probe_point
 				 "@ takes an address, or a symbol and perhaps an offset");
 	if (!symbol && target->kernel && !is_number(text))
 		return error_new(PP_ENOTFOUND, "no image that is open has a symbol %s", name);
-	if (!symbol || symbol->is_code) {
+	if (!symbol || (symbol->is_code && !symbol->is_ambiguous)) {
 		buffer_printf(out, "@%s", text);
 		return NULL;
 	}

@@ -5,6 +5,12 @@
 
 bool argument_is_raw(const char *body);
 
+/* The N of "$argN"; 0 for any other text. */
+uint64_t argument_number(const char *text);
+
+/* Fails unless $retval is the function's result at @point. */
+must_check struct pp_error *return_value_check(const struct probe_point *point);
+
 /* Checks it against the point and the kernel, and appends it. Errors are as fetch_put()'s. */
 must_check struct pp_error *raw_argument_put(struct buffer *out, struct probe_point *point,
 					     const char *body, const struct kprobe_type *type);

@@ -78,11 +78,17 @@ struct pp_error *point_settle(struct probe_point *point)
 	if (!point->is_exact)
 		point->addr = MAX(point->addr, entry);
 	TRY(site_rules_judge(image, point->addr, &point->instance.function, &verdict));
-	if (verdict.refusal)
+	if (!point->is_exact && (!verdict.refusal || verdict.addr) &&
+	    site_rules_is_conditional(image, point->addr))
+		point->refusal = "a conditional instruction, where a probe fires only if the "
+				 "condition holds; give this offset to probe it all the same";
+	else if (verdict.refusal)
 		move_or_refuse(point, &verdict);
 	else if (point->is_return && !point->instance.symbol)
 		point->refusal =
 			not_an_entry; /* DWARF has a function there, but kallsyms will not */
+	if (!point->refusal && !image->module && site_rules_is_init_code(image, point->addr))
+		point->refusal = site_rules_why_too_late(image, point->addr);
 	if (point->refusal)
 		return NULL;
 	TRY(place_of_code(image, point->addr, named_symbol(point), &point->place));
@@ -145,11 +151,23 @@ static struct pp_error *add_copy(struct probe_image *image, const struct probe_s
 	return vector_push(out, point);
 }
 
+static bool includes_inlined_copies(const struct probe_target *target,
+				    const struct probe_spec *spec)
+{
+	return target->options->inlines && !spec->has_offset && !spec->is_return &&
+	       (spec->function || spec->file);
+}
+
 static struct pp_error *add_points(struct probe_image *image, const struct probe_spec *spec,
 				   point_vector *out, bool *is_inlined)
 {
 	auto_vector instance_vector instances = { 0 };
 
+	if (image->dwarf_gap && includes_inlined_copies(image->target, spec))
+		return error_new(PP_EUNSUPPORTED,
+				 "%s: the inlined copies in %s cannot be found (%s); supply whole "
+				 "DWARF, or give --no-inlines to probe only the other copies",
+				 spec->text, probe_image_name(image), image->dwarf_gap);
 	if (spec->has_lines || spec->pattern)
 		return line_points_add(image, spec, out);
 	if (!spec->function)
@@ -196,6 +214,48 @@ static struct pp_error *drop_repeats(point_vector *points)
 	return NULL;
 }
 
+/*
+ * A probe in a module's init code is taken only before the module loads. Among other sites it would
+ * make the kernel refuse a definition for a loaded module, so it is kept only if it is what was meant.
+ */
+static void refuse_init_code_among_others(point_vector *points)
+{
+	bool has_others = false;
+
+	vector_for_each(point, points)
+		has_others |= !site_rules_is_init_code(point->image, point->wanted_addr);
+	vector_for_each(point, points) {
+		if (has_others && !point->refusal &&
+		    site_rules_is_init_code(point->image, point->wanted_addr))
+			point->refusal = "in init code, which is dropped once it has run; give "
+					 "this offset, and add the probe before the module loads";
+	}
+}
+
+/* Says where inlined copies may be that no image describes. */
+static struct pp_error *tell_of_unseen_copies(struct probe_target *target, point_vector *points)
+{
+	auto_buffer struct buffer scratch = { 0 };
+
+	vector_for_each(point, points) {
+		const char *file = NULL;
+
+		if (!point->image->dwarf && !point->refusal)
+			note(target->warnings,
+			     "%s has no DWARF, so only the copies that have a symbol are probed; "
+			     "its debug file would show the inlined ones",
+			     probe_image_name(point->image));
+		if (target->unopened_modules && point->instance.is_inlined)
+			TRY(probe_image_file_of(point->image, &point->instance.die, &scratch, &file));
+		if (file && text_ends_with(file, ".h"))
+			warn(target->warnings,
+			     "%s is from a header, and %zu modules were not searched for copies "
+			     "of it; name those that matter with -m",
+			     point->instance.name, target->unopened_modules);
+	}
+	return NULL;
+}
+
 struct pp_error *points_find(struct probe_target *target, const struct probe_spec *spec,
 			     point_vector *out)
 {
@@ -216,5 +276,9 @@ struct pp_error *points_find(struct probe_target *target, const struct probe_spe
 		return absence_explain_name(target, spec);
 	vector_for_each(point, out)
 		TRY(point_settle(point));
+	if (!target->options->at_boot)
+		refuse_init_code_among_others(out);
+	if (includes_inlined_copies(target, spec))
+		TRY(tell_of_unseen_copies(target, out));
 	return drop_repeats(out);
 }

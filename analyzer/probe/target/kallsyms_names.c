@@ -101,6 +101,8 @@ struct pp_error *place_of_code(struct probe_image *image, uint64_t link_addr,
 	const struct indexed_name *text_start = probe_image_lookup(image, "_stext");
 
 	*out = (struct kernel_place){ 0 };
+	if (text_start && text_start->symbol->addr > link_addr)
+		text_start = NULL; /* an offset cannot be negative */
 	if (!holder || !section) {
 		out->refusal = "in code that no symbol holds";
 		return NULL;

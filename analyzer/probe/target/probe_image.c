@@ -5,10 +5,37 @@
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 #include "formats/dwarf/die.h"
+#include "formats/dwarf/name_search.h"
 
 struct indexed_name *probe_image_lookup(const struct probe_image *image, const char *name)
 {
 	return image ? name_index_find(&image->names, name) : NULL;
+}
+
+bool probe_image_has_text(const struct probe_image *image, const char *section_name,
+			  const char *text)
+{
+	const struct elf_section *section = elf_section_by_name(image->image->file, section_name);
+
+	return section && section->data.size &&
+	       memmem(section->data.data, section->data.size, text, strlen(text));
+}
+
+/* A split unit leaves only a skeleton in the image, and always has a table of addresses. */
+static struct pp_error *look_for_split_units(struct probe_image *image)
+{
+	auto_vector unit_offsets units = { 0 };
+	Dwarf_Die root;
+
+	if (image->dwarf->sections[DEBUG_ADDR].size)
+		TRY(dwarf_units_naming(image->dwarf, NULL, &units));
+	vector_for_each(offset, &units) {
+		if (dwarf_handle_unit(&image->handle, *offset, &root) &&
+		    (dwarf_hasattr(&root, DW_AT_dwo_name) ||
+		     dwarf_hasattr(&root, DW_AT_GNU_dwo_name)))
+			image->dwarf_gap = "it has split DWARF, and .dwo files are not read";
+	}
+	return NULL;
 }
 
 static struct pp_error *load(struct probe_image *image)
@@ -31,11 +58,13 @@ static struct pp_error *load(struct probe_image *image)
 	if (image->debug_info->problem)
 		warn(warnings, "no inlined copies, lines or variables from %s",
 		     image->debug_info->problem);
+	image->dwarf_gap = image->debug_info->problem;
 	image->dwarf = image->debug_info->file;
 	if (!image->dwarf)
 		return NULL;
 	TRY(dwarf_file_load_locations(image->debug_info->file));
-	return dwarf_handle_open(image->dwarf, &image->handle);
+	TRY(dwarf_handle_open(image->dwarf, &image->handle));
+	return look_for_split_units(image);
 }
 
 struct pp_error *probe_image_create(struct probe_target *target, struct image *image,

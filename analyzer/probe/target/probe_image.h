@@ -12,6 +12,7 @@ struct probe_image {
 	const struct probe_rules *rules;
 	const char *module; /* NULL for vmlinux */
 	const struct dwarf_file *dwarf; /* or NULL */
+	const char *dwarf_gap; /* why DWARF that it has does not give every inlined copy; or NULL */
 	struct debug_info *debug_info;
 	struct dwarf_handle handle;
 	const struct symtab *data_symbols;
@@ -33,6 +34,10 @@ static inline const char *probe_image_name(const struct probe_image *image)
 
 /* NULL if @image is, or has no such symbol. */
 struct indexed_name *probe_image_lookup(const struct probe_image *image, const char *name);
+
+/* Whether the section called @section_name has @text in it. */
+bool probe_image_has_text(const struct probe_image *image, const char *section_name,
+			  const char *text);
 
 /* The root DIE of the unit that holds @link_addr; zeroed if none does. */
 must_check struct pp_error *probe_image_unit_at(struct probe_image *image, uint64_t link_addr,

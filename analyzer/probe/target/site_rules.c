@@ -81,8 +81,6 @@ static struct pp_error *read_closed_ranges(struct probe_image *image)
 		const char *section_prefix;
 		struct closed_area area;
 	} everywhere[] = {
-		{ ".init",
-		  { "_sinittext", "_einittext", "init code, which is dropped once it has run" } },
 		{ ".noinstr.text", TEXT_AREA("noinstr", "noinstr code") },
 		{ ".kprobes.text", TEXT_AREA("kprobes", "blacklisted code of kprobes themselves") },
 	};
@@ -143,13 +141,9 @@ static struct pp_error *read_ftrace_calls(struct probe_image *image)
 /* The check may have been inlined, but its message is still there. */
 static bool checks_for_notrace(const struct probe_image *kernel)
 {
-	static const char message[] = "Could not probe notrace function";
-	const struct elf_section *constants = elf_section_by_name(kernel->image->file, ".rodata");
-
 	return probe_image_lookup(kernel, "within_notrace_func") ||
 	       probe_image_lookup(kernel, "__within_notrace_func") ||
-	       (constants && constants->data.size &&
-		memmem(constants->data.data, constants->data.size, message, strlen(message)));
+	       probe_image_has_text(kernel, ".rodata", "Could not probe notrace function");
 }
 
 static struct pp_error *prepare(struct probe_image *image)
@@ -195,6 +189,62 @@ static bool is_traceable(const struct probe_image *image, uint64_t addr)
 	return set_has_within(&image->site_rules->ftrace_calls, span.start, span.end);
 }
 
+static bool lies_between(const struct probe_image *image, uint64_t addr, const char *start_symbol,
+			 const char *end_symbol)
+{
+	const struct indexed_name *start = probe_image_lookup(image, start_symbol);
+	const struct indexed_name *end = probe_image_lookup(image, end_symbol);
+
+	return start && end && addr >= start->symbol->addr && addr < end->symbol->addr;
+}
+
+bool site_rules_is_init_code(const struct probe_image *image, uint64_t addr)
+{
+	const struct elf_section *section = elf_section_at(image->image->file, addr);
+
+	return lies_between(image, addr, "_sinittext", "_einittext") ||
+	       (section && elf_section_is_code(section) && text_starts_with(section->name, ".init"));
+}
+
+/* The address of the entry for @function in the table of initcalls, which run in order; or 0. */
+static uint64_t initcall_entry(const struct probe_image *kernel, const char *function)
+{
+	static const char *const levels[] = { "early", "0", "1", "1s", "2", "2s", "3", "3s", "4",
+					      "4s", "5", "con" };
+	struct elf_file *file = kernel->image->symbol_file;
+	struct elf_table symbols = elf_table_open(file, elf_section_by_type(file, SHT_SYMTAB));
+	struct elf_symbol symbol;
+
+	for (size_t i = 1; elf_symbol_read(&symbols, i, &symbol); i++) {
+		const char *name = text_starts_with(symbol.name, "__initcall_") ?
+					   strstr(symbol.name + strlen("__initcall_"), function) :
+					   NULL;
+
+		/* __initcall_NAME4, or __initcall__kmod_FILE__ID_LINE_NAME4 */
+		if (!name || name[-1] != '_' ||
+		    (name != symbol.name + strlen("__initcall_") && !strchr("0123456789", name[-2])))
+			continue;
+		for (size_t j = 0; j < ARRAY_SIZE(levels); j++) {
+			if (text_equal(name + strlen(function), levels[j]))
+				return text_equal(levels[j], "con") ? 1 : symbol.link_addr;
+		}
+	}
+	return 0;
+}
+
+const char *site_rules_why_too_late(const struct probe_image *kernel, uint64_t addr)
+{
+	const struct symbol *symbol = symtab_function_at(&kernel->image->symbols, addr);
+	const char *name = symbol ? symbol->name : "";
+	uint64_t entry = *name ? initcall_entry(kernel, name) : 0;
+
+	if (text_equal(name, "start_kernel") || text_equal(name, "setup_arch") ||
+	    probe_image_lookup(kernel, probe_text(kernel->target, "__setup_str_%s", name)) ||
+	    (entry && entry <= initcall_entry(kernel, "init_kprobe_trace_early")))
+		return "in init code that has already run when the kernel makes its boot probes";
+	return NULL;
+}
+
 static bool is_outside_text(const struct probe_image *image, uint64_t addr)
 {
 	const struct indexed_name *start = probe_image_lookup(image, "_stext");
@@ -229,6 +279,7 @@ struct pp_error *site_rules_judge_function(struct probe_image *image, uint64_t a
 					   const char **refusal)
 {
 	const struct symbol *symbol = symtab_at(&image->image->symbols, addr);
+	bool is_init = site_rules_is_init_code(image, addr);
 	const char *closed;
 	bool traceable;
 
@@ -241,7 +292,10 @@ struct pp_error *site_rules_judge_function(struct probe_image *image, uint64_t a
 			"in code that no symbol holds, such as a weak function that was overridden";
 	else if (closed)
 		*refusal = probe_text(image->target, "in %s", closed);
-	else if (is_outside_text(image, addr))
+	else if (is_init && !image->module && !image->target->options->at_boot)
+		*refusal = "in init code, which is dropped once it has run; "
+			   "probe it at boot, with --format cmdline";
+	else if (!is_init && is_outside_text(image, addr))
 		*refusal = "outside the kernel's text";
 	else if (symbol_name_is_padding(symbol->name))
 		*refusal = "in the padding before a function";
@@ -395,14 +449,20 @@ static bool runs_with_next(const struct site_rules *rules, const struct flow_ste
 	       !step[1].is_joined;
 }
 
+bool site_rules_is_conditional(const struct probe_image *image, uint64_t addr)
+{
+	struct code code;
+
+	return image->rules->is_predicated && image_code(image->image, addr, &code) &&
+	       image->rules->is_predicated(&code);
+}
+
 static struct pp_error *try_instead(struct probe_image *image, uint64_t addr,
 				    struct site_verdict *out)
 {
 	const char *refusal;
-	struct code code;
 
-	if (image->rules->is_predicated && image_code(image->image, addr, &code) &&
-	    image->rules->is_predicated(&code))
+	if (site_rules_is_conditional(image, addr))
 		return NULL;
 	TRY(site_rules_judge_function(image, addr, &refusal));
 	if (!refusal)

@@ -10,6 +10,8 @@
 #include "formats/kernel/saved_text.h"
 
 #define MOST_MODULE_NAME 63
+/* Up to this many, all the modules among the images are searched for inlined copies. */
+#define MOST_MODULES_SEARCHED 64
 
 typedef VECTOR(struct object *) module_objects;
 
@@ -17,7 +19,7 @@ struct module_scan {
 	struct probe_target *target;
 	const struct probe_spec *specs;
 	size_t spec_count;
-	module_objects wanted;
+	module_objects wanted, others;
 };
 
 const char *probe_text(struct probe_target *target, const char *format, ...)
@@ -48,7 +50,8 @@ static struct bytes bytes_at_symbol(const struct probe_image *image, const char 
 	return found ? image_bytes(image->image, found->symbol->addr) : (struct bytes){ 0 };
 }
 
-static void learn_syntax(struct probe_target *target)
+/* False if the kernel has no README to learn from. */
+static bool learn_syntax(struct probe_target *target)
 {
 	const struct elf_section *constants =
 		elf_section_by_name(target->kernel->image->file, ".rodata");
@@ -56,15 +59,63 @@ static void learn_syntax(struct probe_target *target)
 
 	if (!readme && constants)
 		readme = kprobe_find_readme(constants->data);
-	if (!readme) {
+	if (readme)
+		target->features = kprobe_features_of(readme);
+	else
 		detail(target->warnings,
 		       "vmlinux has no tracing README; the usual syntax is assumed");
-		return;
+	return readme;
+}
+
+/* The kernel ignores a boot form that it lacks, so the code that reads each form must be there. */
+static void learn_boot_forms(struct probe_target *target, bool has_readme)
+{
+	const struct probe_image *kernel = target->kernel;
+	const struct indexed_name *line = probe_image_lookup(kernel, "boot_command_line");
+	bool has_option = probe_image_lookup(kernel, "set_kprobe_boot_events") ||
+			  probe_image_lookup(kernel, "kprobe_boot_events_buf");
+
+	if (line && line->symbol->rank >= SYMBOL_SIZED)
+		target->command_line_size = (unsigned int)line->symbol->size;
+	if (has_option || probe_image_lookup(kernel, "init_kprobe_trace"))
+		target->features |= KPROBE_EVENTS | (has_option ? KPROBE_COMMAND_LINE : 0);
+	else if (has_readme && (target->features & KPROBE_USER_MEMORY))
+		/* With no symbols of the tracer to go by: these came with Linux 5.3 and 5.10. */
+		target->features |= KPROBE_COMMAND_LINE |
+				    (target->features & KPROBE_RETURN_SUFFIX ? KPROBE_BOOTCONFIG : 0);
+	if (probe_image_lookup(kernel, "trace_boot_init"))
+		target->features |= KPROBE_BOOTCONFIG;
+}
+
+static void mark_ambiguous(struct probe_target *target, const char *name)
+{
+	struct indexed_name *twin = probe_image_lookup(target->kernel, name);
+
+	if (twin)
+		twin->is_ambiguous = true;
+}
+
+/*
+ * Many kernels that Clang built cut the suffixes from their own names before they compare them.
+ * They never find f.llvm.1, and take it for a second f. The code that does so is often inlined,
+ * so neither name is used in any kernel of Clang's.
+ */
+static void avoid_cut_names(struct probe_target *target, const struct symtab *table)
+{
+	const struct probe_image *kernel = target->kernel;
+	const char *banner = bytes_string(bytes_at_symbol(kernel, "linux_banner"), 0);
+	bool may_cut = banner ? strstr(banner, "clang") != NULL :
+				probe_image_has_text(kernel, ".rodata", "clang version");
+
+	may_cut |= probe_image_lookup(kernel, "cleanup_symbol_name") != NULL;
+	vector_for_each(symbol, &table->symbols) {
+		const char *name = symbol->name, *suffix = *name ? strpbrk(name + 1, ".$") : NULL;
+
+		if (!suffix || !(may_cut || strstr(suffix, ".llvm.")))
+			continue;
+		mark_ambiguous(target, name);
+		mark_ambiguous(target, probe_text(target, "%.*s", (int)(suffix - name), name));
 	}
-	target->features = kprobe_features_of(readme);
-	if (!(target->features & KPROBE_EVENTS))
-		warn(target->warnings, "vmlinux: its tracing README does not list kprobe_events; "
-				       "check that the target has CONFIG_KPROBE_EVENTS");
 }
 
 /* Without CONFIG_KALLSYMS_ALL, kallsyms has about as many names as there are in the code. */
@@ -95,7 +146,9 @@ static struct pp_error *open_kernel(struct probe_target *target, const struct in
 	target->rules = target->kernel->rules;
 	target->release = release_in_banner(&target->arena, image);
 	target->lists_data = kallsyms_has_data(target->kernel);
-	learn_syntax(target);
+	learn_boot_forms(target, learn_syntax(target));
+	avoid_cut_names(target, &image->symbols);
+	avoid_cut_names(target, target->kernel->data_symbols);
 	return NULL;
 }
 
@@ -187,14 +240,6 @@ static struct pp_error *open_module(struct probe_target *target, const char *wan
 	return add_module(target, image, wanted);
 }
 
-static void note_name_in_module(struct probe_target *target, const char *name)
-{
-	struct indexed_name *twin = probe_image_lookup(target->kernel, name);
-
-	if (twin)
-		twin->is_ambiguous = true;
-}
-
 /* Notes the names that the module shares with vmlinux. Says whether it has a wanted function. */
 static bool scan_symbols(struct module_scan *scan, struct elf_file *file)
 {
@@ -209,7 +254,7 @@ static bool scan_symbols(struct module_scan *scan, struct elf_file *file)
 		    symbol_name_is_internal(symbol.name))
 			continue;
 		if (is_code || scan->target->lists_data)
-			note_name_in_module(scan->target, symbol.name);
+			mark_ambiguous(scan->target, symbol.name);
 		for (size_t j = 0; is_code && !is_wanted && j < scan->spec_count; j++) {
 			const struct probe_spec *spec = &scan->specs[j];
 
@@ -225,15 +270,19 @@ static struct pp_error *visit_module(void *context, const char *name, struct elf
 	struct module_scan *scan = context;
 	struct probe_target *target = scan->target;
 	struct object *object;
+	bool is_wanted;
 
 	if ((target->kernel && file->machine != target->kernel->image->file->machine) ||
 	    is_for_other_release(file, target->release))
 		return NULL;
 	target->knows_modules = true;
-	if (!scan_symbols(scan, file) || target->named_modules || find_module(target, name))
+	is_wanted = scan_symbols(scan, file);
+	if (target->named_modules || find_module(target, name))
+		return NULL;
+	if (!is_wanted && (!target->kernel || ++target->unopened_modules > MOST_MODULES_SEARCHED))
 		return NULL;
 	TRY(bare_target_object(&target->files, name, &file->build_id, &object));
-	return vector_push(&scan->wanted, object);
+	return vector_push(is_wanted ? &scan->wanted : &scan->others, object);
 }
 
 static struct pp_error *scan_modules(struct module_scan *scan)
@@ -243,6 +292,11 @@ static struct pp_error *scan_modules(struct module_scan *scan)
 	vector_for_each(module, &target->modules)
 		scan_symbols(scan, (*module)->image->symbol_file);
 	TRY(locator_each_module(target->files.locator, visit_module, scan));
+	if (target->options->inlines && target->unopened_modules <= MOST_MODULES_SEARCHED) {
+		target->unopened_modules = 0;
+		vector_for_each(object, &scan->others)
+			TRY(vector_push(&scan->wanted, *object));
+	}
 	vector_for_each(object, &scan->wanted) {
 		struct image *image;
 
@@ -267,7 +321,7 @@ static struct pp_error *read_kallsyms(struct probe_target *target)
 	target->knows_modules = !kallsyms.lost_marker && !kallsyms.damaged_lines;
 	vector_for_each(entry, &kallsyms.entries) {
 		if (*entry->module)
-			note_name_in_module(target, entry->name);
+			mark_ambiguous(target, entry->name);
 	}
 	return NULL;
 }
@@ -289,8 +343,13 @@ static struct pp_error *open_images(struct module_scan *scan, const struct input
 	TRY(scan_modules(scan));
 	if (inputs->kallsyms)
 		TRY(read_kallsyms(target));
-	if (target->rules)
+	if (!target->kernel && target->release && strverscmp(target->release, "5.3") >= 0)
+		target->features |= KPROBE_COMMAND_LINE;
+	if (target->rules) {
+		target->command_line_size =
+			target->command_line_size ?: target->rules->command_line_size;
 		return probe_target_check(target);
+	}
 	if (inputs->images.count || inputs->symfs || inputs->buildid_dir)
 		return error_new(PP_ENOTFOUND,
 				 "the images have no vmlinux, and no module with that function; "
@@ -313,6 +372,7 @@ struct pp_error *probe_target_open(const struct inputs *inputs, const struct pro
 	target->sources.directory = options->source_dir;
 	error = open_images(&scan, inputs);
 	vector_deinit(&scan.wanted);
+	vector_deinit(&scan.others);
 	if (error)
 		probe_target_close(target);
 	else

@@ -11,6 +11,7 @@ struct probe_options {
 	const char *source_dir; /* or NULL */
 	bool inlines; /* inlined copies count as copies of a function */
 	bool always_anchor; /* name every site of vmlinux from _stext */
+	bool at_boot; /* the probes are made while the kernel starts, and before any module loads */
 	bool keep_going; /* a point that gives no definition is only a warning */
 };
 
@@ -27,9 +28,11 @@ struct probe_target {
 	struct probe_image *kernel; /* or NULL */
 	probe_images modules;
 	size_t named_modules; /* the first ones; the rest were found among the images */
+	size_t unopened_modules; /* among the images, too many to search for inlined copies */
 	const struct probe_rules *rules;
 	const char *release; /* or NULL */
 	unsigned int features; /* a mask of enum kprobe_feature */
+	unsigned int command_line_size;
 	bool knows_modules; /* from the images or a kallsyms, so their names were counted */
 	bool lists_data; /* kallsyms has variables too */
 };

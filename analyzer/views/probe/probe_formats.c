@@ -12,20 +12,38 @@ static struct pp_error *put_tracefs(struct buffer *out, struct probe_target *tar
 	return NULL;
 }
 
+static struct pp_error *require_boot_form(const struct probe_target *target,
+					  enum kprobe_feature feature, const char *name,
+					  const char *needs)
+{
+	if (target->features & feature)
+		return NULL;
+	if (!target->kernel)
+		return error_new(PP_EUNSUPPORTED,
+				 "--format %s needs %s; give the vmlinux with -k to find out",
+				 name, needs);
+	return error_new(PP_EUNSUPPORTED,
+			 "vmlinux: would ignore --format %s, which needs %s; use --format %s", name,
+			 needs, target->features & KPROBE_COMMAND_LINE ? "cmdline" : "shell");
+}
+
 static struct pp_error *put_cmdline(struct buffer *out, struct probe_target *target,
 				    const struct probe_definitions *definitions)
 {
 	size_t start = out->size;
 
+	TRY(require_boot_form(target, KPROBE_COMMAND_LINE, "cmdline",
+			      "the kprobe_event= of Linux 5.3"));
 	vector_for_each(definition, &definitions->taken) {
 		buffer_puts(out, definition == definitions->taken.items ? "kprobe_event=" : ";");
 		probe_definition_put(out, definition, ',');
 	}
-	if (out->size - start >= target->rules->command_line_size)
+	if (out->size - start >= target->command_line_size)
 		return error_new(
 			PP_ELIMIT,
-			"these probes take %zu bytes, and the whole command line holds %u; use --format bootconfig",
-			out->size - start, target->rules->command_line_size);
+			"these probes take %zu bytes, and the whole command line holds %u; use --format %s",
+			out->size - start, target->command_line_size,
+			target->features & KPROBE_BOOTCONFIG ? "bootconfig" : "shell");
 	buffer_putc(out, '\n');
 	return NULL;
 }
@@ -61,6 +79,7 @@ static struct pp_error *put_bootconfig(struct buffer *out, struct probe_target *
 {
 	size_t start = out->size;
 
+	TRY(require_boot_form(target, KPROBE_BOOTCONFIG, "bootconfig", "CONFIG_BOOTTIME_TRACING"));
 	vector_for_each(definition, &definitions->taken)
 		TRY(put_bootconfig_event(out, target, definition));
 	if (out->size - start > KPROBE_MOST_BOOTCONFIG_FILE)
@@ -186,8 +205,8 @@ struct pp_error *probe_format_find(const char *name, const struct probe_format *
 {
 	static const struct probe_format formats[] = {
 		{ "tracefs", put_tracefs },
-		{ "cmdline", put_cmdline },
-		{ "bootconfig", put_bootconfig },
+		{ "cmdline", put_cmdline, true },
+		{ "bootconfig", put_bootconfig, true },
 		{ "shell", put_shell },
 	};
 

@@ -9,6 +9,7 @@ struct probe_format {
 	const char *name;
 	struct pp_error *(*put)(struct buffer *out, struct probe_target *target,
 				const struct probe_definitions *definitions);
+	bool is_for_boot;
 };
 
 /* PP_EUSAGE if there is none of that name. */
