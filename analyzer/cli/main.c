@@ -104,7 +104,7 @@ static struct pp_error *prepare(const struct command *command, struct invocation
 		if (call->operands.count)
 			call->capture = call->operands.items[0];
 	}
-	TRY(overwrite_check(general->output_path, call, tables, table_count));
+	TRY(overwrite_check(general->output_path, command, call, tables, table_count));
 	if (general->output_path) {
 		output_deinit(&call->output);
 		TRY(output_open(&call->output, general->output_path));

@@ -7,7 +7,10 @@
 static inline must_check struct pp_error *open_analysis(struct invocation *call,
 							struct analysis **out)
 {
-	return analysis_open(call->capture ?: "perf.data", &call->inputs, &call->warnings, out);
+	const char *path = call->capture ?: "perf.data";
+
+	output_keep_as_private_as(&call->output, path);
+	return analysis_open(path, &call->inputs, &call->warnings, out);
 }
 
 static inline void analysis_close_indirect(struct analysis **analysis)

@@ -156,8 +156,10 @@ static void tell_of_definition(struct probe_target *target,
 		note(target->warnings, "a probe in init code sees only the calls that come after "
 				       "the kernel has made it, among its initcalls");
 	else if (is_init && !target->options->at_boot)
-		note(target->warnings, "%s: init code runs once, so add these probes first and load "
-				       "the module afterwards", image->module);
+		note(target->warnings,
+		     "%s: init code runs once, so add these probes first and load "
+		     "the module afterwards",
+		     image->module);
 	if (definition->point.place.is_anchored)
 		note(target->warnings, "offsets from %s hold only for the build of %s with id %s",
 		     image->module ? "another function" : "_stext", probe_image_name(image),

@@ -53,12 +53,12 @@ static const struct suffix {
 	enum symbol_role role;
 	bool changes_signature;
 } suffixes[] = {
-	{ ".isra", ROLE_ENTRY, true },	   { ".constprop", ROLE_ENTRY, true },
-	{ ".argelim", ROLE_ENTRY, true },  { ".argprom", ROLE_ENTRY, true },
-	{ ".clone", ROLE_ENTRY, true },	   { ".specialized", ROLE_ENTRY, true },
-	{ ".lto_priv", ROLE_ENTRY },	   { ".llvm", ROLE_ENTRY },
-	{ ".__uniq", ROLE_ENTRY },	   { ".localalias", ROLE_ENTRY },
-	{ ".part", ROLE_PART, true },	   { ".cold", ROLE_NONE },
+	{ ".isra", ROLE_ENTRY, true },	  { ".constprop", ROLE_ENTRY, true },
+	{ ".argelim", ROLE_ENTRY, true }, { ".argprom", ROLE_ENTRY, true },
+	{ ".clone", ROLE_ENTRY, true },	  { ".specialized", ROLE_ENTRY, true },
+	{ ".lto_priv", ROLE_ENTRY },	  { ".llvm", ROLE_ENTRY },
+	{ ".__uniq", ROLE_ENTRY },	  { ".localalias", ROLE_ENTRY },
+	{ ".part", ROLE_PART, true },	  { ".cold", ROLE_NONE },
 };
 
 /* The length of the numbers, such as ".0.12", that start at @text. LLVM's may be hexadecimal. */

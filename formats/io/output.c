@@ -35,7 +35,7 @@ static struct pp_error *open_temporary(struct output *output, mode_t mode)
 		return write_error(output, number);
 	}
 	output->temp_path = temp_path;
-	fchmod(output->fd, mode);
+	output->mode = mode;
 	return NULL;
 }
 
@@ -59,6 +59,37 @@ struct pp_error *output_open(struct output *output, const char *path)
 		return open_temporary(output, status.st_mode & 0777);
 	output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	return output->fd < 0 ? write_error(output, errno) : NULL;
+}
+
+static void restrict_to_readers_of(struct output *output, const struct stat *input)
+{
+	bool group_reads = input->st_mode & S_IRGRP, others_read = input->st_mode & S_IROTH;
+	struct stat own;
+
+	/* With another group, anyone may be in either class of the input. */
+	if (fstat(output->fd, &own) || own.st_gid != input->st_gid)
+		group_reads = others_read = group_reads && others_read;
+	output->mode &= S_IRWXU | (group_reads ? S_IRWXG : 0) | (others_read ? S_IRWXO : 0);
+}
+
+void output_keep_as_private_as(struct output *output, const char *input_path)
+{
+	auto_free char *data_path = NULL;
+	struct stat input;
+	bool is_known = !(text_equal(input_path, "-") ? fstat(STDIN_FILENO, &input) :
+							stat(input_path, &input));
+
+	if (is_known && S_ISDIR(input.st_mode)) {
+		restrict_to_readers_of(output, &input);
+		if (asprintf(&data_path, "%s/data", input_path) < 0)
+			data_path = NULL;
+		is_known = data_path && !stat(data_path, &input);
+	}
+	/* A pipe does not say who may read what comes through it. */
+	if (is_known && S_ISREG(input.st_mode))
+		restrict_to_readers_of(output, &input);
+	else
+		output->mode &= S_IRWXU;
 }
 
 struct pp_error *output_write(struct output *output, const void *data, size_t size)
@@ -100,6 +131,7 @@ struct pp_error *output_commit(struct output *output)
 	final_path = strndup(output->temp_path, strlen(output->temp_path) - strlen(TEMP_SUFFIX));
 	if (!final_path)
 		return error_no_memory();
+	fchmod(fd, output->mode);
 	output->fd = -1;
 	if (close(fd) || rename(output->temp_path, final_path))
 		return write_error(output, errno);

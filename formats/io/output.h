@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "formats/base/buffer.h"
 
 struct output {
@@ -11,6 +13,7 @@ struct output {
 	const char *path; /* NULL for stdout */
 	char *volatile temp_path; /* of the file until it is committed */
 	int fd;
+	mode_t mode; /* that the file gets when it is committed; until then it is private */
 	bool is_terminal;
 	bool color; /* results may have colour */
 	void (*clear_terminal)(void); /* optional: called before the terminal is written to */
@@ -18,6 +21,9 @@ struct output {
 
 /* @path may be NULL or "-". */
 must_check struct pp_error *output_open(struct output *output, const char *path);
+
+/* Lets nobody read the file who cannot read @input_path: a file, a capture's directory or "-". */
+void output_keep_as_private_as(struct output *output, const char *input_path);
 
 /* Writes ->text if much has gathered. PP_ESTOPPED means that the reader closed the pipe. */
 must_check struct pp_error *output_drain(struct output *output);

@@ -100,6 +100,10 @@ test_hot_instructions_source_and_saving() {
 	press P
 	sees 'Wrote hash_round.annotation'
 	expect_has "$T/hash_round.annotation" '<hash_round>:' 'demo_hash.c:6'
+	echo notes >"$T/hash_round.annotation"
+	press P
+	sees 'Wrote hash_round.annotation.1'
+	expect_equal 'notes 600' "$(cat "$T/hash_round.annotation") $(stat -c %a "$T/hash_round.annotation.1")"
 	press '?'
 	sees 'the hottest instruction'
 }

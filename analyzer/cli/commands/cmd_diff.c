@@ -83,6 +83,7 @@ static struct pp_error *choose_inputs(const struct inputs *both, const struct se
 static struct pp_error *read_side(struct invocation *call, const char *path, bool by_stack,
 				  struct side *side)
 {
+	output_keep_as_private_as(&call->output, path);
 	TRY(analysis_open(path, &side->inputs, &call->warnings, &side->analysis));
 	TRY(filter_init(&side->filter, &call->filters, side->analysis->capture));
 	TRY(profile_build(

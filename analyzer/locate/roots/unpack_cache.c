@@ -16,7 +16,7 @@
 #define CHECKSUM_SIZE 8
 
 struct entry_name {
-	char text[48];
+	char text[64];
 };
 
 struct pp_error *unpack_cache_open(struct unpack_cache *cache, const char *cache_dir,
@@ -27,11 +27,12 @@ struct pp_error *unpack_cache_open(struct unpack_cache *cache, const char *cache
 	uint64_t checksum;
 
 	TRY(blob_checksum(archive, &checksum));
-	snprintf(name.text, sizeof(name.text), "v%d-%016" PRIx64 "-%zu", CACHE_VERSION, checksum,
-		 archive->bytes.size);
+	/* An archive may hold a private capture, so each user has entries of their own. */
+	snprintf(name.text, sizeof(name.text), "v%d-%016" PRIx64 "-%zu-%u", CACHE_VERSION, checksum,
+		 archive->bytes.size, (unsigned int)geteuid());
 	if (!mkdir(cache_dir, 0777) || errno == EEXIST)
 		top = open(cache_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (top >= 0 && (!mkdirat(top, name.text, 0777) || errno == EEXIST))
+	if (top >= 0 && (!mkdirat(top, name.text, 0700) || errno == EEXIST))
 		cache->fd = openat(top, name.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW);
 	return cache->fd < 0 ? error_from_errno(errno, "--cache: %s", cache_dir) : NULL;
 }
@@ -126,7 +127,7 @@ static struct pp_error *store_file(const struct unpack_cache *cache, const char 
 	TRY(blob_checksum(contents, &checksum));
 	store_uint(trailer, sizeof(trailer), false, checksum);
 	unlinkat(cache->fd, name, 0);
-	fd = openat(cache->fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	fd = openat(cache->fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd < 0)
 		return errno == EEXIST ? NULL : error_from_errno(errno, "cannot create a file");
 	for (size_t at = 0; at < contents->bytes.size && !number; at += STEP) {

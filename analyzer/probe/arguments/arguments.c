@@ -277,7 +277,8 @@ static struct pp_error *add_request(struct probe_point *point, variable_vector *
 	argument.name = request.name ?: default_name(target, &request, out->count);
 	if (parameter)
 		variable = *parameter;
-	else if (text_equal(request.variable, RETVAL) && point->is_return && point->instance.die.addr)
+	else if (text_equal(request.variable, RETVAL) && point->is_return &&
+		 point->instance.die.addr)
 		error = fetch_return_value(point, &request.fetch, &fetch);
 	else if (argument_is_raw(request.body))
 		error = raw_argument_put(&fetch, point, request.body, request.fetch.cast);

@@ -326,7 +326,8 @@ static struct pp_error *put_number(struct buffer *out, const struct object_path 
 	if (form.style == 's' && path->type.is_signed && (shift || form.bits != 8 * form.size) &&
 	    !(found.piece.kind == PIECE_VALUE && operand_is_constant(operand)))
 		return error_new(PP_EUNSUPPORTED,
-				 "is a signed field of %" PRIu64 " bits, which a kprobe shows without "
+				 "is a signed field of %" PRIu64
+				 " bits, which a kprobe shows without "
 				 "its sign; add :u to record the bits as they are",
 				 form.bits);
 	if (found.piece.kind == PIECE_MEMORY) {

@@ -54,7 +54,8 @@ static struct pp_error *put_numbered_argument(struct buffer *out, const struct p
 {
 	const struct probe_rules *rules = point->image->rules;
 	const struct probe_target *target = point->image->target;
-	bool is_fetched = rules->fetches_stack_arguments || number <= rules->argument_register_count;
+	bool is_fetched =
+		rules->fetches_stack_arguments || number <= rules->argument_register_count;
 	const struct symbol *symbol = point->instance.symbol;
 
 	if (point->instance.is_inlined || !point->is_entry ||

@@ -216,7 +216,8 @@ static struct pp_error *drop_repeats(point_vector *points)
 
 /*
  * A probe in a module's init code is taken only before the module loads. Among other sites it would
- * make the kernel refuse a definition for a loaded module, so it is kept only if it is what was meant.
+ * make the kernel refuse a definition for a loaded module, so it is kept only if it is what was
+ * meant.
  */
 static void refuse_init_code_among_others(point_vector *points)
 {
@@ -246,7 +247,8 @@ static struct pp_error *tell_of_unseen_copies(struct probe_target *target, point
 			     "its debug file would show the inlined ones",
 			     probe_image_name(point->image));
 		if (target->unopened_modules && point->instance.is_inlined)
-			TRY(probe_image_file_of(point->image, &point->instance.die, &scratch, &file));
+			TRY(probe_image_file_of(point->image, &point->instance.die, &scratch,
+						&file));
 		if (file && text_ends_with(file, ".h"))
 			warn(target->warnings,
 			     "%s is from a header, and %zu modules were not searched for copies "

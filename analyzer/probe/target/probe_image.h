@@ -16,7 +16,8 @@ struct probe_image {
 	struct debug_info *debug_info;
 	struct dwarf_handle handle;
 	const struct symtab *data_symbols;
-	struct name_index names; /* code comes before data; vmlinux's are ambiguous if a module has them */
+	struct name_index
+		names; /* code comes before data; vmlinux's are ambiguous if a module has them */
 	struct hash_table file_tables; /* a line_program for each Dwarf_CU */
 	struct hash_table globals; /* those that were searched for, by indexed_name */
 	struct site_rules *site_rules; /* made on first use */

@@ -203,14 +203,15 @@ bool site_rules_is_init_code(const struct probe_image *image, uint64_t addr)
 	const struct elf_section *section = elf_section_at(image->image->file, addr);
 
 	return lies_between(image, addr, "_sinittext", "_einittext") ||
-	       (section && elf_section_is_code(section) && text_starts_with(section->name, ".init"));
+	       (section && elf_section_is_code(section) &&
+		text_starts_with(section->name, ".init"));
 }
 
 /* The address of the entry for @function in the table of initcalls, which run in order; or 0. */
 static uint64_t initcall_entry(const struct probe_image *kernel, const char *function)
 {
-	static const char *const levels[] = { "early", "0", "1", "1s", "2", "2s", "3", "3s", "4",
-					      "4s", "5", "con" };
+	static const char *const levels[] = { "early", "0",  "1", "1s", "2", "2s",
+					      "3",     "3s", "4", "4s", "5", "con" };
 	struct elf_file *file = kernel->image->symbol_file;
 	struct elf_table symbols = elf_table_open(file, elf_section_by_type(file, SHT_SYMTAB));
 	struct elf_symbol symbol;
@@ -222,7 +223,8 @@ static uint64_t initcall_entry(const struct probe_image *kernel, const char *fun
 
 		/* __initcall_NAME4, or __initcall__kmod_FILE__ID_LINE_NAME4 */
 		if (!name || name[-1] != '_' ||
-		    (name != symbol.name + strlen("__initcall_") && !strchr("0123456789", name[-2])))
+		    (name != symbol.name + strlen("__initcall_") &&
+		     !strchr("0123456789", name[-2])))
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(levels); j++) {
 			if (text_equal(name + strlen(function), levels[j]))
@@ -294,7 +296,7 @@ struct pp_error *site_rules_judge_function(struct probe_image *image, uint64_t a
 		*refusal = probe_text(image->target, "in %s", closed);
 	else if (is_init && !image->module && !image->target->options->at_boot)
 		*refusal = "in init code, which is dropped once it has run; "
-			   "probe it at boot, with --format cmdline";
+			   "only the boot forms take init code";
 	else if (!is_init && is_outside_text(image, addr))
 		*refusal = "outside the kernel's text";
 	else if (symbol_name_is_padding(symbol->name))

@@ -81,8 +81,9 @@ static void learn_boot_forms(struct probe_target *target, bool has_readme)
 		target->features |= KPROBE_EVENTS | (has_option ? KPROBE_COMMAND_LINE : 0);
 	else if (has_readme && (target->features & KPROBE_USER_MEMORY))
 		/* With no symbols of the tracer to go by: these came with Linux 5.3 and 5.10. */
-		target->features |= KPROBE_COMMAND_LINE |
-				    (target->features & KPROBE_RETURN_SUFFIX ? KPROBE_BOOTCONFIG : 0);
+		target->features |=
+			KPROBE_COMMAND_LINE |
+			(target->features & KPROBE_RETURN_SUFFIX ? KPROBE_BOOTCONFIG : 0);
 	if (probe_image_lookup(kernel, "trace_boot_init"))
 		target->features |= KPROBE_BOOTCONFIG;
 }

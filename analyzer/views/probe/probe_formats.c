@@ -20,8 +20,8 @@ static struct pp_error *require_boot_form(const struct probe_target *target,
 		return NULL;
 	if (!target->kernel)
 		return error_new(PP_EUNSUPPORTED,
-				 "--format %s needs %s; give the vmlinux with -k to find out",
-				 name, needs);
+				 "--format %s needs %s; give the vmlinux with -k to find out", name,
+				 needs);
 	return error_new(PP_EUNSUPPORTED,
 			 "vmlinux: would ignore --format %s, which needs %s; use --format %s", name,
 			 needs, target->features & KPROBE_COMMAND_LINE ? "cmdline" : "shell");

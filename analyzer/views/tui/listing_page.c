@@ -273,7 +273,7 @@ static struct pp_error *save_listing(struct browser *browser)
 		style.margin = MARGIN_NONE;
 	TRY(listing_put_text(&text, listing, &style, false));
 	TRY(buffer_check(&name));
-	return screen_save(browser->screen, buffer_string(&name), &text);
+	return screen_save(browser->screen, buffer_string(&name), false, &text);
 }
 
 /* Returns false if @key is not one of the keys that change the style. */

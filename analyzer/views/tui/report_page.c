@@ -1,13 +1,10 @@
 /* report --tui: the table, its zooms and its menu. */
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "analyzer/profile/zoom.h"
 #include "analyzer/views/tui/browser.h"
 #include "analyzer/views/tui/listing_page.h"
 #include "analyzer/views/tui/report_tree.h"
-
-#define MOST_SAVED_REPORTS 1000
 
 static const char keys_help[] =
 	"Arrows, PgUp, PgDn, Space, Home, End   move\n"
@@ -339,8 +336,6 @@ static struct pp_error *ask_limit(struct browser *browser)
 static struct pp_error *save_table(struct browser *browser)
 {
 	auto_buffer struct buffer text = { 0 };
-	auto_buffer struct buffer name = { 0 };
-	unsigned int number = 0;
 
 	styled_line_put(&text, &browser->page.title, false);
 	styled_line_put(&text, &browser->page.heading, false);
@@ -348,14 +343,7 @@ static struct pp_error *save_table(struct browser *browser)
 		report_tree_draw(&browser->tree, i, &browser->screen.scratch);
 		styled_line_put(&text, &browser->screen.scratch, false);
 	}
-	do {
-		if (number == MOST_SAVED_REPORTS)
-			return error_new(PP_ELIMIT,
-					 "Too many perf.hist.N files are here; remove some");
-		name.size = 0;
-		buffer_printf(&name, "perf.hist.%u", number++);
-	} while (access(buffer_string(&name), F_OK) == 0);
-	return screen_save(&browser->screen, buffer_string(&name), &text);
+	return screen_save(&browser->screen, "perf.hist", true, &text);
 }
 
 /* Returns the key that does what was chosen. */

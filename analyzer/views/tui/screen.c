@@ -1,11 +1,17 @@
 #include "analyzer/views/tui/screen.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "analyzer/views/tui/paint.h"
+#include "formats/io/blob.h"
 
+#define MOST_SAVED_FILES 10000
 #define LONGEST_MESSAGE 512
 
 void page_deinit(struct page *page)
@@ -79,22 +85,42 @@ void page_select(struct page *page, size_t index)
 		page->list.top = index - MIN(index, height / 2);
 }
 
-struct pp_error *screen_save(struct screen *screen, const char *name, const struct buffer *text)
+/* Returns an errno value. The text comes from a capture, so only its owner may read it. */
+static int write_new_file(const char *name, const struct buffer *text)
 {
-	struct output output;
-	struct pp_error *error;
+	int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), number;
+
+	if (fd < 0)
+		return errno;
+	number = write_fully(fd, text->data, text->size);
+	if (close(fd) && !number)
+		number = errno;
+	if (number)
+		unlink(name);
+	return number;
+}
+
+struct pp_error *screen_save(struct screen *screen, const char *stem, bool numbers_first,
+			     const struct buffer *text)
+{
+	char name[PATH_MAX];
 	sigset_t all, before;
+	int number = EEXIST;
 
 	TRY(buffer_check(text));
 	/* A signal now would leave half a file behind. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = output_open(&output, name)			      ?:
-			output_write(&output, text->data, text->size) ?:
-									output_commit(&output);
-	output_deinit(&output);
+	for (unsigned int i = 0; number == EEXIST && i < MOST_SAVED_FILES; i++) {
+		if (i || numbers_first)
+			snprintf(name, sizeof(name), "%s.%u", stem, i);
+		else
+			snprintf(name, sizeof(name), "%s", stem);
+		number = write_new_file(name, text);
+	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (!error)
-		screen_say(screen, "Wrote %s", name);
-	return screen_complain(screen, error);
+	if (number)
+		return screen_complain(screen, error_from_errno(number, "cannot write %s", name));
+	screen_say(screen, "Wrote %s", name);
+	return NULL;
 }

@@ -84,6 +84,9 @@ void screen_show_warnings(struct screen *screen, struct page *page);
 bool screen_ask(struct screen *screen, struct page *page, const char *question,
 		struct buffer *answer);
 
-/* Writes @text to a file in the current directory, and says so or why not. */
-must_check struct pp_error *screen_save(struct screen *screen, const char *name,
+/*
+ * Writes @text to a new file in the current directory, and says so or why not. Its name is the
+ * first free one of STEM, STEM.1 and so on; with @numbers_first, STEM.0 takes the place of STEM.
+ */
+must_check struct pp_error *screen_save(struct screen *screen, const char *stem, bool numbers_first,
 					const struct buffer *text);
