@@ -15,7 +15,6 @@ static const struct {
 	{ "damaged or cut short. Kept", "damaged" },
 	{ " damaged bytes in ", "damaged" },
 	{ "the kernel dropped", "lost-samples" },
-	{ "has no samples", "no-samples" },
 	{ "unnamed kernel frames", "restricted-addresses" },
 	{ "unnamed kernel frames", "unmapped-kernel-addresses" },
 };
@@ -37,6 +36,8 @@ static struct pp_error *check_file(const struct capture *capture, struct diagnos
 {
 	uint64_t lost = MAX(capture->totals.lost_records, capture->totals.lost_samples);
 	const struct capture_damage *damage = &capture->damage;
+	struct capture_gap gaps[MOST_CAPTURE_GAPS];
+	size_t gap_count = capture_find_gaps(capture, gaps);
 
 	if (damage->unfinished)
 		TRY(add(out, "killed-recorder",
@@ -54,9 +55,8 @@ static struct pp_error *check_file(const struct capture *capture, struct diagnos
 				     "the kernel dropped %" PRIu64 " records (%.2f%% of samples)",
 				     lost, percent(lost, lost + out->samples)),
 			"record with a larger buffer (-m 1024) or a lower rate (-F)"));
-	if (!out->samples)
-		TRY(add(out, "no-samples", "there are no samples",
-			"record for longer, or with an event that occurs, such as -e cpu-clock"));
+	for (size_t i = 0; i < gap_count; i++)
+		TRY(add(out, gaps[i].id, gaps[i].cause, gaps[i].remedy));
 	return NULL;
 }
 
@@ -154,6 +154,10 @@ struct pp_error *find_recording_problems(const struct analysis *analysis,
 
 static bool is_retold(const struct diagnosis *diagnosis, const char *warning)
 {
+	vector_for_each(problem, &diagnosis->problems) {
+		if (problem->remedy && strstr(warning, problem->text))
+			return true;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(retold); i++) {
 		if (!strstr(warning, retold[i].words))
 			continue;

@@ -1,47 +1,111 @@
 #include "analyzer/export/stack_export.h"
 
+#include "analyzer/export/recorded_maps.h"
 #include "analyzer/profile/classes.h"
 #include "analyzer/profile/frame_labels.h"
 #include "analyzer/profile/stack_tree.h"
 #include "formats/profile/numbering.h"
 
-#define TASK_CLOCK 1 /* the software event after cpu-clock */
+#define PAGE_MASK UINT64_C(0xfff)
 
 /* Everything is numbered as it is first met, in an order that does not depend on scheduling. */
 struct exporter {
 	struct analysis *analysis;
 	const struct stack_export_options *options;
 	struct stack_set *set;
-	struct numbering images, tasks, events;
+	struct numbering images, mappings, tasks, events;
+	struct recorded_maps maps;
 	struct class_table functions, paths;
 	VECTOR(uint32_t) location_of_frame; /* by frame->id, plus 1; or 0 */
 	VECTOR(uint64_t) path; /* the frames of the sample at hand */
 	struct buffer name;
 };
 
-static struct pp_error *add_image(struct exporter *exporter, const struct frame *frame,
-				  struct stack_location *location)
+static struct build_id build_id_of(const struct place *place)
+{
+	return !place->object->build_id.size && place->image ? place->image->build_id :
+							       place->object->build_id;
+}
+
+static struct pp_error *add_image(struct exporter *exporter, const struct place *place,
+				  uint32_t *out)
+{
+	const struct object *object = place->object;
+	struct stack_set *set = exporter->set;
+
+	TRY(numbering_add(&exporter->images, (uintptr_t)object, out));
+	if (*out == set->images.count)
+		TRY(vector_push(&set->images,
+				(struct stack_image){ object->name, object->short_name }));
+	if (!set->images.items[*out].build_id.size)
+		set->images.items[*out].build_id = build_id_of(place);
+	return NULL;
+}
+
+/* With no @map, the mapping of @object is to grow around its locations. */
+static struct pp_error *add_mapping(struct exporter *exporter, const struct mmap_body *map,
+				    const struct object *object, uint32_t *out)
+{
+	struct stack_mapping mapping = { .start = UINT64_MAX };
+
+	if (map)
+		mapping = (struct stack_mapping){ map->path, map->build_id, map->start,
+						  map->start + map->length, map->pgoff };
+	TRY(numbering_add(&exporter->mappings, map ? (uintptr_t)map : (uintptr_t)object, out));
+	return *out < exporter->set->mappings.count ? NULL :
+						      vector_push(&exporter->set->mappings, mapping);
+}
+
+/* Gives @location its image, its mapping and its address in that. */
+static struct pp_error *place_location(struct exporter *exporter, const struct frame *frame,
+				       int32_t pid, struct stack_location *location)
 {
 	const struct object *object = frame->place.object;
-	struct stack_image *image;
+	struct stack_mapping *mapping;
+	const struct mmap_body *map;
 
-	location->image = NO_INDEX;
-	if (!object)
-		return NULL;
-	TRY(numbering_add(&exporter->images, (uintptr_t)object, &location->image));
-	if (location->image == exporter->set->images.count)
-		TRY(vector_push(&exporter->set->images,
-				(struct stack_image){ object->name, object->short_name,
-						      object->build_id,
-						      .is_file = !object_in_kernel(object),
-						      .lowest = UINT64_MAX }));
-	image = &exporter->set->images.items[location->image];
-	if (!image->build_id.size && frame->place.image)
-		image->build_id = frame->place.image->build_id;
-	image->has_lines |= frame->source.count > 0;
-	image->lowest = MIN(image->lowest, location->address);
-	image->highest = MAX(image->highest, location->address);
+	TRY(recorded_map_of(&exporter->maps, frame, pid, &map));
+	TRY(add_image(exporter, &frame->place, &location->image));
+	TRY(add_mapping(exporter, map, object, &location->mapping));
+	mapping = &exporter->set->mappings.items[location->mapping];
+	mapping->path = object->name;
+	mapping->build_id = exporter->set->images.items[location->image].build_id;
+	mapping->has_lines |= frame->source.count > 0;
+	if (map && !object_in_kernel(object))
+		location->address += map->start - map->pgoff;
+	if (!map) {
+		mapping->start = MIN(mapping->start, location->address & ~PAGE_MASK);
+		mapping->limit = MAX(mapping->limit, location->address + 1);
+		mapping->file_offset = object_in_kernel(object) ? 0 : mapping->start;
+	}
 	return NULL;
+}
+
+/* pprof takes the first mapping for the program: that of the process with most samples. */
+static struct pp_error *add_main_program(struct exporter *exporter, const struct profile *profile)
+{
+	cleanup(hash_table_deinit) struct hash_table samples_by_program = { 0 };
+	const struct mmap_body *busiest = NULL;
+	uint64_t most = 0;
+	uint32_t number;
+
+	vector_for_each(row, &profile->rows) {
+		const struct mmap_body *program =
+			recorded_program_of(&exporter->maps, row->task->pid);
+		uint64_t key = program ? hash_string(program->path) : 0;
+		uint64_t samples =
+			(uintptr_t)hash_table_get(&samples_by_program, key) + row->weight.samples;
+
+		TRY(hash_table_put(&samples_by_program, key, (void *)(uintptr_t)samples));
+		if (program && samples > most) {
+			most = samples;
+			busiest = program;
+		}
+	}
+	if (!busiest)
+		return NULL;
+	TRY(recorded_maps_choose(&exporter->maps, busiest));
+	return add_mapping(exporter, busiest, NULL, &number);
 }
 
 static struct pp_error *add_line(struct exporter *exporter, const struct frame *frame, size_t level,
@@ -52,7 +116,7 @@ static struct pp_error *add_line(struct exporter *exporter, const struct frame *
 						    &(struct source_frame){ 0 };
 	bool is_inlined = level + 1 < frame_level_count(frame);
 	struct string_pool *strings = &exporter->set->storage;
-	struct stack_function function = { .file = source->file, .image = image };
+	struct stack_function function = { .file = source->file, .start_line = source->function_line, .image = image };
 
 	exporter->name.size = 0;
 	frame_put_label(&exporter->name, frame, level, exporter->analysis->frames.demangles);
@@ -93,13 +157,14 @@ static void set_offsets(const struct frame *frame, struct stack_location *locati
 	}
 }
 
-static struct pp_error *add_location(struct exporter *exporter, const struct frame *frame)
+static struct pp_error *add_location(struct exporter *exporter, const struct frame *frame, int32_t pid)
 {
 	size_t levels = frame_level_count(frame);
 	size_t count = exporter->options->with_inlines ? levels : 1;
 	struct stack_line *lines =
 		arena_array(&exporter->set->storage.arena, count, sizeof(*lines));
 	struct stack_location location = { .address = frame->addr - frame->place.is_return,
+					   .image = NO_INDEX, .mapping = NO_INDEX,
 					   .kind = frame_code_kind(frame),
 					   .lines = lines,
 					   .line_count = count };
@@ -107,7 +172,8 @@ static struct pp_error *add_location(struct exporter *exporter, const struct fra
 	if (!lines)
 		return error_no_memory();
 	set_offsets(frame, &location);
-	TRY(add_image(exporter, frame, &location));
+	if (frame->place.object)
+		TRY(place_location(exporter, frame, pid, &location));
 	for (size_t i = 0; i < count; i++)
 		TRY(add_line(exporter, frame, levels - count + i, location.image, &lines[i]));
 	TRY(vector_push(&exporter->set->locations, location));
@@ -127,7 +193,7 @@ static struct pp_error *add_path(struct exporter *exporter, const struct profile
 		while (exporter->location_of_frame.count <= frame->id)
 			TRY(vector_push(&exporter->location_of_frame, 0));
 		if (!exporter->location_of_frame.items[frame->id])
-			TRY(add_location(exporter, frame));
+			TRY(add_location(exporter, frame, row->task->pid));
 		exporter->path.items[i] = exporter->location_of_frame.items[frame->id] - 1;
 	}
 	TRY(class_of(&exporter->paths, exporter->path.items, row->depth, out));
@@ -148,6 +214,7 @@ static struct pp_error *add_sample(struct exporter *exporter, const struct profi
 		.cpu = cpu, .time = time, .count = row->weight.samples, .period = row->weight.period
 	};
 	struct stack_set *set = exporter->set;
+	const struct stack_event *event;
 
 	if (set->samples.count == NO_INDEX)
 		return error_new(PP_ELIMIT,
@@ -159,17 +226,19 @@ static struct pp_error *add_sample(struct exporter *exporter, const struct profi
 	if (sample.task == set->tasks.count)
 		TRY(vector_push(&set->tasks, (struct stack_task){ row->task->comm, row->task->pid,
 								  row->task->tid }));
+	event = &set->events.items[sample.event];
+	set->periods_differ |= sample.period != sample.count * (event->period / event->samples);
 	return vector_push(&set->samples, sample);
 }
 
 static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample)
 {
 	struct profile_row row = {
-		{ 1, sample->period }, sample->event, sample->task, sample->leaf
+		{ 1, sample->period }, sample->event->counts_as, sample->task, sample->leaf
 	};
 	struct exporter *exporter = context;
 	const struct stack_set *set = exporter->set;
-	uint64_t time = sample->raw->time;
+	uint64_t time = MIN(sample->raw->time, set->last_time);
 
 	(void)worker;
 	for (size_t i = 0; i < ARRAY_SIZE(row.parts); i++) {
@@ -199,11 +268,9 @@ static struct pp_error *describe(struct exporter *exporter, const struct profile
 	set->last_time = MAX(capture->totals.last_sample_time, set->first_time);
 	while ((event = profile_next_event(profile, event))) {
 		struct weight kept = profile->events[event->index].kept;
-		bool is_clock =
-			event->attr.type == EVENT_SOFTWARE && event->attr.config <= TASK_CLOCK;
 
 		TRY(numbering_add(&exporter->events, event->index, &number));
-		TRY(vector_push(&set->events, (struct stack_event){ event->name, is_clock,
+		TRY(vector_push(&set->events, (struct stack_event){ event->name, event_counts_time(event),
 								    kept.samples, kept.period }));
 	}
 	return NULL;
@@ -212,6 +279,8 @@ static struct pp_error *describe(struct exporter *exporter, const struct profile
 static void exporter_deinit(struct exporter *exporter)
 {
 	numbering_deinit(&exporter->images);
+	numbering_deinit(&exporter->mappings);
+	recorded_maps_deinit(&exporter->maps);
 	numbering_deinit(&exporter->tasks);
 	numbering_deinit(&exporter->events);
 	class_table_deinit(&exporter->functions);
@@ -249,6 +318,8 @@ struct pp_error *stack_export(struct analysis *analysis, const struct stack_expo
 							  .wants_chains = true,
 							  .context = &exporter },
 					  visit_sample);
+	TRY(recorded_maps_read(analysis->capture, &exporter.maps));
+	TRY(add_main_program(&exporter, profile));
 	vector_for_each(row, &profile->rows)
 		TRY(add_sample(&exporter, row, (uint32_t)sample_value(row->values, cpu).number, 0));
 	return NULL;

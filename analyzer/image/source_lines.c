@@ -194,6 +194,7 @@ static struct pp_error *describe_scope(struct unit_search *search, struct scope 
 	if (scope->is_described)
 		return NULL;
 	scope->is_described = true;
+	scope->names.function_line = (uint32_t)die_number(die, DW_AT_decl_line, 0);
 	TRY(keep_string(search, die_name(die), &scope->names.function));
 	TRY(keep_string(search,
 			die_string(die, DW_AT_linkage_name) ?:
@@ -221,6 +222,7 @@ static struct pp_error *answer(struct unit_search *search, const struct query *q
 		TRY(describe_scope(search, scope));
 		*frame = position;
 		frame->function = scope->names.function;
+		frame->function_line = scope->names.function_line;
 		frame->linkage_name = scope->names.linkage_name;
 		position = scope->call_site;
 	}

@@ -14,6 +14,7 @@ struct source_frame {
 	const char *file; /* absolute, or relative to @compile_dir */
 	const char *compile_dir;
 	uint32_t line; /* 0 if unknown */
+	uint32_t function_line; /* on which the function is declared; likewise */
 };
 
 /*

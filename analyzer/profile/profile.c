@@ -214,7 +214,7 @@ static struct pp_error *find_sum(void *context, void *state, const struct sample
 				 void *const earlier[2], void **out)
 {
 	struct profile_row row = {
-		.event = sample->event, .task = sample->task, .leaf = sample->leaf, .depth = 1
+		.event = sample->event->counts_as, .task = sample->task, .leaf = sample->leaf, .depth = 1
 	};
 	struct profile_row *sum = earlier[sample->parts[0] ? 0 : 1]; /* likely to be it again */
 	struct builder *builder = context;

@@ -131,6 +131,18 @@ struct pp_error *stack_tree_add(struct call_tree *tree, const struct profile *pr
 	return NULL;
 }
 
+bool profile_periods_differ(const struct profile *profile, const struct perf_event *event)
+{
+	struct weight all = profile->events[event->index].kept;
+	uint64_t mean = all.period / MAX(all.samples, 1);
+
+	vector_for_each(row, &profile->rows) {
+		if (row->event == event && row->weight.period != row->weight.samples * mean)
+			return true;
+	}
+	return false;
+}
+
 const struct perf_event *profile_next_event(const struct profile *profile,
 					    const struct perf_event *previous)
 {

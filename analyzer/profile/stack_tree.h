@@ -38,6 +38,9 @@ struct stack_tree_options {
 must_check struct pp_error *stack_tree_add(struct call_tree *tree, const struct profile *profile,
 					   const struct stack_tree_options *options);
 
+/* False if counting @event's samples gives the same shares as summing their periods. */
+bool profile_periods_differ(const struct profile *profile, const struct perf_event *event);
+
 /* The first event that has samples, after @previous if that is not NULL; or NULL. */
 const struct perf_event *profile_next_event(const struct profile *profile,
 					    const struct perf_event *previous);

@@ -1,5 +1,7 @@
 #include "analyzer/session/filter.h"
 
+#include "formats/perf/hybrid.h"
+
 static struct pp_error *parse_numbers(const string_vector *words, const char *option,
 				      range_vector *out)
 {
@@ -113,6 +115,9 @@ static struct pp_error *parse_times(struct filter *filter, const char *text,
 				PP_EUSAGE,
 				"--time takes START,STOP in seconds (several with spaces between), or slices such as 10%%/2 or 0%%-10%%; not '%s'",
 				text);
+		/* The closing samples stand for the whole recording, and so are in no part of it. */
+		if (range.first > capture->totals.first_sample_time)
+			range.last = MIN(range.last, CLOSING_TIME - 1);
 		TRY(vector_push(&filter->times, range));
 	}
 	return NULL;
@@ -150,12 +155,17 @@ static size_t event_word_length(const char *list)
 static struct pp_error *choose_events(struct filter *filter, const char *list,
 				      const struct capture *capture)
 {
+	auto_buffer struct buffer kind = { 0 };
+
 	while (*list) {
 		size_t length = event_word_length(list);
 		bool is_known = false;
 
 		vector_for_each(event, &capture->events.all) {
-			if (names_event(list, length, (*event)->name))
+			kind.size = 0;
+			event_put_kind(&kind, *event);
+			if (names_event(list, length, (*event)->name) ||
+			    names_event(list, length, buffer_string(&kind)))
 				filter->events[(*event)->index] = is_known = true;
 		}
 		if (!is_known)
@@ -194,6 +204,13 @@ struct pp_error *filter_init(struct filter *filter, const struct filter_options 
 				capture->name);
 	}
 	return NULL;
+}
+
+struct pp_error *filter_init_joined(struct filter *filter, const struct filter_options *options,
+				    struct capture *capture)
+{
+	TRY(filter_init(filter, options, capture));
+	return event_list_join_core_types(&capture->events, filter->events);
 }
 
 void filter_deinit(struct filter *filter)

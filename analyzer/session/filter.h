@@ -22,6 +22,10 @@ struct filter {
 /* @options outlive the filter. Errors are PP_EUSAGE. */
 must_check struct pp_error *filter_init(struct filter *filter, const struct filter_options *options,
 					const struct capture *capture);
+/* The same for a view of one event at a time, to which a hybrid CPU's events of a kind are one. */
+must_check struct pp_error *filter_init_joined(struct filter *filter,
+					       const struct filter_options *options,
+					       struct capture *capture);
 void filter_deinit(struct filter *filter);
 
 #define auto_filter cleanup(filter_deinit)

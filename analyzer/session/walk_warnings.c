@@ -21,6 +21,22 @@ static void note_rewinds(const struct analysis *analysis)
 		     counts[PEBS_LEFT_ALONE]);
 }
 
+static void warn_of_gaps(const struct analysis *analysis)
+{
+	const struct capture *capture = analysis->capture;
+	struct capture_gap gaps[MOST_CAPTURE_GAPS];
+	size_t count = capture_find_gaps(capture, gaps);
+
+	for (const struct capture_gap *gap = gaps; gap < gaps + count; gap++) {
+		/* Beside a trace, the ordinary samples are whole. */
+		bool is_harmless = text_equal(gap->id, "hardware-trace") &&
+				   capture->totals.by_type[RECORD_SAMPLE];
+
+		warnings_add(analysis->warnings, is_harmless ? SEVERITY_NOTE : SEVERITY_WARNING,
+			     "%s: %s; %s", capture->name, gap->cause, gap->remedy);
+	}
+}
+
 void analysis_warn(struct analysis *analysis)
 {
 	const struct walk_totals *totals = &analysis->totals;
@@ -41,11 +57,11 @@ void analysis_warn(struct analysis *analysis)
 		kernel_space_warn_unmapped(analysis->kernel,
 					   share(totals, totals->with_unmapped_kernel_frame));
 	if (totals->with_inferred_frame)
-		note(analysis->warnings,
+		note_share(analysis->warnings, share(totals, totals->with_inferred_frame),
 		     "%.2f%% of samples have names that rest on addresses inferred from the samples; 'postperf maps' shows the evidence, and --no-infer turns this off",
 		     share(totals, totals->with_inferred_frame));
 	if (totals->with_guest_frame)
-		note(analysis->warnings,
+		note_share(analysis->warnings, share(totals, totals->with_guest_frame),
 		     "%.2f%% of samples are in a guest or a hypervisor, and have no names; record inside the guest to name them",
 		     share(totals, totals->with_guest_frame));
 	if (totals->with_unmapped_user_frame)
@@ -57,8 +73,6 @@ void analysis_warn(struct analysis *analysis)
 		     "%s: skipped %" PRIu64
 		     " samples that are damaged or belong to no event; copy it again",
 		     name, totals->malformed);
-	if (!analysis->capture->totals.by_type[RECORD_SAMPLE])
-		warn(analysis->warnings,
-		     "%s: has no samples; record for longer, or with an event that occurs", name);
+	warn_of_gaps(analysis);
 	note_rewinds(analysis);
 }

@@ -40,8 +40,7 @@ static struct pp_error *add_build_id(struct replay *replay, const struct build_i
 static struct pp_error *read_build_ids(struct replay *replay)
 {
 	vector_for_each(entry, &replay->capture->features.build_ids) {
-		if (!entry->build_id.size || entry->mode == MODE_GUEST_KERNEL ||
-		    entry->mode == MODE_GUEST_USER)
+		if (!entry->build_id.size || mode_is_guest(entry->mode))
 			continue;
 		TRY(add_build_id(replay, entry));
 		if (entry->mode == MODE_KERNEL)
@@ -116,7 +115,8 @@ static struct pp_error *replay_mmap(struct replay *replay, const struct sideband
 	 */
 	uint64_t time = replay->capture->events.all_timed ? entry->moment.clock : 0;
 
-	if (mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
+	/* When it runs out of time, an older perf repeats a map with its start taken off its length. */
+	if (entry->record.misc & MISC_MAP_LIST_CUT && map->length > UINT64_MAX - map->start)
 		return NULL;
 	if (mode != MODE_KERNEL)
 		return map_user(replay, entry->moment, map);

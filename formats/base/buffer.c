@@ -138,12 +138,12 @@ void buffer_put_hex(struct buffer *buffer, uint64_t value, size_t width, char pa
 static inline size_t printable_length(const char *text)
 {
 	uint8_t lead = (uint8_t)text[0];
+	size_t length;
 
 	if (lead < 0x80)
 		return lead >= ' ' && lead != 0x7f;
-	if (lead == 0xc2 && (uint8_t)text[1] < 0xa0) /* C1 controls */
-		return 0;
-	return utf8_sequence_length(text, 4);
+	length = utf8_sequence_length(text, 4);
+	return utf8_control(text, length) ? 0 : length;
 }
 
 /* How much printable ASCII @text starts with: nearly always all of it. */

@@ -21,9 +21,9 @@ static void put_quoted(struct buffer *out, const char *text)
 		} else if (c < ' ' || c == 0x7f || c == '<') {
 			buffer_puts(out, "\\u");
 			buffer_put_hex(out, c, 4, '0');
-		} else if (c == 0xc2 && length && (uint8_t)text[1] < 0xa0) { /* C1 controls */
+		} else if (length > 1 && utf8_control(text, length)) {
 			buffer_puts(out, "\\u");
-			buffer_put_hex(out, (uint8_t)text[1], 4, '0');
+			buffer_put_hex(out, utf8_control(text, length), 4, '0');
 		} else if (length == 1) {
 			buffer_putc(out, *text);
 		} else if (length) {
@@ -104,6 +104,15 @@ void json_string(struct json *json, const char *key, const char *value)
 		put_quoted(json->out, value);
 	else
 		buffer_puts(json->out, "null");
+}
+
+void json_safe_string(struct json *json, const char *key, const char *value)
+{
+	auto_buffer struct buffer safe = { 0 };
+
+	buffer_put_safe(&safe, value ?: "");
+	json_string(json, key, value ? buffer_string(&safe) : NULL);
+	json->out->failed |= safe.failed;
 }
 
 void json_uint(struct json *json, const char *key, uint64_t value)

@@ -20,6 +20,8 @@ void json_begin_array(struct json *json, const char *key);
 void json_end_array(struct json *json);
 
 void json_string(struct json *json, const char *key, const char *value); /* NULL is null */
+/* For a viewer to draw: as buffer_put_safe() spells it, so that it shows what a terminal would. */
+void json_safe_string(struct json *json, const char *key, const char *value);
 void json_uint(struct json *json, const char *key, uint64_t value);
 void json_int(struct json *json, const char *key, int64_t value);
 void json_number(struct json *json, const char *key, double value, int decimals);

@@ -58,6 +58,19 @@ size_t utf8_sequence_length(const char *text, size_t left)
 	return length;
 }
 
+uint32_t utf8_control(const char *text, size_t length)
+{
+	uint32_t point = (uint8_t)text[0] & (0x7fU >> length);
+
+	for (size_t i = 1; i < length; i++)
+		point = point << 6 | ((uint8_t)text[i] & 0x3fU);
+	return (point >= 0x80 && point < 0xa0) || point == 0x61c || point == 0x200e ||
+			       point == 0x200f || (point >= 0x2028 && point <= 0x202e) ||
+			       (point >= 0x2066 && point <= 0x2069) ?
+		       point :
+		       0;
+}
+
 size_t text_distance(const char *a, const char *b, size_t limit)
 {
 	size_t rows[3][LONGEST_COMPARED + 1];

@@ -43,6 +43,12 @@ bool text_to_u64(const char *text, int base, uint64_t *out);
 size_t utf8_sequence_length(const char *text, size_t left);
 
 /*
+ * The character at @text, a valid UTF-8 sequence of @length, if it steers a display and draws
+ * nothing: a C1 control, a line break or a change of direction. Otherwise 0.
+ */
+uint32_t utf8_control(const char *text, size_t length);
+
+/*
  * The edit distance: insertions, deletions, changes and swaps. Returns @limit + 1 if it is larger.
  */
 size_t text_distance(const char *a, const char *b, size_t limit);

@@ -16,6 +16,7 @@ enum severity {
 
 struct warning {
 	enum severity severity;
+	double percent; /* of the samples, that it affects; 0 if it does not say */
 	const char *text; /* the file, the cause and the next step */
 };
 
@@ -34,12 +35,17 @@ struct warnings {
  * The warning is dropped if @warnings is NULL, or if memory runs out, which soon fails the job
  * anyway.
  */
-void warnings_add(struct warnings *warnings, enum severity severity, const char *format, ...)
-	printf_like(3, 4);
+void warnings_add_share(struct warnings *warnings, enum severity severity, double percent, const char *format, ...)
+	printf_like(4, 5);
 
+#define warnings_add(warnings, severity, ...) warnings_add_share((warnings), (severity), 0, __VA_ARGS__)
 #define warn(warnings, ...) warnings_add((warnings), SEVERITY_WARNING, __VA_ARGS__)
 #define note(warnings, ...) warnings_add((warnings), SEVERITY_NOTE, __VA_ARGS__)
 #define detail(warnings, ...) warnings_add((warnings), SEVERITY_DETAIL, __VA_ARGS__)
+
+/* These take the percentage of samples affected, before the format. The largest comes first. */
+#define warn_share(warnings, ...) warnings_add_share((warnings), SEVERITY_WARNING, __VA_ARGS__)
+#define note_share(warnings, ...) warnings_add_share((warnings), SEVERITY_NOTE, __VA_ARGS__)
 
 /* Puts ->list in its final order. Needs sole access. */
 void warnings_sort(struct warnings *warnings);

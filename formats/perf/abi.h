@@ -67,6 +67,7 @@ enum cpu_mode {
 
 enum record_misc {
 	MISC_MODE_MASK = 7,
+	MISC_MAP_LIST_CUT = 1 << 12,
 	MISC_MMAP_DATA = 1 << 13,
 	MISC_COMM_EXEC = 1 << 13,
 	MISC_FORK_EXEC = 1 << 13,
@@ -139,11 +140,20 @@ enum event_type {
 };
 
 enum software_event {
+	SOFTWARE_CPU_CLOCK = 0,
+	SOFTWARE_TASK_CLOCK = 1,
 	SOFTWARE_PAGE_FAULTS = 2,
 	SOFTWARE_MINOR_FAULTS = 5,
 	SOFTWARE_MAJOR_FAULTS = 6,
 	SOFTWARE_DUMMY = 9,
+	SOFTWARE_BPF_OUTPUT = 10,
 };
+
+/*
+ * perf record --off-cpu ends with sums over the whole recording. They have made-up times from
+ * this one up, so that they sort last.
+ */
+#define CLOSING_TIME (UINT64_MAX << 32)
 
 /* Entries of a call chain that say whose addresses follow. */
 #define CONTEXT_HYPERVISOR ((uint64_t)-32)
@@ -171,6 +181,7 @@ enum feature {
 	FEATURE_BRANCH_STACK = 15,
 	FEATURE_PMU_MAPPINGS = 16,
 	FEATURE_GROUP_DESC = 17,
+	FEATURE_STAT = 19,
 	FEATURE_SAMPLE_TIME = 21,
 	FEATURE_DIR_FORMAT = 24,
 	FEATURE_COMPRESSED = 27,

@@ -11,8 +11,6 @@ static struct pp_error *not_a_capture(struct bytes contents)
 	} kinds[] = {
 		{ "\177ELF",
 		  "is an ELF file, not a capture; give images with -k or --images, and the capture with -i" },
-		{ "PERFFILE",
-		  "is in the format of perf before Linux 3.4; record again with a newer perf" },
 		{ "PK\3\4", "is a zip archive; unpack it, and give -i the capture inside" },
 		{ "version https://git-lfs",
 		  "is a Git LFS pointer, not a capture; run git lfs pull" },
@@ -123,12 +121,47 @@ static void warn_of_missing_end(const struct capture *capture, struct warnings *
 	     lost.size ? buffer_string(&lost) : "its end", remedy);
 }
 
+size_t capture_find_gaps(const struct capture *capture, struct capture_gap out[MOST_CAPTURE_GAPS])
+{
+	const struct capture_totals *totals = &capture->totals;
+	bool has_samples = totals->by_type[RECORD_SAMPLE];
+	size_t count = 0;
+
+	if (totals->cut_map_lists)
+		out[count++] = (struct capture_gap){
+			"map-list-cut",
+			"perf record ran out of time listing a process's maps, so the code in the rest has no names",
+			"record with a longer --proc-map-timeout, such as 5000"
+		};
+	if (totals->trace_bytes || totals->by_type[RECORD_AUXTRACE_INFO])
+		out[count++] = (struct capture_gap){
+			"hardware-trace",
+			has_samples ?
+				"its hardware trace (Intel PT, CoreSight, SPE or the like) is not decoded, so only the ordinary samples count" :
+				"it holds a hardware trace (Intel PT, CoreSight, SPE or the like) and no samples",
+			"to turn the trace into samples, run this where it was recorded: perf inject --itrace --strip -i perf.data -o samples.data"
+		};
+	else if (!has_samples && (capture->features.raw[FEATURE_STAT].data ||
+				  totals->by_type[RECORD_STAT_CONFIG] || totals->by_type[RECORD_STAT]))
+		out[count++] = (struct capture_gap){
+			"counts-only", "perf stat record wrote it, so it has counts and no samples",
+			"read the counts with perf stat report, or take samples with perf record"
+		};
+	else if (!has_samples)
+		out[count++] = (struct capture_gap){
+			"no-samples", "it has no samples",
+			"record for longer, or with an event that occurs, such as -e cpu-clock"
+		};
+	return count;
+}
+
 static void warn_of_state(const struct capture *capture, struct warnings *warnings)
 {
 	const struct capture_totals *totals = &capture->totals;
 	const struct capture_damage *damage = &capture->damage;
 	uint64_t lost = MAX(totals->lost_records, totals->lost_samples),
 		 samples = totals->by_type[RECORD_SAMPLE];
+	double lost_percent = 100 * (double)lost / MAX((double)lost + (double)samples, 1);
 
 	warn_of_missing_end(capture, warnings);
 	if (damage->skipped_places)
@@ -139,10 +172,10 @@ static void warn_of_state(const struct capture *capture, struct warnings *warnin
 		     capture->name, damage->skipped_bytes, damage->skipped_places,
 		     damage->skipped_places > 1 ? "s" : "", damage->first_skipped_offset);
 	if (lost)
-		warn(warnings,
+		warn_share(warnings, lost_percent,
 		     "%s: the kernel dropped %" PRIu64
 		     " records while recording (%.2f%% of samples); record with a larger -m or a lower -F",
-		     capture->name, lost, 100 * (double)lost / ((double)lost + (double)samples));
+		     capture->name, lost, lost_percent);
 	if (capture->features.raw[FEATURE_DIR_FORMAT].data &&
 	    !capture_files_find(&capture->files, "data.0"))
 		warn(warnings,
@@ -157,11 +190,6 @@ static void warn_of_state(const struct capture *capture, struct warnings *warnin
 		     "%s: skipped %" PRIu64
 		     " records of unknown types, which a newer recorder wrote",
 		     capture->name, totals->unknown_records);
-	if (totals->trace_bytes || totals->by_type[RECORD_AUXTRACE_INFO])
-		note(warnings,
-		     "%s: skipped its hardware trace (%" PRIu64
-		     " bytes of Intel PT, CoreSight, SPE or the like) and kept the ordinary samples; perf inject --itrace turns a trace into samples",
-		     capture->name, totals->trace_bytes);
 }
 
 struct pp_error *capture_open(const char *name, struct capture_files *files,

@@ -41,6 +41,7 @@ struct capture_totals {
 	uint64_t by_type[RECORD_TYPE_COUNT];
 	uint64_t unknown_records;
 	uint64_t lost_records, lost_samples;
+	uint64_t cut_map_lists; /* processes whose maps the recorder had no time to finish */
 	uint64_t trace_bytes; /* of hardware trace, which is skipped */
 	uint64_t first_sample_time, last_sample_time;
 };
@@ -92,6 +93,16 @@ void capture_close(struct capture *capture);
 
 /* Whether the samples of some event have one of @fields. */
 bool capture_any_event_has(const struct capture *capture, uint64_t fields);
+
+/* Something that is missing from a recording: a name for programs, and two phrases for people. */
+struct capture_gap {
+	const char *id, *cause, *remedy;
+};
+
+#define MOST_CAPTURE_GAPS 2
+
+/* What the way of recording has left out, such as all samples. Returns how many there are. */
+size_t capture_find_gaps(const struct capture *capture, struct capture_gap out[MOST_CAPTURE_GAPS]);
 
 /* The time of a record that the kernel wrote; 0 for the rest, which come first. */
 uint64_t capture_find_time(const struct capture *capture, const struct record *record);

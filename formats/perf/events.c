@@ -1,5 +1,7 @@
 #include "formats/perf/events.h"
 
+#include "formats/base/text.h"
+
 static struct sample_plan plan_of(uint64_t type)
 {
 	struct sample_plan plan = { -1, -1, -1, -1, -1, -1, -1 };
@@ -70,6 +72,7 @@ static struct pp_error *add_event(struct event_list *list, const struct perf_att
 		.name = arena_strdup(&list->arena, buffer_string(&name)),
 		.index = (uint32_t)list->all.count,
 		.leader = event,
+		.counts_as = event,
 		.group_size = 1,
 		.has_branch_counters = attr->branch_sample_type & BRANCH_COUNTERS,
 	};
@@ -116,6 +119,9 @@ struct pp_error *event_set_name(struct event_list *list, struct perf_event *even
 	if (*copy) {
 		event->name = copy;
 		event->has_recorded_name = true;
+		event->is_off_cpu = event->attr.type == EVENT_SOFTWARE &&
+				    event->attr.config == SOFTWARE_BPF_OUTPUT &&
+				    text_starts_with(copy, "offcpu-time");
 	}
 	return NULL;
 }

@@ -26,6 +26,8 @@ struct perf_event {
 	uint32_t group_size; /* of a leader; the members follow it */
 	const char *group_name; /* NULL if it has none */
 	bool has_branch_counters; /* set by any member of its group */
+	bool is_off_cpu; /* its periods are nanoseconds spent waiting */
+	const struct perf_event *counts_as; /* itself, unless event_list_join_core_types() says so */
 	VECTOR(uint64_t) ids;
 };
 
@@ -91,9 +93,22 @@ static inline bool event_has_call_stack_branches(const struct perf_event *event)
 	       (event->attr.branch_sample_type & BRANCH_CALL_STACK);
 }
 
+/* A newer perf record --off-cpu keeps the task, the period and the chain in the raw field. */
+static inline bool event_samples_in_raw(const struct perf_event *event)
+{
+	return event->is_off_cpu && (event->attr.sample_type & SAMPLE_RAW);
+}
+
+/* Whether its periods are nanoseconds. */
+static inline bool event_counts_time(const struct perf_event *event)
+{
+	return event->is_off_cpu ||
+	       (event->attr.type == EVENT_SOFTWARE && event->attr.config <= SOFTWARE_TASK_CLOCK);
+}
+
 /* Whether its samples tell their callers, in any way. */
 static inline bool event_has_chains(const struct perf_event *event)
 {
 	return (event->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER)) ||
-	       event_has_call_stack_branches(event);
+	       event_has_call_stack_branches(event) || event_samples_in_raw(event);
 }

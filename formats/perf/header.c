@@ -6,6 +6,8 @@
 #define SECTION_SIZE 16
 #define EVENT_TYPE_SIZE 72
 #define UPDATE_NAME 2
+/* Before Linux 3.4. It reads the same in both byte orders. */
+#define OLD_MAGIC "PERFFILE"
 
 struct section {
 	uint64_t offset, size;
@@ -23,7 +25,8 @@ static struct section cursor_section(struct cursor *cursor)
 bool is_capture(struct bytes contents)
 {
 	return bytes_start_with(contents, "PERFILE2", 8) ||
-	       bytes_start_with(contents, "2ELIFREP", 8);
+	       bytes_start_with(contents, "2ELIFREP", 8) ||
+	       bytes_start_with(contents, OLD_MAGIC, 8);
 }
 
 static struct pp_error *damaged(const char *part)
@@ -88,7 +91,7 @@ static struct pp_error *read_feature(struct capture *capture, unsigned int bit,
 }
 
 /* The bitmap is an array of longs, so a 32-bit big-endian recorder has its halves exchanged. */
-static void read_feature_bits(struct cursor *cursor, uint64_t bits[FEATURE_BITS / 64])
+static void read_feature_bits(struct cursor *cursor, bool is_old, uint64_t bits[FEATURE_BITS / 64])
 {
 	const uint64_t always_written =
 		BIT(FEATURE_HOSTNAME) | BIT(FEATURE_OSRELEASE) | BIT(FEATURE_ARCH);
@@ -96,8 +99,9 @@ static void read_feature_bits(struct cursor *cursor, uint64_t bits[FEATURE_BITS 
 
 	for (size_t i = 0; i < FEATURE_BITS / 64; i++)
 		bits[i] = cursor_u64(cursor);
+	/* The oldest recorders wrote only tracing data and build ids. */
 	exchanged = cursor->big_endian && !(bits[0] & always_written) &&
-		    (bits[0] >> 32 & always_written);
+		    (is_old ? !(uint32_t)bits[0] : bits[0] >> 32 & always_written);
 	for (size_t i = 0; exchanged && i < FEATURE_BITS / 64; i++)
 		bits[i] = bits[i] << 32 | bits[i] >> 32;
 }
@@ -110,7 +114,7 @@ static struct pp_error *read_features(struct capture *capture, struct bytes file
 	uint64_t bits[FEATURE_BITS / 64], beyond_end = 0;
 	bool last_is_lost = false;
 
-	read_feature_bits(header, bits);
+	read_feature_bits(header, bytes_start_with(file, OLD_MAGIC, 8), bits);
 	for (unsigned int bit = 0; bit < FEATURE_BITS; bit++) {
 		struct section place;
 		struct bytes contents;
@@ -148,12 +152,14 @@ static bool starts_with_record(const struct capture *capture, struct bytes strea
 struct pp_error *header_read(struct capture *capture, struct bytes file, struct warnings *warnings,
 			     struct bytes *records)
 {
+	bool is_old = bytes_start_with(file, OLD_MAGIC, 8);
 	struct section attrs, data, event_types;
 	uint64_t header_size, attr_size;
 	struct cursor cursor;
 	struct bytes types;
 
-	capture->big_endian = file.data[0] == '2';
+	cursor = cursor_over(bytes_from(file, 8), false);
+	capture->big_endian = is_old ? cursor_u64(&cursor) > UINT32_MAX : file.data[0] == '2';
 	cursor = cursor_over(bytes_from(file, 8), capture->big_endian);
 	header_size = cursor_u64(&cursor);
 	capture->is_pipe = header_size == PIPE_HEADER_SIZE;

@@ -131,9 +131,14 @@ static struct pp_error *index_kernel_record(struct indexer *indexer, const struc
 	uint64_t time = capture_record_time(capture, record);
 
 	note_time(indexer, time);
+	/* A guest has pids and addresses of its own, which say nothing of the host's. */
+	if (mode_is_guest(record_mode(record)))
+		return NULL;
 	switch (record->type) {
 	case RECORD_MMAP:
 	case RECORD_MMAP2:
+		capture->totals.cut_map_lists += !!(record->misc & MISC_MAP_LIST_CUT);
+		return keep_sideband(indexer, record, time);
 	case RECORD_COMM:
 	case RECORD_FORK:
 	case RECORD_KSYMBOL:
@@ -324,6 +329,8 @@ static int compare_sideband(const void *left, const void *right)
 
 void index_finish(struct capture *capture)
 {
+	if (capture->totals.first_sample_time >= CLOSING_TIME)
+		capture->totals.first_sample_time = 0;
 	vector_for_each(chunk, &capture->chunks)
 		chunk->min_clock = capture_moment(capture, chunk->min_clock, chunk->position).clock;
 	vector_for_each(kept, &capture->sideband)

@@ -108,13 +108,23 @@ bool decode_text_poke(const struct record *record, struct text_poke_body *out)
 	return !cursor.overrun;
 }
 
+/* Before Linux 2.6.35 an entry had no pid, so its path starts where a size of 20 at most is now. */
+static bool lacks_pid(const struct record *entry)
+{
+	struct bytes after_id = bytes_from(entry->body, BUILD_ID_MAX);
+
+	return bytes_start_with(after_id, "\0\0\0\0/", 5) ||
+	       bytes_start_with(after_id, "\0\0\0\0[", 5);
+}
+
 bool decode_build_id(const struct record *record, struct build_id_body *out)
 {
 	struct cursor cursor = record_cursor(record);
 	struct bytes id;
 	uint8_t size;
 
-	cursor_pid(&cursor);
+	if (!lacks_pid(record))
+		cursor_pid(&cursor);
 	id = cursor_bytes(&cursor, BUILD_ID_MAX);
 	size = cursor_u8(&cursor);
 	cursor_take(&cursor, 3, 1);

@@ -67,6 +67,11 @@ static inline enum cpu_mode record_mode(const struct record *record)
 	return record->misc & MISC_MODE_MASK;
 }
 
+static inline bool mode_is_guest(enum cpu_mode mode)
+{
+	return mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER;
+}
+
 /* As in `perf report --stats`; NULL if unknown. */
 const char *record_type_name(uint32_t type);
 

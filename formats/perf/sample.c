@@ -118,6 +118,22 @@ static void decode_tail(struct cursor *cursor, const struct perf_event *event,
 		cursor_bytes(cursor, cursor_u64(cursor));
 }
 
+/* The outer fields are zero, or those of whichever task ran the recorder's BPF program. */
+static bool decode_off_cpu(struct perf_sample *out)
+{
+	struct cursor raw = cursor_over(out->rare.raw, out->big_endian), chain;
+
+	out->pid = (int32_t)cursor_u32(&raw);
+	out->tid = (int32_t)cursor_u32(&raw);
+	out->period = cursor_u64(&raw);
+	out->chain = take_array(&raw, cursor_u64(&raw), 8);
+	out->rare.cgroup = cursor_u64(&raw);
+	chain = cursor_over(out->chain, out->big_endian);
+	out->misc = cursor_u64(&chain) == CONTEXT_KERNEL ? MODE_KERNEL : MODE_USER;
+	out->ip = cursor_u64(&chain);
+	return out->chain.data;
+}
+
 bool sample_decode_rest(struct bytes rest, struct perf_sample *out, size_t *unread)
 {
 	struct cursor cursor = cursor_over(rest, out->big_endian);
@@ -130,7 +146,7 @@ bool sample_decode_rest(struct bytes rest, struct perf_sample *out, size_t *unre
 	decode_tail(&cursor, out->event, &out->rare);
 	if (unread)
 		*unread = cursor.left;
-	return !cursor.overrun;
+	return !cursor.overrun && (!event_samples_in_raw(out->event) || decode_off_cpu(out));
 }
 
 void sample_decode_id(const struct event_list *events, const struct record *record,

@@ -35,7 +35,7 @@ static struct sample_run measure_run(const struct capture *capture, struct bytes
 		stream_prefetch(rest);
 		time = time == UINT64_MAX ? 0 : time;
 		run.first_time = MIN(run.first_time, time);
-		run.last_time = MAX(run.last_time, time);
+		run.last_time = MAX(run.last_time, time < CLOSING_TIME ? time : 0);
 		run.count++;
 		rest.data += RECORD_HEADER_SIZE + record.body.size;
 		rest.size -= RECORD_HEADER_SIZE + record.body.size;

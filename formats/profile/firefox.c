@@ -127,18 +127,18 @@ static void put_meta(struct writer *writer)
 	json_begin_object(json, "meta");
 	json_uint(json, "version", GECKO_VERSION);
 	json_uint(json, "preprocessedProfileVersion", PROCESSED_VERSION);
-	json_string(json, "product", set->host ?: "perf");
+	json_safe_string(json, "product", set->host ?: "perf");
 	json_string(json, "importedFrom", "postperf");
 	json_number(json, "interval", interval_ms(writer), 6);
 	json_uint(json, "startTime", 0);
 	json_uint(json, "processType", 0);
 	json_uint(json, "stackwalk", 1);
 	if (set->release)
-		json_string(json, "oscpu", set->release);
+		json_safe_string(json, "oscpu", set->release);
 	if (set->arch)
-		json_string(json, "abi", set->arch);
+		json_safe_string(json, "abi", set->arch);
 	if (set->cpu_description)
-		json_string(json, "CPUName", set->cpu_description);
+		json_safe_string(json, "CPUName", set->cpu_description);
 	if (set->cpu_count)
 		json_uint(json, "logicalCPUs", set->cpu_count);
 	json_bool(json, "symbolicated", true);
@@ -168,11 +168,11 @@ static void put_libraries(const struct stack_set *set, struct json *json)
 	json_begin_array(json, "libs");
 	vector_for_each(image, &set->images) {
 		json_begin_object(json, NULL);
-		json_string(json, "arch", set->arch ?: "");
-		json_string(json, "name", image->short_name);
-		json_string(json, "path", image->path);
-		json_string(json, "debugName", image->short_name);
-		json_string(json, "debugPath", image->path);
+		json_safe_string(json, "arch", set->arch ?: "");
+		json_safe_string(json, "name", image->short_name);
+		json_safe_string(json, "path", image->path);
+		json_safe_string(json, "debugName", image->short_name);
+		json_safe_string(json, "debugPath", image->path);
 		put_breakpad_id(json, &image->build_id);
 		json_string(json, "codeId",
 			    image->build_id.size ? build_id_text(&image->build_id).hex : NULL);
@@ -199,9 +199,9 @@ static struct pp_error *put_identity(struct writer *writer, const struct thread 
 		buffer_printf(&name, " (%s)", writer->set->events.items[thread->event].name);
 	if (!is_first_event)
 		buffer_printf(&tid, ".%" PRIu32, thread->event);
-	json_string(json, "name", buffer_string(&name));
+	json_safe_string(json, "name", buffer_string(&name));
 	if (task->pid == task->tid)
-		json_string(json, "processName", task->comm);
+		json_safe_string(json, "processName", task->comm);
 	json_bool(json, "isMainThread",
 		  task->pid == task->tid && is_first_event && thread->idle_cpu == NO_INDEX);
 	json_string(json, "pid", buffer_string(&pid));
@@ -275,7 +275,7 @@ static void put_shared(const struct firefox_shared *shared, struct json *json)
 	json_begin_object(json, "shared");
 	json_begin_array(json, "stringArray");
 	vector_for_each(text, &shared->strings.texts)
-		json_string(json, NULL, *text);
+		json_safe_string(json, NULL, *text);
 	json_end_array(json);
 	json_begin_object(json, "sources");
 	json_begin_array(json, "uuid");

@@ -7,7 +7,6 @@
 
 #define PIECE_SIZE 65536
 #define GZIP_WINDOW_BITS (15 + 16)
-#define PAGE_MASK UINT64_C(0xfff)
 
 /* The field numbers of profile.proto. Its ids are our indexes plus one. */
 /* clang-format off */
@@ -21,7 +20,7 @@ enum { MAPPING_ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_FIL
        MAPPING_HAS_FUNCTIONS, MAPPING_HAS_FILES, MAPPING_HAS_LINES, MAPPING_HAS_INLINES };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START_LINE };
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
 /* clang-format on */
 
@@ -191,21 +190,20 @@ static struct pp_error *put_sample(struct writer *writer, const struct stack_sam
 
 static struct pp_error *put_mapping(struct writer *writer, size_t index)
 {
-	const struct stack_image *image = &writer->set->images.items[index];
+	const struct stack_mapping *mapping = &writer->set->mappings.items[index];
 	struct buffer *out = &writer->message;
-	uint64_t start = image->lowest & ~PAGE_MASK;
 
 	put_number(out, MAPPING_ID, index + 1);
-	put_number(out, MAPPING_START, start);
-	put_number(out, MAPPING_LIMIT, MAX(image->highest, image->highest + 1));
-	put_number(out, MAPPING_OFFSET, image->is_file ? start : 0);
-	TRY(put_string(writer, out, MAPPING_FILE, image->path));
-	TRY(put_string(writer, out, MAPPING_BUILD_ID, build_id_text(&image->build_id).hex));
+	put_number(out, MAPPING_START, mapping->start);
+	put_number(out, MAPPING_LIMIT, mapping->limit);
+	put_number(out, MAPPING_OFFSET, mapping->file_offset);
+	TRY(put_string(writer, out, MAPPING_FILE, mapping->path));
+	TRY(put_string(writer, out, MAPPING_BUILD_ID, build_id_text(&mapping->build_id).hex));
 	/* Also where nothing is named, or pprof would take names from the reader's own files. */
 	put_number(out, MAPPING_HAS_FUNCTIONS, true);
-	put_number(out, MAPPING_HAS_FILES, image->has_lines);
-	put_number(out, MAPPING_HAS_LINES, image->has_lines);
-	put_number(out, MAPPING_HAS_INLINES, image->has_lines);
+	put_number(out, MAPPING_HAS_FILES, mapping->has_lines);
+	put_number(out, MAPPING_HAS_LINES, mapping->has_lines);
+	put_number(out, MAPPING_HAS_INLINES, mapping->has_lines);
 	return end_message(writer, PROFILE_MAPPING);
 }
 
@@ -214,8 +212,8 @@ static struct pp_error *put_location(struct writer *writer, size_t index)
 	const struct stack_location *location = &writer->set->locations.items[index];
 
 	put_number(&writer->message, LOCATION_ID, index + 1);
-	if (location->image != NO_INDEX)
-		put_number(&writer->message, LOCATION_MAPPING, (uint64_t)location->image + 1);
+	if (location->mapping != NO_INDEX)
+		put_number(&writer->message, LOCATION_MAPPING, (uint64_t)location->mapping + 1);
 	put_number(&writer->message, LOCATION_ADDRESS, location->address);
 	for (size_t i = 0; i < location->line_count; i++) {
 		put_number(&writer->inner, LINE_FUNCTION,
@@ -235,6 +233,7 @@ static struct pp_error *put_function(struct writer *writer, size_t index)
 	TRY(put_string(writer, out, FUNCTION_NAME, function->name));
 	TRY(put_string(writer, out, FUNCTION_SYSTEM_NAME, function->linkage_name));
 	TRY(put_string(writer, out, FUNCTION_FILE, function->file));
+	put_number(out, FUNCTION_START_LINE, function->start_line);
 	return end_message(writer, PROFILE_FUNCTION);
 }
 
@@ -247,14 +246,14 @@ static struct pp_error *put_profile(struct writer *writer, bool shows_period)
 	TRY(put_description(writer, shows_period));
 	vector_for_each(sample, &set->samples)
 		TRY(put_sample(writer, sample));
-	for (size_t i = 0; i < set->images.count; i++)
+	for (size_t i = 0; i < set->mappings.count; i++)
 		TRY(put_mapping(writer, i));
 	for (size_t i = 0; i < set->locations.count; i++)
 		TRY(put_location(writer, i));
 	for (size_t i = 0; i < set->functions.count; i++)
 		TRY(put_function(writer, i));
 	vector_for_each(text, &writer->strings.texts) {
-		buffer_puts(&writer->message, *text);
+		buffer_put_safe(&writer->message, *text);
 		TRY(end_message(writer, PROFILE_STRING));
 	}
 	return buffer_check(&writer->text) ?: compress_profile(writer, Z_FINISH);

@@ -3,6 +3,7 @@
 void stack_set_deinit(struct stack_set *set)
 {
 	vector_deinit(&set->images);
+	vector_deinit(&set->mappings);
 	vector_deinit(&set->functions);
 	vector_deinit(&set->locations);
 	vector_deinit(&set->paths);

@@ -14,13 +14,19 @@
 struct stack_image {
 	const char *path, *short_name;
 	struct build_id build_id;
-	bool is_file; /* its addresses are offsets in the file */
+};
+
+/* Where a part of an image was in memory. Of several processes, one speaks for all. */
+struct stack_mapping {
+	const char *path;
+	struct build_id build_id;
+	uint64_t start, limit, file_offset;
 	bool has_lines;
-	uint64_t lowest, highest; /* of its locations' addresses */
 };
 
 struct stack_function {
 	const char *name, *linkage_name, *file;
+	uint32_t start_line; /* 0 if unknown */
 	uint32_t image; /* or NO_INDEX */
 };
 
@@ -30,10 +36,10 @@ struct stack_line {
 };
 
 struct stack_location {
-	uint64_t address; /* for a caller, inside the call */
+	uint64_t address; /* in its mapping; for a caller, inside the call */
 	uint64_t offset; /* from the start of the image, or NO_OFFSET */
 	uint64_t symbol_offset, symbol_size; /* likewise, of the symbol around it */
-	uint32_t image; /* or NO_INDEX */
+	uint32_t image, mapping; /* or NO_INDEX */
 	enum code_kind kind;
 	const struct stack_line *lines; /* innermost first; the last has the symbol */
 	size_t line_count; /* at least 1 */
@@ -67,7 +73,9 @@ struct stack_set {
 	const char *host, *release, *arch, *cpu_description;
 	uint32_t cpu_count;
 	uint64_t first_time, last_time;
+	bool periods_differ; /* within an event, so that a count of samples is no cost */
 	VECTOR(struct stack_image) images;
+	VECTOR(struct stack_mapping) mappings; /* the main program's first */
 	VECTOR(struct stack_function) functions;
 	VECTOR(struct stack_location) locations;
 	VECTOR(struct stack_path) paths;

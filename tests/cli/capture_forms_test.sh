@@ -87,5 +87,5 @@ test_payload_of_a_hardware_trace_is_not_taken_for_records() {
 	printf 'auxtrace size=16 payload=09000000010010000000000000000000\ninclude %s\n' $SAMPLES |
 		capture_on x86_64
 	expect_usual_script -i "$T/perf.data"
-	expect_one_message 'hardware trace' '16 bytes'
+	expect_one_message 'hardware trace' 'perf inject --itrace'
 }

@@ -262,7 +262,7 @@ static struct pp_error *annotate_capture(struct job *job)
 	vector_for_each(program, &job->settings->programs)
 		TRY(vector_push(&call->inputs.images, *program));
 	TRY(open_analysis(call, &analysis));
-	TRY(filter_init(&filter, &call->filters, analysis->capture));
+	TRY(filter_init_joined(&filter, &call->filters, analysis->capture));
 	TRY(profile_build(analysis, &wanted, &profile));
 	analysis_warn(analysis);
 	TRY(annotator_create(&job->settings->annotate, profile, &call->warnings, &annotator));

@@ -85,7 +85,7 @@ static struct pp_error *read_side(struct invocation *call, const char *path, boo
 {
 	output_keep_as_private_as(&call->output, path);
 	TRY(analysis_open(path, &side->inputs, &call->warnings, &side->analysis));
-	TRY(filter_init(&side->filter, &call->filters, side->analysis->capture));
+	TRY(filter_init_joined(&side->filter, &call->filters, side->analysis->capture));
 	TRY(profile_build(
 		side->analysis,
 		&(struct profile_options){ .filter = &side->filter, .by_stack = by_stack },
@@ -118,6 +118,10 @@ static struct pp_error *write_tree(const struct diff_view *view, enum format for
 					 .is_differential = true };
 	auto_call_tree struct call_tree tree = { 0 };
 	auto_buffer struct buffer subtitle = { 0 };
+	const struct diff_side *sides = view->options->sides;
+	bool counts_samples = format == FORMAT_FOLDED &&
+			      !profile_periods_differ(sides[0].profile, sides[0].event) &&
+			      !profile_periods_differ(sides[1].profile, sides[1].event);
 
 	for (size_t side = 0; side < DIFF_SIDES; side++) {
 		bool is_bare = view->options->ignores_images || format == FORMAT_FOLDED;
@@ -127,7 +131,7 @@ static struct pp_error *write_tree(const struct diff_view *view, enum format for
 			.naming = is_bare ? NAMING_PORTABLE_BARE : NAMING_PORTABLE,
 		};
 
-		shape.measures[side] = format == FORMAT_FOLDED ? MEASURE_SAMPLES : MEASURE_PERIOD;
+		shape.measures[side] = counts_samples ? MEASURE_SAMPLES : MEASURE_PERIOD;
 		TRY(stack_tree_add(&tree, view->options->sides[side].profile, &shape));
 		buffer_puts(&subtitle, side ? "; " : "");
 		diff_put_side(&subtitle, view, side);

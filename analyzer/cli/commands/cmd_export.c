@@ -40,7 +40,7 @@ struct job {
 /* clang-format off */
 static const struct option_spec options[] = {
 	{ "format", 0, OPTION_TEXT, AT(format), "NAME", "folded, flamegraph, pprof, firefox or jsonl" },
-	{ "weight", 0, OPTION_TEXT, AT(weight), "BY", "samples or period (samples)" },
+	{ "weight", 0, OPTION_TEXT, AT(weight), "BY", "samples or period (period, unless all are equal)" },
 	{ "inline", 0, OPTION_TRISTATE, AT(inlines), NULL, "add inlined functions (for pprof and firefox)" },
 	{ "lines", 0, OPTION_TRISTATE, AT(lines), NULL, "add source lines (for pprof and firefox)" },
 	{ "max-stack", 0, OPTION_UINT, AT(max_stack), "N", "keep the innermost N frames of each stack" },
@@ -102,16 +102,22 @@ static struct pp_error *read_settings(struct job *job)
 		       NULL;
 }
 
+static bool weighs_period(const struct job *job, bool periods_differ)
+{
+	return job->settings->weight ? job->weighs_period : periods_differ;
+}
+
 static struct pp_error *write_flame_graph(const struct job *job, const struct call_tree *tree,
 					  const struct profile *profile,
-					  const struct perf_event *event)
+					  const struct stack_tree_options *shape)
 {
+	const struct perf_event *event = shape->event;
 	const struct settings *settings = job->settings;
 	struct flame_svg_options svg = {
 		.title = settings->title ?:
 				 event	 ? event->name :
 					   "No samples",
-		.unit = job->weighs_period ? "events" : "samples",
+		.unit = shape->measures[0] == MEASURE_SAMPLES ? "samples" : event && event_counts_time(event) ? "ns" : "events",
 		.script = flame_svg_script(),
 		.least_percent = settings->least_percent,
 		.hangs_down = settings->is_inverted,
@@ -139,7 +145,7 @@ static struct pp_error *export_tree(const struct job *job)
 				  NAMING_BARE :
 				  NAMING_WITH_IMAGE,
 		.is_inverted = settings->is_inverted,
-		.measures = { job->weighs_period ? MEASURE_PERIOD : MEASURE_SAMPLES },
+		.measures = { MEASURE_SAMPLES },
 	};
 	auto_profile struct profile *profile = NULL;
 	auto_call_tree struct call_tree tree = { 0 };
@@ -153,10 +159,12 @@ static struct pp_error *export_tree(const struct job *job)
 		note(&job->call->warnings,
 		     "%s: has several events, and only %s was exported; choose with -e",
 		     job->analysis->capture->name, shape.event->name);
+	if (weighs_period(job, shape.event && profile_periods_differ(profile, shape.event)))
+		shape.measures[0] = MEASURE_PERIOD;
 	TRY(stack_tree_add(&tree, profile, &shape));
 	call_tree_finish(&tree);
 	if (job->format == FORMAT_FLAMEGRAPH)
-		return write_flame_graph(job, &tree, profile, shape.event);
+		return write_flame_graph(job, &tree, profile, &shape);
 	return folded_write(&tree,
 			    &(struct folded_options){ .has_suffixes = settings->has_suffixes },
 			    &job->call->output);
@@ -176,8 +184,8 @@ static struct pp_error *export_set(const struct job *job)
 
 	TRY(stack_export(job->analysis, &wanted, &set));
 	if (job->format == FORMAT_FIREFOX)
-		return firefox_write(&set, job->weighs_period, &job->call->output);
-	return pprof_write(&set, job->weighs_period, &job->call->output);
+		return firefox_write(&set, weighs_period(job, set.periods_differ), &job->call->output);
+	return pprof_write(&set, weighs_period(job, set.periods_differ), &job->call->output);
 }
 
 static struct pp_error *export_samples(const struct job *job)
@@ -205,7 +213,10 @@ static struct pp_error *run(struct invocation *call, void *settings)
 
 	TRY(read_settings(&job));
 	TRY(open_analysis(call, &analysis));
-	TRY(filter_init(&filter, &call->filters, analysis->capture));
+	if (job.format == FORMAT_JSONL)
+		TRY(filter_init(&filter, &call->filters, analysis->capture));
+	else
+		TRY(filter_init_joined(&filter, &call->filters, analysis->capture));
 	job.analysis = analysis;
 	TRY(exporters[job.format](&job));
 	analysis_warn(analysis);

@@ -67,8 +67,8 @@ static void put_machine(struct json *json, const struct capture *capture)
 {
 	const struct features *features = &capture->features;
 
-	page_put_text(json, "release", features->release);
-	page_put_text(json, "arch", features->arch);
+	json_safe_string(json, "release", features->release);
+	json_safe_string(json, "arch", features->arch);
 	json_uint(json, "cpus", features->cpus_online);
 	json_uint(json, "nanoseconds",
 		  capture->totals.last_sample_time - capture->totals.first_sample_time);
@@ -147,7 +147,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	settings->annotate.no_demangle = call->inputs.no_demangle;
 	TRY(check_not_terminal(&call->output, "profile.html"));
 	TRY(open_analysis(call, &analysis));
-	TRY(filter_init(&filter, &call->filters, analysis->capture));
+	TRY(filter_init_joined(&filter, &call->filters, analysis->capture));
 	TRY(profile_build(analysis, &wanted, &profile));
 	analysis_warn(analysis);
 	if (settings->shows_inlines)

@@ -193,7 +193,10 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	if (settings->shows_stats)
 		return put_report_stats(&call->output.text, call->json, analysis);
 	TRY(choose_report(settings, analysis->capture, &wanted));
-	TRY(filter_init(&filter, &call->filters, analysis->capture));
+	if (settings->browses && wanted.grouping != GROUP_ALL)
+		TRY(filter_init_joined(&filter, &call->filters, analysis->capture));
+	else
+		TRY(filter_init(&filter, &call->filters, analysis->capture));
 	summing = report_profile_options(&wanted);
 	summing.filter = &filter;
 	summing.max_stack = settings->max_stack;

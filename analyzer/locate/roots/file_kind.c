@@ -16,6 +16,7 @@ static const struct {
 } magics[] = {
 	MAGIC(0, ELFMAG, FILE_ELF),
 	MAGIC(0, "PERFILE2", FILE_CAPTURE),
+	MAGIC(0, "PERFFILE", FILE_CAPTURE),
 	MAGIC(0, "2ELIFREP", FILE_CAPTURE),
 	MAGIC(0, "!<arch>\n", FILE_ARCHIVE), /* .deb */
 	MAGIC(0, "\xed\xab\xee\xdb", FILE_ARCHIVE), /* .rpm */

@@ -15,9 +15,6 @@ struct page_data {
 	const struct hot_code_options *options;
 };
 
-/* A string as buffer_put_safe() spells it, so that the page shows what a terminal would. */
-void page_put_text(struct json *json, const char *key, const char *text);
-
 /* Each adds one member. */
 must_check struct pp_error *page_put_events(struct page_data *page);
 must_check struct pp_error *page_put_listings(struct page_data *page, const struct hot_code *code);

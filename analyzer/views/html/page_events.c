@@ -9,22 +9,13 @@ enum column {
 	COLUMN_SELF_PERIOD,
 };
 
-void page_put_text(struct json *json, const char *key, const char *text)
-{
-	auto_buffer struct buffer safe = { 0 };
-
-	buffer_put_safe(&safe, text ?: "");
-	json_string(json, key, text ? buffer_string(&safe) : NULL);
-	json->out->failed |= safe.failed;
-}
-
 static void put_labels(struct json *json, const struct call_tree *tree)
 {
 	json_begin_array(json, "labels");
 	vector_for_each(label, &tree->labels) {
 		json_begin_array(json, NULL);
-		page_put_text(json, NULL, (*label)->name);
-		page_put_text(json, NULL, (*label)->image);
+		json_safe_string(json, NULL, (*label)->name);
+		json_safe_string(json, NULL, (*label)->image);
 		json_string(json, NULL, code_kind_name((*label)->kind));
 		json_uint(json, NULL, (*label)->is_inlined);
 		json_uint(json, NULL, (*label)->is_inferred);
@@ -70,7 +61,7 @@ static struct pp_error *put_event(struct page_data *page, const struct perf_even
 	TRY(stack_tree_add(&tree, page->profile, &shape));
 	call_tree_finish(&tree);
 	json_begin_object(json, NULL);
-	page_put_text(json, "name", event->name);
+	json_safe_string(json, "name", event->name);
 	json_uint(json, "samples", tree.root.total[0]);
 	json_uint(json, "period", tree.root.total[1]);
 	put_labels(json, &tree);

@@ -133,8 +133,8 @@ static void put_branches(const struct writer *writer)
 			continue;
 		json_begin_array(json, NULL);
 		json_uint(json, NULL, writer->row_of[i]);
-		page_put_text(json, NULL, (*callee->frames.items)->function->label);
-		page_put_text(json, NULL, callee->function.object->name);
+		json_safe_string(json, NULL, (*callee->frames.items)->function->label);
+		json_safe_string(json, NULL, callee->function.object->name);
 		json_end_array(json);
 	}
 	json_end_array(json);
@@ -205,7 +205,7 @@ static struct pp_error *put_names(struct json *json, const struct hot_function *
 		if (hash_table_get(&seen, named->id))
 			continue;
 		TRY(hash_table_put(&seen, named->id, (void *)named));
-		page_put_text(json, NULL, named->label);
+		json_safe_string(json, NULL, named->label);
 	}
 	json_end_array(json);
 	return NULL;
@@ -224,11 +224,11 @@ struct pp_error *page_put_listings(struct page_data *page, const struct hot_code
 			continue;
 		json_begin_object(json, NULL);
 		TRY(put_names(json, function));
-		page_put_text(json, "image", function->function.object->name);
+		json_safe_string(json, "image", function->function.object->name);
 		if (function->listing)
 			TRY(put_listing(&writer));
 		else
-			page_put_text(json, "refusal", function->refusal->message);
+			json_safe_string(json, "refusal", function->refusal->message);
 		json_end_object(json);
 		TRY(output_drain(page->output));
 	}

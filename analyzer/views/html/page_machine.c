@@ -12,7 +12,7 @@ static void put_sections(struct json *json, const struct module_layout *layout)
 		if (!section->size || !section->source)
 			continue;
 		json_begin_object(json, NULL);
-		page_put_text(json, "name", section->name);
+		json_safe_string(json, "name", section->name);
 		json_address(json, "address", section->addr);
 		json_uint(json, "size", section->size);
 		json_string(json, "source", address_source_name(section->source));
@@ -26,8 +26,8 @@ static void put_region(struct json *json, const struct kernel_region *region)
 	const struct build_id *id = kernel_region_build_id(region);
 
 	json_begin_object(json, NULL);
-	page_put_text(json, "name", region->name);
-	page_put_text(json, "image", region->object->name);
+	json_safe_string(json, "name", region->name);
+	json_safe_string(json, "image", region->object->name);
 	if (region->source) {
 		json_address(json, "start", region->start);
 		json_address(json, "end", region->end);
@@ -36,7 +36,7 @@ static void put_region(struct json *json, const struct kernel_region *region)
 	json_string(json, "checked",
 		    region->image ? verification_name(region->verification) : "no image");
 	json_string(json, "buildId", id ? build_id_text(id).hex : "");
-	page_put_text(json, "evidence", region->evidence);
+	json_safe_string(json, "evidence", region->evidence);
 	put_sections(json, region->layout);
 	json_end_object(json);
 }
@@ -65,8 +65,8 @@ static void put_fact(struct json *json, const char *label, const char *text)
 	if (!text)
 		return;
 	json_begin_array(json, NULL);
-	page_put_text(json, NULL, label);
-	page_put_text(json, NULL, text);
+	json_safe_string(json, NULL, label);
+	json_safe_string(json, NULL, text);
 	json_end_array(json);
 }
 
@@ -116,7 +116,7 @@ struct pp_error *page_put_findings(struct page_data *page)
 	json_begin_array(json, "images");
 	vector_for_each(finding, &diagnosis.images) {
 		json_begin_object(json, NULL);
-		page_put_text(json, "name", finding->object->name);
+		json_safe_string(json, "name", finding->object->name);
 		json_string(json, "status", image_status_name(finding->status));
 		json_bool(json, "lacksNames", image_status_lacks_names(finding->status));
 		json_uint(json, "selfSamples", finding->self_samples);
@@ -126,7 +126,7 @@ struct pp_error *page_put_findings(struct page_data *page)
 		json_end_object(json);
 	}
 	json_end_array(json);
-	page_put_text(json, "sendCommand", diagnosis.send_command);
+	json_safe_string(json, "sendCommand", diagnosis.send_command);
 	json_end_object(json);
 	return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analyzer/views/report/csv_safety.h"
 #include "analyzer/views/report/header_text.h"
 
 #define PERCENT_WIDTH 8
@@ -30,6 +31,7 @@ struct printer {
 	struct column columns[FIGURE_PERIOD + 1 + MOST_SORT_KEYS];
 	size_t column_count;
 	struct buffer cell;
+	size_t safe_size; /* how much of the output that waits has been through make_csv_safe() */
 	struct call_graph graph;
 };
 
@@ -188,6 +190,17 @@ static void put_figures(const struct printer *printer, const struct column *colu
 		buffer_fill(out, ' ', column->width - (out->size - start));
 }
 
+static struct pp_error *drain(struct printer *printer)
+{
+	struct output *output = printer->output;
+
+	if (printer->style->separator)
+		make_csv_safe(&output->text, printer->safe_size, printer->style->separator);
+	TRY(output_drain(output));
+	printer->safe_size = output->text.size;
+	return NULL;
+}
+
 static struct pp_error *put_entry(struct printer *printer, const struct report_entry *entry)
 {
 	const char *separator = printer->style->separator;
@@ -213,7 +226,7 @@ static struct pp_error *put_entry(struct printer *printer, const struct report_e
 		TRY(put_call_graph(out, printer->report, printer->table, &printer->graph.root,
 				   &printer->style->graph));
 	}
-	return output_drain(printer->output);
+	return drain(printer);
 }
 
 static void put_preamble(const struct printer *printer, const struct capture *capture)
@@ -256,7 +269,7 @@ static struct pp_error *put_tables(struct printer *printer, const struct capture
 		}
 		buffer_puts(out, "\n\n");
 	}
-	return buffer_check(&printer->cell);
+	return buffer_check(&printer->cell) ?: drain(printer);
 }
 
 struct pp_error *put_report_text(struct output *output, const struct capture *capture,
