@@ -1,6 +1,6 @@
 #include "analyzer/walk/resolver.h"
 
-#include "analyzer/session/chain.h"
+#include "analyzer/walk/chain_top.h"
 #include "analyzer/walk/pebs.h"
 #include "analyzer/walk/user_stacks.h"
 
@@ -24,6 +24,7 @@ void resolver_deinit(struct resolver *resolver)
 	stack_cache_deinit(&resolver->cache);
 	usage_counter_deinit(&resolver->usage);
 	buffer_deinit(&resolver->chain);
+	buffer_deinit(&resolver->corrected_chain);
 	user_stacks_destroy(resolver->user_stacks);
 	pebs_destroy(resolver->pebs);
 }
@@ -143,6 +144,8 @@ static struct pp_error *correct_stack(struct sample_work *work)
 			advance_queries(work);
 		}
 	}
+	if (work->has_chain && unlikely(!chain_top_is_sampled(&work->sample, chains)))
+		TRY(chain_top_correct(work, chains));
 	for (size_t i = 0; work->has_chain && i < ARRAY_SIZE(chains); i++) {
 		const struct stack_query *query = &work->queries[i];
 

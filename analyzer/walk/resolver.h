@@ -40,6 +40,7 @@ struct resolver {
 	struct stack_cache cache;
 	struct cached_task tasks[TASK_CACHE_SIZE];
 	struct buffer chain; /* a chain that is put together here */
+	struct buffer corrected_chain; /* see chain_top.h */
 	struct user_stacks *user_stacks;
 	struct pebs *pebs;
 	struct usage_counter usage;

@@ -133,7 +133,7 @@ size_t capture_find_gaps(const struct capture *capture, struct capture_gap out[M
 			"perf record ran out of time listing a process's maps, so the code in the rest has no names",
 			"record with a longer --proc-map-timeout, such as 5000"
 		};
-	if (totals->trace_bytes || totals->by_type[RECORD_AUXTRACE_INFO])
+	if (totals->by_type[RECORD_AUXTRACE] || totals->by_type[RECORD_AUXTRACE_INFO])
 		out[count++] = (struct capture_gap){
 			"hardware-trace",
 			has_samples ?

@@ -42,7 +42,6 @@ struct capture_totals {
 	uint64_t unknown_records;
 	uint64_t lost_records, lost_samples;
 	uint64_t cut_map_lists; /* processes whose maps the recorder had no time to finish */
-	uint64_t trace_bytes; /* of hardware trace, which is skipped */
 	uint64_t first_sample_time, last_sample_time;
 };
 

@@ -202,8 +202,6 @@ static struct pp_error *index_recorder_record(struct indexer *indexer, const str
 	if (record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2)
 		return expand(indexer, record);
 	capture->damage.cut |= payload.size < wanted;
-	if (record->type == RECORD_AUXTRACE)
-		capture->totals.trace_bytes += payload.size;
 	TRY(header_read_record(capture, record, payload, indexer->options->warnings));
 	return payload.size ? end_chunk(indexer, payload.size) : NULL;
 }
