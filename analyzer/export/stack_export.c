@@ -269,6 +269,7 @@ static struct pp_error *describe(struct exporter *exporter, const struct profile
 	while ((event = profile_next_event(profile, event))) {
 		struct weight kept = profile->events[event->index].kept;
 
+		set->periods_differ |= event->is_off_cpu;
 		TRY(numbering_add(&exporter->events, event->index, &number));
 		TRY(vector_push(&set->events, (struct stack_event){ event->name, event_counts_time(event),
 								    kept.samples, kept.period }));

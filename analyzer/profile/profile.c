@@ -195,7 +195,7 @@ static struct pp_error *add_excluded(void *context, void *state, const struct pe
 					  sizeof(*worker->excluded));
 	if (!worker->excluded)
 		return error_no_memory();
-	weight_add(&worker->excluded[event->index], weight);
+	weight_add(&worker->excluded[event->counts_as->index], weight);
 	return NULL;
 }
 

@@ -140,7 +140,7 @@ bool profile_periods_differ(const struct profile *profile, const struct perf_eve
 		if (row->event == event && row->weight.period != row->weight.samples * mean)
 			return true;
 	}
-	return false;
+	return event->is_off_cpu; /* one of its samples may sum many waits */
 }
 
 const struct perf_event *profile_next_event(const struct profile *profile,

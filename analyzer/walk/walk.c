@@ -241,6 +241,9 @@ static struct pp_error *deliver_other(struct worker *worker, const struct record
 
 	TRY(deliver(worker, out));
 	sample_decode_id(&shared->analysis->capture->events, record, &id);
+	/* No task of the host is known by a guest's pid. */
+	if (mode_is_guest(record_mode(record)))
+		id.pid = id.tid = -1;
 	TRY(resolve_task(&worker->resolver, &id, moment, &task));
 	if (task->is_excluded || (id.time && !filter_has_time(shared->filter, &id)))
 		return NULL;
