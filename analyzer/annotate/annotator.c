@@ -144,11 +144,14 @@ void annotator_warn(const struct annotator *annotator)
 	const struct source_tree *sources = &annotator->sources;
 
 	vector_for_each(omission, &annotator->omissions) {
-		double percent = 100.0 * (double)omission->samples /
-				 (double)MAX(annotator->analysis->totals.samples, MAX(omission->samples, 1));
+		double percent =
+			100.0 * (double)omission->samples /
+			(double)MAX(annotator->analysis->totals.samples, MAX(omission->samples, 1));
 
 		if (omission->samples)
-			warn_share(annotator->warnings, percent, "%s (%.1f%% of samples are not listed)", omission->error->message, percent);
+			warn_share(annotator->warnings, percent,
+				   "%s (%.1f%% of samples are not listed)",
+				   omission->error->message, percent);
 		else
 			warn(annotator->warnings, "%s", omission->error->message);
 	}

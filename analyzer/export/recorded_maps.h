@@ -21,7 +21,8 @@ void recorded_maps_deinit(struct recorded_maps *maps);
 must_check struct pp_error *recorded_maps_choose(struct recorded_maps *maps,
 						 const struct mmap_body *map);
 
-/* The chosen map that holds @frame; else it chooses one, of @pid if it can. NULL if none holds it. */
+/* The chosen map that holds @frame; else it chooses one, of @pid if it can. NULL if none holds it.
+ */
 must_check struct pp_error *recorded_map_of(struct recorded_maps *maps, const struct frame *frame,
 					    int32_t pid, const struct mmap_body **out);
 

@@ -52,8 +52,9 @@ static struct pp_error *add_mapping(struct exporter *exporter, const struct mmap
 		mapping = (struct stack_mapping){ map->path, map->build_id, map->start,
 						  map->start + map->length, map->pgoff };
 	TRY(numbering_add(&exporter->mappings, map ? (uintptr_t)map : (uintptr_t)object, out));
-	return *out < exporter->set->mappings.count ? NULL :
-						      vector_push(&exporter->set->mappings, mapping);
+	return *out < exporter->set->mappings.count ?
+		       NULL :
+		       vector_push(&exporter->set->mappings, mapping);
 }
 
 /* Gives @location its image, its mapping and its address in that. */
@@ -116,7 +117,9 @@ static struct pp_error *add_line(struct exporter *exporter, const struct frame *
 						    &(struct source_frame){ 0 };
 	bool is_inlined = level + 1 < frame_level_count(frame);
 	struct string_pool *strings = &exporter->set->storage;
-	struct stack_function function = { .file = source->file, .start_line = source->function_line, .image = image };
+	struct stack_function function = { .file = source->file,
+					   .start_line = source->function_line,
+					   .image = image };
 
 	exporter->name.size = 0;
 	frame_put_label(&exporter->name, frame, level, exporter->analysis->frames.demangles);
@@ -157,14 +160,16 @@ static void set_offsets(const struct frame *frame, struct stack_location *locati
 	}
 }
 
-static struct pp_error *add_location(struct exporter *exporter, const struct frame *frame, int32_t pid)
+static struct pp_error *add_location(struct exporter *exporter, const struct frame *frame,
+				     int32_t pid)
 {
 	size_t levels = frame_level_count(frame);
 	size_t count = exporter->options->with_inlines ? levels : 1;
 	struct stack_line *lines =
 		arena_array(&exporter->set->storage.arena, count, sizeof(*lines));
 	struct stack_location location = { .address = frame->addr - frame->place.is_return,
-					   .image = NO_INDEX, .mapping = NO_INDEX,
+					   .image = NO_INDEX,
+					   .mapping = NO_INDEX,
 					   .kind = frame_code_kind(frame),
 					   .lines = lines,
 					   .line_count = count };
@@ -271,8 +276,9 @@ static struct pp_error *describe(struct exporter *exporter, const struct profile
 
 		set->periods_differ |= event->is_off_cpu;
 		TRY(numbering_add(&exporter->events, event->index, &number));
-		TRY(vector_push(&set->events, (struct stack_event){ event->name, event_counts_time(event),
-								    kept.samples, kept.period }));
+		TRY(vector_push(&set->events,
+				(struct stack_event){ event->name, event_counts_time(event),
+						      kept.samples, kept.period }));
 	}
 	return NULL;
 }

@@ -67,9 +67,10 @@ static void note_stripped(const struct locator *locator)
 	if (count > 1)
 		buffer_printf(&others, ", as are %zu more", count - 1);
 	if (largest)
-		note_share(locator->context.roots.warnings, largest->no_symbol_percent,
-		     "%s: unnamed frames in %.2f%% of samples: its file is stripped%s; 'postperf doctor' says how to get debug files",
-		     largest->object->name, largest->no_symbol_percent, buffer_string(&others));
+		note_share(
+			locator->context.roots.warnings, largest->no_symbol_percent,
+			"%s: unnamed frames in %.2f%% of samples: its file is stripped%s; 'postperf doctor' says how to get debug files",
+			largest->object->name, largest->no_symbol_percent, buffer_string(&others));
 }
 
 static void put_remedy(struct buffer *text, const struct search *search)
@@ -154,8 +155,9 @@ static void warn_of(const struct root_list *roots, const struct search *search)
 	/* perf reads the host's files unasked, so a newcomer expects that. */
 	if (!inputs->symfs && !inputs->images.count && search->kind != OBJECT_JIT)
 		buffer_puts(&text, "; for a capture made on this machine, give --symfs /");
-	warn_share(roots->warnings, search->unnamed_percent, "%s: unnamed frames in %.2f%% of samples: %s", search->object->name,
-	     search->unnamed_percent, buffer_string(&text));
+	warn_share(roots->warnings, search->unnamed_percent,
+		   "%s: unnamed frames in %.2f%% of samples: %s", search->object->name,
+		   search->unnamed_percent, buffer_string(&text));
 }
 
 static int compare_share(const void *left, const void *right)
@@ -205,7 +207,9 @@ void locator_finish_warnings(struct locator *locator)
 		}
 	}
 	if (shown < unnamed.count)
-		warn_share(warnings, largest,
-		     "unnamed frames in %zu more images, each in at most %.2f%% of samples%s; 'postperf doctor' lists them, with what to ask for",
-		     unnamed.count - shown, largest, refused ? ", some with a refused file" : "");
+		warn_share(
+			warnings, largest,
+			"unnamed frames in %zu more images, each in at most %.2f%% of samples%s; 'postperf doctor' lists them, with what to ask for",
+			unnamed.count - shown, largest,
+			refused ? ", some with a refused file" : "");
 }

@@ -213,9 +213,10 @@ static struct pp_error *weigh(void *context, const struct sample *sample, uint64
 static struct pp_error *find_sum(void *context, void *state, const struct sample *sample,
 				 void *const earlier[2], void **out)
 {
-	struct profile_row row = {
-		.event = sample->event->counts_as, .task = sample->task, .leaf = sample->leaf, .depth = 1
-	};
+	struct profile_row row = { .event = sample->event->counts_as,
+				   .task = sample->task,
+				   .leaf = sample->leaf,
+				   .depth = 1 };
 	struct profile_row *sum = earlier[sample->parts[0] ? 0 : 1]; /* likely to be it again */
 	struct builder *builder = context;
 	const struct profile_options *options = builder->options;

@@ -115,7 +115,8 @@ static struct pp_error *parse_times(struct filter *filter, const char *text,
 				PP_EUSAGE,
 				"--time takes START,STOP in seconds (several with spaces between), or slices such as 10%%/2 or 0%%-10%%; not '%s'",
 				text);
-		/* The closing samples stand for the whole recording, and so are in no part of it. */
+		/* The closing samples stand for the whole recording, and so are in no part of it.
+		 */
 		if (range.first > capture->totals.first_sample_time)
 			range.last = MIN(range.last, CLOSING_TIME - 1);
 		TRY(vector_push(&filter->times, range));

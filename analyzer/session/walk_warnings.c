@@ -57,13 +57,15 @@ void analysis_warn(struct analysis *analysis)
 		kernel_space_warn_unmapped(analysis->kernel,
 					   share(totals, totals->with_unmapped_kernel_frame));
 	if (totals->with_inferred_frame)
-		note_share(analysis->warnings, share(totals, totals->with_inferred_frame),
-		     "%.2f%% of samples have names that rest on addresses inferred from the samples; 'postperf maps' shows the evidence, and --no-infer turns this off",
-		     share(totals, totals->with_inferred_frame));
+		note_share(
+			analysis->warnings, share(totals, totals->with_inferred_frame),
+			"%.2f%% of samples have names that rest on addresses inferred from the samples; 'postperf maps' shows the evidence, and --no-infer turns this off",
+			share(totals, totals->with_inferred_frame));
 	if (totals->with_guest_frame)
-		note_share(analysis->warnings, share(totals, totals->with_guest_frame),
-		     "%.2f%% of samples are in a guest or a hypervisor, and have no names; record inside the guest to name them",
-		     share(totals, totals->with_guest_frame));
+		note_share(
+			analysis->warnings, share(totals, totals->with_guest_frame),
+			"%.2f%% of samples are in a guest or a hypervisor, and have no names; record inside the guest to name them",
+			share(totals, totals->with_guest_frame));
 	if (totals->with_unmapped_user_frame)
 		detail(analysis->warnings,
 		       "%.2f%% of samples have a user address that no map covers, as happens in code without frame pointers; record with --call-graph dwarf",

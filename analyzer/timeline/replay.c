@@ -115,7 +115,8 @@ static struct pp_error *replay_mmap(struct replay *replay, const struct sideband
 	 */
 	uint64_t time = replay->capture->events.all_timed ? entry->moment.clock : 0;
 
-	/* When it runs out of time, an older perf repeats a map with its start taken off its length. */
+	/* When it runs out of time, an older perf repeats a map with its start taken off its
+	 * length. */
 	if (entry->record.misc & MISC_MAP_LIST_CUT && map->length > UINT64_MAX - map->start)
 		return NULL;
 	if (mode != MODE_KERNEL)

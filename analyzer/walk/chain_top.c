@@ -16,8 +16,8 @@ static struct pp_error *find_callers(struct sample_work *work, struct bytes *cha
 	const struct address_context context = { work->space, sample->moment.clock,
 						 sample_mode(sample->raw) };
 	struct chain_reader reader = { *chain, sample->raw->big_endian, context.mode };
-	bool is_precise = attr_precise_ip(&sample->raw->event->attr) ||
-			  sample->raw->misc & MISC_EXACT_IP;
+	bool is_precise =
+		attr_precise_ip(&sample->raw->event->attr) || sample->raw->misc & MISC_EXACT_IP;
 	struct frame_finder *finder = &work->resolver->cache.finder;
 	const struct frame *leaf, *frame;
 
@@ -31,7 +31,8 @@ static struct pp_error *find_callers(struct sample_work *work, struct bytes *cha
 			*chain = reader.rest;
 			break;
 		}
-		/* The sampled function has returned, though not to one that is only just starting. */
+		/* The sampled function has returned, though not to one that is only just starting.
+		 */
 		if (!depth && frame->function && !frame->place.offset)
 			*chain = reader.rest;
 		else if (!depth)

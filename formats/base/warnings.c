@@ -3,7 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void warnings_add_share(struct warnings *warnings, enum severity severity, double percent, const char *format, ...)
+void warnings_add_share(struct warnings *warnings, enum severity severity, double percent,
+			const char *format, ...)
 {
 	const char *kept;
 	size_t known;
@@ -22,7 +23,8 @@ void warnings_add_share(struct warnings *warnings, enum severity severity, doubl
 	known = warnings->texts.table.count;
 	kept = string_pool_intern(&warnings->texts, text, (size_t)length);
 	if (warnings->texts.table.count > known)
-		error_free(vector_push(&warnings->list, (struct warning){ severity, percent, kept }));
+		error_free(
+			vector_push(&warnings->list, (struct warning){ severity, percent, kept }));
 	pthread_mutex_unlock(&warnings->lock);
 	free(text);
 }
@@ -31,7 +33,9 @@ static int compare_warnings(const void *left, const void *right)
 {
 	const struct warning *a = left, *b = right;
 
-	return COMPARE(a->severity, b->severity) ?: COMPARE(b->percent, a->percent) ?: strcmp(a->text, b->text);
+	return COMPARE(a->severity, b->severity)       ?:
+		       COMPARE(b->percent, a->percent) ?:
+							 strcmp(a->text, b->text);
 }
 
 void warnings_sort(struct warnings *warnings)

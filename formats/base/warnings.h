@@ -35,10 +35,11 @@ struct warnings {
  * The warning is dropped if @warnings is NULL, or if memory runs out, which soon fails the job
  * anyway.
  */
-void warnings_add_share(struct warnings *warnings, enum severity severity, double percent, const char *format, ...)
-	printf_like(4, 5);
+void warnings_add_share(struct warnings *warnings, enum severity severity, double percent,
+			const char *format, ...) printf_like(4, 5);
 
-#define warnings_add(warnings, severity, ...) warnings_add_share((warnings), (severity), 0, __VA_ARGS__)
+#define warnings_add(warnings, severity, ...) \
+	warnings_add_share((warnings), (severity), 0, __VA_ARGS__)
 #define warn(warnings, ...) warnings_add((warnings), SEVERITY_WARNING, __VA_ARGS__)
 #define note(warnings, ...) warnings_add((warnings), SEVERITY_NOTE, __VA_ARGS__)
 #define detail(warnings, ...) warnings_add((warnings), SEVERITY_DETAIL, __VA_ARGS__)

@@ -141,8 +141,9 @@ size_t capture_find_gaps(const struct capture *capture, struct capture_gap out[M
 				"it holds a hardware trace (Intel PT, CoreSight, SPE or the like) and no samples",
 			"to turn the trace into samples, run this where it was recorded: perf inject --itrace --strip -i perf.data -o samples.data"
 		};
-	else if (!has_samples && (capture->features.raw[FEATURE_STAT].data ||
-				  totals->by_type[RECORD_STAT_CONFIG] || totals->by_type[RECORD_STAT]))
+	else if (!has_samples &&
+		 (capture->features.raw[FEATURE_STAT].data || totals->by_type[RECORD_STAT_CONFIG] ||
+		  totals->by_type[RECORD_STAT]))
 		out[count++] = (struct capture_gap){
 			"counts-only", "perf stat record wrote it, so it has counts and no samples",
 			"read the counts with perf stat report, or take samples with perf record"
@@ -172,10 +173,11 @@ static void warn_of_state(const struct capture *capture, struct warnings *warnin
 		     capture->name, damage->skipped_bytes, damage->skipped_places,
 		     damage->skipped_places > 1 ? "s" : "", damage->first_skipped_offset);
 	if (lost)
-		warn_share(warnings, lost_percent,
-		     "%s: the kernel dropped %" PRIu64
-		     " records while recording (%.2f%% of samples); record with a larger -m or a lower -F",
-		     capture->name, lost, lost_percent);
+		warn_share(
+			warnings, lost_percent,
+			"%s: the kernel dropped %" PRIu64
+			" records while recording (%.2f%% of samples); record with a larger -m or a lower -F",
+			capture->name, lost, lost_percent);
 	if (capture->features.raw[FEATURE_DIR_FORMAT].data &&
 	    !capture_files_find(&capture->files, "data.0"))
 		warn(warnings,

@@ -27,7 +27,8 @@ struct perf_event {
 	const char *group_name; /* NULL if it has none */
 	bool has_branch_counters; /* set by any member of its group */
 	bool is_off_cpu; /* its periods are nanoseconds spent waiting */
-	const struct perf_event *counts_as; /* itself, unless event_list_join_core_types() says so */
+	const struct perf_event
+		*counts_as; /* itself, unless event_list_join_core_types() says so */
 	VECTOR(uint64_t) ids;
 };
 

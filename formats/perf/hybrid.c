@@ -35,7 +35,8 @@ bool event_put_kind(struct buffer *out, const struct perf_event *event)
 static struct pp_error *count_twins(struct hash_table *seen, struct perf_event *event,
 				    uint64_t *out)
 {
-	uint64_t key = hash_combine(hash_string(event->name) + event->attr.type, event->attr.config);
+	uint64_t key =
+		hash_combine(hash_string(event->name) + event->attr.type, event->attr.config);
 
 	*out = (uintptr_t)hash_table_get(seen, key) + 1;
 	return hash_table_put(seen, key, (void *)(uintptr_t)*out);

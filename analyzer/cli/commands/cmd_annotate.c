@@ -1,8 +1,8 @@
 /* postperf annotate: functions' instructions, with their samples if there is a capture. */
-#include "analyzer/locate/bare_target.h"
 #include "analyzer/annotate/annotator.h"
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/views.h"
+#include "analyzer/locate/bare_target.h"
 #include "analyzer/views/listing/listing_text.h"
 #include "analyzer/views/tui/browser.h"
 

@@ -117,7 +117,9 @@ static struct pp_error *write_flame_graph(const struct job *job, const struct ca
 		.title = settings->title ?:
 				 event	 ? event->name :
 					   "No samples",
-		.unit = shape->measures[0] == MEASURE_SAMPLES ? "samples" : event && event_counts_time(event) ? "ns" : "events",
+		.unit = shape->measures[0] == MEASURE_SAMPLES ? "samples" :
+			event && event_counts_time(event)     ? "ns" :
+								"events",
 		.script = flame_svg_script(),
 		.least_percent = settings->least_percent,
 		.hangs_down = settings->is_inverted,
@@ -184,7 +186,8 @@ static struct pp_error *export_set(const struct job *job)
 
 	TRY(stack_export(job->analysis, &wanted, &set));
 	if (job->format == FORMAT_FIREFOX)
-		return firefox_write(&set, weighs_period(job, set.periods_differ), &job->call->output);
+		return firefox_write(&set, weighs_period(job, set.periods_differ),
+				     &job->call->output);
 	return pprof_write(&set, weighs_period(job, set.periods_differ), &job->call->output);
 }
 

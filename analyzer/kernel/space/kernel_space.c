@@ -353,6 +353,6 @@ void kernel_space_warn_unmapped(struct kernel_space *space, double percent)
 		remedy = "supply vmlinux and the modules with --symfs or --images, so that their "
 			 "addresses can be inferred, or that boot's /proc/kallsyms with --kallsyms";
 	}
-	warn_share(space->context.warnings, percent, "%.2f%% of samples have unnamed kernel frames: %s; %s",
-	     percent, cause, remedy);
+	warn_share(space->context.warnings, percent,
+		   "%.2f%% of samples have unnamed kernel frames: %s; %s", percent, cause, remedy);
 }

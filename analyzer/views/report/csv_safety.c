@@ -34,7 +34,8 @@ void make_csv_safe(struct buffer *text, size_t start, const char *separator)
 			starts_line &= *at == ' ';
 		} else {
 			buffer_putc(text, *at);
-			/* In much of Europe a spreadsheet splits at semicolons, whatever we meant. */
+			/* In much of Europe a spreadsheet splits at semicolons, whatever we meant.
+			 */
 			starts_cell = *at == '\n' || *at == ';' || (starts_cell && *at == ' ');
 			starts_line = *at == '\n' || (starts_line && *at == ' ');
 		}

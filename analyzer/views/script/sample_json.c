@@ -203,7 +203,9 @@ static struct pp_error *put_sample(void *context, void *worker, const struct sam
 
 	buffer_put(out, writer->opening.data, writer->opening.size);
 	json_string(&json, "event", sample->event->name);
-	put_if_recorded(&json, "time", (raw->event->attr.sample_type & SAMPLE_TIME) && raw->time < CLOSING_TIME, raw->time);
+	put_if_recorded(&json, "time",
+			(raw->event->attr.sample_type & SAMPLE_TIME) && raw->time < CLOSING_TIME,
+			raw->time);
 	put_if_recorded(&json, "cpu", raw->cpu != NO_CPU, raw->cpu);
 	json_int(&json, "pid", sample->task->pid);
 	json_int(&json, "tid", sample->task->tid);
