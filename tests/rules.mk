@@ -22,13 +22,28 @@ $(SUPPORT): $(SUPPORT_OBJECTS)
 	@rm -f $@
 	$(AR) rcs $@ $^
 
-$(TOOLS): $(BUILD)/bin/%: $(BUILD)/tests/tools/%.o $(filter $(BUILD)/formats/base/% $(BUILD)/formats/io/%,$(OBJECTS)) \
-		$(SUPPORT)
+# These two compare postperf's disassembler with objdump. No test runs them.
+DECODER_TOOLS := $(BUILD)/bin/objdump_compare $(BUILD)/bin/opcode_samples
+TEST_TOOLS := $(filter-out $(DECODER_TOOLS),$(TOOLS))
+
+ifeq ($(VARIANT),release)
+$(TOOLS): $(BUILD)/bin/%: $(BUILD)/tests/tools/%.o $(SUPPORT) \
+		$(filter $(BUILD)/formats/base/% $(BUILD)/formats/io/%,$(OBJECTS))
 	@mkdir -p $(@D)
 	$(LINK)
 
-# These two compare postperf's disassembler with objdump.
-$(BUILD)/bin/objdump_compare $(BUILD)/bin/opcode_samples: $(UNDER_TEST)
+$(DECODER_TOOLS): $(UNDER_TEST)
+else
+# The tools only make inputs, and would be several times slower under a sanitizer.
+$(TEST_TOOLS): release-tools
+	@mkdir -p $(@D) && cp -f build/release/bin/$(@F) $@
+
+release-tools:
+	@$(MAKE) VARIANT=release BUILD=build/release $(TEST_TOOLS:$(BUILD)/%=build/release/%)
+endif
+
+# A test's own code is run once, so optimising it costs more than it saves.
+$(filter %_test.o,$(C_TESTS)): private ALL_CFLAGS += -Og
 
 $(BUILD)/tests/c_tests: $(BUILD)/tests/main.o $(C_TESTS) $(UNDER_TEST) $(BUILD)/tests/selection
 	$(LINK) $(CMOCKA)
@@ -41,7 +56,8 @@ $(FUZZERS): %: %.o $(UNDER_TEST)
 
 tools: $(TOOLS)
 fuzzers: $(FUZZERS)
-test-programs: $(if $(C_TESTS),$(BUILD)/tests/c_tests) $(if $(filter-out %.c,$(TESTS)),all $(TOOLS)) \
+test-programs: $(if $(C_TESTS),$(BUILD)/tests/c_tests) \
+	$(if $(filter-out %.c,$(TESTS)),all $(TEST_TOOLS)) \
 	$(if $(filter release:%/packaging_test.sh,$(TESTS:%=$(VARIANT):%)),installable)
 	@:
 
@@ -61,7 +77,7 @@ test:
 	echo "Took $$(($$(date +%s) - start)) s, and $$cpu_seconds s of CPU, of which $$building s to build"; \
 	exit $$status
 
-golden: all $(TOOLS)
+golden: all $(TEST_TOOLS)
 	@UPDATE_GOLDEN=1 sh tests/run.sh $(VARIANT) $(filter tests/golden/%,$(TESTS))
 
 fuzz:
@@ -79,5 +95,5 @@ tidy: $(addprefix tidy/,$(F))
 tidy/%: FORCE | $(GENERATED_FILES)
 	@found=$$($(CLANG_TIDY) --quiet $* -- $(SOURCE_FLAGS) 2>&1) || { echo "$$found"; exit 1; }
 
-.PHONY: tools fuzzers test-programs check test golden fuzz bench tidy
+.PHONY: tools release-tools fuzzers test-programs check test golden fuzz bench tidy
 -include $(wildcard $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)

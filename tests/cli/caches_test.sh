@@ -20,19 +20,18 @@ make_inputs() {
 		for (i = 0; i < samples; i++) {
 			if (i % 1000 == 0)
 				print "ksymbol addr=made len=64 name=made" i
-			seed = 1 + int(i / 12) % stacks
-			chain = names = ""
-			if (seed % 3 == 0) {
-				chain = ",made+9"
-				names = "made" (i - i % 1000) " "
+			stack = 1 + int(i / 12) % stacks
+			if (!(stack in chain)) {
+				seed = stack
+				for (level = 0; level < depth; level++) {
+					seed = seed * 48271 % 2147483647
+					chain[stack] = chain[stack] ",text+" (seed % 500 * 64 + 1 + seed % 61)
+					names[stack] = names[stack] "f" seed % 500 " "
+				}
 			}
-			for (level = 0; level < depth; level++) {
-				seed = seed * 48271 % 2147483647
-				chain = chain ",text+" (seed % 500 * 64 + 1 + seed % 61)
-				names = names "f" seed % 500 " "
-			}
-			print "sample chain=kernel" chain
-			print names >model
+			is_made = stack % 3 == 0
+			print "sample chain=kernel" (is_made ? ",made+9" : "") chain[stack]
+			print (is_made ? "made" (i - i % 1000) " " : "") names[stack] >model
 		}
 	}' | mkcapture "$T/perf.data"
 }
@@ -43,12 +42,12 @@ analyse() {
 
 test_script_names_every_frame_while_stacks_come_and_go() {
 	make_inputs 24000 1500 100
-	for threads in 1 3; do
-		analyse script -j$threads -F ip,sym,symoff,dso
-		awk 'NF { sub(/\+.*/, "", $2); printf "%s ", $2; open = 1; next } open { print ""; open = 0 }' \
-			"$T/out" >"$T/names"
-		cmp "$T/stacks" "$T/names"
-	done
+	analyse script -j1 -F ip,sym,symoff,dso
+	awk 'NF { printf "%s ", substr($2, 1, index($2, "+") - 1); open = 1; next } open { print ""; open = 0 }' \
+		"$T/out" | cmp "$T/stacks" -
+	mv "$T/out" "$T/one-thread"
+	analyse script -j3 -F ip,sym,symoff,dso
+	cmp "$T/one-thread" "$T/out"
 }
 
 test_flat_report_counts_every_sample() {

@@ -1,7 +1,9 @@
 # shellcheck shell=sh
 # What is installed, and that the manual page and the completions know every option.
 
+# The descriptions are made by scripts, which a sanitizer does not see into.
 describe() {
+	release_only
 	sh analyzer/packaging/describe.sh postperf "$1" >"$T/$1"
 }
 
@@ -11,6 +13,13 @@ commands() {
 
 options_of() {
 	postperf "$1" --help | sed -n 's/^  \(-.,\|   \) --\(\[no-\]\)\{0,1\}\([^ ]*\).*/\3/p'
+}
+
+# usage: expect_options_of COMMAND FILE, which has a name on each line
+expect_options_of() {
+	options_of "$1" >"$T/options"
+	[ -s "$T/options" ] || fail "$1 has no options"
+	! grep -vxFf "$2" "$T/options" || fail "these options of $1 are missing"
 }
 
 # Installs what is already built: the compiler and flags of this run are not known here.
@@ -30,11 +39,10 @@ test_manual_page_has_every_command_and_option() {
 	describe man
 	sed 's/\\-/-/g; s/\[no-\]//' "$T/man" >"$T/text"
 	expect_has "$T/text" '\fB-k, --vmlinux\fR \fIFILE\fR'
+	grep -o -e '--[a-z0-9-]*\\fR' "$T/text" | sed 's/^--//; s/.fR$//' >"$T/described"
 	for command in $(commands); do
 		expect_has "$T/text" ".SS \"$command: "
-		for option in $(options_of "$command"); do
-			expect_has "$T/text" "--$option\\fR"
-		done
+		expect_options_of "$command" "$T/described"
 	done
 }
 
@@ -59,10 +67,8 @@ test_bash_completes_every_command_and_option() {
 	expect_equal --no-children "$(complete_in_bash report --no-ch)"
 	for command in $(commands); do
 		expect_equal "$command" "$(complete_in_bash "$command")"
-		complete_in_bash "$command" -- >"$T/offered"
-		for option in $(options_of "$command"); do
-			grep -qx -e "--$option" "$T/offered" || fail "$command does not offer --$option"
-		done
+		complete_in_bash "$command" -- | sed -n 's/^--//p' >"$T/offered"
+		expect_options_of "$command" "$T/offered"
 	done
 }
 
@@ -71,10 +77,8 @@ test_zsh_is_told_of_every_option() {
 	describe zsh
 	for command in $(commands); do
 		zsh -fc '_arguments() { print -rl -- "$@" }; words=(postperf $1 -); CURRENT=3; . $0' \
-			"$T/zsh" "$command" >"$T/offered"
-		for option in $(options_of "$command"); do
-			grep -q -e "^\*--${option}[=[]" "$T/offered" || fail "$command does not offer --$option"
-		done
+			"$T/zsh" "$command" | sed -n 's/^\*--\([^=[]*\)[=[].*/\1/p' >"$T/offered"
+		expect_options_of "$command" "$T/offered"
 	done
 }
 

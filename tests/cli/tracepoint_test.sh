@@ -6,7 +6,12 @@ hex() {
 
 # usage: number WIDTH VALUE, in the byte order of $endian
 number() {
-	printf "%0$(($1 * 2))x" "$2" | if [ "$endian" = big ]; then cat; else fold -w2 | tac | tr -d '\n'; fi
+	byte=0
+	while [ $byte -lt "$1" ]; do
+		[ "$endian" = big ] && place=$(($1 - 1 - byte)) || place=$byte
+		printf %02x $((($2 >> 8 * place) & 255))
+		byte=$((byte + 1))
+	done
 }
 
 sized() {

@@ -16,6 +16,8 @@ const PATIENCE = 300000; // milliseconds; only so that a hung browser ends the t
 const FLAGS = [
   "--headless",
   "--disable-gpu",
+  "--disable-extensions",
+  "--no-startup-window",
   "--disable-quic",
   "--no-first-run",
   "--disable-background-networking",
@@ -29,7 +31,7 @@ const KEY_CODES = { Backspace: 8, Tab: 9, Enter: 13, Escape: 27 };
 
 const url = pathToFileURL(process.argv[2]).href;
 const home = fs.mkdtempSync(path.join(os.tmpdir(), "chromium-"));
-const browser = spawn("chromium", [...FLAGS, `--user-data-dir=${home}`, "about:blank"], {
+const browser = spawn("chromium", [...FLAGS, `--user-data-dir=${home}`], {
   stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
   env: { ...process.env, HOME: home },
 });

@@ -11,8 +11,14 @@ run_perf() {
 }
 
 # Removes what docs/differences-from-perf.md lists: a module's path, and the tip that ends a report.
+# postperf has the layout of perf 6.1. Other versions pad columns differently, give user frames by
+# their run-time address and mark some kernel callers [.], so with those the rest is compared.
 without_known_differences() {
-	sed 's|(/[^ ]*/\([^/ ]*\)\.ko)|([\1])|; /^# (\(Tip:\|Cannot load tips\)/d' "$T/out" |
+	case $(perf --version) in
+	*' 6.1' | *' 6.1.'*) loosely='' ;;
+	*) loosely='s/^\t *[0-9a-f]* //; s/\[[k.]\] //; s/  */ /g; s/^ //; s/ $//' ;;
+	esac
+	sed 's|(/[^ ]*/\([^/ ]*\)\.ko)|([\1])|; /^# (\(Tip:\|Cannot load tips\)/d;'"$loosely" "$T/out" |
 		awk '{ line[NR] = $0 } !/^#?$/ { last = NR } END { for (i = 1; i <= last; i++) print line[i] }'
 }
 
