@@ -90,6 +90,10 @@ test_names_that_a_clang_kernel_cuts_are_not_used() {
 	defines "$T/vmlinux" '[fgh]' '_stext+0 _stext+8 _stext+16 _stext+24 _stext+32'
 }
 
+test_repeated_symbol_is_no_operand() {
+	refuses $images/x86_64/vmlinux 'wide @dup' 'several symbols called dup'
+}
+
 test_boot_form_needs_the_code_that_reads_it() {
 	echo 'symbol name=init_kprobe_trace value=text+8 size=8' | make_kernel
 	refuses "$T/vmlinux" f 'would ignore' --format cmdline

@@ -151,6 +151,13 @@ static struct pp_error *put_address(struct buffer *out, const struct probe_point
 				 "@ takes an address, or a symbol and perhaps an offset");
 	if (!symbol && target->kernel && !is_number(text))
 		return error_new(PP_ENOTFOUND, "no image that is open has a symbol %s", name);
+	if (symbol && symbol->is_ambiguous &&
+	    symtab_find(symbol->is_code ? &image->image->symbols : image->data_symbols, name,
+			symbol->symbol))
+		return error_new(PP_ENOTFOUND,
+				 "%s has several symbols called %s; a variable's name with no @ "
+				 "finds the one that the function sees",
+				 probe_image_name(image), name);
 	if (!symbol || (symbol->is_code && !symbol->is_ambiguous)) {
 		buffer_printf(out, "@%s", text);
 		return NULL;

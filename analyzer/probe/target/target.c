@@ -159,19 +159,12 @@ static bool is_for_other_release(const struct elf_file *module, const char *rele
 	       !module_is_for_release(module, release);
 }
 
-static bool is_same_module_name(const char *a, const char *b)
+static struct probe_image *find_module(struct probe_target *target, const char *name)
 {
-	for (; *a && *b; a++, b++) {
-		if ((*a == '-' ? '_' : *a) != (*b == '-' ? '_' : *b))
-			return false;
-	}
-	return *a == *b;
-}
-
-static struct probe_image *find_module(const struct probe_target *target, const char *name)
-{
+	name = module_name_of(&target->arena, name);
+	target->lacks_memory |= !name;
 	vector_for_each(module, &target->modules) {
-		if (is_same_module_name((*module)->module, name))
+		if (name && text_equal((*module)->module, name))
 			return *module;
 	}
 	return NULL;
