@@ -28,4 +28,5 @@ struct inputs {
 	bool no_demangle;
 	unsigned int threads; /* 0: one for each CPU */
 	struct progress progress;
+	const struct capture_format *const *capture_formats; /* NULL for those in analysis.c */
 };

@@ -11,6 +11,8 @@
 #define MOST_THREADS 256
 #define THREADS_BY_DEFAULT_AT_MOST 16
 
+static const struct capture_format *const capture_formats[] = { &perf_data_format, NULL };
+
 /* sysconf() would read /sys. */
 static unsigned int thread_count(const struct inputs *inputs)
 {
@@ -85,7 +87,8 @@ static struct pp_error *open_capture(struct analysis *analysis, const char *name
 {
 	const struct inputs *inputs = analysis->inputs;
 	const struct capture_options options = { inputs->temp_dir, analysis->threads,
-						 inputs->progress, analysis->warnings };
+						 inputs->progress, analysis->warnings,
+						 inputs->capture_formats ?: capture_formats };
 
 	TRY(capture_archive_open(analysis->locator, name, &analysis->own_inputs, files));
 	TRY(capture_open(name, files, &options, &analysis->capture));

@@ -57,11 +57,41 @@ struct pp_error *capture_read_tracepoints(struct capture *capture, struct warnin
 	return NULL;
 }
 
+static struct pp_error *read_perf_data(struct capture *capture, const struct blob *main_file,
+				       const struct capture_options *options)
+{
+	struct bytes records;
+	uint64_t number;
+
+	TRY(header_read(capture, main_file->bytes, options->warnings, &records));
+	TRY(index_records(capture, main_file, records, options));
+	if (!capture->events.all.count)
+		return error_new(
+			PP_ECORRUPT,
+			"ends before it describes any event; perhaps the recording failed, so ask for it again");
+	vector_for_each(file, &capture->files.all) {
+		if (capture_file_is_part(file->name, &number))
+			TRY(index_records(capture, &file->contents, file->contents.bytes, options));
+	}
+	return NULL;
+}
+
+const struct capture_format perf_data_format = { is_capture, read_perf_data };
+
+static const struct capture_format *format_of(struct bytes contents,
+					      const struct capture_format *const *formats)
+{
+	if (!formats)
+		return is_capture(contents) ? &perf_data_format : NULL;
+	while (*formats && !(*formats)->recognizes(contents))
+		formats++;
+	return *formats;
+}
+
 static struct pp_error *read_files(struct capture *capture, const struct capture_options *options)
 {
 	struct capture_file *main_file;
-	struct bytes records;
-	uint64_t number;
+	const struct capture_format *format;
 
 	vector_sort(&capture->files.all, compare_files);
 	main_file = capture_files_find(&capture->files, "data");
@@ -73,18 +103,10 @@ static struct pp_error *read_files(struct capture *capture, const struct capture
 		return error_new(
 			PP_ECORRUPT,
 			"its compressed data is cut short before the first record; copy it again");
-	if (!is_capture(main_file->contents.bytes))
+	format = format_of(main_file->contents.bytes, options->formats);
+	if (!format)
 		return not_a_capture(main_file->contents.bytes);
-	TRY(header_read(capture, main_file->contents.bytes, options->warnings, &records));
-	TRY(index_records(capture, &main_file->contents, records, options));
-	if (!capture->events.all.count)
-		return error_new(
-			PP_ECORRUPT,
-			"ends before it describes any event; perhaps the recording failed, so ask for it again");
-	vector_for_each(file, &capture->files.all) {
-		if (capture_file_is_part(file->name, &number))
-			TRY(index_records(capture, &file->contents, file->contents.bytes, options));
-	}
+	TRY(format->read(capture, &main_file->contents, options));
 	index_finish(capture);
 	return capture_read_tracepoints(capture, options->warnings);
 }
@@ -222,9 +244,9 @@ void capture_close(struct capture *capture)
 	if (!capture)
 		return;
 	capture_files_deinit(&capture->files);
-	vector_for_each(blob, &capture->expanded)
+	vector_for_each(blob, &capture->spools)
 		blob_deinit(blob);
-	vector_deinit(&capture->expanded);
+	vector_deinit(&capture->spools);
 	event_list_deinit(&capture->events);
 	features_deinit(&capture->features);
 	tracepoints_deinit(&capture->tracepoints);

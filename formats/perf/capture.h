@@ -60,7 +60,7 @@ struct capture {
 	bool big_endian, is_pipe, has_early_features;
 	uint64_t data_offset, data_size; /* from a file's header */
 	struct capture_files files;
-	VECTOR(struct blob) expanded; /* what compressed records held */
+	VECTOR(struct blob) spools; /* what compressed records held, or another format became */
 	struct event_list events;
 	struct features features;
 	struct tracepoints tracepoints;
@@ -79,7 +79,18 @@ struct capture_options {
 	unsigned int threads;
 	struct progress progress;
 	struct warnings *warnings;
+	const struct capture_format *const *formats; /* ends with NULL; if NULL, perf.data alone */
 };
+
+/* A kind of capture. The reader of any but perf.data fills the capture through capture_writer.h. */
+struct capture_format {
+	bool (*recognizes)(struct bytes contents);
+	/* @file is expanded by now, and lasts as long as the capture. */
+	struct pp_error *(*read)(struct capture *capture, const struct blob *file,
+				 const struct capture_options *options);
+};
+
+extern const struct capture_format perf_data_format;
 
 /* Whether @contents start as a capture does. */
 bool is_capture(struct bytes contents);

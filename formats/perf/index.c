@@ -264,8 +264,6 @@ static struct pp_error *index_other_record(struct indexer *indexer)
 
 static struct pp_error *index_stream(struct indexer *indexer)
 {
-	vector_deinit(&indexer->scouted.runs);
-	indexer->scouted.next = 0;
 	/* A pipe may still add events, and with them change where the time is. */
 	if (!indexer->capture->is_pipe || indexer->is_expanded)
 		TRY(scout_sample_runs(indexer->capture, &indexer->source, indexer->rest,
@@ -285,36 +283,42 @@ static struct pp_error *index_stream(struct indexer *indexer)
 	return end_chunk(indexer, 0);
 }
 
-static struct pp_error *index_expanded(struct indexer *indexer)
+static struct pp_error *index_source(struct capture *capture, const struct blob *source,
+				     struct bytes records, bool is_expanded,
+				     const struct capture_options *options)
 {
-	struct capture *capture = indexer->capture;
+	struct indexer indexer = { capture,
+				   options,
+				   *source,
+				   records,
+				   .is_expanded = is_expanded,
+				   .expanded.temp_dir = options->temp_dir };
+	struct pp_error *error = index_stream(&indexer);
 
-	TRY(vector_reserve(&capture->expanded, capture->expanded.count + 1));
-	TRY(spool_finish(&indexer->expanded, &indexer->source));
-	capture->expanded.items[capture->expanded.count++] = indexer->source;
-	indexer->rest = indexer->source.bytes;
-	indexer->is_expanded = true;
-	return index_stream(indexer);
+	decompressor_destroy(indexer.zstd);
+	vector_deinit(&indexer.scouted.runs);
+	error = error ?: index_spool(capture, &indexer.expanded, options);
+	spool_deinit(&indexer.expanded);
+	return error;
 }
 
 struct pp_error *index_records(struct capture *capture, const struct blob *source,
 			       struct bytes records, const struct capture_options *options)
 {
-	struct indexer indexer = {
-		.capture = capture,
-		.options = options,
-		.source = *source,
-		.rest = records,
-		.expanded.temp_dir = options->temp_dir,
-	};
-	struct pp_error *error = index_stream(&indexer);
+	return index_source(capture, source, records, false, options);
+}
 
-	decompressor_destroy(indexer.zstd);
-	if (!error && indexer.expanded.size)
-		error = index_expanded(&indexer);
-	spool_deinit(&indexer.expanded);
-	vector_deinit(&indexer.scouted.runs);
-	return error;
+struct pp_error *index_spool(struct capture *capture, struct spool *records,
+			     const struct capture_options *options)
+{
+	struct blob source;
+
+	if (!records->size)
+		return NULL;
+	TRY(vector_reserve(&capture->spools, capture->spools.count + 1));
+	TRY(spool_finish(records, &source));
+	capture->spools.items[capture->spools.count++] = source;
+	return index_source(capture, &source, source.bytes, true, options);
 }
 
 static int compare_sideband(const void *left, const void *right)

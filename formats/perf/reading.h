@@ -1,6 +1,7 @@
 /* The steps of capture_open(), for the files that carry them out. */
 #pragma once
 
+#include "formats/io/spool.h"
 #include "formats/perf/capture.h"
 
 /* Reads the events and features of @file, and says where its records are. */
@@ -24,6 +25,10 @@ must_check struct pp_error *header_read_early_feature(struct capture *capture,
 must_check struct pp_error *index_records(struct capture *capture, const struct blob *source,
 					  struct bytes records,
 					  const struct capture_options *options);
+
+/* The same for records that were made while reading. The capture takes them over. */
+must_check struct pp_error *index_spool(struct capture *capture, struct spool *records,
+					const struct capture_options *options);
 
 /* Settles the order, once every file is indexed. */
 void index_finish(struct capture *capture);
