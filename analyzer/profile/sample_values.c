@@ -76,13 +76,18 @@ struct pp_error *sample_values_read(struct value_store *store, struct value_read
 		if (keys[i]->of_sample)
 			TRY(pack(&reader->packed, keys[i], sample));
 	}
-	hash = hash_bytes(reader->packed.data, reader->packed.size, 0);
-	*out = hash_table_find(&reader->sets, hash, is_packed_as, &reader->packed);
-	if (likely(*out))
+	if (reader->last && is_packed_as(reader->last, &reader->packed)) {
+		*out = reader->last;
 		return NULL;
-	TRY(intern(store, &reader->packed, hash, keys, key_count, &set));
-	*out = set;
-	return hash_table_insert(&reader->sets, hash, set);
+	}
+	hash = hash_bytes(reader->packed.data, reader->packed.size, 0);
+	set = hash_table_find(&reader->sets, hash, is_packed_as, &reader->packed);
+	if (!set) {
+		TRY(intern(store, &reader->packed, hash, keys, key_count, &set));
+		TRY(hash_table_insert(&reader->sets, hash, set));
+	}
+	*out = reader->last = set;
+	return NULL;
 }
 
 void value_store_deinit(struct value_store *store)

@@ -23,6 +23,7 @@ struct value_store {
 struct value_reader {
 	struct hash_table sets; /* those that it has met, which need no lock */
 	struct buffer packed;
+	const struct sample_values *last; /* neighbours are often alike */
 };
 
 /* Reads those of @keys that have an of_sample function. */
