@@ -4,19 +4,12 @@
 
 #define ROWS_PER_STEP ((ptrdiff_t)2) /* of look_ahead() */
 
-struct recent_entry {
-	uint64_t key;
-	struct report_entry *entry;
-};
-
 struct builder {
 	struct report *report;
 	const struct profile *profile;
 	struct class_table scope_classes, graph_classes, contexts;
 	struct report_table **table_of_event;
 	struct hash_table entries; /* by context and scope class */
-
-	struct recent_entry *recent; /* the last for each scope class, which saves most hashing */
 	size_t row_number;
 };
 
@@ -106,10 +99,7 @@ static struct pp_error *make_scopes(struct builder *builder)
 			     &scope->graph_class));
 	}
 	report->graph_class_count = (uint32_t)builder->graph_classes.by_tuple.count;
-	builder->recent =
-		arena_array(&builder->scope_classes.arena, builder->scope_classes.by_tuple.count,
-			    sizeof(*builder->recent));
-	return builder->recent ? NULL : error_no_memory();
+	return NULL;
 }
 
 static struct pp_error *make_tables(struct builder *builder)
@@ -164,13 +154,10 @@ static struct pp_error *find_entry(struct builder *builder, const struct row_con
 				   const struct frame_scope *scope, struct report_entry **out)
 {
 	uint64_t key = (uint64_t)row->class << 32 | scope->entry_class;
-	struct recent_entry *recent = &builder->recent[scope->entry_class];
 	size_t columns = row->table->event_count;
 	struct report_entry *entry;
 
-	*out = recent->key == key && recent->entry ? recent->entry :
-						     hash_table_get(&builder->entries, key);
-	*recent = (struct recent_entry){ key, *out };
+	*out = hash_table_get(&builder->entries, key);
 	if (likely(*out))
 		return NULL;
 	*out = entry = arena_alloc(&builder->report->arena,
@@ -275,7 +262,10 @@ static struct pp_error *add_row(struct builder *builder, const struct profile_ro
 	return NULL;
 }
 
-/* Each step fetches, for a row further on, what the next step reads. */
+/*
+ * Each step fetches, for a row further on, what the next step reads. With the prefetching in
+ * profile.c, this saves about a tenth of a report of 150,000 random stacks.
+ */
 static void look_ahead(const struct builder *builder, const struct profile_row *row)
 {
 	const struct profile_row *for_scopes, *for_frames, *for_lists, *for_stacks;
