@@ -97,6 +97,7 @@ static struct pp_error *add_main_program(struct exporter *exporter, const struct
 		uint64_t samples =
 			(uintptr_t)hash_table_get(&samples_by_program, key) + row->weight.samples;
 
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): never dereferenced */
 		TRY(hash_table_put(&samples_by_program, key, (void *)(uintptr_t)samples));
 		if (program && samples > most) {
 			most = samples;

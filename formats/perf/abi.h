@@ -116,8 +116,6 @@ enum read_field {
 };
 
 enum branch_filter {
-	BRANCH_USER = 1 << 0,
-	BRANCH_KERNEL = 1 << 1,
 	BRANCH_ANY = 1 << 3,
 	BRANCH_CALL_STACK = 1 << 11,
 	BRANCH_HW_INDEX = 1 << 17,
@@ -140,7 +138,6 @@ enum event_type {
 };
 
 enum software_event {
-	SOFTWARE_CPU_CLOCK = 0,
 	SOFTWARE_TASK_CLOCK = 1,
 	SOFTWARE_PAGE_FAULTS = 2,
 	SOFTWARE_MINOR_FAULTS = 5,
@@ -182,9 +179,7 @@ enum feature {
 	FEATURE_PMU_MAPPINGS = 16,
 	FEATURE_GROUP_DESC = 17,
 	FEATURE_STAT = 19,
-	FEATURE_SAMPLE_TIME = 21,
 	FEATURE_DIR_FORMAT = 24,
-	FEATURE_COMPRESSED = 27,
 	FEATURE_E_MACHINE = 33,
 	FEATURE_BITS = 256,
 };

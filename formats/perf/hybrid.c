@@ -39,6 +39,7 @@ static struct pp_error *count_twins(struct hash_table *seen, struct perf_event *
 		hash_combine(hash_string(event->name) + event->attr.type, event->attr.config);
 
 	*out = (uintptr_t)hash_table_get(seen, key) + 1;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): never dereferenced */
 	return hash_table_put(seen, key, (void *)(uintptr_t)*out);
 }
 

@@ -275,7 +275,7 @@ static void put_shared(const struct firefox_shared *shared, struct json *json)
 	json_begin_object(json, "shared");
 	json_begin_array(json, "stringArray");
 	vector_for_each(text, &shared->strings.texts)
-		json_safe_string(json, NULL, *text);
+		json_string(json, NULL, *text);
 	json_end_array(json);
 	json_begin_object(json, "sources");
 	json_begin_array(json, "uuid");

@@ -253,7 +253,7 @@ static struct pp_error *put_profile(struct writer *writer, bool shows_period)
 	for (size_t i = 0; i < set->functions.count; i++)
 		TRY(put_function(writer, i));
 	vector_for_each(text, &writer->strings.texts) {
-		buffer_put_safe(&writer->message, *text);
+		buffer_puts(&writer->message, *text);
 		TRY(end_message(writer, PROFILE_STRING));
 	}
 	return buffer_check(&writer->text) ?: compress_profile(writer, Z_FINISH);

@@ -111,6 +111,22 @@ TEST(attribute_bit_fields_follow_the_recorders_byte_order)
 	}
 }
 
-RUN_TESTS(cmocka_unit_test(every_sample_field_is_read_back),
+TEST(build_id_entry_is_read_with_and_without_a_pid)
+{
+	static const char entry[] = "PID_abcdefghijklmnopqrst\0\0\0\0/bin/ls";
+
+	for (size_t skipped = 0; skipped <= 4; skipped += 4) {
+		struct record record = { .body = { (const uint8_t *)entry + skipped,
+						   sizeof(entry) - skipped } };
+		struct build_id_body read;
+
+		assert_true(decode_build_id(&record, &read));
+		assert_string_equal(read.path, "/bin/ls");
+		assert_memory_equal(read.build_id.bytes, "abcdefghijklmnopqrst", 20);
+	}
+}
+
+RUN_TESTS(cmocka_unit_test(build_id_entry_is_read_with_and_without_a_pid),
+	  cmocka_unit_test(every_sample_field_is_read_back),
 	  cmocka_unit_test(sample_that_is_short_by_any_amount_is_refused),
 	  cmocka_unit_test(attribute_bit_fields_follow_the_recorders_byte_order))

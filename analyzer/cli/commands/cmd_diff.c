@@ -94,7 +94,7 @@ static struct pp_error *read_side(struct invocation *call, const char *path, boo
 	if (!profile_next_event(side->profile, NULL))
 		return error_new(
 			PP_ENOTFOUND,
-			"%s: has no samples to compare; check the filters, or record for longer",
+			"%s: has no samples to compare; check the filters, or see what 'postperf doctor' says",
 			side->analysis->capture->name);
 	return NULL;
 }
