@@ -40,7 +40,7 @@ static struct pp_error *sum_frames(struct analysis *analysis, uint64_t *sum)
 	return NULL;
 }
 
-static struct pp_error *resolve_address(void *context, void *worker, const struct sample *sample)
+static struct pp_error *open_image_of_data(void *context, void *worker, const struct sample *sample)
 {
 	struct place place;
 
@@ -56,7 +56,7 @@ static struct pp_error *open_other_images(struct analysis *analysis,
 	struct image *vmlinux;
 
 	if (capture_any_event_has(analysis->capture, SAMPLE_ADDR))
-		TRY(walk_in_any_order(analysis, &(struct walk){ 0 }, resolve_address));
+		TRY(walk_in_any_order(analysis, &(struct walk){ 0 }, open_image_of_data));
 	if (options->all_modules || capture_any_event_has(analysis->capture, SAMPLE_RAW))
 		return kernel_space_describe(analysis->kernel, &map);
 	return analysis->arch ? NULL : kernel_space_vmlinux(analysis->kernel, &vmlinux);

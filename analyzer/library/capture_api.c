@@ -116,13 +116,14 @@ static struct pp_error *name_address(struct postperf_capture *capture, int32_t p
 	struct moment moment = { analysis->capture->events.all_timed ? MIN(time, POSTPERF_LATEST) :
 								       POSTPERF_LATEST,
 				 UINT64_MAX };
-	bool in_kernel = pid == POSTPERF_KERNEL;
-	const struct address_space *space =
-		in_kernel ? NULL : timeline_task_at(&analysis->timeline, pid, pid, moment).space;
+	struct address_context context = { .clock = moment.clock, .mode = MODE_KERNEL };
 	const struct frame *frame;
 
-	TRY(resolve_lone_address(capture->analysis, in_kernel ? MODE_KERNEL : MODE_USER, space,
-				 moment.clock, address, &frame));
+	if (pid != POSTPERF_KERNEL) {
+		context.space = timeline_task_at(&analysis->timeline, pid, pid, moment).space;
+		context.mode = MODE_USER;
+	}
+	TRY(resolve_address(capture->analysis, &context, address, &frame));
 	capture->last_named = public_frame(frame);
 	return NULL;
 }

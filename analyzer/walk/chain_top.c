@@ -18,14 +18,14 @@ static struct pp_error *find_callers(struct sample_work *work, struct bytes *cha
 	struct chain_reader reader = { *chain, sample->raw->big_endian, context.mode };
 	bool is_precise =
 		attr_precise_ip(&sample->raw->event->attr) || sample->raw->misc & MISC_EXACT_IP;
-	struct frame_finder *finder = &work->resolver->cache.finder;
+	struct analysis *analysis = work->resolver->analysis;
 	const struct frame *leaf, *frame;
 
-	TRY(frame_finder_find(finder, &context, sample->ip, &leaf));
+	TRY(resolve_address(analysis, &context, sample->ip, &leaf));
 	for (size_t depth = 0; depth <= MOST_CALLS_SINCE && chain_next(&reader); depth++) {
 		if (reader.mode != context.mode)
 			break;
-		TRY(frame_finder_find(finder, &context, reader.addr - reader.is_caller, &frame));
+		TRY(resolve_address(analysis, &context, reader.addr - reader.is_caller, &frame));
 		if (is_same_function(frame, leaf) && (!depth || leaf->function)) {
 			*is_right = !depth && !is_precise;
 			*chain = reader.rest;

@@ -4,14 +4,7 @@
  */
 #pragma once
 
-#include "analyzer/session/analysis.h"
-
-/* Where and when addresses are to be understood. */
-struct address_context {
-	const struct address_space *space; /* NULL for the kernel's part, which all tasks share */
-	uint64_t clock;
-	enum cpu_mode mode; /* of a chain that does not start with a marker */
-};
+#include "analyzer/walk/sample.h"
 
 struct frame_request {
 	struct frame_key key;
@@ -25,7 +18,6 @@ struct frame_request {
 struct frame_finder {
 	struct analysis *analysis;
 	VECTOR(struct frame_request) requests;
-	struct timed_frame *timed; /* recent kernel frames that hold for only a while */
 };
 
 /* All but where the answer goes. */
@@ -53,13 +45,6 @@ static inline must_check struct pp_error *frame_finder_ask(struct frame_finder *
 
 /* Sets each request's *answer, and narrows its *valid to the time over which that holds. */
 must_check struct pp_error *frame_finder_answer(struct frame_finder *finder);
-
-/* The frame of one running address, at once. It lasts as long as the analysis. */
-must_check struct pp_error *frame_finder_find(struct frame_finder *finder,
-					      const struct address_context *context, uint64_t addr,
-					      const struct frame **out);
-
-void frame_finder_deinit(struct frame_finder *finder);
 
 /* The object, image and link address of a byte of @mapping's file; no symbol is sought. */
 must_check struct pp_error *locate_in_mapping(struct analysis *analysis,

@@ -127,7 +127,6 @@ static struct pp_error *list_records(const struct merge *merge, struct source *s
 	source->records.count = 0;
 	TRY(vector_reserve(&source->records, rest.size / TYPICAL_RECORD_SIZE));
 	while (record_next(&rest, capture->big_endian, &record)) {
-		stream_prefetch(rest);
 		if (record.type < RECORD_ATTR && (merge->record_types >> record.type & 1))
 			TRY(vector_push(
 				&source->records,

@@ -211,7 +211,6 @@ static always_inlined struct pp_error *sift(const struct repeats *repeats,
 	struct record record;
 
 	while (end < queries + SIFTED_AT_ONCE && record_next(&rest, big_endian, &record)) {
-		stream_prefetch(rest);
 		if (record.type != RECORD_SAMPLE)
 			continue;
 		if (unlikely(!query_by_streak(repeats, &streak, &record, end)))

@@ -190,8 +190,8 @@ static struct pp_error *finish_sample(struct resolver *resolver, struct sample_w
 
 	work->sample.leaf = inner->frames[0];
 	if (unlikely(inner->top_addr != work->sample.ip || inner->top_mode != context.mode))
-		TRY(frame_finder_find(&resolver->cache.finder, &context, work->sample.ip,
-				      &work->sample.leaf));
+		TRY(resolve_address(resolver->analysis, &context, work->sample.ip,
+				    &work->sample.leaf));
 	work->is_excluded = resolver->filter->selects_places &&
 			    !filter_has_frame(resolver->filter, work->sample.leaf);
 	if (work->is_excluded)
@@ -229,16 +229,6 @@ struct pp_error *resolve_samples(struct resolver *resolver, struct sample_work *
 	return NULL;
 }
 
-struct pp_error *resolve_lone_address(struct analysis *analysis, enum cpu_mode mode,
-				      const struct address_space *space, uint64_t clock,
-				      uint64_t addr, const struct frame **out)
-{
-	cleanup(frame_finder_deinit) struct frame_finder finder = { analysis };
-
-	return frame_finder_find(&finder, &(struct address_context){ space, clock, mode }, addr,
-				 out);
-}
-
 static const struct sample_work *work_of(const struct sample *sample)
 {
 	return (const struct sample_work *)sample;
@@ -265,7 +255,7 @@ struct pp_error *resolve_code_address(const struct sample *sample, uint64_t addr
 
 	if (context.mode <= MODE_USER)
 		context.mode = could_be_kernel(sample, addr) ? MODE_KERNEL : MODE_USER;
-	return frame_finder_find(&work_of(sample)->resolver->cache.finder, &context, addr, out);
+	return resolve_address(work_of(sample)->resolver->analysis, &context, addr, out);
 }
 
 struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr, struct place *out)

@@ -21,10 +21,17 @@ struct sample {
 	const struct stack *parts[2];
 };
 
-/* The frame of an address that comes from no sample. @space is NULL in the kernel. */
-must_check struct pp_error *resolve_lone_address(struct analysis *analysis, enum cpu_mode mode,
-						 const struct address_space *space, uint64_t clock,
-						 uint64_t addr, const struct frame **out);
+/* Where and when addresses are to be understood. */
+struct address_context {
+	const struct address_space *space; /* NULL for the kernel's part, which all tasks share */
+	uint64_t clock;
+	enum cpu_mode mode; /* of a chain that does not start with a marker */
+};
+
+/* The frame of a running address, which need not come from a sample. */
+must_check struct pp_error *resolve_address(struct analysis *analysis,
+					    const struct address_context *context, uint64_t addr,
+					    const struct frame **out);
 
 /* The functions below take a sample as the walk gave it, not a copy. */
 

@@ -179,5 +179,5 @@ void stack_cache_deinit(struct stack_cache *cache)
 	store_deinit(&cache->passing);
 	vector_deinit(&cache->unsettled);
 	free(take(cache->sightings));
-	frame_finder_deinit(&cache->finder);
+	vector_deinit(&cache->finder.requests);
 }

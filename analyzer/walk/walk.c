@@ -179,7 +179,6 @@ static struct pp_error *work_on_piece(struct worker *worker, const struct chunk 
 			TRY(gather(worker, other, chunk_position_of(piece, other), NULL));
 	}
 	while (record_next(rest, big_endian, &record)) {
-		stream_prefetch(*rest);
 		if (record.type == RECORD_SAMPLE)
 			TRY(gather(worker, &record, chunk_position_of(piece, &record), NULL));
 	}

@@ -47,16 +47,6 @@ static inline bool record_next(struct bytes *stream, bool big_endian, struct rec
 	return true;
 }
 
-/* Each header tells where the next is, so without this a walk waits for memory at every step. */
-static inline void stream_prefetch(struct bytes stream)
-{
-	if (stream.size > 2048) {
-		prefetch(stream.data + 1536);
-		prefetch(stream.data + 1600);
-		prefetch(stream.data + 1664);
-	}
-}
-
 static inline struct cursor record_cursor(const struct record *record)
 {
 	return cursor_over(record->body, record->big_endian);

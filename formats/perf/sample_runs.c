@@ -32,7 +32,6 @@ static struct sample_run measure_run(const struct capture *capture, struct bytes
 	       record.type == RECORD_SAMPLE) {
 		uint64_t time = capture_record_time(capture, &record);
 
-		stream_prefetch(rest);
 		time = time == UINT64_MAX ? 0 : time;
 		run.first_time = MIN(run.first_time, time);
 		run.last_time = MAX(run.last_time, time < CLOSING_TIME ? time : 0);
