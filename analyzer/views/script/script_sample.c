@@ -28,11 +28,25 @@ static void put_misc(struct buffer *out, const struct perf_sample *raw)
 	buffer_printf(out, "%-6s", letters[sample_mode(raw)]);
 }
 
-static inline void put_number(struct buffer *out, uint64_t value, size_t width, char pad,
-			      const char *after)
+/* @last is always used with the same layout: the number, between a few characters. */
+static inline void put_steady(struct buffer *out, struct steady_number *last, uint64_t value,
+			      const char *before, size_t width, char pad, const char *after)
 {
+	size_t start = out->size;
+
+	if (!buffer_reserve(out, sizeof(last->text)))
+		return;
+	if (likely(last->value == value && last->size)) {
+		memcpy(out->data + start, last->text, sizeof(last->text));
+		out->size += last->size;
+		return;
+	}
+	buffer_puts(out, before);
 	buffer_put_decimal(out, value, width, pad);
 	buffer_puts(out, after);
+	last->value = value;
+	last->size = out->size - start;
+	memcpy(last->text, out->data + start, last->size);
 }
 
 void script_put_start(struct buffer *out, const struct script_format *format,
@@ -50,18 +64,17 @@ void script_put_start(struct buffer *out, const struct script_format *format,
 		out->failed |= prefix->text.failed;
 	}
 	buffer_put(out, prefix->text.data, prefix->text.size);
-	if ((event->fields.flags & FIELD_CPU) && raw->cpu == NO_CPU) {
+	if ((event->fields.flags & FIELD_CPU) && raw->cpu == NO_CPU)
 		buffer_puts(out, "[-01] ");
-	} else if (event->fields.flags & FIELD_CPU) {
-		buffer_putc(out, '[');
-		put_number(out, raw->cpu, 3, '0', "] ");
-	}
+	else if (event->fields.flags & FIELD_CPU)
+		put_steady(out, &worker->cpus[raw->cpu % ARRAY_SIZE(worker->cpus)], raw->cpu, "[",
+			   3, '0', "] ");
 	if (event->fields.flags & FIELD_MISC)
 		put_misc(out, raw);
 	if (event->fields.flags & FIELD_TIME) {
 		uint64_t ns = raw->time % NS_PER_SECOND;
 
-		put_number(out, raw->time / NS_PER_SECOND, 5, ' ', ".");
+		put_steady(out, &worker->second, raw->time / NS_PER_SECOND, "", 5, ' ', ".");
 		buffer_put_decimal(out, format->in_nanoseconds ? ns : ns / 1000,
 				   format->in_nanoseconds ? 9 : 6, '0');
 		buffer_puts(out, ": ");
@@ -203,7 +216,7 @@ struct pp_error *script_put_sample(void *context, void *worker, const struct sam
 		return NULL;
 	script_put_start(out, format, worker, event, sample->task, sample->raw);
 	if (line.fields & FIELD_PERIOD)
-		put_number(out, sample->period, 10, ' ', " ");
+		put_steady(out, &line.worker->period, sample->period, "", 10, ' ', " ");
 	if (line.fields & FIELD_EVENT)
 		buffer_put(out, event->name.data, event->name.size);
 	for (field_printer *const *put = event->fields.printers; *put; put++)

@@ -29,10 +29,18 @@ struct task_prefix {
 	struct buffer text;
 };
 
+/* The text of a number that seldom changes from one sample to the next. */
+struct steady_number {
+	uint64_t value;
+	size_t size; /* 0 until there is one */
+	char text[32];
+};
+
 struct script_worker {
 	struct arena arena; /* texts of frames, which the other workers use too */
 	struct buffer scratch;
 	struct task_prefix prefixes[64];
+	struct steady_number second, period, cpus[64];
 	struct trace_text *trace; /* made for the first tracepoint sample */
 };
 
