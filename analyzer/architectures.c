@@ -12,8 +12,8 @@
 #define EM_LOONGARCH 258
 #endif
 
-#define GENERIC(label, machine, word) \
-	(&(const struct arch){ .name = (label), .elf_machine = (machine), .word_size = (word) })
+#define GENERIC(label, machine, word, ...) \
+	(&(const struct arch){ .name = (label), .elf_machine = (machine), .word_size = (word), __VA_ARGS__ })
 
 /* The first pattern that matches wins. In a family, the 64-bit member comes first. */
 static const struct known_arch {
@@ -26,7 +26,7 @@ static const struct known_arch {
 	{ &arch_arm64, "arm", { "aarch64*", "arm64" } },
 	{ &arch_arm, "arm", { "arm*" } },
 	{ &arch_s390x, "s390", { "s390x", "s390" } },
-	{ GENERIC("s390", EM_S390, 4), "s390", { NULL } },
+	{ GENERIC("s390", EM_S390, 4, .pads_modules = true), "s390", { NULL } },
 	{ &arch_ppc64, "powerpc", { "ppc64*", "powerpc64*", "powerpc" } },
 	{ GENERIC("ppc", EM_PPC, 4), "powerpc", { "ppc*" } },
 	{ GENERIC("riscv64", EM_RISCV, 8), "riscv", { "riscv64", "riscv" } },
@@ -36,6 +36,8 @@ static const struct known_arch {
 	{ GENERIC("mips", EM_MIPS, 4), "mips", { "mips*" } },
 	{ GENERIC("sparc64", EM_SPARCV9, 8), "sparc", { "sparc64" } },
 	{ GENERIC("sparc", EM_SPARC32PLUS, 4), "sparc", { "sparc*" } },
+	{ GENERIC("parisc64", EM_PARISC, 8, .pads_modules = true), "parisc", { "parisc64" } },
+	{ GENERIC("parisc", EM_PARISC, 4, .pads_modules = true), "parisc", { "parisc" } },
 };
 
 const struct arch *arch_by_name(const char *name)

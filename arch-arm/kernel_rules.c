@@ -6,17 +6,35 @@
 
 #include "arch-arm/arm.h"
 
-#define CACHE_LINE 64
-#define FTRACE_ENTRIES UINT64_C(2)
 #define ARM64_ENTRY_SIZE 12
 #define ARM64_ENTRIES_A_PAGE (0x1000 / ARM64_ENTRY_SIZE)
 #define ARM_ENTRY_SIZE 8
 
-enum {
-	ARM64_PLAIN,
-	ARM64_CORTEX_A53,
-	ARM64_VARIANTS
+enum counted_branches {
+	SORTED_BUT_ONE, /* since Linux 5.9 */
+	ALL_SORTED,
+	NONE_COUNTED, /* without KASLR every target was in reach, until Linux 6.5 */
 };
+
+/* Each is two variants: the odd one works around the Cortex-A53's erratum 843419. */
+static const struct arm64_loader {
+	uint8_t entry_size; /* 16 before Linux 5.0 */
+	uint8_t cache_line;
+	uint8_t ftrace_entries; /* 2 from Linux 5.5 to 6.1 */
+	enum counted_branches branches;
+} arm64_loaders[] = {
+	{ 12, 64, 2, SORTED_BUT_ONE }, { 12, 64, 1, SORTED_BUT_ONE }, { 12, 64, 2, ALL_SORTED },
+	{ 12, 64, 1, ALL_SORTED }, { 12, 64, 2, NONE_COUNTED }, { 12, 64, 1, NONE_COUNTED },
+	{ 16, 64, 1, ALL_SORTED }, { 16, 128, 1, ALL_SORTED }, { 16, 64, 1, NONE_COUNTED },
+};
+
+#define ARM64_VARIANTS (2 * ARRAY_SIZE(arm64_loaders))
+_Static_assert(ARM64_VARIANTS <= MOST_LOADER_VARIANTS, "a module has room for every layout");
+
+static bool has_erratum(unsigned int variant)
+{
+	return variant % 2;
+}
 
 static bool arm64_is_branch(uint32_t type)
 {
@@ -94,7 +112,7 @@ static struct pp_error *note_branch(struct module_plan *plan, const struct modul
 				    unsigned int variant)
 {
 	/* Veneers for the erratum would come between the entries. */
-	if (!reloc || reloc->symbol_section || variant != ARM64_PLAIN ||
+	if (!reloc || reloc->symbol_section || has_erratum(variant) ||
 	    plan->sections.items[reloc->section->index].is_init)
 		return NULL;
 	return vector_push(&plan->far_branches, (struct far_branch){ reloc->section, reloc->offset,
@@ -106,22 +124,24 @@ static struct pp_error *count_entries(struct module_plan *plan, const struct mod
 				      size_t count, unsigned int variant, uint64_t *total)
 {
 	struct planned_section *section = &plan->sections.items[relocs->section->index];
-	const struct module_reloc *unsorted, *previous = NULL;
+	const struct arm64_loader *loader = &arm64_loaders[variant / 2];
+	const struct module_reloc *unsorted = NULL, *previous = NULL;
 	uint64_t entries = 0;
 
-	TRY(find_unsorted(relocs, count, &unsorted));
+	if (loader->branches == SORTED_BUT_ONE)
+		TRY(find_unsorted(relocs, count, &unsorted));
 	for (const struct module_reloc *reloc = relocs; reloc < relocs + count; reloc++) {
-		if (wants_entry(reloc) && reloc != unsorted) {
+		if (wants_entry(reloc) && reloc != unsorted && loader->branches != NONE_COUNTED) {
 			entries += !share_entry(previous, reloc);
 			previous = reloc;
 			TRY(note_branch(plan, reloc, variant));
-		} else if (!arm64_is_branch(reloc->type) && variant == ARM64_CORTEX_A53) {
+		} else if (!arm64_is_branch(reloc->type) && has_erratum(variant)) {
 			entries += avoid_erratum(section, reloc->offset);
 		}
 	}
 	entries += unsorted && !share_entry(previous, unsorted);
 	/* A PLT entry holds an ADRP too, so the loader may have to skip one entry in each page. */
-	if (variant == ARM64_CORTEX_A53)
+	if (has_erratum(variant) && loader->entry_size == ARM64_ENTRY_SIZE)
 		entries += (entries + ARM64_ENTRIES_A_PAGE - 1) / ARM64_ENTRIES_A_PAGE;
 	*total += entries;
 	return note_branch(plan, unsorted, variant);
@@ -129,8 +149,12 @@ static struct pp_error *count_entries(struct module_plan *plan, const struct mod
 
 static struct pp_error *arm64_make_room(struct module_plan *plan, unsigned int variant)
 {
-	uint64_t entries[2] = { 1, 1 };
+	const struct arm64_loader *loader = &arm64_loaders[variant / 2];
+	uint64_t entries[2] = { 1, 1 }, size = loader->entry_size;
 
+	vector_for_each(section, &plan->sections)
+		section->is_uncertain = plan->lacks_relocs && has_erratum(variant) && section->size &&
+					(section->flags & SHF_EXECINSTR);
 	for (size_t first = 0, end; first < plan->relocs.count; first = end) {
 		const struct module_reloc *relocs = &plan->relocs.items[first];
 		struct planned_section *section = &plan->sections.items[relocs->section->index];
@@ -140,10 +164,11 @@ static struct pp_error *arm64_make_room(struct module_plan *plan, unsigned int v
 			TRY(count_entries(plan, relocs, end - first, variant,
 					  &entries[section->is_init]));
 	}
-	plan->stub_size = ARM64_ENTRY_SIZE;
-	plan->stubs = module_plan_generate(plan, ".plt", entries[0] * ARM64_ENTRY_SIZE, CACHE_LINE);
-	module_plan_generate(plan, ".init.plt", entries[1] * ARM64_ENTRY_SIZE, CACHE_LINE);
-	module_plan_generate(plan, ".text.ftrace_trampoline", FTRACE_ENTRIES * ARM64_ENTRY_SIZE, 4);
+	plan->stub_size = size;
+	plan->stubs = module_plan_generate(plan, ".plt", entries[0] * size, loader->cache_line);
+	module_plan_generate(plan, ".init.plt", entries[1] * size, loader->cache_line);
+	module_plan_generate(plan, ".text.ftrace_trampoline", loader->ftrace_entries * size, 4);
+	module_plan_generate(plan, ".init.text.ftrace_trampoline", loader->ftrace_entries * size, 4);
 	return NULL;
 }
 
@@ -154,13 +179,37 @@ static bool arm64_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 }
 
 /* The id is MIDR_EL1 of the first core, which is a little one where there are two kinds. */
-static unsigned int arm64_variants_for_cpu(const char *cpuid)
+static bool may_be_cortex_a53(const char *cpuid)
 {
 	uint64_t midr;
 
-	if (!text_to_u64(cpuid, 16, &midr))
-		return (1U << ARM64_VARIANTS) - 1;
-	return 1U << ((midr & 0xff00fff0) == 0x4100d030 ? ARM64_CORTEX_A53 : ARM64_PLAIN);
+	return !cpuid || !text_to_u64(cpuid, 16, &midr) || (midr & 0xff00fff0) == 0x4100d030;
+}
+
+static unsigned int arm64_likely_variants(const struct loader_clues *clues)
+{
+	bool has_plts = kernel_has(clues, "module_emit_plt_entry");
+	bool is_since_5_10 = kernel_has(clues, "kernel_clone");
+	bool is_before_5_0 = has_plts && !is_since_5_10 && !kernel_has(clues, "get_plt_entry");
+	bool lacks_kaslr = has_plts && !kernel_has(clues, "kaslr_init") && !kernel_has(clues, "kaslr_early_init");
+	bool may_have_erratum = may_be_cortex_a53(clues->cpuid) &&
+				(!has_plts || kernel_has(clues, "module_emit_veneer_for_adrp"));
+	unsigned int ftrace_entries = kernel_has(clues, "ftrace_regs_caller") ? 2 :
+				      kernel_has(clues, "ftrace_regs_query_register_offset") ? 1 : 0;
+	unsigned int likely = 0;
+
+	for (unsigned int variant = 0; variant < ARM64_VARIANTS; variant++) {
+		const struct arm64_loader *loader = &arm64_loaders[variant / 2];
+
+		if (clues->has_symbols &&
+		    (is_before_5_0 == (loader->entry_size == ARM64_ENTRY_SIZE) ||
+		     (loader->branches == ALL_SORTED && is_since_5_10) ||
+		     (loader->branches == NONE_COUNTED && !lacks_kaslr) ||
+		     (ftrace_entries && ftrace_entries != loader->ftrace_entries)))
+			continue;
+		likely |= (unsigned int)(may_have_erratum || !has_erratum(variant)) << variant;
+	}
+	return likely;
 }
 
 const struct kernel_rules arm64_kernel_rules = {
@@ -170,10 +219,27 @@ const struct kernel_rules arm64_kernel_rules = {
 	.variant_count = ARM64_VARIANTS,
 	.return_tenths = 37,
 	.may_hold_modules = arm64_may_hold_modules,
-	.variants_for_cpu = arm64_variants_for_cpu,
+	.likely_variants = arm64_likely_variants,
 	.needs_room = arm64_needs_room,
 	.make_room = arm64_make_room,
 };
+
+static const struct {
+	uint8_t cache_line, ftrace_entries;
+} arm_loaders[] = { { 64, 2 }, { 64, 0 }, { 32, 2 }, { 32, 0 }, { 128, 2 }, { 128, 0 } };
+
+/* ARMv7 has lines of 64 bytes or more, and only the UniPhier's cache needs 128. */
+static unsigned int arm_likely_variants(const struct loader_clues *clues)
+{
+	unsigned int least = kernel_has(clues, "cpu_v7_do_idle") ? 64 : 32, likely = 0;
+	unsigned int most = !clues->has_symbols || kernel_has(clues, "uniphier_cache_init") ? 128 : 64;
+
+	for (size_t i = 0; i < ARRAY_SIZE(arm_loaders); i++) {
+		if (arm_loaders[i].cache_line >= least && arm_loaders[i].cache_line <= most)
+			likely |= 1U << i;
+	}
+	return likely;
+}
 
 static bool is_thumb_branch(uint32_t type)
 {
@@ -205,8 +271,8 @@ static bool aims_at_symbol(const struct module_plan *plan, const struct module_r
 
 static struct pp_error *arm_make_room(struct module_plan *plan, unsigned int variant)
 {
-	uint64_t entries[2] = { FTRACE_ENTRIES, FTRACE_ENTRIES };
-	uint64_t line = variant ? CACHE_LINE / 2 : CACHE_LINE;
+	uint64_t line = arm_loaders[variant].cache_line, fixed = arm_loaders[variant].ftrace_entries;
+	uint64_t entries[2] = { fixed, fixed };
 
 	vector_for_each(section, &plan->sections) {
 		if (text_starts_with(section->name, ".ARM.exidx.init") ||
@@ -244,10 +310,11 @@ static bool arm_is_vmalloc(uint64_t addr)
 
 const struct kernel_rules arm_kernel_rules = {
 	.page_sizes = 0x1000,
-	.variant_count = 2, /* cache lines of 64 bytes, and of 32 */
+	.variant_count = ARRAY_SIZE(arm_loaders),
 	.return_tenths = 33,
 	.may_hold_modules = arm_may_hold_modules,
 	.may_hold_overflow = arm_is_vmalloc,
+	.likely_variants = arm_likely_variants,
 	.needs_room = arm_needs_room,
 	.make_room = arm_make_room,
 };

@@ -4,7 +4,8 @@
 #include "arch-powerpc/encoding.h"
 #include "arch-powerpc/powerpc.h"
 
-#define SPARE_STUBS 3 /* a terminator, and two for ftrace */
+/* A terminator and two for ftrace, none of which every kernel has: one variant for each count. */
+#define MOST_SPARE_STUBS 3
 
 static bool needs_room(uint32_t type)
 {
@@ -33,10 +34,9 @@ static struct pp_error *name_stubs(struct module_plan *plan, size_t symbols)
 
 static struct pp_error *make_room(struct module_plan *plan, unsigned int variant)
 {
-	uint64_t stubs = SPARE_STUBS;
+	uint64_t stubs = MOST_SPARE_STUBS - variant;
 	size_t symbols = 0;
 
-	(void)variant;
 	vector_for_each(reloc, &plan->relocs) {
 		stubs += !module_reloc_repeats(plan, reloc);
 		symbols = MAX(symbols, reloc->symbol);
@@ -61,9 +61,10 @@ static bool may_hold_modules(uint64_t addr, uint64_t kernel_start)
 const struct kernel_rules ppc64_kernel_rules = {
 	.slide_alignment = 0x10000,
 	.page_sizes = 0x1000 | 0x10000,
-	.variant_count = 1,
+	.variant_count = MOST_SPARE_STUBS + 1,
 	.return_tenths = 35,
 	.keeps_init = true,
+	.aliases_share_stub = true,
 	.may_hold_modules = may_hold_modules,
 	.needs_room = needs_room,
 	.make_room = make_room,

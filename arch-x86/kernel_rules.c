@@ -15,22 +15,45 @@ static bool i386_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 	return addr > kernel_start && addr < 0xfffff000;
 }
 
+/* Since Linux 6.15, the table of static calls is read-only once the module has started. */
+enum { WRITABLE_CALL_SITES, SEALED_CALL_SITES, VARIANTS };
+
+static unsigned int likely_variants(const struct loader_clues *clues)
+{
+	if (!clues->has_symbols)
+		return (1U << VARIANTS) - 1;
+	if (kernel_has(clues, "module_mark_ro_after_init") || kernel_has(clues, "execmem_restore_rox"))
+		return 1U << SEALED_CALL_SITES;
+	return 1U << WRITABLE_CALL_SITES;
+}
+
+static struct pp_error *make_room(struct module_plan *plan, unsigned int variant)
+{
+	vector_for_each(section, &plan->sections)
+		section->is_sealed |= variant == SEALED_CALL_SITES && text_equal(section->name, ".static_call_sites");
+	return NULL;
+}
+
 const struct kernel_rules x86_64_kernel_rules = {
 	.slide_alignment = 0x200000,
 	.page_sizes = 0x1000,
-	.variant_count = 1,
+	.variant_count = VARIANTS,
 	.return_tenths = 48,
 	.start_tenths = 17,
 	.shortens_calls = true,
 	.may_hold_modules = x86_64_may_hold_modules,
+	.likely_variants = likely_variants,
+	.make_room = make_room,
 };
 
 const struct kernel_rules i386_kernel_rules = {
 	.slide_alignment = 0x2000,
 	.page_sizes = 0x1000,
-	.variant_count = 1,
+	.variant_count = VARIANTS,
 	.return_tenths = 45,
 	.start_tenths = 14,
 	.shortens_calls = true,
 	.may_hold_modules = i386_may_hold_modules,
+	.likely_variants = likely_variants,
+	.make_room = make_room,
 };

@@ -15,8 +15,8 @@ static const struct site_format site_tables[] = {
 		{ 13, SITE_RELATIVE(0), SITE_LENGTH(10), SITE_RELATIVE(4), SITE_LENGTH(11) },
 		ALTERNATIVE(14) } },
 	{ SITE_PARAVIRT, ".parainstructions", NULL, NULL, {
-		{ 8, SITE_POINTER(0, 4), SITE_LENGTH(5) },
-		{ 16, SITE_POINTER(0, 8), SITE_LENGTH(9) } } },
+		{ 8, SITE_POINTER(0, 4), SITE_LENGTH(5), .least_size = 6 },
+		{ 16, SITE_POINTER(0, 8), SITE_LENGTH(9), .least_size = 10 } } },
 	{ SITE_RETPOLINE, ".retpoline_sites", NULL, NULL, OFFSETS },
 	{ SITE_RETURN_THUNK, ".return_sites", NULL, NULL, OFFSETS },
 	{ SITE_SMP, ".smp_locks", NULL, NULL, OFFSETS },

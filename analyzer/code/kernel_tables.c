@@ -3,11 +3,14 @@
 #include <fnmatch.h>
 
 #include "formats/base/keyed_sort.h"
+#include "formats/base/text.h"
 #include "formats/base/threads/lock.h"
 #include "formats/target/listing_rules.h"
 
 /* How many entries are looked at to choose a layout. */
 #define TRIAL_ENTRIES 64
+#define NO_FIT SIZE_MAX
+#define MUCH_DOUBT 25
 #define MOST_SECTIONS_OF_A_TABLE 16
 
 /* clang-format off */
@@ -162,14 +165,28 @@ static bool is_in_code(const struct image *image, uint64_t link_addr)
 	return section && elf_section_is_code(section);
 }
 
-static struct pp_error *layout_fits(struct image *image, struct table_extent table,
-				    const struct site_layout *layout, bool *fits)
+/*
+ * Some exception tables have three offsets into code: instruction, fixup and handler. Read in pairs
+ * they list the other two as well, which shows: the linked table is sorted, and handlers are named.
+ */
+static bool is_odd_exception_site(const struct image *image, uint64_t addr, uint64_t previous)
 {
-	size_t tried = 0, in_code = 0;
+	const struct symbol *symbol = symtab_at(&image->symbols, addr);
 
-	*fits = false;
-	if (table.size % layout->entry_size || (layout->start.encoding == FIELD_POINTER &&
-						layout->start.width != image->file->word_size))
+	return (image->file->type != ET_REL && addr < previous) ||
+	       (symbol && text_starts_with(symbol->name, "ex_handler_"));
+}
+
+/* Sets @doubt to how many in a hundred entries look odd, or to NO_FIT. */
+static struct pp_error *try_layout(struct image *image, struct table_extent table, enum site_kind kind,
+				   const struct site_layout *layout, size_t *doubt)
+{
+	uint64_t last_size = table.size % layout->entry_size, previous = 0;
+	size_t tried = 0, in_code = 0, odd = 0;
+
+	*doubt = NO_FIT;
+	if ((last_size && last_size < (layout->least_size ?: layout->entry_size)) ||
+	    (layout->start.encoding == FIELD_POINTER && layout->start.width != image->file->word_size))
 		return NULL;
 	for (uint64_t at = 0; at < table.size && tried < TRIAL_ENTRIES; at += layout->entry_size) {
 		uint64_t addr;
@@ -177,10 +194,15 @@ static struct pp_error *layout_fits(struct image *image, struct table_extent tab
 		TRY(read_field(image, table.link_addr + at, &layout->start, 0, &addr));
 		/* A list of bare addresses may be padded with zeros. */
 		tried += addr || layout->entry_size > layout->start.width;
-		in_code += addr && is_in_code(image, addr);
+		if (!addr || !is_in_code(image, addr))
+			continue;
+		in_code++;
+		odd += kind == SITE_EXCEPTION && is_odd_exception_site(image, addr, previous);
+		previous = addr;
 	}
 	/* A few may be of code that the linker discarded. */
-	*fits = in_code && in_code * 10 >= tried * 9;
+	if (in_code && in_code * 10 >= tried * 9)
+		*doubt = odd * 100 / in_code;
 	return NULL;
 }
 
@@ -188,14 +210,18 @@ static struct pp_error *read_entries(struct image *image, struct table_extent ta
 				     const struct site_format *format, struct site_list *list)
 {
 	const struct site_layout *layout = NULL;
-	bool fits = false;
+	size_t least_doubt = NO_FIT, doubt;
 
-	for (size_t i = 0; !fits; i++) {
-		if (i == MOST_SITE_LAYOUTS || !format->layouts[i].entry_size)
-			return NULL;
-		layout = &format->layouts[i];
-		TRY(layout_fits(image, table, layout, &fits));
+	for (size_t i = 0; least_doubt && i < MOST_SITE_LAYOUTS && format->layouts[i].entry_size; i++) {
+		TRY(try_layout(image, table, format->kind, &format->layouts[i], &doubt));
+		/* A larger entry skips some, so it must end all doubt to be preferred. */
+		if (doubt != NO_FIT && (!layout || (!doubt && least_doubt >= MUCH_DOUBT))) {
+			layout = &format->layouts[i];
+			least_doubt = doubt;
+		}
 	}
+	if (!layout)
+		return NULL;
 	for (uint64_t at = 0; at < table.size; at += layout->entry_size) {
 		struct kernel_site site;
 

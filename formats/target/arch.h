@@ -24,6 +24,7 @@ struct arch {
 	bool has_mode_bit; /* an odd code address selects another instruction set, as for Thumb */
 	bool has_exidx; /* its unwind tables may be ARM's .ARM.exidx */
 	bool has_own_kernel_space; /* kernel and user addresses overlap, so only the mode tells */
+	bool pads_modules; /* with no kernel rules: its loader adds code that has no section */
 	const struct flow_rules *flow;
 	const struct reloc_table *relocs; /* reloc.h */
 	const struct disassembler_rules *disassembler; /* disassembler_rules.h */

@@ -4,7 +4,8 @@
 #include "formats/base/text.h"
 #include "formats/elf/elf_file.h"
 
-#define MOST_LOADER_VARIANTS 4
+#define MOST_LOADER_VARIANTS 18
+#define LEADING_AREAS 2
 
 /* A relocation for which the loader may make room. */
 struct module_reloc {
@@ -23,7 +24,9 @@ struct planned_section {
 	const struct elf_section *in_file; /* NULL if the loader adds it */
 	uint64_t flags, size, alignment;
 	bool is_init; /* freed once the module has started */
+	bool is_sealed; /* writable only until then */
 	bool is_generated; /* the loader writes its contents */
+	bool is_uncertain; /* its alignment is unknown, and if it is generated its size too */
 };
 
 /* A branch that gets an entry only if its target turns out to be out of reach. */
@@ -38,7 +41,8 @@ typedef VECTOR(struct far_branch) far_branch_vector;
 /* A module's sections as the loader sees them, just before it lays them out. */
 struct module_plan {
 	const struct elf_file *file;
-	struct planned_section leading[2]; /* come before the file's code */
+	bool lacks_relocs; /* a debug-only file */
+	struct planned_section leading[LEADING_AREAS]; /* come before the file's code */
 	VECTOR(struct planned_section) sections; /* by index */
 	/* By section, type, symbol and addend, unless the rules take them in the file's order. */
 	VECTOR(struct module_reloc) relocs;
@@ -47,6 +51,19 @@ struct module_plan {
 	string_vector stub_targets; /* of its first entries, where the file determines them */
 	far_branch_vector far_branches; /* or else these, in the loader's order, if they do */
 };
+
+/* What hints at the loader that a kernel has. Releases do not, since vendors backport. */
+struct loader_clues {
+	const char *cpuid; /* as perf identifies the CPU, or NULL */
+	bool has_symbols; /* the kernel's functions are known */
+	bool (*has_function)(const void *kernel, const char *name);
+	const void *kernel;
+};
+
+static inline bool kernel_has(const struct loader_clues *clues, const char *function)
+{
+	return clues->has_symbols && clues->has_function(clues->kernel, function);
+}
 
 struct kernel_rules {
 	uint32_t slide_alignment; /* the least that any kernel uses; 0 if it never moves */
@@ -57,14 +74,15 @@ struct kernel_rules {
 	uint8_t return_tenths, start_tenths;
 	bool keeps_init; /* init sections stay among the others */
 	bool has_leading_areas;
+	bool aliases_share_stub; /* imports at one address get one stub */
 	bool shortens_calls; /* an indirect call may be patched, and then returns early */
 	bool (*may_hold_modules)(uint64_t runtime_addr, uint64_t kernel_start);
 	bool (*may_hold_overflow)(uint64_t runtime_addr); /* optional: once that area is full */
-	/* Optional: a bit for each variant that goes with the CPU, as perf identifies it. */
-	unsigned int (*variants_for_cpu)(const char *cpuid);
-	/* Optional, but both or neither. */
-	bool (*needs_room)(uint32_t reloc_type);
+	/* Optional: a bit for each variant that goes with @clues. The samples can overrule it. */
+	unsigned int (*likely_variants)(const struct loader_clues *clues);
+	bool (*needs_room)(uint32_t reloc_type); /* optional: the relocations that a plan lists */
 	bool takes_relocs_in_file_order; /* else a plan has them sorted */
+	/* Optional: changes @plan as that variant of the loader would. */
 	struct pp_error *(*make_room)(struct module_plan *plan, unsigned int variant);
 };
 

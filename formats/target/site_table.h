@@ -45,13 +45,15 @@ struct site_field {
 struct site_layout {
 	uint8_t entry_size;
 	struct site_field start, end, target, target_end;
+	uint8_t least_size; /* of the last entry, if that may lack its padding */
 };
 
 #define MOST_SITE_LAYOUTS 8
 
 /*
  * An entry's layout changes between releases, and no file says which it has. The first of
- * @layouts under which the entries lead to code is taken, so they go from small to large.
+ * @layouts under which the entries lead to code is taken, so they go from small to large. Where an
+ * entry's other fields lead to code too, the one that reads most like such a table is.
  */
 struct site_format {
 	enum site_kind kind;

@@ -126,7 +126,8 @@ test_wrong_recorded_addresses_are_recovered() {
 
 # The fixture's addresses assume PLT entries of 22 bytes. Older kernels have 20.
 test_s390_entry_size_is_chosen_by_the_return_addresses() {
-	printf '%s\n' 'let vmlinux=0' 'mmap pid=-1 time=0 start=0x3ff80000000 len=0x3000 path=/alpha.ko' | record s390x ''
+	printf '%s\n' 'let alpha=0x3ff80000000' 'mmap pid=-1 time=0 start=alpha len=0x3000 path=/alpha.ko' |
+		record s390x alpha
 	postperf maps --sections -i "$T/perf.data" --images $HERE/s390x/alpha.ko --json >"$T/map"
 	entries=$(jq '.modules[0].sections[] | select(.name == ".plt") | .size / 22' "$T/map")
 	shift_by=$(((entries * 22 + 7) / 8 * 8 - (entries * 20 + 7) / 8 * 8))

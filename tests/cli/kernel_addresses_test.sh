@@ -110,13 +110,15 @@ test_s390_module_is_the_same_from_its_base_or_its_text() {
 			mmap pid=-1 time=0 $map path=/lib/modules/6.1.0-demo/kernel/demo_fs.ko
 			sample chain=kernel,verify_block,demo_fs_read+6
 			sample chain=kernel,demo_fs.text-8
+			sample chain=kernel,verify_block.ret1,demo_fs_read.ret2
+			sample chain=kernel,copy_bytes.i3,demo_fs_read.ret1
 		EOF
 		run_frames --symfs $S390/root
 		out_has 'verify_block+0x0 ([demo_fs])' 'demo_fs_read+0x6 ([demo_fs])' '@plt+0x'
 	done
 }
 
-test_s390_entry_size_that_nothing_shows_is_warned_of() {
+test_s390_code_stays_unnamed_if_nothing_shows_the_entry_size() {
 	mkcapture "$T/perf.data" <<-EOF
 		include $S390/header.txt
 		event period=1
@@ -124,6 +126,7 @@ test_s390_entry_size_that_nothing_shows_is_warned_of() {
 		sample chain=kernel,demo_fs_read
 	EOF
 	run_frames --symfs $S390/root
+	echo '[unknown] ([demo_fs])' | expect_out
 	err_has 'too few samples' --proc-sections
 }
 
@@ -196,7 +199,7 @@ test_arm64_entries_exist_only_for_targets_out_of_reach() {
 		section name=.plt flags=alloc,code size=1 align=1
 	EOF
 	for case in 0xffff800000000000:kfree@plt 0xffff80007f000000:.plt; do
-		record arm64 <<-EOF
+		record "arm64 cpuid=0x410fd0c0" <<-EOF
 			mmap2 pid=-1 time=0 start=0xffff800080000000 pgoff=0xffff800080000000 len=0x100 path=[kernel.kallsyms]_stext build_id=01
 			mmap2 pid=-1 time=0 start=${case%:*} len=0x2000 path=/m.ko build_id=6d
 			sample chain=kernel,${case%:*}+0x84

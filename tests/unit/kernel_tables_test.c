@@ -54,6 +54,30 @@ TEST(entry_size_is_found_from_where_the_entries_lead)
 	image_destroy(image);
 }
 
+TEST(exception_entries_with_handlers_are_not_read_in_pairs)
+{
+	struct image *image = image_of(
+		"elf machine=x86_64\n" TEXT "section name=__ex_table addr=0x2000 "
+		"words=0x1010-0x2000,0x1080-0x2004,0x1000-0x2008,0x1020-0x200c,0x1090-0x2010,0x1000-0x2014\n");
+
+	assert_int_equal(sites_of(image, SITE_EXCEPTION, 2).items[1].target, 0x1090);
+	image_destroy(image);
+	image = image_of(
+		"elf machine=x86_64\n" TEXT "section name=__ex_table addr=0x2000 "
+		"words=0x1010-0x2000,0x1080-0x2004,0x1018-0x2008,0x1088-0x200c,0x1020-0x2010,0x1090-0x2014\n");
+	assert_int_equal(sites_of(image, SITE_EXCEPTION, 3).items[1].target, 0x1088);
+	image_destroy(image);
+}
+
+TEST(last_paravirt_entry_may_lack_its_padding)
+{
+	struct image *image = image_of("elf machine=x86_64\n" TEXT "section name=.parainstructions "
+				       "addr=0x2000 words=0x1000,0,0x701,0,0x1007,0,0x601\n");
+
+	assert_int_equal(sites_of(image, SITE_PARAVIRT, 2).items[1].size, 6);
+	image_destroy(image);
+}
+
 TEST(table_that_leads_to_no_code_is_not_guessed_at)
 {
 	struct image *image = image_of("elf machine=x86_64\n" TEXT
@@ -99,6 +123,6 @@ TEST(module_pointer_takes_the_addend_stored_at_its_place)
 
 RUN_TESTS(cmocka_unit_test(dynamic_relocations_fill_a_table_of_zeros_between_symbols),
 	  cmocka_unit_test(entry_size_is_found_from_where_the_entries_lead),
-	  cmocka_unit_test(table_that_leads_to_no_code_is_not_guessed_at),
+	  cmocka_unit_test(exception_entries_with_handlers_are_not_read_in_pairs), cmocka_unit_test(last_paravirt_entry_may_lack_its_padding), cmocka_unit_test(table_that_leads_to_no_code_is_not_guessed_at),
 	  cmocka_unit_test(alternative_has_its_length_and_replacement),
 	  cmocka_unit_test(module_pointer_takes_the_addend_stored_at_its_place))

@@ -6,6 +6,7 @@
 /* In tenths of a bit. */
 #define MISFIT_WEIGHT 50
 #define CONFIRMING_WEIGHT 200
+#define CLEAR_LEAD 80
 
 static struct pp_error *fit_address(struct boundaries *boundaries, const struct seen_address *seen,
 				    uint64_t link_addr, struct fit *fit)
@@ -99,4 +100,16 @@ const char *fit_describe(const struct fit *fit, struct arena *arena)
 			    "addresses start an instruction",
 			    fit->returns_after_call, fit->returns, fit->samples_on_instruction,
 			    fit->samples);
+}
+
+unsigned int surviving_variants(const int64_t *weights, unsigned int candidates)
+{
+	unsigned int survivors = 0;
+	int64_t best = INT64_MIN;
+
+	for_each_variant(variant, candidates)
+		best = MAX(best, weights[variant]);
+	for_each_variant(variant, candidates)
+		survivors |= (unsigned int)(weights[variant] > best - CLEAR_LEAD) << variant;
+	return survivors;
 }

@@ -30,3 +30,12 @@ enum verdict fit_verdict(const struct fit *fit, const struct kernel_rules *rules
 
 /* "3 of 40 return addresses follow a call, and …"; NULL if memory runs out. */
 const char *fit_describe(const struct fit *fit, struct arena *arena);
+
+/* What a hint is worth, in tenths of a bit: it decides alone, and three addresses overrule it. */
+#define HINT_WEIGHT 160
+
+/*
+ * The one way to choose among assumptions. Of the @candidates, a bit for each of @weights, these are
+ * the ones that are not clearly behind the best. Only what they all agree on may be believed.
+ */
+unsigned int surviving_variants(const int64_t *weights, unsigned int candidates);

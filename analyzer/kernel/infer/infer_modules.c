@@ -41,7 +41,7 @@ static bool are_compatible(const struct named_guess *a, const struct named_guess
 			const struct guessed_part *ours = &a->guess.parts[i],
 						  *theirs = &b->guess.parts[k];
 			bool is_same = ours->base == theirs->base &&
-				       (i == PART_INIT || a->guess.variant == b->guess.variant);
+				       ours->code_offset == theirs->code_offset;
 
 			if (!is_one_module || i != k) {
 				if (parts_collide(ours, theirs))
@@ -130,6 +130,16 @@ static const char *describe_guess(struct arena *arena, const struct module_guess
 		guess->returns, guess->matched_targets, guess->starts, guess->misfits);
 }
 
+static bool starts_as_guessed(const struct module_layout *layout, const struct module_guess *guess)
+{
+	for (enum module_part part = 0; part < PART_COUNT; part++) {
+		if (guess->parts[part].base &&
+		    module_layout_code_offset(layout, group_of_part(part)) != guess->parts[part].code_offset)
+			return false;
+	}
+	return true;
+}
+
 static struct pp_error *believe(struct kernel_space *space, const struct named_guess *named)
 {
 	const struct module_guess *guess = &named->guess;
@@ -153,12 +163,9 @@ static struct pp_error *believe(struct kernel_space *space, const struct named_g
 		module->image = NULL;
 		return NULL;
 	}
-	TRY(module_layouts_plan(module->image->file, space->rules, module->layouts));
-	for (unsigned int variant = 0; variant < space->rules->variant_count; variant++) {
-		if (module_layout_code_offset(&module->layouts[variant]) ==
-		    module_layout_code_offset(&module->layouts[guess->variant]))
-			module->variants |= 1U << variant;
-	}
+	TRY(module_layouts_plan(module->image->file, (struct loader){ space->rules, all_variants(space->rules) }, module->layouts));
+	for_each_variant(variant, all_variants(space->rules))
+		module->variants |= (unsigned int)starts_as_guessed(&module->layouts[variant], guess) << variant;
 	for (enum module_part part = 0; part < PART_COUNT; part++) {
 		if (is_new[part])
 			TRY(place_part(space, module, part, &guess->parts[part]));

@@ -22,6 +22,7 @@ static inline enum section_group group_of_part(enum module_part part)
 struct guessed_part {
 	uint64_t base; /* 0: the guess leaves this part out */
 	uint64_t size;
+	uint64_t code_offset; /* where the variant starts the file's code */
 	struct time_span time; /* that the evidence covers */
 };
 

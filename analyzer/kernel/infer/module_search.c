@@ -241,11 +241,13 @@ static struct pp_error *try_init(struct search_state *state, struct module_match
 	return NULL;
 }
 
-static bool repeats_a_variant(const struct module_layout *layouts, unsigned int variant)
+/* Whether one of @tried starts the code of @group where @variant does. */
+static bool repeats_a_variant(const struct module_layout *layouts, unsigned int tried,
+			      unsigned int variant, enum section_group group)
 {
-	for (unsigned int before = 0; before < variant; before++) {
-		if (module_layout_code_offset(&layouts[before]) ==
-		    module_layout_code_offset(&layouts[variant]))
+	for_each_variant(before, tried) {
+		if (module_layout_code_offset(&layouts[before], group) ==
+		    module_layout_code_offset(&layouts[variant], group))
 			return true;
 	}
 	return false;
@@ -266,6 +268,7 @@ static struct pp_error *try_module(void *context, const char *name, struct elf_f
 		state->sightings, arch_by_elf(file->machine, file->word_size), file
 	};
 	const struct module *known = space_find_module(state->space, name);
+	const struct loader loader = { rules, space_likely_variants(state->space) };
 
 	if (file->type != ET_REL || !matcher.arch->flow || kernel_rules_of(matcher.arch) != rules ||
 	    !elf_file_has_code(file))
@@ -274,13 +277,17 @@ static struct pp_error *try_module(void *context, const char *name, struct elf_f
 	state->name = known ? known->name : arena_strdup(&state->space->arena, name);
 	if (!state->name)
 		return error_no_memory();
-	TRY(module_layouts_plan(file, rules, matcher.layouts));
-	for (unsigned int variant = 0; variant < rules->variant_count; variant++) {
-		if (repeats_a_variant(matcher.layouts, variant) ||
-		    !has_real_size(&matcher.layouts[variant], file))
+	TRY(module_layouts_plan(file, loader, matcher.layouts));
+	for_each_variant(variant, loader.variants) {
+		unsigned int tried = loader.variants & ((1U << variant) - 1);
+		bool is_new = !repeats_a_variant(matcher.layouts, tried, variant, GROUP_CODE);
+
+		if (!has_real_size(&matcher.layouts[variant], file))
 			continue;
-		TRY(try_resident(state, &matcher, variant));
-		TRY(try_init(state, &matcher, variant));
+		if (is_new)
+			TRY(try_resident(state, &matcher, variant));
+		if (is_new || !repeats_a_variant(matcher.layouts, tried, variant, GROUP_INIT_CODE))
+			TRY(try_init(state, &matcher, variant));
 	}
 	return NULL;
 }

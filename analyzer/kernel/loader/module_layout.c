@@ -11,15 +11,48 @@ static bool anywhere(uint64_t runtime_addr, uint64_t kernel_start)
 	return runtime_addr >= SMALLEST_PAGE;
 }
 
+/* With no rules, the size of what a loader fills is unknown, and so is the order of the data. */
+static struct pp_error *make_unknown_room(struct module_plan *plan, unsigned int variant)
+{
+	static const char *const areas[] = { ".plt", ".init.plt", ".stubs", ".ftrace_trampoline",
+					     ".text.ftrace_trampoline" };
+
+	(void)variant;
+	for (size_t i = 0; i < ARRAY_SIZE(areas); i++)
+		module_plan_generate(plan, areas[i], 0, 1);
+	vector_for_each(section, &plan->sections)
+		section->is_uncertain = section->is_generated || !(section->flags & SHF_EXECINSTR);
+	return NULL;
+}
+
+/* Code may have been added in front of any section. */
+static struct pp_error *make_room_anywhere(struct module_plan *plan, unsigned int variant)
+{
+	(void)variant;
+	plan->leading[0] = (struct planned_section){ .name = ".plt", .flags = SHF_ALLOC | SHF_EXECINSTR,
+						     .is_generated = true, .is_uncertain = true };
+	vector_for_each(section, &plan->sections)
+		section->is_uncertain = true;
+	return NULL;
+}
+
 const struct kernel_rules *kernel_rules_of(const struct arch *arch)
 {
 	static const struct kernel_rules generic = {
 		.slide_alignment = SMALLEST_PAGE,
 		.variant_count = 1,
 		.may_hold_modules = anywhere,
+		.make_room = make_unknown_room,
+	}, padding = {
+		.slide_alignment = SMALLEST_PAGE,
+		.variant_count = 1,
+		.may_hold_modules = anywhere,
+		.make_room = make_room_anywhere,
 	};
 
-	return arch && arch->kernel ? arch->kernel : &generic;
+	if (arch && arch->kernel)
+		return arch->kernel;
+	return arch && arch->pads_modules ? &padding : &generic;
 }
 
 static int compare_relocs(const void *left, const void *right)
@@ -78,16 +111,25 @@ static bool is_left_out(const char *name)
 	       text_starts_with(name, "__version_ext_") || text_equal(name, ".data..percpu");
 }
 
-static struct pp_error *plan_sections(struct module_plan *plan, const struct kernel_rules *rules)
+/* A kernel that cannot unload keeps no exit code. */
+static bool drops_exit_code(const struct elf_file *file, struct loader loader)
 {
-	const char *magic = module_info(plan->file, "vermagic");
-	/* A kernel that cannot unload frees exit code along with init code. */
-	bool frees_exit = magic && strstr(magic, " SMP ") && !strstr(magic, "mod_unload");
+	const char *magic = module_info(file, "vermagic");
+
+	if (magic)
+		return !strstr(magic, " mod_unload");
+	return loader.cannot_unload && elf_section_by_name(file, ".modinfo");
+}
+
+static struct pp_error *plan_sections(struct module_plan *plan, struct loader loader)
+{
+	bool frees_exit = drops_exit_code(plan->file, loader);
 
 	plan->sections.count = 0;
 	vector_for_each(section, &plan->file->sections) {
-		bool is_freed = text_starts_with(section->name, ".init") ||
-				(frees_exit && text_starts_with(section->name, ".exit"));
+		const char *name = section->name;
+		bool is_freed = (!loader.rules->keeps_init && text_starts_with(name, ".init")) ||
+				(frees_exit && text_starts_with(name, ".exit"));
 
 		TRY(vector_push(&plan->sections,
 				(struct planned_section){
@@ -96,7 +138,8 @@ static struct pp_error *plan_sections(struct module_plan *plan, const struct ker
 					.flags = is_left_out(section->name) ? 0 : section->flags,
 					.size = MIN(section->size, LARGEST_SECTION),
 					.alignment = MIN(section->alignment, LARGEST_SECTION),
-					.is_init = is_freed && !rules->keeps_init,
+					.is_init = is_freed,
+.is_sealed = text_equal(name, ".data..ro_after_init") || text_equal(name, "__jump_table"),
 				}));
 	}
 	return NULL;
@@ -110,40 +153,43 @@ static enum section_group group_of(const struct planned_section *section)
 		return GROUP_INIT_DATA;
 	if (!(section->flags & SHF_WRITE))
 		return GROUP_READ_ONLY;
-	if (text_equal(section->name, ".data..ro_after_init") ||
-	    text_equal(section->name, "__jump_table"))
-		return GROUP_READ_ONLY_AFTER_INIT;
-	return GROUP_WRITABLE;
+	return section->is_sealed ? GROUP_READ_ONLY_AFTER_INIT : GROUP_WRITABLE;
 }
 
 static struct pp_error *append(struct module_layout *layout, const struct module_plan *plan,
 			       const struct planned_section *section, enum section_group group)
 {
-	uint64_t offset = align_up(layout->group_size[group], section->alignment);
+	const struct module_section *last = layout->sections.count ? vector_last(&layout->sections) : NULL;
+	bool is_uncertain = section->is_uncertain || (section->is_generated && plan->lacks_relocs);
+	uint64_t offset;
 
 	if (!(section->flags & SHF_ALLOC) || group_of(section) != group)
 		return NULL;
+	offset = align_up(layout->group_size[group], section->alignment);
 	layout->group_size[group] = offset + section->size;
 	return vector_push(&layout->sections,
 			   (struct module_section){
 				   .name = section->name,
 				   .in_file = section->is_generated ? NULL : section->in_file,
+				   .id = section->in_file ? section->in_file->index + LEADING_AREAS : (uint32_t)(section - plan->leading),
 				   .group = group,
 				   .offset = offset,
 				   .size = section->size,
 				   .alignment = section->alignment,
 				   .is_stubs = section == plan->stubs,
+				   .is_uncertain = is_uncertain,
+				   .is_adrift = (is_uncertain && (offset || section->is_generated)) ||
+						(last && last->group == group && (last->is_adrift || last->is_uncertain)),
 			   });
 }
 
-static struct pp_error *plan_variant(struct module_plan *plan, const struct kernel_rules *rules,
+static struct pp_error *plan_variant(struct module_plan *plan, struct loader loader,
 				     unsigned int variant, struct module_layout *layout)
 {
-	TRY(plan_sections(plan, rules));
-	if (rules->make_room) {
-		TRY(rules->make_room(plan, variant));
-		layout->lacks_relocs = !elf_file_has_code(plan->file);
-	}
+	TRY(plan_sections(plan, loader));
+	if (loader.rules->make_room)
+		TRY(loader.rules->make_room(plan, variant));
+	layout->lacks_relocs = plan->lacks_relocs;
 	layout->stub_size = plan->stub_size;
 	layout->stub_targets = plan->stub_targets;
 	plan->stub_targets = (string_vector){ 0 };
@@ -166,26 +212,98 @@ static void plan_deinit(struct module_plan *plan)
 	vector_deinit(&plan->far_branches);
 }
 
-struct pp_error *module_layouts_plan(struct elf_file *file, const struct kernel_rules *rules,
+struct pp_error *module_layouts_plan(struct elf_file *file, struct loader loader,
 				     struct module_layout *layouts)
 {
 	cleanup(plan_deinit) struct module_plan plan = { .file = file };
 
-	if (rules->needs_room)
-		TRY(collect_relocs(&plan, file, rules));
-	for (unsigned int variant = 0; variant < rules->variant_count; variant++)
-		TRY(plan_variant(&plan, rules, variant, &layouts[variant]));
+	if (loader.rules->needs_room) {
+		plan.lacks_relocs = !elf_file_has_code(file);
+		TRY(collect_relocs(&plan, file, loader.rules));
+	}
+	for_each_variant(variant, loader.variants)
+		TRY(plan_variant(&plan, loader, variant, &layouts[variant]));
 	return NULL;
+}
+
+void module_layout_deinit(struct module_layout *layout)
+{
+	vector_deinit(&layout->sections);
+	vector_deinit(&layout->stub_targets);
+	vector_deinit(&layout->far_branches);
+	*layout = (struct module_layout){ 0 };
 }
 
 void module_layouts_deinit(struct module_layout *layouts)
 {
-	for (size_t i = 0; i < MOST_LOADER_VARIANTS; i++) {
-		vector_deinit(&layouts[i].sections);
-		vector_deinit(&layouts[i].stub_targets);
-		vector_deinit(&layouts[i].far_branches);
-		layouts[i] = (struct module_layout){ 0 };
+	for (size_t i = 0; i < MOST_LOADER_VARIANTS; i++)
+		module_layout_deinit(&layouts[i]);
+}
+
+/* How many far branches come in the same order in both. */
+static size_t common_branches(const struct module_layout *a, const struct module_layout *b)
+{
+	size_t count = 0, most = MIN(a->far_branches.count, b->far_branches.count);
+
+	while (count < most && a->far_branches.items[count].target == b->far_branches.items[count].target)
+		count++;
+	return count;
+}
+
+static struct pp_error *keep_common(struct module_layout *kept, const struct module_layout *other)
+{
+	auto_free size_t *index_of = NULL; /* in @other, by id */
+	size_t ids = 0;
+
+	vector_for_each(section, &other->sections)
+		ids = MAX(ids, section->id);
+	index_of = calloc(ids + 1, sizeof(*index_of));
+	if (!index_of)
+		return error_no_memory();
+	vector_for_each(section, &other->sections)
+		index_of[section->id] = (size_t)(section - other->sections.items);
+	vector_for_each(section, &kept->sections) {
+		const struct module_section *twin = &other->sections.items[index_of[section->id]];
+
+		section->size = MIN(section->size, twin->size);
+		section->source = twin->addr == section->addr ? MIN(section->source, twin->source) : ADDRESS_UNKNOWN;
 	}
+	kept->far_branches.count = common_branches(kept, other);
+	if (kept->stub_size != other->stub_size)
+		kept->far_branches.count = kept->stub_targets.count = 0;
+	return NULL;
+}
+
+struct pp_error *module_layouts_merge(const struct module_layout *layouts, unsigned int variants,
+				      struct module_layout *out)
+{
+	const struct module_layout *first = &layouts[__builtin_ctz(variants)];
+
+	module_layout_deinit(out);
+	out->stub_size = first->stub_size;
+	vector_for_each(section, &first->sections)
+		TRY(vector_push(&out->sections, *section));
+	vector_for_each(target, &first->stub_targets)
+		TRY(vector_push(&out->stub_targets, *target));
+	vector_for_each(branch, &first->far_branches)
+		TRY(vector_push(&out->far_branches, *branch));
+	for_each_variant(variant, variants & (variants - 1))
+		TRY(keep_common(out, &layouts[variant]));
+	return NULL;
+}
+
+/* Variants never reorder code, so its sections pair up. */
+bool module_layouts_share_code(const struct module_layout *a, const struct module_layout *b,
+			       bool and_stubs)
+{
+	for (size_t i = 0; i < a->sections.count && a->sections.items[i].group == GROUP_CODE; i++) {
+		const struct module_section *ours = &a->sections.items[i], *theirs = &b->sections.items[i];
+
+		if (ours->size && (ours->in_file || and_stubs) &&
+		    (ours->addr != theirs->addr || !ours->source != !theirs->source))
+			return false;
+	}
+	return !and_stubs || (a->stub_size == b->stub_size && common_branches(a, b) == MAX(a->far_branches.count, b->far_branches.count));
 }
 
 struct module_section *module_layout_find(const struct module_layout *layout, const char *name)
@@ -207,10 +325,10 @@ const struct module_section *module_layout_first(const struct module_layout *lay
 	return NULL;
 }
 
-uint64_t module_layout_code_offset(const struct module_layout *layout)
+uint64_t module_layout_code_offset(const struct module_layout *layout, enum section_group group)
 {
 	vector_for_each(section, &layout->sections) {
-		if (section->group == GROUP_CODE && section->in_file && section->size)
+		if (section->group == group && section->in_file && section->size)
 			return section->offset;
 	}
 	return 0;
@@ -241,9 +359,7 @@ void module_layout_place(struct module_layout *layout, enum section_group group,
 			 enum address_source source)
 {
 	vector_for_each(section, &layout->sections) {
-		if (section->group != group)
-			continue;
-		if (!layout->lacks_relocs || section->in_file)
+		if (section->group == group && !section->is_adrift)
 			place(section, base + section->offset, source);
 	}
 }

@@ -22,10 +22,13 @@ enum section_group {
 struct module_section {
 	const char *name;
 	const struct elf_section *in_file; /* NULL if the loader writes it */
+	uint32_t id; /* the same in every layout of the file */
 	enum section_group group;
 	uint64_t offset; /* in its group */
 	uint64_t size, alignment;
 	bool is_stubs;
+	bool is_uncertain; /* as planned */
+	bool is_adrift; /* its offset rests on something uncertain, so it places nothing */
 	uint64_t addr;
 	enum address_source source;
 };
@@ -48,11 +51,36 @@ struct module_layout {
 /* @arch's rules, or the generic ones. @arch may be NULL. */
 const struct kernel_rules *kernel_rules_of(const struct arch *arch);
 
-/* Fills one layout for each of the rules' variants, with no address yet. Free them either way. */
-must_check struct pp_error *module_layouts_plan(struct elf_file *file,
-						const struct kernel_rules *rules,
+static inline unsigned int all_variants(const struct kernel_rules *rules)
+{
+	return (1U << rules->variant_count) - 1;
+}
+
+/* Runs over the bits that are set in @mask. */
+#define for_each_variant(variant, mask) \
+	for (unsigned int variant = 0; (mask) >> (variant); (variant)++) \
+		if ((mask) >> (variant) & 1)
+
+/* What is known of the kernel that loads a module. */
+struct loader {
+	const struct kernel_rules *rules;
+	unsigned int variants; /* a bit for each that is wanted */
+	bool cannot_unload; /* used if the file's own word on that was stripped */
+};
+
+/* Fills the layout of each wanted variant, with no address yet. Free them either way. */
+must_check struct pp_error *module_layouts_plan(struct elf_file *file, struct loader loader,
 						struct module_layout *layouts);
 void module_layouts_deinit(struct module_layout *layouts);
+
+/* What all of @variants have in common. A section on which they disagree has no address. */
+must_check struct pp_error *module_layouts_merge(const struct module_layout *layouts,
+						 unsigned int variants, struct module_layout *out);
+void module_layout_deinit(struct module_layout *layout);
+
+/* Whether the placed code of the file, and with @and_stubs the loader's, is the same in both. */
+bool module_layouts_share_code(const struct module_layout *a, const struct module_layout *b,
+			       bool and_stubs);
 
 /* The first section called @name that is not empty, or NULL. */
 struct module_section *module_layout_find(const struct module_layout *layout, const char *name);
@@ -61,8 +89,8 @@ struct module_section *module_layout_find(const struct module_layout *layout, co
 const struct module_section *module_layout_first(const struct module_layout *layout,
 						 enum section_group group);
 
-/* How far into the module the file's own code starts. */
-uint64_t module_layout_code_offset(const struct module_layout *layout);
+/* How far into @group the file's own code starts. */
+uint64_t module_layout_code_offset(const struct module_layout *layout, enum section_group group);
 
 /* The placed section around @runtime_addr, or NULL. */
 const struct module_section *module_layout_at(const struct module_layout *layout,

@@ -136,6 +136,31 @@ static struct pp_error *compare_with_samples(struct kernel_space *space,
 	return NULL;
 }
 
+static bool find_marker(const void *kallsyms, const char *name, uint64_t *addr)
+{
+	return saved_text_symbol(kallsyms, name, addr);
+}
+
+/* Settles what the map's address is that of, and whether a map at 0 was only hidden. */
+static struct pp_error *interpret_map(struct kernel_space *space,
+				      const struct saved_candidate_text *candidate,
+				      struct judgement *out)
+{
+	const struct marker_source markers = { find_marker, &candidate->text, !candidate->is_system_map };
+	struct core *core = &space->core;
+	bool is_clear;
+	uint64_t addr;
+
+	if (!core->anchor || core->source == ADDRESS_RECORDED)
+		return NULL;
+	TRY(core_choose_anchor(space, markers, &is_clear));
+	if (!is_clear && candidate->is_system_map && !space->context.inputs->kaslr_offset.is_set)
+		out->misfit = "the capture's map may start at its _text or at its _stext; pass --kaslr-offset, or supply vmlinux";
+	if (!core->anchor_addr && find_marker(markers.table, core->anchor, &addr) && addr)
+		core->anchor = NULL;
+	return NULL;
+}
+
 static struct pp_error *judge(struct kernel_space *space,
 			      const struct saved_candidate_text *candidate, struct judgement *out)
 {
@@ -143,6 +168,7 @@ static struct pp_error *judge(struct kernel_space *space,
 	const struct core *core = &space->core;
 
 	*out = (struct judgement){ .slide = candidate->is_system_map ? option->value : 0 };
+	TRY(interpret_map(space, candidate, out));
 	if (core->anchor)
 		compare_with_map(space, candidate, out);
 	else if (candidate->is_system_map && !option->is_set && space->rules->slide_alignment)
@@ -153,7 +179,7 @@ static struct pp_error *judge(struct kernel_space *space,
 		return NULL;
 	if (core_has_names(core))
 		compare_with_vmlinux(space, &candidate->text, out);
-	else if (!out->is_verified && !core->anchor)
+	else if (!out->is_verified && !(core->anchor && core->anchor_addr))
 		TRY(compare_with_samples(space, &candidate->text, out));
 	return NULL;
 }

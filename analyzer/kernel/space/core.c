@@ -4,8 +4,6 @@
 #include "analyzer/image/banner.h"
 #include "analyzer/kernel/space/space.h"
 
-#define LARGEST_KERNEL (UINT64_C(256) << 20)
-
 /* With this many return addresses, a vmlinux that fits at no slide is not the one that ran. */
 #define AMPLE_WITNESSES 200
 
@@ -40,8 +38,9 @@ bool core_map_has_real_length(const struct kernel_space *space)
 }
 
 /* Linker markers are not always in a code section, or in any. */
-static bool marker_addr(struct image *image, const char *name, uint64_t *link_addr)
+static bool marker_addr(const void *vmlinux, const char *name, uint64_t *link_addr)
 {
+	const struct image *image = vmlinux;
 	const struct symbol *symbol = symtab_find(&image->symbols, name, NULL);
 	const struct elf_section *text = elf_section_by_name(image->file, ".text");
 	struct elf_file *file = image->symbol_file;
@@ -62,20 +61,77 @@ static bool marker_addr(struct image *image, const char *name, uint64_t *link_ad
 	/* A stripped vmlinux still shows where its text starts. */
 	if (!text || table.count || !text_ends_with(name, "text") || name[1] == 'e')
 		return false;
+	if (text_equal(name, "_text"))
+		text = elf_section_by_name(image->file, ".head.text") ?: text;
 	*link_addr = text->link_addr;
 	return true;
 }
 
-static bool length_fits(const struct core *core)
+static struct marker_source markers_of(const struct image *vmlinux)
+{
+	return (struct marker_source){ marker_addr, vmlinux };
+}
+
+static bool length_fits(const struct core *core, struct marker_source markers, uint64_t slide)
 {
 	uint64_t end;
 
 	for (size_t i = 0; i < ARRAY_SIZE(map_end_symbols); i++) {
-		if (marker_addr(core->image, map_end_symbols[i], &end) &&
-		    core_map_ends_at(core, end + core->slide))
+		if (markers.find(markers.table, map_end_symbols[i], &end) &&
+		    core_map_ends_at(core, end + slide))
 			return true;
 	}
 	return false;
+}
+
+static bool is_possible_slide(const struct kernel_space *space, uint64_t slide)
+{
+	return space->rules->slide_alignment ? slide % space->rules->slide_alignment == 0 : !slide;
+}
+
+static struct pp_error *weigh_slide(struct kernel_space *space, struct marker_source markers,
+				    uint64_t slide, int64_t *weight)
+{
+	const struct core *core = &space->core;
+	const struct evidence *evidence;
+	struct fit fit = { 0 };
+
+	if (markers.is_slid) {
+		*weight = slide ? 0 : HINT_WEIGHT;
+		return NULL;
+	}
+	*weight = HINT_WEIGHT * (int64_t)(is_possible_slide(space, slide) + length_fits(core, markers, slide));
+	if (markers.table != core->image)
+		return NULL;
+	TRY(space_evidence(space, &evidence));
+	TRY(fit_kernel(evidence, core->image, slide, &fit));
+	*weight += fit_weight(&fit, space->rules);
+	return NULL;
+}
+
+struct pp_error *core_choose_anchor(struct kernel_space *space, struct marker_source markers,
+				    bool *is_clear)
+{
+	static const char *const anchors[] = { "_text", "_stext" };
+	uint64_t addrs[ARRAY_SIZE(anchors)] = { 0 };
+	int64_t weights[ARRAY_SIZE(anchors)] = { 0 };
+	struct core *core = &space->core;
+	unsigned int candidates = 0;
+
+	*is_clear = true;
+	for (size_t i = 0; core->anchor && core->is_anchor_assumed && i < ARRAY_SIZE(anchors); i++) {
+		if (markers.find(markers.table, anchors[i], &addrs[i]) && (!candidates || addrs[i] != addrs[0]))
+			candidates |= 1U << i;
+	}
+	if (__builtin_popcount(candidates) > 1) {
+		for_each_variant(i, candidates)
+			TRY(weigh_slide(space, markers, core->anchor_addr - addrs[i], &weights[i]));
+		candidates = surviving_variants(weights, candidates);
+	}
+	if (candidates)
+		core->anchor = anchors[__builtin_ctz(candidates)];
+	*is_clear = __builtin_popcount(candidates) < 2;
+	return NULL;
 }
 
 static struct pp_error *test_slide(struct kernel_space *space, enum verdict *verdict)
@@ -141,23 +197,43 @@ static struct pp_error *slide_without_map(struct kernel_space *space)
 	return NULL;
 }
 
-static void slide_as_stated(struct kernel_space *space)
+static struct pp_error *slide_from_map(struct kernel_space *space)
+{
+	struct core *core = &space->core;
+	uint64_t link_addr;
+	bool is_clear;
+
+	TRY(core_choose_anchor(space, markers_of(core->image), &is_clear));
+	if (!is_clear) {
+		warn(space->context.warnings,
+		     "%s: its map may start at _text or at _stext, and too few samples show which; pass that boot's /proc/kallsyms with --kallsyms, or --kaslr-offset",
+		     core->object->name);
+		return NULL;
+	}
+	if (!marker_addr(core->image, core->anchor, &link_addr))
+		return NULL;
+	/* No kernel is moved to 0: that is an address that was hidden. */
+	if (!core->anchor_addr && link_addr) {
+		core->anchor = NULL;
+		return NULL;
+	}
+	core->slide = core->anchor_addr - link_addr;
+	core->source = ADDRESS_RECORDED;
+	return NULL;
+}
+
+static struct pp_error *slide_as_stated(struct kernel_space *space)
 {
 	const struct optional_u64 *option = &space->context.inputs->kaslr_offset;
 	struct core *core = &space->core;
-	uint64_t link_addr;
 
-	core->slide = 0;
-	core->source = ADDRESS_UNKNOWN;
-	if (option->is_set) {
-		core->slide = option->value;
-		core->source = ADDRESS_OPTION;
-	} else if (core->anchor && marker_addr(core->image, core->anchor, &link_addr)) {
-		core->slide = core->anchor_addr - link_addr;
-		core->source = ADDRESS_RECORDED;
-	} else if (!space->rules->slide_alignment) {
+	core->slide = option->is_set ? option->value : 0;
+	core->source = option->is_set ? ADDRESS_OPTION : ADDRESS_UNKNOWN;
+	if (!core->source && core->anchor)
+		TRY(slide_from_map(space));
+	if (!core->source && !space->rules->slide_alignment)
 		core->source = ADDRESS_LINKED;
-	}
+	return NULL;
 }
 
 static bool misses_every_sample(const struct kernel_space *space)
@@ -195,11 +271,10 @@ static struct pp_error *check_option(struct kernel_space *space, const char **mi
 static struct pp_error *check_address(struct kernel_space *space)
 {
 	struct core *core = &space->core;
-	uint64_t alignment = space->rules->slide_alignment;
-	bool is_possible = alignment ? core->slide % alignment == 0 : !core->slide;
+	bool is_assumed = core->anchor && (core->is_anchor_assumed || !core->anchor_addr);
 	enum verdict verdict;
 
-	if (is_possible)
+	if (is_possible_slide(space, core->slide) && !is_assumed)
 		return NULL;
 	TRY(test_slide(space, &verdict));
 	if (verdict == FIT_CONFIRMED ||
@@ -225,7 +300,7 @@ static struct pp_error *check_image(struct kernel_space *space, const char **mis
 	if (verdict == FIT_CONTRADICTED)
 		*misfit = arena_printf(&space->arena, "the samples do not fit it: only %s",
 				       core->evidence);
-	else if (verdict == FIT_UNDECIDED && has_length && !length_fits(core))
+	else if (verdict == FIT_UNDECIDED && has_length && !length_fits(core, markers_of(core->image), core->slide))
 		*misfit = core_length_misfit(space);
 	else if (verdict == FIT_UNDECIDED && has_length && core->release &&
 		 space->context.target.release)
@@ -269,7 +344,7 @@ static struct pp_error *place_image(struct kernel_space *space, const char **mis
 				       core->release, release);
 		return *misfit ? NULL : error_no_memory();
 	}
-	slide_as_stated(space);
+	TRY(slide_as_stated(space));
 	if (core->source == ADDRESS_OPTION)
 		return check_option(space, misfit);
 	if (core->source)
@@ -324,6 +399,7 @@ struct pp_error *core_settle(struct kernel_space *space)
 		space->rules = kernel_rules_of(space->context.target.arch);
 		*core = (struct core){ .object = core->object,
 				       .anchor = core->anchor,
+.is_anchor_assumed = core->is_anchor_assumed,
 				       .anchor_addr = core->anchor_addr,
 				       .map_end = core->map_end };
 	}

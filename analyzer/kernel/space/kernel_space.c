@@ -1,10 +1,8 @@
-/* Takes in the records. The answers are in resolve.c. */
+/* Takes in the records. Maps are in map_records.c, and the answers in resolve.c. */
 #include "analyzer/kernel/space/space.h"
 
 #include "formats/base/keyed_sort.h"
 #include "formats/base/threads/lock.h"
-
-#define KERNEL_PATH "[kernel.kallsyms]"
 
 /* How far past its start a module may reach, and how far its GOT and PLT may lie before it. */
 #define LARGEST_MODULE (UINT64_C(64) << 20)
@@ -34,6 +32,9 @@ void kernel_space_destroy(struct kernel_space *space)
 	hash_table_deinit(&space->modules_by_name);
 	name_index_deinit(&space->core.globals);
 	vector_deinit(&space->build_ids);
+	vector_deinit(&space->maps);
+	hash_table_deinit(&space->id_owners);
+	vector_deinit(&space->aliases);
 	vector_deinit(&space->pokes);
 	range_history_deinit(&space->ksymbols);
 	range_history_deinit(&space->recorded);
@@ -43,117 +44,6 @@ void kernel_space_destroy(struct kernel_space *space)
 	arena_deinit(&space->arena);
 	pthread_mutex_destroy(&space->lock);
 	free(space);
-}
-
-static bool is_kernel_path(const char *path)
-{
-	return text_starts_with(path, "[kernel.") ||
-	       text_starts_with(text_basename(path), "vmlinu");
-}
-
-static bool is_module_path(const char *path)
-{
-	return !is_kernel_path(path) && (path[0] == '[' || strstr(text_basename(path), ".ko"));
-}
-
-struct pp_error *kernel_space_add_build_id(struct kernel_space *space,
-					   const struct kernel_build_id *entry)
-{
-	const char *name = is_module_path(entry->path) ?
-				   module_name_of(&space->arena, entry->path) :
-				   KERNEL_PATH;
-
-	if (!name)
-		return error_no_memory();
-	if (!is_module_path(entry->path) && !is_kernel_path(entry->path))
-		return NULL;
-	return vector_push(&space->build_ids, (struct kernel_build_id){ name, entry->build_id });
-}
-
-/* What the header says of @name; none if it says two things. */
-static struct build_id listed_build_id(const struct kernel_space *space, const char *name)
-{
-	struct build_id found = { 0 };
-
-	vector_for_each(entry, &space->build_ids) {
-		if (!entry->build_id.size || !text_equal(entry->path, name))
-			continue;
-		if (found.size && !build_id_equal(&found, &entry->build_id))
-			return (struct build_id){ 0 };
-		found = entry->build_id;
-	}
-	return found;
-}
-
-static bool has_name(const void *module, const void *name)
-{
-	return text_equal(((const struct module *)module)->name, name);
-}
-
-struct module *space_find_module(const struct kernel_space *space, const char *name)
-{
-	return hash_table_find(&space->modules_by_name, hash_string(name), has_name, name);
-}
-
-struct pp_error *space_add_module(struct kernel_space *space, const char *path,
-				  const struct build_id *build_id, struct module **out)
-{
-	struct module *module = arena_new(&space->arena, struct module);
-	const char *name = module_name_of(&space->arena, path);
-	struct build_id id;
-
-	if (!module || !name)
-		return error_no_memory();
-	id = build_id ? *build_id : listed_build_id(space, name);
-	module->name = name;
-	module->time = ALL_TIME;
-	TRY(object_intern(space->context.objects, OBJECT_MODULE, path, &id, &module->object));
-	TRY(vector_push(&space->modules, module));
-	*out = module;
-	if (space_find_module(space, name))
-		return NULL;
-	return hash_table_insert(&space->modules_by_name, hash_string(name), module);
-}
-
-/* The offset field holds the address of the symbol that follows the name, even if @start errs. */
-static struct pp_error *add_kernel_map(struct kernel_space *space,
-				       const struct kernel_map_record *map)
-{
-	const char *bracket = strchr(map->path, ']');
-	bool names_anchor = bracket && bracket[1];
-	struct core *core = &space->core;
-
-	if (!core->object && map->build_id.size)
-		TRY(object_intern(space->context.objects, OBJECT_KERNEL, KERNEL_PATH,
-				  &map->build_id, &core->object));
-	if (core->anchor || !(map->pgoff | map->start))
-		return NULL;
-	core->anchor = arena_strdup(&space->arena, names_anchor ? bracket + 1 : "_text");
-	core->anchor_addr = map->pgoff ?: map->start;
-	core->map_end = map->start + MIN(map->length, UINT64_MAX - map->start);
-	return core->anchor ? NULL : error_no_memory();
-}
-
-struct pp_error *kernel_space_add_map(struct kernel_space *space,
-				      const struct kernel_map_record *map)
-{
-	struct module *module;
-
-	if (is_kernel_path(map->path))
-		return add_kernel_map(space, map);
-	/* Under kptr_restrict, some recorders map every module at 0. */
-	if (!is_module_path(map->path) || map->start < SMALLEST_PAGE)
-		return NULL;
-	TRY(space_add_module(space, map->path, &map->build_id, &module));
-	module->start = map->start;
-	module->length = map->length;
-	module->source = ADDRESS_RECORDED;
-	module->time.from = map->time;
-	space->has_module_maps = true;
-	space->has_overflowed |=
-		space->rules->may_hold_overflow && space->rules->may_hold_overflow(map->start);
-	space->maps_start_at_text |= map->start % SMALLEST_PAGE != 0;
-	return NULL;
 }
 
 struct pp_error *kernel_space_add_ksymbol(struct kernel_space *space,
@@ -246,6 +136,15 @@ struct pp_error *space_evidence(struct kernel_space *space, const struct evidenc
 	return evidence_gather(&space->context.chains, &space->evidence);
 }
 
+bool space_has_function(const struct kernel_space *space, const char *name)
+{
+	uint64_t addr;
+
+	if (space->core.image && space->core.image->symbols.symbols.count)
+		return symtab_find(&space->core.image->symbols, name, NULL);
+	return space->saved.kallsyms && saved_text_symbol(space->saved.kallsyms, name, &addr);
+}
+
 bool space_may_be_module(const struct kernel_space *space, uint64_t runtime_addr)
 {
 	const struct kernel_rules *rules = space->rules;
@@ -292,7 +191,7 @@ static struct pp_error *has_unclaimed_code(struct kernel_space *space, bool *out
 static struct pp_error *expect_unmapped_modules(struct kernel_space *space)
 {
 	const struct inputs *inputs = space->context.inputs;
-	bool is_likely = !space->core.anchor || inputs->proc_modules || inputs->proc_sections;
+	bool is_likely = !space->core.anchor_addr || inputs->proc_modules || inputs->proc_sections;
 
 	if (!is_likely && locator_may_unpack(space->context.locator))
 		TRY(has_unclaimed_code(space, &is_likely));
@@ -320,12 +219,9 @@ static struct pp_error *read_named_files(struct kernel_space *space)
 struct pp_error *kernel_space_freeze(struct kernel_space *space)
 {
 	const struct kernel_context *context = &space->context;
-	struct build_id id = listed_build_id(space, KERNEL_PATH);
 	hold_lock(&space->lock);
 
-	if (!space->core.object)
-		TRY(object_intern(context->objects, OBJECT_KERNEL, KERNEL_PATH, &id,
-				  &space->core.object));
+	TRY(space_take_maps(space));
 	TRY(locator_expect(context->locator, space->core.object));
 	vector_for_each(module, &space->modules)
 		TRY(locator_expect(context->locator, (*module)->object));

@@ -1,36 +1,18 @@
-/* Chooses an image that fits a module, and among the layouts that it could have. */
+/* Chooses an image that fits a module. */
 #include <inttypes.h>
 
 #include "analyzer/kernel/space/space.h"
 
-/* How many modules are opened in the hope that their addresses alone show the loader. */
-#define MOST_MODULES_ASKED 6
-
-/* In tenths of a bit: by how much the samples must favour one loader over another. */
-#define CLEAR_LEAD 80
-
-static bool allows(const struct module *module, unsigned int variant)
-{
-	return (module->variants ?: 1) >> variant & 1;
-}
-
 static struct pp_error *best_fit(struct kernel_space *space, const struct module *module,
 				 struct fit *best)
 {
-	const struct evidence *evidence;
-	int64_t best_weight = INT64_MIN;
+	struct fit fits[MOST_LOADER_VARIANTS];
 
-	TRY(space_evidence(space, &evidence));
-	for (unsigned int variant = 0; variant < space->rules->variant_count; variant++) {
-		struct fit fit = { 0 };
-
-		if (!allows(module, variant))
-			continue;
-		TRY(fit_module(evidence, module->image, &module->layouts[variant], &fit));
-		if (fit_weight(&fit, space->rules) > best_weight) {
-			best_weight = fit_weight(&fit, space->rules);
-			*best = fit;
-		}
+	TRY(module_fit_variants(space, module, fits));
+	*best = fits[__builtin_ctz(module_variants(module))];
+	for_each_variant(variant, module_variants(module)) {
+		if (fit_weight(&fits[variant], space->rules) > fit_weight(best, space->rules))
+			*best = fits[variant];
 	}
 	return NULL;
 }
@@ -42,9 +24,8 @@ static bool any_length_fits(const struct kernel_space *space, const struct modul
 	/* Several saved sections, spaced as the file has them, say as much as a length. */
 	if (module->variants && module->saved.sections.count > 2)
 		return true;
-	for (unsigned int variant = 0; variant < space->rules->variant_count; variant++) {
-		if (allows(module, variant) &&
-		    module_length_fits(space, module, &module->layouts[variant], &spacing))
+	for_each_variant(variant, module_variants(module)) {
+		if (module_length_fits(space, module, &module->layouts[variant], &spacing))
 			return true;
 	}
 	return false;
@@ -59,6 +40,9 @@ static bool is_beyond_doubt(const struct kernel_space *space, const struct modul
 	if (module->verification == VERIFIED_BY_KALLSYMS)
 		return true;
 	if (!module->variants)
+		return false;
+	/* All of its code rests on the size that the loader gave to something before it. */
+	if (!space->maps_start_at_text && module_layout_code_offset(module_first_layout(module), GROUP_CODE))
 		return false;
 	if (module->verification)
 		return has_right_size || module_first_layout(module)->lacks_relocs;
@@ -154,136 +138,10 @@ bool module_was_seen(const struct module *module, const struct evidence *evidenc
 	       evidence_first_from(evidence, module->start + MAX(module->length, SMALLEST_PAGE));
 }
 
-/* The variants that the addresses of the first few telling modules allow. */
-static struct pp_error *variants_by_address(struct kernel_space *space, unsigned int *allowed)
-{
-	size_t asked = 0;
-
-	*allowed = (1U << space->rules->variant_count) - 1;
-	if (space->rules->variants_for_cpu && space->context.cpuid)
-		*allowed = space->rules->variants_for_cpu(space->context.cpuid);
-	for (size_t i = 0; i < space->known_modules && asked < MOST_MODULES_ASKED; i++) {
-		struct module *module = space->modules.items[i];
-
-		if (!(module->start % SMALLEST_PAGE) && !module->saved.sections.count)
-			continue;
-		TRY(module_settle(space, module));
-		asked += module->image != NULL;
-		if (module->image && (*allowed & module->variants))
-			*allowed &= module->variants;
-		if (__builtin_popcount(*allowed) == 1)
-			break;
-	}
-	return NULL;
-}
-
-static struct pp_error *weigh_variants(struct kernel_space *space, int64_t *weights)
-{
-	const struct evidence *evidence;
-
-	TRY(space_evidence(space, &evidence));
-	for (size_t i = 0; i < space->known_modules; i++) {
-		struct module *module = space->modules.items[i];
-
-		if (!module_was_seen(module, evidence))
-			continue;
-		TRY(module_settle(space, module));
-		for (size_t variant = 0; module->image && variant < space->rules->variant_count;
-		     variant++) {
-			struct fit fit = { 0 };
-
-			TRY(fit_module(evidence, module->image, &module->layouts[variant], &fit));
-			weights[variant] += fit_weight(&fit, space->rules);
-		}
-	}
-	return NULL;
-}
-
-/* Whether a module with samples would have had its code elsewhere under @rival. */
-static bool variant_matters(const struct kernel_space *space, unsigned int rival)
-{
-	for (size_t i = 0; i < space->known_modules; i++) {
-		const struct module *module = space->modules.items[i];
-
-		if (module_was_seen(module, &space->evidence) && module->image &&
-		    allows(module, rival) && allows(module, space->variant) &&
-		    module_layout_code_offset(&module->layouts[rival]) !=
-			    module_layout_code_offset(&module->layouts[space->variant]))
-			return true;
-	}
-	return false;
-}
-
-/* One loader laid out every module, so all of them have a say. */
-static struct pp_error *choose_variant(struct kernel_space *space)
-{
-	int64_t weights[MOST_LOADER_VARIANTS] = { 0 };
-	unsigned int allowed;
-
-	TRY(variants_by_address(space, &allowed));
-	if (__builtin_popcount(allowed) > 1)
-		TRY(weigh_variants(space, weights));
-	space->variant = (unsigned int)__builtin_ctz(allowed);
-	for (unsigned int variant = 0; variant < space->rules->variant_count; variant++) {
-		if ((allowed >> variant & 1) && weights[variant] > weights[space->variant])
-			space->variant = variant;
-	}
-	for (unsigned int rival = 0; rival < space->rules->variant_count; rival++) {
-		if ((allowed >> rival & 1) &&
-		    weights[rival] > weights[space->variant] - CLEAR_LEAD &&
-		    variant_matters(space, rival))
-			warn(space->context.warnings,
-			     "too few samples show which size this kernel gives a module's PLT, so module "
-			     "names may be a few bytes off; record as root, or pass --proc-sections or "
-			     "--kallsyms");
-	}
-	space->has_variant = true;
-	return NULL;
-}
-
-struct pp_error *module_layout_of(struct kernel_space *space, struct module *module,
-				  const struct module_layout **out)
-{
-	*out = module->image && !module->is_misplaced ? module_first_layout(module) : NULL;
-	if (!*out || __builtin_popcount(module->variants) < 2)
-		return NULL;
-	if (!space->has_variant)
-		TRY(choose_variant(space));
-	if (allows(module, space->variant))
-		*out = &module->layouts[space->variant];
-	return NULL;
-}
-
-static bool are_alike(const struct module_section *a, const struct module_section *b)
-{
-	return a && b ? a->in_file && a->in_file == b->in_file && a->addr == b->addr : a == b;
-}
-
-struct pp_error *module_section_at(struct kernel_space *space, struct module *module,
-				   uint64_t runtime_addr, const struct module_section **out)
-{
-	const struct module_layout *layout;
-	bool all_agree = true;
-
-	*out = NULL;
-	if (!module->image || module->is_misplaced)
-		return NULL;
-	*out = module_layout_at(module_first_layout(module), runtime_addr);
-	for (unsigned int variant = 0; variant < space->rules->variant_count; variant++) {
-		if (allows(module, variant))
-			all_agree &= are_alike(
-				*out, module_layout_at(&module->layouts[variant], runtime_addr));
-	}
-	if (all_agree)
-		return NULL;
-	TRY(module_layout_of(space, module, &layout));
-	*out = module_layout_at(layout, runtime_addr);
-	return NULL;
-}
-
 void module_deinit(struct module *module)
 {
 	module_layouts_deinit(module->layouts);
+	module_layout_deinit(&module->layout);
 	symtab_deinit(&module->stubs);
 	vector_deinit(&module->saved.symbols);
 	vector_deinit(&module->saved.sections);

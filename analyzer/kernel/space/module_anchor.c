@@ -34,13 +34,17 @@ static bool anchor_at_start(const struct kernel_space *space, const struct modul
 				(module->source == ADDRESS_RECORDED && space->maps_start_at_text));
 	uint64_t base = module->start - (is_text ? text->offset : 0);
 
-	if (module->source == ADDRESS_SAVED_KALLSYMS ||
-	    (!is_text && layout->lacks_relocs && space->rules->has_leading_areas))
+	if (module->source == ADDRESS_SAVED_KALLSYMS)
 		return true;
+	if (is_text && text->is_adrift) {
+		text->addr = module->start;
+		text->source = module->source;
+		return true;
+	}
 	module_layout_place(layout, GROUP_CODE, base, ADDRESS_REPLAYED);
 	if (text && text->addr == module->start)
 		text->source = module->source;
-	return base % SMALLEST_PAGE == 0 || layout->lacks_relocs;
+	return base % SMALLEST_PAGE == 0;
 }
 
 /* Each symbol that the image and the kallsyms share gives its section's address. */
@@ -128,7 +132,7 @@ static bool complete_group(struct module_layout *layout, enum section_group grou
 	uint64_t base;
 
 	vector_for_each(section, &layout->sections) {
-		if (section->group != group || section->source <= ADDRESS_REPLAYED)
+		if (section->group != group || section->source <= ADDRESS_REPLAYED || section->is_adrift)
 			continue;
 		known = known ?: section;
 		agrees &= section->addr - section->offset == known->addr - known->offset;
@@ -136,19 +140,10 @@ static bool complete_group(struct module_layout *layout, enum section_group grou
 	if (!known)
 		return true;
 	base = known->addr - known->offset;
-	agrees &= base % SMALLEST_PAGE == 0 || (layout->lacks_relocs && group == GROUP_CODE);
-	if (agrees || (group == GROUP_CODE && !module_layout_first(layout, group)->offset))
+	agrees &= base % SMALLEST_PAGE == 0;
+	if (agrees)
 		module_layout_place(layout, group, base, ADDRESS_REPLAYED);
-	return agrees || group != GROUP_CODE;
-}
-
-static bool has_kernel_symbol(const struct kernel_space *space, const char *name)
-{
-	uint64_t addr;
-
-	if (space->core.image && space->core.image->symbols.symbols.count)
-		return symtab_find(&space->core.image->symbols, name, NULL);
-	return space->saved.kallsyms && saved_text_symbol(space->saved.kallsyms, name, &addr);
+	return agrees;
 }
 
 /* Known by the loader's own functions, since vendors backport the change that splits modules. */
@@ -156,37 +151,89 @@ static bool loads_in_one_piece(struct kernel_space *space)
 {
 	if (space->one_piece == ANSWER_UNKNOWN)
 		space->one_piece =
-			has_kernel_symbol(space, "load_module") &&
-					!has_kernel_symbol(space, "module_get_offset_and_type") ?
+			space_has_function(space, "load_module") &&
+					!space_has_function(space, "module_get_offset_and_type") ?
 				ANSWER_YES :
 				ANSWER_NO;
 	return space->one_piece == ANSWER_YES;
 }
 
-/* What an unknown loader put around the known sections is unknown. */
-static void forget_generated(struct module_layout *layout)
+static void forget_replayed_code(struct module_layout *layout)
 {
 	vector_for_each(section, &layout->sections) {
-		if (!section->in_file && section->source == ADDRESS_REPLAYED)
+		if (section->group == GROUP_CODE && section->source == ADDRESS_REPLAYED)
 			section->source = ADDRESS_UNKNOWN;
 	}
 }
 
+/*
+ * Where the start of the code is unknown, a placed section still places the file's next ones, up to
+ * something that the loader adds. False if that puts a known one elsewhere.
+ */
+static bool replay_onward(struct module_layout *layout)
+{
+	uint64_t end = 0;
+
+	vector_for_each(section, &layout->sections) {
+		uint64_t addr = align_up(end, section->alignment);
+
+		if (section->group != GROUP_CODE)
+			break;
+		if (end && section->in_file && !section->is_uncertain) {
+			if (section->source && section->addr != addr)
+				return false;
+			section->addr = addr;
+			section->source = section->source ?: ADDRESS_REPLAYED;
+		}
+		end = section->source && section->in_file ? section->addr + section->size : 0;
+	}
+	return true;
+}
+
+/* False if the known addresses of code rule this layout out. Those of data only clear @fits_data. */
 static bool anchor_layout(struct kernel_space *space, const struct module *module,
-			  const struct section_vote *votes, struct module_layout *layout)
+			  const struct section_vote *votes, struct module_layout *layout, bool *fits_data)
 {
 	bool is_possible = anchor_at_start(space, module, layout);
 	struct group_spacing spacing;
 
 	is_possible &= pin_saved(space, module, votes, layout);
-	for (enum section_group group = 0; group <= GROUP_WRITABLE; group++)
-		is_possible &= complete_group(layout, group);
+	is_possible &= complete_group(layout, GROUP_CODE);
+	*fits_data = true;
+	for (enum section_group group = GROUP_READ_ONLY; group <= GROUP_WRITABLE; group++)
+		*fits_data &= complete_group(layout, group);
 	if (!is_possible)
-		forget_generated(layout);
-	else if (code_base(layout) && loads_in_one_piece(space) &&
-		 module_length_fits(space, module, layout, &spacing))
+		forget_replayed_code(layout);
+	if (!replay_onward(layout)) {
+		forget_replayed_code(layout);
+		return false;
+	}
+	if (is_possible && code_base(layout) && loads_in_one_piece(space) &&
+	    module_length_fits(space, module, layout, &spacing))
 		module_layout_place_data(layout, code_base(layout), spacing, ADDRESS_REPLAYED);
 	return is_possible;
+}
+
+static struct pp_error *anchor_layouts(struct kernel_space *space, struct module *module,
+				       const struct section_vote *votes)
+{
+	struct loader loader = { space->rules, all_variants(space->rules) };
+	unsigned int fitting_data = 0;
+
+	if (!elf_file_has_code(module->image->file))
+		loader.cannot_unload = space_has_function(space, "load_module") &&
+				       !space_has_function(space, "module_put");
+	TRY(module_layouts_plan(module->image->file, loader, module->layouts));
+	for_each_variant(variant, loader.variants) {
+		bool fits_data;
+
+		if (!anchor_layout(space, module, votes, &module->layouts[variant], &fits_data))
+			continue;
+		module->variants |= 1U << variant;
+		fitting_data |= (unsigned int)fits_data << variant;
+	}
+	module->variants = fitting_data ?: module->variants;
+	return NULL;
 }
 
 struct pp_error *module_anchor(struct kernel_space *space, struct module *module,
@@ -210,10 +257,5 @@ struct pp_error *module_anchor(struct kernel_space *space, struct module *module
 		module->saved.symbols.count = 0;
 		*misfit = NULL;
 	}
-	TRY(module_layouts_plan(file, space->rules, module->layouts));
-	for (unsigned int variant = 0; variant < space->rules->variant_count; variant++) {
-		if (anchor_layout(space, module, votes, &module->layouts[variant]))
-			module->variants |= 1U << variant;
-	}
-	return NULL;
+	return anchor_layouts(space, module, votes);
 }

@@ -9,14 +9,34 @@ struct question {
 	struct time_span *valid;
 };
 
+/* With no architecture in the capture and no vmlinux, the first module with a file shows it. */
+static struct pp_error *take_rules_from_modules(struct kernel_space *space)
+{
+	struct image *image;
+
+	if (space->context.target.arch || space->core.image)
+		return NULL;
+	vector_for_each(module, &space->modules) {
+		TRY(locator_image(space->context.locator, (*module)->object, &image));
+		if (image && image->file) {
+			space->rules = kernel_rules_of(image->arch);
+			break;
+		}
+	}
+	return NULL;
+}
+
 struct pp_error *space_settle(struct kernel_space *space)
 {
 	if (space->is_settled)
 		return NULL;
 	space->is_settled = true;
 	TRY(core_settle(space));
+	TRY(take_rules_from_modules(space));
 	TRY(space_index_modules(space, 0, &space->recorded));
 	TRY(saved_settle(space));
+	if (!space->has_module_maps)
+		TRY(take_rules_from_modules(space));
 	space->known_modules = space->modules.count;
 	return saved_check_modules(space);
 }
@@ -131,6 +151,15 @@ static struct pp_error *try_module(struct kernel_space *space, struct module *mo
 		return NULL;
 	out->object = module->object;
 	out->is_inferred = module->source == ADDRESS_INFERRED;
+	if (!section->source) {
+		out->reason = UNNAMED_NO_SYMBOL;
+		warn(space->context.warnings,
+		     "%s: some of its code is unnamed: %s where this kernel's loader put it; pass --proc-sections or --kallsyms, saved in the same boot",
+		     module->object->name,
+		     module_first_layout(module)->lacks_relocs ? "its debug file alone does not show" :
+		     module->image->arch->flow ? "too few samples show" : "nothing shows");
+		return NULL;
+	}
 	if (section->in_file)
 		return place_in_section(
 			question, module->image, section->in_file,
@@ -220,14 +249,30 @@ static void try_recorded_symbols(struct kernel_space *space, const struct questi
 		*out = (struct place){ named.object, .reason = UNNAMED_NO_SYMBOL };
 }
 
-static struct pp_error *answer_from_records(struct kernel_space *space,
-					    const struct question *question, struct place *out)
+/* An address in an alias of a page of vmlinux is named as the page itself is. */
+static uint64_t unaliased(const struct kernel_space *space, uint64_t addr)
 {
+	const struct core *core = &space->core;
+
+	vector_for_each(alias, &space->aliases) {
+		uint64_t original = addr - alias->start + alias->pgoff;
+
+		if (addr - alias->start < alias->length && original - core->start < core->end - core->start)
+			return original;
+	}
+	return addr;
+}
+
+static struct pp_error *answer_from_records(struct kernel_space *space,
+					    const struct question *asked, struct place *out)
+{
+	struct question plain = *asked, *question = &plain;
 	const struct core *core = &space->core;
 	struct module *claimant = NULL;
 
 	*out = (struct place){ .reason = UNNAMED_UNMAPPED };
 	TRY(space_settle(space));
+	plain.addr = unaliased(space, asked->addr);
 	TRY(try_ksymbols(space, question, out));
 	if (!out->object)
 		TRY(try_vmlinux(space, question, out));

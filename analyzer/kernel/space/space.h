@@ -14,10 +14,13 @@
 /* With fewer, no evidence can outweigh the choice among modules. */
 #define FEWEST_TELLING_ADDRESSES 3
 
+#define LARGEST_KERNEL (UINT64_C(256) << 20)
+
 /* vmlinux. */
 struct core {
 	struct object *object;
 	const char *anchor; /* the symbol that the map gives the address of; NULL with no map */
+	bool is_anchor_assumed; /* the map names none */
 	uint64_t anchor_addr, map_end;
 	struct image *image;
 	const char *release;
@@ -54,14 +57,22 @@ struct module {
 	enum verification verification;
 	struct module_layout layouts[MOST_LOADER_VARIANTS];
 	unsigned int variants; /* a bit for each layout that the known addresses allow */
+	unsigned int survivors; /* those of them that are left in the end; 0 until that is asked */
+	struct module_layout layout; /* what the survivors agree on */
 	struct fit fit; /* of the samples, if they were asked */
 	struct symtab stubs;
 };
 
+/* If the known addresses allow no layout, the first has what they still determine. */
+static inline unsigned int module_variants(const struct module *module)
+{
+	return module->variants ?: 1;
+}
+
 /* Any layout that the known addresses allow. */
 static inline const struct module_layout *module_first_layout(const struct module *module)
 {
-	return &module->layouts[__builtin_ctz(module->variants ?: 1)];
+	return &module->layouts[__builtin_ctz(module_variants(module))];
 }
 
 struct saved_state {
@@ -73,12 +84,21 @@ struct saved_state {
 	struct range_history modules; /* known from saved files alone */
 };
 
+/* What speaks for each variant of the loader, in tenths of a bit. */
+struct variant_weights {
+	bool is_known;
+	int64_t of[MOST_LOADER_VARIANTS];
+};
+
 struct kernel_space {
 	struct kernel_context context;
 	const struct kernel_rules *rules;
 	pthread_mutex_t lock;
 	struct arena arena;
 	VECTOR(struct kernel_build_id) build_ids;
+	VECTOR(struct kernel_map_record) maps;
+	struct hash_table id_owners; /* by build id */
+	VECTOR(struct kernel_map_record) aliases; /* second addresses of pages of vmlinux's text */
 	VECTOR(struct text_poke_record) pokes;
 	struct range_history ksymbols;
 	struct core core;
@@ -97,8 +117,8 @@ struct kernel_space {
 	struct saved_state saved;
 	bool has_evidence;
 	struct evidence evidence;
-	bool has_variant;
-	unsigned int variant;
+	unsigned int likely_variants; /* 0 until asked */
+	struct variant_weights by_records, by_samples;
 	bool has_inferred;
 	struct range_history inferred;
 };
@@ -107,13 +127,18 @@ struct kernel_space {
 must_check struct pp_error *space_evidence(struct kernel_space *space, const struct evidence **out);
 /* Whether a module could be at @runtime_addr. */
 bool space_may_be_module(const struct kernel_space *space, uint64_t runtime_addr);
+/* Enters the modules from @first on into @history, each with the room that it may really have. */
+must_check struct pp_error *space_index_modules(struct kernel_space *space, size_t first,
+						struct range_history *history);
+/* Whether vmlinux, or else the saved kallsyms, has a function of this name. */
+bool space_has_function(const struct kernel_space *space, const char *name);
+
+/* map_records.c: makes the kernel and the modules of the recorded maps that can be true. */
+must_check struct pp_error *space_take_maps(struct kernel_space *space);
 /* Adds a module to the list, but to no range history. @path is its file's, or "[name]". */
 must_check struct pp_error *space_add_module(struct kernel_space *space, const char *path,
 					     const struct build_id *build_id, struct module **out);
 struct module *space_find_module(const struct kernel_space *space, const char *name);
-/* Enters the modules from @first on into @history, each with the room that it may really have. */
-must_check struct pp_error *space_index_modules(struct kernel_space *space, size_t first,
-						struct range_history *history);
 
 /* resolve.c: what the records and saved files say, with no inference of modules. */
 must_check struct pp_error *space_resolve_known(struct kernel_space *space, uint64_t runtime_addr,
@@ -124,6 +149,15 @@ must_check struct pp_error *space_settle(struct kernel_space *space);
 
 /* core.c */
 must_check struct pp_error *core_settle(struct kernel_space *space);
+/* The symbols of a vmlinux or of a saved file. */
+struct marker_source {
+	bool (*find)(const void *table, const char *name, uint64_t *addr);
+	const void *table;
+	bool is_slid; /* its addresses are those of run time */
+};
+/* Sets ->anchor, if the map names none, to the likeliest. Clears @is_clear if another may be it. */
+must_check struct pp_error *core_choose_anchor(struct kernel_space *space,
+					       struct marker_source markers, bool *is_clear);
 /* Recorders end the kernel's map at one of these. */
 extern const char *const map_end_symbols[4];
 /* Why an image in which none of them is at that end is refused. */
@@ -162,10 +196,19 @@ must_check struct pp_error *module_settle(struct kernel_space *space, struct mod
 /* Whether any address of the samples lies in the range that is claimed for it. */
 bool module_was_seen(const struct module *module, const struct evidence *evidence);
 void module_deinit(struct module *module);
-/* The layout of a settled module; NULL if it has none. */
+
+/* module_variants.c */
+unsigned int space_likely_variants(struct kernel_space *space);
+/* Fills @fits for each of the module's variants. */
+must_check struct pp_error *module_fit_variants(struct kernel_space *space,
+						const struct module *module, struct fit *fits);
+/* The layout of a settled module, as far as it is certain; NULL if it has none. */
 must_check struct pp_error *module_layout_of(struct kernel_space *space, struct module *module,
 					     const struct module_layout **out);
-/* The section around @runtime_addr, or NULL. It settles no more than that needs. */
+/*
+ * The section around @runtime_addr, or NULL. One with no address stands for code of the module that
+ * cannot be placed. It settles no more than that needs.
+ */
 must_check struct pp_error *module_section_at(struct kernel_space *space, struct module *module,
 					      uint64_t runtime_addr,
 					      const struct module_section **out);
