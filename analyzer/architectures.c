@@ -13,7 +13,8 @@
 #endif
 
 #define GENERIC(label, machine, word, ...) \
-	(&(const struct arch){ .name = (label), .elf_machine = (machine), .word_size = (word), __VA_ARGS__ })
+	(&(const struct arch){             \
+		.name = (label), .elf_machine = (machine), .word_size = (word), __VA_ARGS__ })
 
 /* The first pattern that matches wins. In a family, the 64-bit member comes first. */
 static const struct known_arch {

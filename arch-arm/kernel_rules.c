@@ -24,8 +24,8 @@ static const struct arm64_loader {
 	enum counted_branches branches;
 } arm64_loaders[] = {
 	{ 12, 64, 2, SORTED_BUT_ONE }, { 12, 64, 1, SORTED_BUT_ONE }, { 12, 64, 2, ALL_SORTED },
-	{ 12, 64, 1, ALL_SORTED }, { 12, 64, 2, NONE_COUNTED }, { 12, 64, 1, NONE_COUNTED },
-	{ 16, 64, 1, ALL_SORTED }, { 16, 128, 1, ALL_SORTED }, { 16, 64, 1, NONE_COUNTED },
+	{ 12, 64, 1, ALL_SORTED },     { 12, 64, 2, NONE_COUNTED },   { 12, 64, 1, NONE_COUNTED },
+	{ 16, 64, 1, ALL_SORTED },     { 16, 128, 1, ALL_SORTED },    { 16, 64, 1, NONE_COUNTED },
 };
 
 #define ARM64_VARIANTS (2 * ARRAY_SIZE(arm64_loaders))
@@ -153,8 +153,8 @@ static struct pp_error *arm64_make_room(struct module_plan *plan, unsigned int v
 	uint64_t entries[2] = { 1, 1 }, size = loader->entry_size;
 
 	vector_for_each(section, &plan->sections)
-		section->is_uncertain = plan->lacks_relocs && has_erratum(variant) && section->size &&
-					(section->flags & SHF_EXECINSTR);
+		section->is_uncertain = plan->lacks_relocs && has_erratum(variant) &&
+					section->size && (section->flags & SHF_EXECINSTR);
 	for (size_t first = 0, end; first < plan->relocs.count; first = end) {
 		const struct module_reloc *relocs = &plan->relocs.items[first];
 		struct planned_section *section = &plan->sections.items[relocs->section->index];
@@ -168,7 +168,8 @@ static struct pp_error *arm64_make_room(struct module_plan *plan, unsigned int v
 	plan->stubs = module_plan_generate(plan, ".plt", entries[0] * size, loader->cache_line);
 	module_plan_generate(plan, ".init.plt", entries[1] * size, loader->cache_line);
 	module_plan_generate(plan, ".text.ftrace_trampoline", loader->ftrace_entries * size, 4);
-	module_plan_generate(plan, ".init.text.ftrace_trampoline", loader->ftrace_entries * size, 4);
+	module_plan_generate(plan, ".init.text.ftrace_trampoline", loader->ftrace_entries * size,
+			     4);
 	return NULL;
 }
 
@@ -191,11 +192,13 @@ static unsigned int arm64_likely_variants(const struct loader_clues *clues)
 	bool has_plts = kernel_has(clues, "module_emit_plt_entry");
 	bool is_since_5_10 = kernel_has(clues, "kernel_clone");
 	bool is_before_5_0 = has_plts && !is_since_5_10 && !kernel_has(clues, "get_plt_entry");
-	bool lacks_kaslr = has_plts && !kernel_has(clues, "kaslr_init") && !kernel_has(clues, "kaslr_early_init");
+	bool lacks_kaslr = has_plts && !kernel_has(clues, "kaslr_init") &&
+			   !kernel_has(clues, "kaslr_early_init");
 	bool may_have_erratum = may_be_cortex_a53(clues->cpuid) &&
 				(!has_plts || kernel_has(clues, "module_emit_veneer_for_adrp"));
-	unsigned int ftrace_entries = kernel_has(clues, "ftrace_regs_caller") ? 2 :
-				      kernel_has(clues, "ftrace_regs_query_register_offset") ? 1 : 0;
+	unsigned int ftrace_entries = kernel_has(clues, "ftrace_regs_caller")		     ? 2 :
+				      kernel_has(clues, "ftrace_regs_query_register_offset") ? 1 :
+											       0;
 	unsigned int likely = 0;
 
 	for (unsigned int variant = 0; variant < ARM64_VARIANTS; variant++) {
@@ -232,10 +235,15 @@ static const struct {
 static unsigned int arm_likely_variants(const struct loader_clues *clues)
 {
 	unsigned int least = kernel_has(clues, "cpu_v7_do_idle") ? 64 : 32, likely = 0;
-	unsigned int most = !clues->has_symbols || kernel_has(clues, "uniphier_cache_init") ? 128 : 64;
+	unsigned int most =
+		!clues->has_symbols || kernel_has(clues, "uniphier_cache_init") ? 128 : 64;
+	/* Ftrace got its entries before Linux 5.16 got folios. */
+	bool has_ftrace_entries =
+		kernel_has(clues, "ftrace_caller") && kernel_has(clues, "folio_wait_bit");
 
 	for (size_t i = 0; i < ARRAY_SIZE(arm_loaders); i++) {
-		if (arm_loaders[i].cache_line >= least && arm_loaders[i].cache_line <= most)
+		if (arm_loaders[i].cache_line >= least && arm_loaders[i].cache_line <= most &&
+		    (arm_loaders[i].ftrace_entries || !has_ftrace_entries))
 			likely |= 1U << i;
 	}
 	return likely;
@@ -271,7 +279,8 @@ static bool aims_at_symbol(const struct module_plan *plan, const struct module_r
 
 static struct pp_error *arm_make_room(struct module_plan *plan, unsigned int variant)
 {
-	uint64_t line = arm_loaders[variant].cache_line, fixed = arm_loaders[variant].ftrace_entries;
+	uint64_t line = arm_loaders[variant].cache_line,
+		 fixed = arm_loaders[variant].ftrace_entries;
 	uint64_t entries[2] = { fixed, fixed };
 
 	vector_for_each(section, &plan->sections) {

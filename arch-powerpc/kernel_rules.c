@@ -51,6 +51,17 @@ static struct pp_error *make_room(struct module_plan *plan, unsigned int variant
 	return name_stubs(plan, symbols);
 }
 
+/* The terminator went only after Linux 6.4 had split modules into several allocations. */
+static unsigned int likely_variants(const struct loader_clues *clues)
+{
+	unsigned int lacking =
+		2U - kernel_has(clues, "ftrace_caller") - kernel_has(clues, "ftrace_regs_caller");
+
+	if (!clues->has_symbols)
+		return (2U << MOST_SPARE_STUBS) - 1;
+	return (kernel_has(clues, "module_get_offset_and_type") ? 3U : 1U) << lacking;
+}
+
 /* The vmalloc area, which has moved over the years, but never into the linear map. */
 static bool may_hold_modules(uint64_t addr, uint64_t kernel_start)
 {
@@ -66,6 +77,7 @@ const struct kernel_rules ppc64_kernel_rules = {
 	.keeps_init = true,
 	.aliases_share_stub = true,
 	.may_hold_modules = may_hold_modules,
+	.likely_variants = likely_variants,
 	.needs_room = needs_room,
 	.make_room = make_room,
 };

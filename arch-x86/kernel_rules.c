@@ -16,13 +16,18 @@ static bool i386_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 }
 
 /* Since Linux 6.15, the table of static calls is read-only once the module has started. */
-enum { WRITABLE_CALL_SITES, SEALED_CALL_SITES, VARIANTS };
+enum {
+	WRITABLE_CALL_SITES,
+	SEALED_CALL_SITES,
+	VARIANTS
+};
 
 static unsigned int likely_variants(const struct loader_clues *clues)
 {
 	if (!clues->has_symbols)
 		return (1U << VARIANTS) - 1;
-	if (kernel_has(clues, "module_mark_ro_after_init") || kernel_has(clues, "execmem_restore_rox"))
+	if (kernel_has(clues, "module_mark_ro_after_init") ||
+	    kernel_has(clues, "execmem_restore_rox"))
 		return 1U << SEALED_CALL_SITES;
 	return 1U << WRITABLE_CALL_SITES;
 }
@@ -30,7 +35,8 @@ static unsigned int likely_variants(const struct loader_clues *clues)
 static struct pp_error *make_room(struct module_plan *plan, unsigned int variant)
 {
 	vector_for_each(section, &plan->sections)
-		section->is_sealed |= variant == SEALED_CALL_SITES && text_equal(section->name, ".static_call_sites");
+		section->is_sealed |= variant == SEALED_CALL_SITES &&
+				      text_equal(section->name, ".static_call_sites");
 	return NULL;
 }
 

@@ -178,15 +178,17 @@ static bool is_odd_exception_site(const struct image *image, uint64_t addr, uint
 }
 
 /* Sets @doubt to how many in a hundred entries look odd, or to NO_FIT. */
-static struct pp_error *try_layout(struct image *image, struct table_extent table, enum site_kind kind,
-				   const struct site_layout *layout, size_t *doubt)
+static struct pp_error *try_layout(struct image *image, struct table_extent table,
+				   enum site_kind kind, const struct site_layout *layout,
+				   size_t *doubt)
 {
 	uint64_t last_size = table.size % layout->entry_size, previous = 0;
 	size_t tried = 0, in_code = 0, odd = 0;
 
 	*doubt = NO_FIT;
-	if ((last_size && last_size < (layout->least_size ?: layout->entry_size)) ||
-	    (layout->start.encoding == FIELD_POINTER && layout->start.width != image->file->word_size))
+	if ((last_size && (!layout->least_size || last_size < layout->least_size)) ||
+	    (layout->start.encoding == FIELD_POINTER &&
+	     layout->start.width != image->file->word_size))
 		return NULL;
 	for (uint64_t at = 0; at < table.size && tried < TRIAL_ENTRIES; at += layout->entry_size) {
 		uint64_t addr;
@@ -212,7 +214,8 @@ static struct pp_error *read_entries(struct image *image, struct table_extent ta
 	const struct site_layout *layout = NULL;
 	size_t least_doubt = NO_FIT, doubt;
 
-	for (size_t i = 0; least_doubt && i < MOST_SITE_LAYOUTS && format->layouts[i].entry_size; i++) {
+	for (size_t i = 0; least_doubt && i < MOST_SITE_LAYOUTS && format->layouts[i].entry_size;
+	     i++) {
 		TRY(try_layout(image, table, format->kind, &format->layouts[i], &doubt));
 		/* A larger entry skips some, so it must end all doubt to be preferred. */
 		if (doubt != NO_FIT && (!layout || (!doubt && least_doubt >= MUCH_DOUBT))) {

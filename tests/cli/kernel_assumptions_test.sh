@@ -94,7 +94,7 @@ test_samples_show_whether_the_erratum_moved_a_section() {
 		names --images "$T/m.ko"
 		expect_same "$T/expected" "$T/names"
 	done
-	for case in $CORTEX_A53:[unknown] $NEOVERSE:f2+0x4; do
+	for case in "$CORTEX_A53:[unknown]" $NEOVERSE:f2+0x4; do
 		printf '%s\n' "$M_MAP" "sample chain=kernel,$BASE+8" "sample chain=kernel,$BASE+0x208" |
 			record "arch=arm64 cpuid=${case%:*}"
 		names --images "$T/m.ko"
@@ -209,7 +209,7 @@ test_kernel_map_with_no_symbol_starts_where_its_length_or_the_samples_say() {
 test_map_at_zero_is_believed_only_of_a_kernel_that_is_linked_there() {
 	printf '%s\n' 'mmap2 pid=-1 time=0 start=0 len=0x2000 path=[kernel.kallsyms]_text build_id=01' \
 		'sample chain=kernel,0x1010' | record arch=s390x
-	for case in 0:work+0x10 0x100000:[unknown]; do
+	for case in 0:work+0x10 '0x100000:[unknown]'; do
 		mkelf "$T/vmlinux" <<-EOF
 			elf machine=s390x type=exec
 			section name=.text addr=${case%:*} size=0x2000 fill=7

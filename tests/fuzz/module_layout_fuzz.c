@@ -16,7 +16,8 @@ static struct pp_error *weigh(struct elf_file *file)
 	cleanup(module_layout_deinit) struct module_layout merged = { 0 };
 	struct group_spacing spacing;
 
-	TRY(module_layouts_plan(file, (struct loader){ rules, all_variants(rules) }, matcher.layouts));
+	TRY(module_layouts_plan(file, (struct loader){ rules, all_variants(rules) },
+				matcher.layouts));
 	TRY(module_layouts_merge(matcher.layouts, all_variants(rules), &merged));
 	if (module_layout_fits_length(matcher.layouts, file, rules, 0x4000, &spacing))
 		module_layout_place_data(matcher.layouts, BASE, spacing, ADDRESS_REPLAYED);

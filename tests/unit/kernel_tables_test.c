@@ -123,6 +123,8 @@ TEST(module_pointer_takes_the_addend_stored_at_its_place)
 
 RUN_TESTS(cmocka_unit_test(dynamic_relocations_fill_a_table_of_zeros_between_symbols),
 	  cmocka_unit_test(entry_size_is_found_from_where_the_entries_lead),
-	  cmocka_unit_test(exception_entries_with_handlers_are_not_read_in_pairs), cmocka_unit_test(last_paravirt_entry_may_lack_its_padding), cmocka_unit_test(table_that_leads_to_no_code_is_not_guessed_at),
+	  cmocka_unit_test(exception_entries_with_handlers_are_not_read_in_pairs),
+	  cmocka_unit_test(last_paravirt_entry_may_lack_its_padding),
+	  cmocka_unit_test(table_that_leads_to_no_code_is_not_guessed_at),
 	  cmocka_unit_test(alternative_has_its_length_and_replacement),
 	  cmocka_unit_test(module_pointer_takes_the_addend_stored_at_its_place))

@@ -38,7 +38,8 @@ static struct pp_error *fit_section(const struct evidence *evidence, struct boun
 	for (size_t i = first; i < end; i += (end - first) / MOST_TESTED + 1) {
 		const struct seen_address *seen = &evidence->seen.items[i];
 
-		TRY(fit_address(boundaries, seen, seen->addr - runtime_addr + section->link_addr, fit));
+		TRY(fit_address(boundaries, seen, seen->addr - runtime_addr + section->link_addr,
+				fit));
 	}
 	return NULL;
 }
@@ -47,7 +48,7 @@ struct pp_error *fit_kernel(const struct evidence *evidence, const struct image 
 			    uint64_t slide, struct fit *fit)
 {
 	cleanup(boundaries_deinit) struct boundaries boundaries = { image->arch, image->file,
-							       &image->symbols };
+								    &image->symbols };
 
 	vector_for_each(section, &image->file->sections) {
 		if (elf_section_is_code(section))
@@ -61,11 +62,12 @@ struct pp_error *fit_module(const struct evidence *evidence, const struct image 
 			    const struct module_layout *layout, struct fit *fit)
 {
 	cleanup(boundaries_deinit) struct boundaries boundaries = { image->arch, image->file,
-							       &image->symbols };
+								    &image->symbols };
 
 	vector_for_each(section, &layout->sections) {
 		if (section->group == GROUP_CODE && section->in_file && section->source)
-			TRY(fit_section(evidence, &boundaries, section->in_file, section->addr, fit));
+			TRY(fit_section(evidence, &boundaries, section->in_file, section->addr,
+					fit));
 	}
 	return NULL;
 }

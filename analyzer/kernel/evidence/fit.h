@@ -35,7 +35,7 @@ const char *fit_describe(const struct fit *fit, struct arena *arena);
 #define HINT_WEIGHT 160
 
 /*
- * The one way to choose among assumptions. Of the @candidates, a bit for each of @weights, these are
- * the ones that are not clearly behind the best. Only what they all agree on may be believed.
+ * The one way to choose among assumptions. Of the @candidates, a bit for each of @weights, these
+ * are the ones that are not clearly behind the best. Only what they all agree on may be believed.
  */
 unsigned int surviving_variants(const int64_t *weights, unsigned int candidates);

@@ -134,7 +134,8 @@ static bool starts_as_guessed(const struct module_layout *layout, const struct m
 {
 	for (enum module_part part = 0; part < PART_COUNT; part++) {
 		if (guess->parts[part].base &&
-		    module_layout_code_offset(layout, group_of_part(part)) != guess->parts[part].code_offset)
+		    module_layout_code_offset(layout, group_of_part(part)) !=
+			    guess->parts[part].code_offset)
 			return false;
 	}
 	return true;
@@ -163,9 +164,13 @@ static struct pp_error *believe(struct kernel_space *space, const struct named_g
 		module->image = NULL;
 		return NULL;
 	}
-	TRY(module_layouts_plan(module->image->file, (struct loader){ space->rules, all_variants(space->rules) }, module->layouts));
+	TRY(module_layouts_plan(module->image->file,
+				(struct loader){ space->rules, all_variants(space->rules) },
+				module->layouts));
 	for_each_variant(variant, all_variants(space->rules))
-		module->variants |= (unsigned int)starts_as_guessed(&module->layouts[variant], guess) << variant;
+		module->variants |=
+			(unsigned int)starts_as_guessed(&module->layouts[variant], guess)
+			<< variant;
 	for (enum module_part part = 0; part < PART_COUNT; part++) {
 		if (is_new[part])
 			TRY(place_part(space, module, part, &guess->parts[part]));

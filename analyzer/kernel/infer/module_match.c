@@ -326,8 +326,8 @@ struct pp_error *matcher_weigh(struct module_matcher *matcher, struct module_gue
 	for (enum module_part part = 0; part < PART_COUNT; part++) {
 		guess->parts[part].size =
 			matcher->layouts[guess->variant].group_size[group_of_part(part)];
-		guess->parts[part].code_offset =
-			module_layout_code_offset(&matcher->layouts[guess->variant], group_of_part(part));
+		guess->parts[part].code_offset = module_layout_code_offset(
+			&matcher->layouts[guess->variant], group_of_part(part));
 		TRY(judge_part(matcher, guess, part, &has_hope));
 	}
 	if (!has_hope)

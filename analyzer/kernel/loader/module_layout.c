@@ -29,8 +29,10 @@ static struct pp_error *make_unknown_room(struct module_plan *plan, unsigned int
 static struct pp_error *make_room_anywhere(struct module_plan *plan, unsigned int variant)
 {
 	(void)variant;
-	plan->leading[0] = (struct planned_section){ .name = ".plt", .flags = SHF_ALLOC | SHF_EXECINSTR,
-						     .is_generated = true, .is_uncertain = true };
+	plan->leading[0] = (struct planned_section){ .name = ".plt",
+						     .flags = SHF_ALLOC | SHF_EXECINSTR,
+						     .is_generated = true,
+						     .is_uncertain = true };
 	vector_for_each(section, &plan->sections)
 		section->is_uncertain = true;
 	return NULL;
@@ -139,7 +141,8 @@ static struct pp_error *plan_sections(struct module_plan *plan, struct loader lo
 					.size = MIN(section->size, LARGEST_SECTION),
 					.alignment = MIN(section->alignment, LARGEST_SECTION),
 					.is_init = is_freed,
-.is_sealed = text_equal(name, ".data..ro_after_init") || text_equal(name, "__jump_table"),
+					.is_sealed = text_equal(name, ".data..ro_after_init") ||
+						     text_equal(name, "__jump_table"),
 				}));
 	}
 	return NULL;
@@ -159,7 +162,8 @@ static enum section_group group_of(const struct planned_section *section)
 static struct pp_error *append(struct module_layout *layout, const struct module_plan *plan,
 			       const struct planned_section *section, enum section_group group)
 {
-	const struct module_section *last = layout->sections.count ? vector_last(&layout->sections) : NULL;
+	const struct module_section *last =
+		layout->sections.count ? vector_last(&layout->sections) : NULL;
 	bool is_uncertain = section->is_uncertain || (section->is_generated && plan->lacks_relocs);
 	uint64_t offset;
 
@@ -167,20 +171,23 @@ static struct pp_error *append(struct module_layout *layout, const struct module
 		return NULL;
 	offset = align_up(layout->group_size[group], section->alignment);
 	layout->group_size[group] = offset + section->size;
-	return vector_push(&layout->sections,
-			   (struct module_section){
-				   .name = section->name,
-				   .in_file = section->is_generated ? NULL : section->in_file,
-				   .id = section->in_file ? section->in_file->index + LEADING_AREAS : (uint32_t)(section - plan->leading),
-				   .group = group,
-				   .offset = offset,
-				   .size = section->size,
-				   .alignment = section->alignment,
-				   .is_stubs = section == plan->stubs,
-				   .is_uncertain = is_uncertain,
-				   .is_adrift = (is_uncertain && (offset || section->is_generated)) ||
-						(last && last->group == group && (last->is_adrift || last->is_uncertain)),
-			   });
+	return vector_push(
+		&layout->sections,
+		(struct module_section){
+			.name = section->name,
+			.in_file = section->is_generated ? NULL : section->in_file,
+			.id = section->in_file ? section->in_file->index + LEADING_AREAS :
+						 (uint32_t)(section - plan->leading),
+			.group = group,
+			.offset = offset,
+			.size = section->size,
+			.alignment = section->alignment,
+			.is_stubs = section == plan->stubs,
+			.is_uncertain = is_uncertain,
+			.is_adrift = (is_uncertain && (offset || section->is_generated)) ||
+				     (last && last->group == group &&
+				      (last->is_adrift || last->is_uncertain)),
+		});
 }
 
 static struct pp_error *plan_variant(struct module_plan *plan, struct loader loader,
@@ -245,7 +252,8 @@ static size_t common_branches(const struct module_layout *a, const struct module
 {
 	size_t count = 0, most = MIN(a->far_branches.count, b->far_branches.count);
 
-	while (count < most && a->far_branches.items[count].target == b->far_branches.items[count].target)
+	while (count < most &&
+	       a->far_branches.items[count].target == b->far_branches.items[count].target)
 		count++;
 	return count;
 }
@@ -266,7 +274,8 @@ static struct pp_error *keep_common(struct module_layout *kept, const struct mod
 		const struct module_section *twin = &other->sections.items[index_of[section->id]];
 
 		section->size = MIN(section->size, twin->size);
-		section->source = twin->addr == section->addr ? MIN(section->source, twin->source) : ADDRESS_UNKNOWN;
+		section->source = twin->addr == section->addr ? MIN(section->source, twin->source) :
+								ADDRESS_UNKNOWN;
 	}
 	kept->far_branches.count = common_branches(kept, other);
 	if (kept->stub_size != other->stub_size)
@@ -297,13 +306,16 @@ bool module_layouts_share_code(const struct module_layout *a, const struct modul
 			       bool and_stubs)
 {
 	for (size_t i = 0; i < a->sections.count && a->sections.items[i].group == GROUP_CODE; i++) {
-		const struct module_section *ours = &a->sections.items[i], *theirs = &b->sections.items[i];
+		const struct module_section *ours = &a->sections.items[i],
+					    *theirs = &b->sections.items[i];
 
 		if (ours->size && (ours->in_file || and_stubs) &&
 		    (ours->addr != theirs->addr || !ours->source != !theirs->source))
 			return false;
 	}
-	return !and_stubs || (a->stub_size == b->stub_size && common_branches(a, b) == MAX(a->far_branches.count, b->far_branches.count));
+	return !and_stubs ||
+	       (a->stub_size == b->stub_size &&
+		common_branches(a, b) == MAX(a->far_branches.count, b->far_branches.count));
 }
 
 struct module_section *module_layout_find(const struct module_layout *layout, const char *name)

@@ -57,9 +57,11 @@ static inline unsigned int all_variants(const struct kernel_rules *rules)
 }
 
 /* Runs over the bits that are set in @mask. */
-#define for_each_variant(variant, mask) \
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
+#define for_each_variant(variant, mask)                                  \
 	for (unsigned int variant = 0; (mask) >> (variant); (variant)++) \
-		if ((mask) >> (variant) & 1)
+		if ((mask) >> (variant)&1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* What is known of the kernel that loads a module. */
 struct loader {

@@ -146,7 +146,8 @@ static struct pp_error *interpret_map(struct kernel_space *space,
 				      const struct saved_candidate_text *candidate,
 				      struct judgement *out)
 {
-	const struct marker_source markers = { find_marker, &candidate->text, !candidate->is_system_map };
+	const struct marker_source markers = { find_marker, &candidate->text,
+					       !candidate->is_system_map };
 	struct core *core = &space->core;
 	bool is_clear;
 	uint64_t addr;
@@ -155,7 +156,8 @@ static struct pp_error *interpret_map(struct kernel_space *space,
 		return NULL;
 	TRY(core_choose_anchor(space, markers, &is_clear));
 	if (!is_clear && candidate->is_system_map && !space->context.inputs->kaslr_offset.is_set)
-		out->misfit = "the capture's map may start at its _text or at its _stext; pass --kaslr-offset, or supply vmlinux";
+		out->misfit =
+			"the capture's map may start at its _text or at its _stext; pass --kaslr-offset, or supply vmlinux";
 	if (!core->anchor_addr && find_marker(markers.table, core->anchor, &addr) && addr)
 		core->anchor = NULL;
 	return NULL;

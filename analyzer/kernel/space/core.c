@@ -100,7 +100,8 @@ static struct pp_error *weigh_slide(struct kernel_space *space, struct marker_so
 		*weight = slide ? 0 : HINT_WEIGHT;
 		return NULL;
 	}
-	*weight = HINT_WEIGHT * (int64_t)(is_possible_slide(space, slide) + length_fits(core, markers, slide));
+	*weight = HINT_WEIGHT *
+		  (int64_t)(is_possible_slide(space, slide) + length_fits(core, markers, slide));
 	if (markers.table != core->image)
 		return NULL;
 	TRY(space_evidence(space, &evidence));
@@ -119,8 +120,10 @@ struct pp_error *core_choose_anchor(struct kernel_space *space, struct marker_so
 	unsigned int candidates = 0;
 
 	*is_clear = true;
-	for (size_t i = 0; core->anchor && core->is_anchor_assumed && i < ARRAY_SIZE(anchors); i++) {
-		if (markers.find(markers.table, anchors[i], &addrs[i]) && (!candidates || addrs[i] != addrs[0]))
+	for (size_t i = 0; core->anchor && core->is_anchor_assumed && i < ARRAY_SIZE(anchors);
+	     i++) {
+		if (markers.find(markers.table, anchors[i], &addrs[i]) &&
+		    (!candidates || addrs[i] != addrs[0]))
 			candidates |= 1U << i;
 	}
 	if (__builtin_popcount(candidates) > 1) {
@@ -300,7 +303,8 @@ static struct pp_error *check_image(struct kernel_space *space, const char **mis
 	if (verdict == FIT_CONTRADICTED)
 		*misfit = arena_printf(&space->arena, "the samples do not fit it: only %s",
 				       core->evidence);
-	else if (verdict == FIT_UNDECIDED && has_length && !length_fits(core, markers_of(core->image), core->slide))
+	else if (verdict == FIT_UNDECIDED && has_length &&
+		 !length_fits(core, markers_of(core->image), core->slide))
 		*misfit = core_length_misfit(space);
 	else if (verdict == FIT_UNDECIDED && has_length && core->release &&
 		 space->context.target.release)
@@ -399,7 +403,7 @@ struct pp_error *core_settle(struct kernel_space *space)
 		space->rules = kernel_rules_of(space->context.target.arch);
 		*core = (struct core){ .object = core->object,
 				       .anchor = core->anchor,
-.is_anchor_assumed = core->is_anchor_assumed,
+				       .is_anchor_assumed = core->is_anchor_assumed,
 				       .anchor_addr = core->anchor_addr,
 				       .map_end = core->map_end };
 	}

@@ -150,7 +150,8 @@ static bool is_hidden(const struct kernel_map_record *map)
 		(map->length > LARGEST_KERNEL && map->length <= UINT32_MAX));
 }
 
-/* The offset field holds the address of the symbol that follows the name, even if the start errs. */
+/* The offset field holds the address of the symbol that follows the name, even if the start errs.
+ */
 static void take_kernel_map(struct kernel_space *space)
 {
 	struct core *core = &space->core;
@@ -167,7 +168,8 @@ static void take_kernel_map(struct kernel_space *space)
 			core->is_anchor_assumed = !anchor;
 			core->anchor_addr = addr;
 			core->map_end = map->start + MIN(map->length, UINT64_MAX - map->start);
-		} else if (anchor && text_equal(anchor, core->anchor) && addr != core->anchor_addr) {
+		} else if (anchor && text_equal(anchor, core->anchor) &&
+			   addr != core->anchor_addr) {
 			warn(space->context.warnings,
 			     "the capture gives the kernel two addresses, so neither is used; record each boot into a file of its own");
 			*core = (struct core){ 0 };
@@ -193,7 +195,7 @@ static struct pp_error *drop_colliding_maps(struct kernel_space *space)
 			continue;
 		TRY(hash_table_put(&last_at, place_key(map), other ?: map));
 		if (!other || (other->start && text_equal(name_of(space, other->path) ?: "",
-							   name_of(space, map->path) ?: "")))
+							  name_of(space, map->path) ?: "")))
 			continue;
 		warn(space->context.warnings,
 		     "the capture has several modules at one address, so their maps are not used; pass that boot's /proc/modules with --proc-modules");

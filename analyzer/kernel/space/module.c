@@ -42,7 +42,8 @@ static bool is_beyond_doubt(const struct kernel_space *space, const struct modul
 	if (!module->variants)
 		return false;
 	/* All of its code rests on the size that the loader gave to something before it. */
-	if (!space->maps_start_at_text && module_layout_code_offset(module_first_layout(module), GROUP_CODE))
+	if (!space->maps_start_at_text &&
+	    module_layout_code_offset(module_first_layout(module), GROUP_CODE))
 		return false;
 	if (module->verification)
 		return has_right_size || module_first_layout(module)->lacks_relocs;

@@ -132,7 +132,8 @@ static bool complete_group(struct module_layout *layout, enum section_group grou
 	uint64_t base;
 
 	vector_for_each(section, &layout->sections) {
-		if (section->group != group || section->source <= ADDRESS_REPLAYED || section->is_adrift)
+		if (section->group != group || section->source <= ADDRESS_REPLAYED ||
+		    section->is_adrift)
 			continue;
 		known = known ?: section;
 		agrees &= section->addr - section->offset == known->addr - known->offset;
@@ -190,9 +191,11 @@ static bool replay_onward(struct module_layout *layout)
 	return true;
 }
 
-/* False if the known addresses of code rule this layout out. Those of data only clear @fits_data. */
+/* False if the known addresses of code rule this layout out. Those of data only clear @fits_data.
+ */
 static bool anchor_layout(struct kernel_space *space, const struct module *module,
-			  const struct section_vote *votes, struct module_layout *layout, bool *fits_data)
+			  const struct section_vote *votes, struct module_layout *layout,
+			  bool *fits_data)
 {
 	bool is_possible = anchor_at_start(space, module, layout);
 	struct group_spacing spacing;

@@ -12,7 +12,8 @@ static bool modules_reach_each_other(const struct kernel_space *space, uint64_t 
 	return true;
 }
 
-static struct pp_error *find_in_vmlinux(struct core *core, const char *name, const struct symbol **out)
+static struct pp_error *find_in_vmlinux(struct core *core, const char *name,
+					const struct symbol **out)
 {
 	const struct indexed_name *found;
 
@@ -48,8 +49,8 @@ static struct pp_error *index_dependencies(struct kernel_space *space, const str
  * Imports that are aliases of one function share a stub. Two that are found in no image may be, so
  * the list ends before the second.
  */
-static struct pp_error *list_distinct_targets(struct kernel_space *space, const struct module *module,
-					      string_vector *targets)
+static struct pp_error *list_distinct_targets(struct kernel_space *space,
+					      const struct module *module, string_vector *targets)
 {
 	cleanup(name_index_deinit) struct name_index imported = { 0 };
 	cleanup(hash_table_deinit) struct hash_table in_vmlinux = { 0 }, in_modules = { 0 };
@@ -86,8 +87,8 @@ static struct pp_error *list_far_targets(struct kernel_space *space,
 	uint64_t reach = space->rules->branch_reach, last = 0;
 	struct core *core = &space->core;
 
-	if (!layout->far_branches.count || !core->image || !core->source ||
-	    !section->source || !modules_reach_each_other(space, section->addr))
+	if (!layout->far_branches.count || !core->image || !core->source || !section->source ||
+	    !modules_reach_each_other(space, section->addr))
 		return NULL;
 	vector_for_each(branch, &layout->far_branches) {
 		const struct symbol *target;

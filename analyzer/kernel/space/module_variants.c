@@ -30,14 +30,16 @@ unsigned int space_likely_variants(struct kernel_space *space)
 
 	if (!space->likely_variants && space->rules->likely_variants)
 		space->likely_variants = space->rules->likely_variants(&clues);
-	return space->likely_variants ?: all_variants(space->rules);
+	space->likely_variants = space->likely_variants ?: all_variants(space->rules);
+	return space->likely_variants;
 }
 
 /* The first of the module's variants that has its code where @variant has. */
 static unsigned int first_alike(const struct module *module, unsigned int variant, bool and_stubs)
 {
 	for_each_variant(other, module_variants(module)) {
-		if (module_layouts_share_code(&module->layouts[other], &module->layouts[variant], and_stubs))
+		if (module_layouts_share_code(&module->layouts[other], &module->layouts[variant],
+					      and_stubs))
 			return other;
 	}
 	return variant;
@@ -46,7 +48,8 @@ static unsigned int first_alike(const struct module *module, unsigned int varian
 static bool variants_differ(const struct module *module, bool and_stubs)
 {
 	for_each_variant(variant, module->variants) {
-		if (!module_layouts_share_code(module_first_layout(module), &module->layouts[variant], and_stubs))
+		if (!module_layouts_share_code(module_first_layout(module),
+					       &module->layouts[variant], and_stubs))
 			return true;
 	}
 	return false;
@@ -63,7 +66,8 @@ struct pp_error *module_fit_variants(struct kernel_space *space, const struct mo
 
 		fits[variant] = alike < variant ? fits[alike] : (struct fit){ 0 };
 		if (alike == variant)
-			TRY(fit_module(evidence, module->image, &module->layouts[variant], &fits[variant]));
+			TRY(fit_module(evidence, module->image, &module->layouts[variant],
+				       &fits[variant]));
 	}
 	return NULL;
 }
@@ -76,7 +80,8 @@ static struct pp_error *weigh_records(struct kernel_space *space)
 	if (space->by_records.is_known)
 		return NULL;
 	for (size_t i = 0; i < space->known_modules && asked < MOST_MODULES_ASKED &&
-			   __builtin_popcount(allowed) > 1; i++) {
+			   __builtin_popcount(allowed) > 1;
+	     i++) {
 		struct module *module = space->modules.items[i];
 
 		if (!(module->start % SMALLEST_PAGE) && !module->saved.sections.count &&
@@ -177,7 +182,8 @@ static bool may_have_code_at(const struct module *module, const struct module_la
 	if (placed || runtime_addr - module->start >= reach)
 		return placed && module_section_is_code(placed);
 	vector_for_each(section, &layout->sections) {
-		if (section->group == GROUP_CODE && section->in_file && section->size && !section->source)
+		if (section->group == GROUP_CODE && section->in_file && section->size &&
+		    !section->source)
 			return true;
 	}
 	return false;
@@ -196,7 +202,8 @@ struct pp_error *module_section_at(struct kernel_space *space, struct module *mo
 		return NULL;
 	*out = module_layout_at(module_first_layout(module), runtime_addr);
 	for_each_variant(variant, variants)
-		all_agree &= are_alike(*out, module_layout_at(&module->layouts[variant], runtime_addr));
+		all_agree &=
+			are_alike(*out, module_layout_at(&module->layouts[variant], runtime_addr));
 	if (!all_agree) {
 		TRY(module_layout_of(space, module, &layout));
 		*out = module_layout_at(layout, runtime_addr);

@@ -156,8 +156,10 @@ static struct pp_error *try_module(struct kernel_space *space, struct module *mo
 		warn(space->context.warnings,
 		     "%s: some of its code is unnamed: %s where this kernel's loader put it; pass --proc-sections or --kallsyms, saved in the same boot",
 		     module->object->name,
-		     module_first_layout(module)->lacks_relocs ? "its debug file alone does not show" :
-		     module->image->arch->flow ? "too few samples show" : "nothing shows");
+		     module_first_layout(module)->lacks_relocs ?
+			     "its debug file alone does not show" :
+		     module->image->arch->flow ? "too few samples show" :
+						 "nothing shows");
 		return NULL;
 	}
 	if (section->in_file)
@@ -257,7 +259,8 @@ static uint64_t unaliased(const struct kernel_space *space, uint64_t addr)
 	vector_for_each(alias, &space->aliases) {
 		uint64_t original = addr - alias->start + alias->pgoff;
 
-		if (addr - alias->start < alias->length && original - core->start < core->end - core->start)
+		if (addr - alias->start < alias->length &&
+		    original - core->start < core->end - core->start)
 			return original;
 	}
 	return addr;

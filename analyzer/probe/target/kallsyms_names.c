@@ -40,9 +40,8 @@ static uint64_t loaded_distance(const struct module_layout *layouts, size_t coun
 		const struct module_section *a = module_layout_find(&layouts[i], from->name);
 		const struct module_section *b = module_layout_find(&layouts[i], to->name);
 
-		if (!a || !b || a->group != GROUP_CODE || b->group != GROUP_CODE ||
-		    b->is_adrift || b->offset <= a->offset ||
-		    (i && distance != b->offset - a->offset))
+		if (!a || !b || a->group != GROUP_CODE || b->group != GROUP_CODE || b->is_adrift ||
+		    b->offset <= a->offset || (i && distance != b->offset - a->offset))
 			return 0;
 		distance = b->offset - a->offset;
 	}
@@ -56,7 +55,8 @@ static struct pp_error *anchor_in_earlier_section(struct probe_image *image,
 	const struct kernel_rules *rules = kernel_rules_of(image->image->arch);
 	struct module_layout layouts[MOST_LOADER_VARIANTS] = { 0 };
 	struct elf_file *file = image->image->file;
-	struct pp_error *error = module_layouts_plan(file, (struct loader){ rules, all_variants(rules) }, layouts);
+	struct pp_error *error =
+		module_layouts_plan(file, (struct loader){ rules, all_variants(rules) }, layouts);
 
 	for (uint32_t i = section->index; !error && !out->symbol && i-- > 1;) {
 		const struct elf_section *earlier = elf_section_by_index(file, i);
