@@ -197,6 +197,10 @@ test_kernel_map_with_no_symbol_starts_where_its_length_or_the_samples_say() {
 		names -k "$T/vmlinux"
 		expect_same "$T/expected" "$T/names"
 	done
+	# The map names _text, but has the address and the length that go with _stext.
+	{ echo "${map%% build_id*}_text build_id=01 start=$STEXT len=0x600" && arm64_samples $STEXT; } | record arch=arm64
+	names -k "$T/vmlinux"
+	expect_same "$T/expected" "$T/names"
 	for case in "$STEXT len=0x600:f0+0x8" "$STEXT-0x10000 len=0x10600:f0+0x8" "$STEXT len=0:[unknown]"; do
 		printf '%s\n' "$map start=${case%:*}" "sample chain=kernel,$STEXT+8" | record arch=arm64
 		names -k "$T/vmlinux"

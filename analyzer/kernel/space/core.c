@@ -270,14 +270,22 @@ static struct pp_error *check_option(struct kernel_space *space, const char **mi
 	return NULL;
 }
 
+static bool is_map_in_doubt(const struct kernel_space *space)
+{
+	const struct core *core = &space->core;
+
+	return core->anchor && (core->is_anchor_assumed || !core->anchor_addr ||
+				(core_map_has_real_length(space) &&
+				 !length_fits(core, markers_of(core->image), core->slide)));
+}
+
 /* The build id says that the image is right, so what the samples contradict is the address. */
 static struct pp_error *check_address(struct kernel_space *space)
 {
 	struct core *core = &space->core;
-	bool is_assumed = core->anchor && (core->is_anchor_assumed || !core->anchor_addr);
 	enum verdict verdict;
 
-	if (is_possible_slide(space, core->slide) && !is_assumed)
+	if (is_possible_slide(space, core->slide) && !is_map_in_doubt(space))
 		return NULL;
 	TRY(test_slide(space, &verdict));
 	if (verdict == FIT_CONFIRMED ||
