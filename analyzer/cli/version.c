@@ -1,6 +1,7 @@
 #include "analyzer/cli/version.h"
 
 #include <archive.h>
+#include <bpf/libbpf.h>
 #include <bzlib.h>
 #include <capstone.h>
 #include <curses.h>
@@ -32,6 +33,7 @@ void put_version(struct buffer *out)
 	buffer_printf(out, "  xxhash %u.%u.%u\n", xxhash / 10000, xxhash / 100 % 100, xxhash % 100);
 	buffer_printf(out, "  %s\n", archive_version_string());
 	buffer_puts(out, "  libtraceevent " TRACEEVENT_VERSION "\n");
+	buffer_printf(out, "  libbpf %u.%u\n", libbpf_major_version(), libbpf_minor_version());
 	buffer_printf(out, "  %s\n", curses_version());
 #ifdef HAVE_LIBIBERTY
 	buffer_puts(out, "  libiberty, linked statically under the LGPL\n");

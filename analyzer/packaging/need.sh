@@ -21,6 +21,7 @@ requirements() {
 		build library nettle nettle-dev nettle-devel
 		build library libarchive libarchive-dev libarchive-devel
 		build library libtraceevent libtraceevent-dev libtraceevent-devel
+		build library libbpf libbpf-dev libbpf-devel
 		build library ncursesw libncurses-dev ncurses-devel
 		demangle header libiberty/demangle.h libiberty-dev -
 		test library cmocka libcmocka-dev libcmocka-devel

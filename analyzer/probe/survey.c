@@ -169,8 +169,10 @@ static struct pp_error *add_variables(struct variable_survey *survey, struct pro
 		struct surveyed_variable entry = { (size_t)(point - survey->points.items),
 						   .variable = *variable };
 
+		struct c_type declared = c_type_of(&variable->die);
+
 		type.size = 0;
-		c_type_put_name(&type, &variable->die);
+		c_type_put_name(&type, &declared);
 		entry.type = probe_text(target, "%s", buffer_string(&type));
 		TRY(argument_of_variable(point, variable, &entry.argument));
 		TRY(vector_push(&survey->variables, entry));

@@ -3,129 +3,87 @@
 #include <inttypes.h>
 
 #include "formats/base/text.h"
+#include "formats/ctype/type_reader.h"
 
 #define MOST_DERIVATIONS 32
 /* Anonymous members that refer to each other could otherwise take exponential time. */
 #define MOST_MEMBERS_VISITED 100000
 
-/* How many items each dimension from @first on multiplies up to; 0 if one does not say. */
-static uint64_t array_items(Dwarf_Die *array, unsigned int first, unsigned int *dimensions)
+static struct type_entry entry_at(struct type_ref ref)
 {
-	uint64_t items = 1;
+	return ref.reader ? ref.reader->entry(ref) : (struct type_entry){ FORM_VOID };
+}
 
-	*dimensions = 0;
-	for (Dwarf_Die child = { 0 }; die_next_child(array, &child);) {
-		if (dwarf_tag(&child) == DW_TAG_subrange_type && (*dimensions)++ >= first)
-			items *= die_number(&child, DW_AT_count,
-					    die_number(&child, DW_AT_upper_bound, UINT64_MAX) + 1);
+static bool points_to_user(struct type_entry pointer)
+{
+	struct type_entry entry = pointer;
+
+	for (int depth = 0; !entry.marks_user && depth < MOST_DERIVATIONS; depth++) {
+		entry = entry_at(entry.next);
+		if (entry.form != FORM_QUALIFIER)
+			return false;
 	}
-	return items;
+	return entry.marks_user;
 }
 
-static void describe_base_type(struct c_type *type)
+static enum type_kind kind_of(const struct type_entry *entry)
 {
-	Dwarf_Die *die = &type->die, underlying;
-	uint64_t encoding;
-
-	if (dwarf_tag(die) == DW_TAG_enumeration_type &&
-	    die_reference(die, DW_AT_type, &underlying) &&
-	    dwarf_peel_type(&underlying, &underlying) == 0)
-		die = &underlying;
-	encoding = die_number(die, DW_AT_encoding, DW_ATE_unsigned);
-	type->kind = encoding == DW_ATE_float || encoding == DW_ATE_complex_float ? TYPE_FLOAT :
-										    TYPE_INTEGER;
-	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-	type->is_character = encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char;
-}
-
-static struct c_type type_of(Dwarf_Die *die, int depth)
-{
-	struct c_type type = { 0 };
-	unsigned int dimensions;
-	uint8_t address_size = 0;
-	Dwarf_Die unit;
-
-	if (depth > MOST_DERIVATIONS || !die_reference(die, DW_AT_type, &type.die) ||
-	    dwarf_peel_type(&type.die, &type.die) != 0)
-		return (struct c_type){ 0 };
-	type.size = die_number(&type.die, DW_AT_byte_size, 0);
-	switch (dwarf_tag(&type.die)) {
-	case DW_TAG_base_type:
-	case DW_TAG_enumeration_type:
-		describe_base_type(&type);
-		break;
-	case DW_TAG_pointer_type:
-	case DW_TAG_reference_type:
-		dwarf_diecu(&type.die, &unit, &address_size, NULL);
-		type.kind = TYPE_POINTER;
-		type.size = address_size;
-		break;
-	case DW_TAG_array_type:
-		type.kind = TYPE_ARRAY;
-		type.size =
-			array_items(&type.die, 0, &dimensions) * type_of(&type.die, depth + 1).size;
-		break;
-	case DW_TAG_structure_type:
-	case DW_TAG_union_type:
-	case DW_TAG_class_type:
-		if (!dwarf_hasattr(&type.die, DW_AT_declaration))
-			type.kind = TYPE_RECORD;
-		break;
+	switch (entry->form) {
+	case FORM_VOID:
+		return TYPE_VOID;
+	case FORM_INTEGER:
+	case FORM_ENUM:
+		return TYPE_INTEGER;
+	case FORM_FLOAT:
+		return TYPE_FLOAT;
+	case FORM_POINTER:
+		return TYPE_POINTER;
+	case FORM_ARRAY:
+		return TYPE_ARRAY;
+	case FORM_STRUCT:
+	case FORM_UNION:
+		return entry->is_incomplete ? TYPE_INCOMPLETE : TYPE_RECORD;
 	default:
-		break;
+		return TYPE_OTHER;
 	}
+}
+
+static struct c_type type_at(struct type_ref ref, int depth)
+{
+	struct c_type type = { .declared = ref, .bare = ref };
+	struct type_entry entry = entry_at(ref);
+
+	while (entry.form == FORM_TYPEDEF || entry.form == FORM_QUALIFIER) {
+		if (depth++ > MOST_DERIVATIONS)
+			return (struct c_type){ TYPE_OTHER, .declared = ref };
+		type.bare = entry.next;
+		entry = entry_at(type.bare);
+	}
+	type.kind = kind_of(&entry);
+	type.form = entry.form;
+	type.name = entry.name;
+	type.size = entry.size;
+	type.is_signed = entry.is_signed;
+	type.is_character = entry.is_character;
+	type.points_to_user = type.kind == TYPE_POINTER && points_to_user(entry);
+	if (type.kind == TYPE_ARRAY)
+		type.size *= depth > MOST_DERIVATIONS ? 0 : type_at(entry.next, depth + 1).size;
 	return type;
+}
+
+struct c_type c_type_at(struct type_ref ref)
+{
+	return type_at(ref, 0);
 }
 
 struct c_type c_type_of(Dwarf_Die *die)
 {
-	return type_of(die, 0);
+	return c_type_at(dwarf_type_of(die));
 }
 
-struct c_type c_type_element(struct c_type *type)
+struct c_type c_type_element(const struct c_type *type)
 {
-	struct c_type element = c_type_of(&type->die), row = *type;
-	unsigned int dimensions;
-
-	if (type->kind != TYPE_ARRAY)
-		return element;
-	row.size = array_items(&type->die, ++row.dimension, &dimensions) * element.size;
-	return row.dimension < dimensions ? row : element;
-}
-
-static uint64_t member_offset(Dwarf_Die *member)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word offset;
-	Dwarf_Op *ops;
-	size_t count;
-
-	if (!dwarf_attr(member, DW_AT_data_member_location, &attribute))
-		return 0;
-	if (dwarf_formudata(&attribute, &offset) == 0)
-		return offset;
-	/* DWARF 2 adds it to the address of the record. */
-	return dwarf_getlocation(&attribute, &ops, &count) == 0 && count == 1 ? ops[0].number : 0;
-}
-
-static void read_member(Dwarf_Die *die, bool big_endian, struct c_member *out)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Sword from_top;
-	uint64_t unit_bits;
-
-	*out = (struct c_member){
-		.type = c_type_of(die),
-		.offset = member_offset(die),
-		.bit_offset = die_number(die, DW_AT_data_bit_offset, 0),
-		.bit_size = die_number(die, DW_AT_bit_size, 0),
-	};
-	/* The older form counts from the most significant bit, and is negative if it straddles. */
-	if (dwarf_formsdata(dwarf_attr(die, DW_AT_bit_offset, &attribute), &from_top))
-		return;
-	unit_bits = 8 * die_number(die, DW_AT_byte_size, out->type.size);
-	out->bit_offset =
-		big_endian ? (uint64_t)from_top : unit_bits - (uint64_t)from_top - out->bit_size;
+	return type->target ? *type->target : c_type_at(entry_at(type->bare).next);
 }
 
 struct member_search {
@@ -136,80 +94,104 @@ struct member_search {
 	size_t visited;
 };
 
-static bool find_member(struct member_search *search, Dwarf_Die *record, struct c_member *out,
-			int depth)
+static bool next_member(struct member_search *search, const struct c_type *record,
+			struct member_cursor *cursor)
 {
-	for (Dwarf_Die child = { 0 };
-	     search->visited++ < MOST_MEMBERS_VISITED && die_next_child(record, &child);) {
-		const char *name = die_name(&child);
-		struct c_member anonymous;
+	return search->visited++ < MOST_MEMBERS_VISITED &&
+	       record->bare.reader->next_member(record->bare, search->big_endian, cursor);
+}
 
-		if (dwarf_tag(&child) != DW_TAG_member)
+static bool find_member(struct member_search *search, const struct c_type *record,
+			struct c_member *out, int depth)
+{
+	if (record->kind != TYPE_RECORD || depth > MOST_DERIVATIONS)
+		return false;
+	for (struct member_cursor member = { 0 }; next_member(search, record, &member);) {
+		if (member.name && !text_equal(member.name, search->name)) {
+			search->visit(search->context, member.name);
 			continue;
-		if (name && text_equal(name, search->name)) {
-			read_member(&child, search->big_endian, out);
+		}
+		member.place.type = c_type_at(member.type);
+		if (member.name) {
+			*out = member.place;
 			return true;
 		}
-		if (name) {
-			search->visit(search->context, name);
-			continue;
-		}
-		read_member(&child, search->big_endian, &anonymous);
-		if (anonymous.type.kind == TYPE_RECORD && depth < MOST_DERIVATIONS &&
-		    find_member(search, &anonymous.type.die, out, depth + 1)) {
-			out->offset += anonymous.offset;
+		if (find_member(search, &member.place.type, out, depth + 1)) {
+			out->offset += member.place.offset;
 			return true;
 		}
 	}
 	return false;
 }
 
-bool c_type_member(struct c_type *record, const char *name, bool big_endian, struct c_member *out,
-		   member_visitor *visit, void *context)
+bool c_type_member(const struct c_type *record, const char *name, bool big_endian,
+		   struct c_member *out, member_visitor *visit, void *context)
 {
 	struct member_search search = { name, big_endian, visit, context };
 
-	return find_member(&search, &record->die, out, 0);
+	return find_member(&search, record, out, 0);
 }
 
-static void put_type_name(struct buffer *out, Dwarf_Die *die, int depth)
+static bool is_plain_at(struct member_search *search, struct c_type type, uint64_t offset,
+			int depth)
 {
-	unsigned int dimensions;
-	Dwarf_Die type;
-	uint64_t items;
-	int tag;
-
-	if (depth > MOST_DERIVATIONS || !die_reference(die, DW_AT_type, &type)) {
-		buffer_puts(out, "void");
-		return;
+	if (depth > MOST_DERIVATIONS)
+		return false;
+	if (type.kind == TYPE_ARRAY)
+		return is_plain_at(search, c_type_element(&type), offset, depth + 1);
+	if (type.kind != TYPE_RECORD)
+		return c_type_is_scalar(&type) && type.size && offset % type.size == 0;
+	for (struct member_cursor member = { 0 }; next_member(search, &type, &member);) {
+		if (!member.place.bit_size && !is_plain_at(search, c_type_at(member.type),
+							   offset + member.place.offset, depth + 1))
+			return false;
 	}
-	tag = dwarf_tag(&type);
-	if (tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-	    tag == DW_TAG_enumeration_type)
-		buffer_printf(out, "%s %s",
-			      tag == DW_TAG_structure_type ? "struct" :
-			      tag == DW_TAG_union_type	   ? "union" :
-							     "enum",
-			      die_name(&type) ?: "(anonymous)");
-	else if (tag == DW_TAG_subroutine_type)
-		buffer_puts(out, "(function_type)");
-	else if (die_name(&type))
-		buffer_puts(out, die_name(&type));
-	else
-		put_type_name(out, &type, depth + 1);
-	if (tag == DW_TAG_pointer_type)
-		buffer_putc(out, '*');
-	if (tag != DW_TAG_array_type)
-		return;
-	items = array_items(&type, 0, &dimensions);
-	if (items && dimensions == 1)
-		buffer_printf(out, "[%" PRIu64 "]", items);
-	else
-		for (unsigned int i = 0; i < MIN(dimensions, MOST_DERIVATIONS); i++)
-			buffer_puts(out, "[]");
+	return search->visited <= MOST_MEMBERS_VISITED;
 }
 
-void c_type_put_name(struct buffer *out, Dwarf_Die *die)
+bool c_type_is_plain(const struct c_type *type)
 {
-	put_type_name(out, die, 0);
+	return is_plain_at(&(struct member_search){ 0 }, *type, 0, 0);
+}
+
+struct pp_error *c_type_parameters(const struct c_type *function, c_parameters *out)
+{
+	struct member_search search = { 0 };
+
+	for (struct member_cursor member = { 0 };
+	     function->form == FORM_FUNCTION && next_member(&search, function, &member);)
+		TRY(vector_push(out, (struct c_parameter){ member.name, c_type_at(member.type) }));
+	return NULL;
+}
+
+static void put_type_name(struct buffer *out, struct type_ref ref, bool is_row, int depth)
+{
+	static const char *const keywords[FORM_UNKNOWN + 1] = {
+		[FORM_STRUCT] = "struct", [FORM_UNION] = "union", [FORM_ENUM] = "enum"
+	};
+	struct type_entry entry = entry_at(ref);
+
+	if (depth > MOST_DERIVATIONS || entry.form == FORM_VOID)
+		buffer_puts(out, "void");
+	else if (keywords[entry.form])
+		buffer_printf(out, "%s %s", keywords[entry.form], entry.name ?: "(anonymous)");
+	else if (entry.form == FORM_FUNCTION)
+		buffer_puts(out, "(function_type)");
+	else if (entry.name)
+		buffer_puts(out, entry.name);
+	else
+		put_type_name(out, entry.next, entry.form == FORM_ARRAY, depth + 1);
+	if (entry.form == FORM_POINTER)
+		buffer_puts(out, points_to_user(entry) ? " __user*" : "*");
+	if (entry.form != FORM_ARRAY)
+		return;
+	if (entry.size && !is_row && entry_at(entry.next).form != FORM_ARRAY)
+		buffer_printf(out, "[%" PRIu64 "]", entry.size);
+	else
+		buffer_puts(out, "[]");
+}
+
+void c_type_put_name(struct buffer *out, const struct c_type *type)
+{
+	put_type_name(out, type->declared, false, 0);
 }

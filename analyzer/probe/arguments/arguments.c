@@ -107,8 +107,9 @@ static struct pp_error *fetch_return_value(struct probe_point *point,
 	TRY(return_value_check(point));
 	if (source.type.kind != TYPE_INTEGER && source.type.kind != TYPE_POINTER)
 		return error_new(PP_EUNSUPPORTED, "does not exist: the function returns %s",
-				 source.type.die.addr ? "neither an integer nor a pointer" :
-							"void");
+				 source.type.kind != TYPE_VOID ?
+					 "neither an integer nor a pointer" :
+					 "void");
 	if (source.type.size > point->image->image->arch->word_size && !request->cast)
 		return error_new(PP_EUNSUPPORTED,
 				 "is split over two registers, and one argument reads only one; "

@@ -172,7 +172,7 @@ static struct pp_error *take_member(struct object_path *path, const char **text)
 			   &nearest)) {
 		suggestions_put(&nearest, &hint);
 		return error_new(PP_ENOTFOUND, "%s has no member '%s'%s",
-				 die_name(&path->type.die) ?: "the structure", nearest.wanted,
+				 path->type.name ?: "the structure", nearest.wanted,
 				 buffer_string(&hint));
 	}
 	path->type = member.type;
@@ -444,7 +444,7 @@ static bool natural_block_type(struct object_path *path, struct kprobe_type *out
 	struct c_type item = c_type_element(&path->type);
 	uint64_t count = item.size ? path->type.size / item.size : 0;
 
-	if (item.is_character && text_equal(die_name(&item.die) ?: "", "char"))
+	if (item.is_character && text_equal(item.name ?: "", "char"))
 		return kprobe_type_parse("string", out);
 	return (item.kind == TYPE_INTEGER || item.kind == TYPE_POINTER) &&
 	       kprobe_type_parse(probe_text(path->target, "%c%" PRIu64 "[%" PRIu64 "]",
