@@ -60,18 +60,27 @@ const char *annotator_image_name(const struct annotator *annotator,
 	return "[unknown]";
 }
 
-static struct pp_error *add_texts(struct annotator *annotator, struct listing *listing,
-				  struct listing_insn *insn)
+static struct pp_error *add_texts(struct annotator *annotator, struct listing *listing)
 {
-	if (!source_tree_is_set(&annotator->sources) || !insn->source.count)
-		return NULL;
-	insn->source_texts =
-		arena_array(&listing->arena, insn->source.count, sizeof(*insn->source_texts));
-	if (!insn->source_texts)
-		return error_no_memory();
-	for (size_t i = 0; i < insn->source.count; i++)
-		TRY(source_tree_line(&annotator->sources, &insn->source.frames[i],
-				     &insn->source_texts[i]));
+	auto_vector VECTOR(struct source_frame) frames = { 0 };
+
+	vector_for_each(insn, &listing->insns) {
+		for (size_t i = 0; i < insn->source.count; i++)
+			TRY(vector_push(&frames, insn->source.frames[i]));
+	}
+	TRY(source_tree_check(&annotator->sources, frames.items, frames.count,
+			      annotator->warnings));
+	vector_for_each(insn, &listing->insns) {
+		if (!insn->source.count)
+			continue;
+		insn->source_texts = arena_array(&listing->arena, insn->source.count,
+						 sizeof(*insn->source_texts));
+		if (!insn->source_texts)
+			return error_no_memory();
+		for (size_t i = 0; i < insn->source.count; i++)
+			TRY(source_tree_line(&annotator->sources, &insn->source.frames[i],
+					     &insn->source_texts[i]));
+	}
 	return NULL;
 }
 
@@ -82,7 +91,9 @@ static struct pp_error *add_image_source(struct annotator *annotator, struct lis
 	struct image *image = listings->function.image;
 	auto_vector VECTOR(uint64_t) addrs = { 0 };
 	auto_free struct source_location *found = NULL;
-	struct source_request request = { .detail = SOURCE_WITH_INLINES,
+	bool has_texts = source_tree_is_set(&annotator->sources);
+	struct source_request request = { .detail =
+						  has_texts ? SOURCE_FOR_TEXT : SOURCE_WITH_INLINES,
 					  .warnings = annotator->warnings };
 	size_t next = 0;
 
@@ -102,10 +113,10 @@ static struct pp_error *add_image_source(struct annotator *annotator, struct lis
 		if (listing->function.image != image)
 			continue;
 		listing->has_source = true;
-		vector_for_each(insn, &listing->insns) {
+		vector_for_each(insn, &listing->insns)
 			insn->source = found[next++];
-			TRY(add_texts(annotator, listing, insn));
-		}
+		if (has_texts)
+			TRY(add_texts(annotator, listing));
 	}
 	return NULL;
 }
@@ -144,16 +155,16 @@ void annotator_warn(const struct annotator *annotator)
 	const struct source_tree *sources = &annotator->sources;
 
 	vector_for_each(omission, &annotator->omissions) {
-		double percent =
-			100.0 * (double)omission->samples /
-			(double)MAX(annotator->analysis->totals.samples, MAX(omission->samples, 1));
+		double percent;
 
-		if (omission->samples)
-			warn_share(annotator->warnings, percent,
-				   "%s (%.1f%% of samples are not listed)",
-				   omission->error->message, percent);
-		else
+		if (!omission->samples) {
 			warn(annotator->warnings, "%s", omission->error->message);
+			continue;
+		}
+		percent = 100.0 * (double)omission->samples /
+			  (double)MAX(annotator->analysis->totals.samples, omission->samples);
+		warn_share(annotator->warnings, percent, "%s (%.1f%% of samples are not listed)",
+			   omission->error->message, percent);
 	}
 	if (sources->files.count && !sources->files_found)
 		warn(annotator->warnings,

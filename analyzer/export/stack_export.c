@@ -118,7 +118,7 @@ static struct pp_error *add_line(struct exporter *exporter, const struct frame *
 						    &(struct source_frame){ 0 };
 	bool is_inlined = level + 1 < frame_level_count(frame);
 	struct string_pool *strings = &exporter->set->storage;
-	struct stack_function function = { .file = source->file,
+	struct stack_function function = { .file = source->path,
 					   .start_line = source->function_line,
 					   .image = image };
 

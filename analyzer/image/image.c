@@ -2,6 +2,7 @@
 
 #include "analyzer/architectures.h"
 #include "analyzer/image/plt_symbols.h"
+#include "analyzer/image/unwind_tables.h"
 #include "formats/base/threads/lock.h"
 #include "formats/compress/decompress.h"
 
@@ -89,6 +90,32 @@ struct pp_error *image_borrow_symbols(struct image *image, const struct image *l
 	return symtab_finish(&image->symbols);
 }
 
+/* In a stripped file, the next function may have no symbol to stop one that has no size. */
+static struct pp_error *end_labels_at_functions(struct image *image)
+{
+	if (image->file->type == ET_REL || image->symbols.is_kernel)
+		return NULL;
+	vector_for_each(symbol, &image->symbols.symbols) {
+		uint64_t next;
+
+		if (symbol->rank >= SYMBOL_SIZED)
+			continue;
+		TRY(tables_next_function(image, symbol->addr, &next));
+		symbol->size = MIN(symbol->size, next - symbol->addr);
+	}
+	return NULL;
+}
+
+/* prelink gives a library new addresses, and keeps its build id. */
+static bool has_same_addresses(const struct elf_file *file, const struct elf_file *debug_file)
+{
+	const struct elf_section *code = elf_section_by_name(file, ".text");
+	const struct elf_section *described = elf_section_by_name(debug_file, ".text");
+
+	return file->type == ET_REL || elf_file_is_kernel(file) || !code || !described ||
+	       code->link_addr == described->link_addr;
+}
+
 struct pp_error *image_from_files(struct elf_file *file, struct elf_file *debug_file,
 				  struct image **out)
 {
@@ -104,6 +131,9 @@ struct pp_error *image_from_files(struct elf_file *file, struct elf_file *debug_
 	image->big_endian = file->big_endian;
 	image->build_id = file->build_id;
 	image->file = image->symbol_file = file;
+	image->has_foreign_debug_file = debug_file && !has_same_addresses(file, debug_file);
+	if (image->has_foreign_debug_file)
+		elf_file_close(take(debug_file));
 	if (debug_file) {
 		elf_file_adopt_layout(debug_file, file);
 		image->debug_file = debug_file;
@@ -114,7 +144,9 @@ struct pp_error *image_from_files(struct elf_file *file, struct elf_file *debug_
 	}
 	if (!elf_section_by_type(image->symbol_file, SHT_SYMTAB))
 		image->mini_file = open_mini_file(file);
-	error = image_add_plt_symbols(image) ?: load_symbols(image, &image->symbols, true);
+	error = image_add_plt_symbols(image)			   ?:
+			load_symbols(image, &image->symbols, true) ?:
+								     end_labels_at_functions(image);
 	if (error)
 		image_destroy(image);
 	else
@@ -218,59 +250,6 @@ bool image_code(const struct image *image, uint64_t link_addr, struct code *out)
 		.thumb = function && function->thumb,
 	};
 	return true;
-}
-
-/*
- * objcopy drops the offsets and sizes of a debug file's segments. Linkers put each segment at the
- * next offset that agrees with its address, and those up to the code have no zero-filled end.
- */
-static bool link_addr_without_code(const struct elf_file *file, uint64_t file_offset,
-				   uint64_t *link_addr)
-{
-	uint64_t start = 0;
-
-	vector_for_each(segment, &file->segments) {
-		if (segment->type != PT_LOAD)
-			continue;
-		if (segment->alignment > 1)
-			start += (segment->link_addr - start) % segment->alignment;
-		if (file_offset - start < segment->memory_size) {
-			*link_addr = file_offset - start + segment->link_addr;
-			return true;
-		}
-		if (segment->flags & PF_W)
-			break;
-		start += segment->memory_size;
-	}
-	return false;
-}
-
-static bool has_hollow_code(const struct elf_file *file)
-{
-	vector_for_each(segment, &file->segments) {
-		if (segment->type == PT_LOAD && (segment->flags & (PF_X | PF_W)) == PF_X &&
-		    segment->file_size < segment->memory_size)
-			return true;
-	}
-	return false;
-}
-
-bool image_link_addr_of(const struct image *image, uint64_t file_offset, uint64_t *link_addr)
-{
-	if (!image->file) {
-		*link_addr = file_offset + image->offset_bias;
-		return true;
-	}
-	if (has_hollow_code(image->file))
-		return link_addr_without_code(image->file, file_offset, link_addr);
-	vector_for_each(segment, &image->file->segments) {
-		if (segment->type == PT_LOAD &&
-		    file_offset - segment->file_offset < segment->file_size) {
-			*link_addr = file_offset - segment->file_offset + segment->link_addr;
-			return true;
-		}
-	}
-	return false;
 }
 
 static bool is_listed(struct bytes words, uint64_t wanted)

@@ -30,7 +30,11 @@ struct image {
 	struct elf_file *symbol_file; /* has the fullest symbol table: @file or @debug_file */
 	struct elf_file *dwz_file; /* what @debug_file's .gnu_debugaltlink names; or NULL */
 	struct elf_file *mini_file; /* what a stripped @file's .gnu_debugdata holds; or NULL */
-	uint64_t offset_bias; /* with no @file: a link address less its file offset */
+	/* A link address less its file offset: with no @file, or if the code lay elsewhere in it.
+	 */
+	uint64_t offset_bias;
+	uint64_t moved_offset, moved_size; /* where it lay then */
+	bool has_foreign_debug_file; /* one was left out, since its addresses are not @file's */
 	struct symtab symbols; /* of code */
 	struct arena
 		arena; /* made-up names; while the image is built, or in an extension's create */

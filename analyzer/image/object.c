@@ -8,10 +8,12 @@ int object_compare(const struct object *a, const struct object *b)
 {
 	if (a == b || !a || !b)
 		return COMPARE(a != NULL, b != NULL);
-	return strcmp(a->short_name, b->short_name) ?:
-		       strcmp(a->path, b->path)	    ?:
-		       COMPARE(a->kind, b->kind)    ?:
-		       memcmp(a->build_id.bytes, b->build_id.bytes, BUILD_ID_MAX);
+	return strcmp(a->short_name, b->short_name)				  ?:
+		       strcmp(a->path, b->path)					  ?:
+		       COMPARE(a->kind, b->kind)				  ?:
+		       memcmp(a->build_id.bytes, b->build_id.bytes, BUILD_ID_MAX) ?:
+		       COMPARE(a->recorded ? a->recorded->version : 0,
+			       b->recorded ? b->recorded->version : 0);
 }
 
 void object_table_init(struct object_table *table)
@@ -78,6 +80,18 @@ struct pp_error *object_intern(struct object_table *table, enum object_kind kind
 	}
 	*out = object;
 	return NULL;
+}
+
+struct pp_error *object_add_like(struct object_table *table, const struct object *model,
+				 struct object **out)
+{
+	hold_lock(&table->lock);
+
+	*out = arena_copy(&table->arena, model, sizeof(*model));
+	if (!*out)
+		return error_no_memory();
+	(*out)->index = (uint32_t)table->all.count;
+	return vector_push(&table->all, *out);
 }
 
 void place_in_image(struct place *place, struct image *image, uint64_t link_addr, bool is_caller)

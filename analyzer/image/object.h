@@ -17,6 +17,27 @@ enum object_kind {
 	OBJECT_MEMORY, /* any other mapping, such as [heap] */
 };
 
+#define MOST_CODE_MAPS 8
+
+struct code_map {
+	uint64_t start, size, file_offset;
+};
+
+/* What the maps of a program say of its file. */
+struct recorded_file {
+	uint64_t inode, generation; /* 0 if not recorded */
+	uint64_t first_mapped, last_mapped; /* by the capture's clock */
+	struct object *next; /* another file that ran from the same path, or NULL */
+	uint32_t version; /* tells such files apart, in the order of their first maps */
+	bool has_own_id; /* the build id was read when the file was mapped, and not later */
+	bool is_in_doubt; /* other files ran from its path, and no build id is known to be its own
+			   */
+	struct build_id id_of_path; /* the header's id, which a file in doubt may have */
+	struct code_map maps[MOST_CODE_MAPS]; /* the first few executable ones that differ */
+	size_t map_count;
+	uint64_t lowest_offset, highest_offset; /* of all the executable ones */
+};
+
 struct object {
 	enum object_kind kind;
 	const char *path; /* as recorded; never a path of the host */
@@ -24,6 +45,7 @@ struct object {
 	const char *short_name; /* as report prints it: [kernel.kallsyms], [xfs], ls */
 	struct build_id build_id;
 	uint32_t index; /* in its table; may depend on scheduling, so never print or sort by it */
+	struct recorded_file *recorded; /* of a program that a capture maps; else NULL */
 	struct search *search; /* the locator's */
 };
 
@@ -50,6 +72,10 @@ void object_table_deinit(struct object_table *table);
 must_check struct pp_error *object_intern(struct object_table *table, enum object_kind kind,
 					  const char *path, const struct build_id *build_id,
 					  struct object **out);
+
+/* One more object like @model, which object_intern() does not find. */
+must_check struct pp_error *object_add_like(struct object_table *table, const struct object *model,
+					    struct object **out);
 
 /* The kernel's name for a module file: "a_b" for "/x/a-b.ko.zst" or "[a-b]". NULL if no memory. */
 char *module_name_of(struct arena *arena, const char *path);

@@ -1,6 +1,7 @@
 #include "analyzer/image/source_lines.h"
 
 #include "analyzer/image/debug_info.h"
+#include "analyzer/image/source_text.h"
 #include "formats/dwarf/die.h"
 #include "formats/dwarf/line_program.h"
 
@@ -9,6 +10,9 @@
 /* How much of a mapped .debug_info may stay in memory behind the unit being read. */
 #define RESIDENT_INFO_BYTES (8 << 20)
 
+/* The most that a compiler puts at the start of a function with no row: landing pad and no-ops. */
+#define LONGEST_PREAMBLE 16
+
 /* A function, or an inlined copy of one. */
 struct scope {
 	Dwarf_Die die;
@@ -16,14 +20,15 @@ struct scope {
 	size_t depth; /* frames from here outwards */
 	bool is_described;
 	struct source_frame names, call_site;
+	const char *declared_in;
 };
 
 struct query {
 	uint64_t link_addr, unit_offset;
 	struct source_location *answer;
 	struct scope *function, *innermost;
-	uint32_t file, line;
-	bool has_row;
+	uint32_t file, line, column;
+	bool is_answered, has_row;
 };
 
 typedef VECTOR(struct query) query_vector;
@@ -34,8 +39,11 @@ struct unit_search {
 	size_t count;
 	size_t homeless; /* queries whose function is not yet found */
 	struct string_pool *pool;
+	enum source_detail detail;
 	struct line_program lines;
-	const char **paths; /* by file number, as far as they were needed */
+	const struct symtab *symbols; /* NULL if a row may run on into the next function */
+	struct source_frame *files; /* by file number, as far as they were needed */
+	bool is_damaged;
 	const char *compile_dir;
 	struct buffer scratch;
 	struct arena arena;
@@ -55,6 +63,24 @@ static size_t first_query_from(const struct unit_search *search, uint64_t link_a
 			   0;
 }
 
+/*
+ * gcc gives the no-ops that start an arm64 kernel function no row. They belong to the function's
+ * first row, @after, and not to the last of the function before.
+ */
+static const struct line_row *row_for(const struct unit_search *search, uint64_t link_addr,
+				      const struct line_row *before, const struct line_row *after)
+{
+	const struct symbol *function =
+		search->symbols ? symtab_function_at(search->symbols, link_addr) : NULL;
+
+	if (!function || function->rank != SYMBOL_FUNCTION || before->addr >= function->addr)
+		return before;
+	return !after->ends_sequence && after->addr - function->addr <
+						MIN(function->size, LONGEST_PREAMBLE + 1) ?
+		       after :
+		       NULL;
+}
+
 /* A row holds until the next one, so of several at one address the last counts. */
 static void find_rows(struct unit_search *search)
 {
@@ -68,12 +94,18 @@ static void find_rows(struct unit_search *search)
 		}
 		for (; next < search->count && search->queries[next].link_addr < row.addr; next++) {
 			struct query *query = &search->queries[next];
+			const struct line_row *found;
 
-			if (query->has_row)
+			if (query->is_answered)
 				continue;
-			query->has_row = true;
-			query->file = before.file;
-			query->line = before.line;
+			found = row_for(search, query->link_addr, &before, &row);
+			query->is_answered = true;
+			if (found) {
+				query->has_row = true;
+				query->file = found->file;
+				query->line = found->line;
+				query->column = found->column;
+			}
 			left--;
 		}
 	}
@@ -173,18 +205,47 @@ static struct pp_error *keep_string(struct unit_search *search, const char *text
 	return text && !*out ? error_no_memory() : NULL;
 }
 
+static struct pp_error *describe_file(struct unit_search *search, uint64_t number,
+				      struct source_frame *file)
+{
+	const uint8_t *md5 = search->lines.files.items[number].md5;
+
+	file->compile_dir = search->compile_dir;
+	TRY(keep_string(search, line_program_path(&search->lines, number, &search->scratch),
+			&file->file));
+	if (!file->file)
+		return buffer_check(&search->scratch);
+	if (md5 && !(file->md5 = arena_copy(&search->pool->arena, md5, LINE_FILE_MD5_SIZE)))
+		return error_no_memory();
+	search->scratch.size = 0;
+	source_put_path(&search->scratch, file);
+	TRY(keep_string(search, buffer_string(&search->scratch), &file->path));
+	return buffer_check(&search->scratch);
+}
+
 static struct pp_error *set_position(struct unit_search *search, struct source_frame *frame,
 				     uint64_t file, uint64_t line)
 {
 	if (file >= search->lines.files.count)
 		return NULL;
-	if (!search->paths[file])
-		TRY(keep_string(search, line_program_path(&search->lines, file, &search->scratch),
-				&search->paths[file]));
-	frame->file = search->paths[file];
-	frame->compile_dir = search->compile_dir;
+	if (!search->files[file].file)
+		TRY(describe_file(search, file, &search->files[file]));
+	*frame = search->files[file];
 	frame->line = (uint32_t)line;
-	return buffer_check(&search->scratch);
+	return NULL;
+}
+
+/* A file's number means something only in the unit that has the attribute. */
+static struct pp_error *find_declaration(struct unit_search *search, struct scope *scope)
+{
+	struct source_frame place = { 0 };
+	Dwarf_Attribute file;
+
+	if (!dwarf_attr_integrate(&scope->die, DW_AT_decl_file, &file) || file.cu != scope->die.cu)
+		return NULL;
+	TRY(set_position(search, &place, die_number(&scope->die, DW_AT_decl_file, UINT64_MAX), 0));
+	scope->declared_in = place.file;
+	return NULL;
 }
 
 static struct pp_error *describe_scope(struct unit_search *search, struct scope *scope)
@@ -195,6 +256,8 @@ static struct pp_error *describe_scope(struct unit_search *search, struct scope 
 		return NULL;
 	scope->is_described = true;
 	scope->names.function_line = (uint32_t)die_number(die, DW_AT_decl_line, 0);
+	if (search->detail == SOURCE_FOR_TEXT)
+		TRY(find_declaration(search, scope));
 	TRY(keep_string(search, die_name(die), &scope->names.function));
 	TRY(keep_string(search,
 			die_string(die, DW_AT_linkage_name) ?:
@@ -217,6 +280,7 @@ static struct pp_error *answer(struct unit_search *search, const struct query *q
 	*query->answer = (struct source_location){ frame, count };
 	if (query->has_row)
 		TRY(set_position(search, &position, query->file, query->line));
+	position.column = query->column;
 	*frame = position;
 	for (struct scope *scope = query->innermost; scope; scope = scope->caller, frame++) {
 		TRY(describe_scope(search, scope));
@@ -224,21 +288,31 @@ static struct pp_error *answer(struct unit_search *search, const struct query *q
 		frame->function = scope->names.function;
 		frame->function_line = scope->names.function_line;
 		frame->linkage_name = scope->names.linkage_name;
+		if (search->detail == SOURCE_FOR_TEXT && frame->file != scope->declared_in)
+			frame->function_line = 0;
 		position = scope->call_site;
 	}
 	return NULL;
 }
 
 static struct pp_error *search_unit(struct unit_search *search, const struct dwarf_file *file,
-				    Dwarf_Die *root, enum source_detail detail)
+				    Dwarf_Die *root)
 {
 	TRY(line_program_open(&search->lines, file, root));
 	TRY(keep_string(search, search->lines.compile_dir, &search->compile_dir));
-	search->paths = arena_array(&search->arena, search->lines.files.count + 1, sizeof(char *));
-	if (!search->paths)
+	search->files =
+		arena_array(&search->arena, search->lines.files.count + 1, sizeof(*search->files));
+	if (!search->files)
 		return error_no_memory();
+	/* One line of assembly, a macro's, can make several functions. */
+	if (dwarf_srclang(root) == DW_LANG_Mips_Assembler)
+		search->symbols = NULL;
 	find_rows(search);
-	if (detail == SOURCE_WITH_INLINES) {
+	search->is_damaged = search->lines.is_damaged || dwarf_tag(root) == DW_TAG_invalid;
+	if (search->detail != SOURCE_LINE_ONLY &&
+	    die_unit_has_hole(root, file->sections[DEBUG_INFO].size)) {
+		search->is_damaged = true;
+	} else if (search->detail != SOURCE_LINE_ONLY) {
 		search->homeless = search->count;
 		TRY(find_functions(search, root, false, &(const void *){ NULL }, 0));
 		TRY(find_functions(search, root, true, &(const void *){ NULL }, 0));
@@ -248,14 +322,18 @@ static struct pp_error *search_unit(struct unit_search *search, const struct dwa
 	return NULL;
 }
 
-static struct pp_error *search_units(const struct dwarf_file *file, const query_vector *queries,
-				     enum source_detail detail, struct string_pool *pool)
+static struct pp_error *search_units(const struct image *image, const struct dwarf_file *file,
+				     const query_vector *queries,
+				     const struct source_request *request, struct string_pool *pool)
 {
+	bool is_damaged = false;
 	auto_dwarf_handle struct dwarf_handle handle = { 0 };
 	uint64_t released = 0;
 
 	for (size_t first = 0, end = 0, units = 0; first < queries->count; first = end) {
-		cleanup(unit_search_deinit) struct unit_search search = { .pool = pool };
+		cleanup(unit_search_deinit) struct unit_search search = {
+			.pool = pool, .detail = request->detail, .symbols = &image->symbols
+		};
 		uint64_t offset = queries->items[first].unit_offset;
 		Dwarf_Die root;
 
@@ -266,8 +344,10 @@ static struct pp_error *search_units(const struct dwarf_file *file, const query_
 			TRY(dwarf_handle_open(file, &handle));
 			released = 0;
 		}
-		if (!dwarf_handle_unit(&handle, offset, &root))
+		if (!dwarf_handle_unit(&handle, offset, &root)) {
+			is_damaged = true;
 			continue;
+		}
 		if (!file->rebuilt.bytes.size && offset - released > RESIDENT_INFO_BYTES) {
 			blob_release(&file->elf->contents,
 				     bytes_slice(file->sections[DEBUG_INFO], released,
@@ -276,8 +356,13 @@ static struct pp_error *search_units(const struct dwarf_file *file, const query_
 		}
 		search.queries = &queries->items[first];
 		search.count = end - first;
-		TRY(search_unit(&search, file, &root, detail));
+		TRY(search_unit(&search, file, &root));
+		is_damaged |= search.is_damaged;
 	}
+	if (is_damaged)
+		warn(request->warnings,
+		     "%s: its DWARF is damaged, so some lines or inlined functions are missing; copy the file again",
+		     text_basename(file->elf->name));
 	return NULL;
 }
 
@@ -309,5 +394,5 @@ struct pp_error *source_lines_find(struct image *image, const struct source_requ
 								  unit->unit_offset, &out[i] }));
 	}
 	vector_sort(&queries, compare_queries);
-	return search_units(info->file, &queries, request->detail, pool);
+	return search_units(image, info->file, &queries, request, pool);
 }

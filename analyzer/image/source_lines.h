@@ -15,6 +15,9 @@ struct source_frame {
 	const char *compile_dir;
 	uint32_t line; /* 0 if unknown */
 	uint32_t function_line; /* on which the function is declared; likewise */
+	uint32_t column; /* likewise */
+	const char *path; /* @file joined to @compile_dir, as it is shown */
+	const uint8_t *md5; /* of the file that was compiled */
 };
 
 /*
@@ -29,6 +32,8 @@ struct source_location {
 enum source_detail {
 	SOURCE_LINE_ONLY, /* one frame with no function, which is quicker */
 	SOURCE_WITH_INLINES,
+	SOURCE_FOR_TEXT, /* the same, but a function's line is given only if it is in the frame's
+			    file */
 };
 
 struct source_request {

@@ -1,5 +1,8 @@
 #include "analyzer/image/source_text.h"
 
+#include <ctype.h>
+#include <nettle/md5.h>
+
 #define TAB_WIDTH 8
 #define LONGEST_LINE 1000
 #define DEEPEST_PATH 64
@@ -13,6 +16,13 @@ struct source_file {
 	const char *name, *compile_dir;
 	struct blob contents;
 	VECTOR(struct source_line) lines;
+	uint8_t md5[MD5_DIGEST_SIZE];
+	bool has_md5;
+	struct source_verdict {
+		size_t check; /* which one it is from */
+		size_t columns, bad_columns;
+		bool is_other_version;
+	} verdict;
 };
 
 void source_tree_deinit(struct source_tree *tree)
@@ -153,6 +163,108 @@ static struct pp_error *file_of(struct source_tree *tree, const struct source_fr
 	return split_lines(file);
 }
 
+static bool is_word_byte(uint8_t byte)
+{
+	return isalnum(byte) || byte == '_';
+}
+
+/* A copy may have gained carriage returns, which the compiler's had not. */
+static bool has_md5(struct source_file *file, const uint8_t *wanted)
+{
+	struct md5_ctx sum;
+
+	for (int keeps_returns = 1; keeps_returns >= 0 && !file->has_md5; keeps_returns--) {
+		md5_init(&sum);
+		vector_for_each(line, &file->lines) {
+			struct bytes text = line->stored, whole = file->contents.bytes;
+			bool has_return = text.size && text.data[text.size - 1] == '\r';
+
+			md5_update(&sum, text.size - (has_return && !keeps_returns), text.data);
+			if (text.data + text.size < whole.data + whole.size)
+				md5_update(&sum, 1, text.data + text.size);
+		}
+		md5_digest(&sum, sizeof(file->md5), file->md5);
+		file->has_md5 = !keeps_returns || memcmp(file->md5, wanted, sizeof(file->md5)) == 0;
+	}
+	return memcmp(file->md5, wanted, sizeof(file->md5)) == 0;
+}
+
+/* A function that a macro makes has the macro's line, which need not hold its whole name. */
+static bool declares(struct bytes line, const struct source_frame *frame)
+{
+	size_t length = 0, capitals = 0;
+
+	while (is_word_byte((uint8_t)frame->function[length]))
+		length++;
+	if (!length || (frame->function[length] && frame->function[length] != '<') ||
+	    text_starts_with(frame->function, "operator") || frame->line == frame->function_line)
+		return true;
+	while (capitals < line.size && is_word_byte(line.data[capitals]) &&
+	       !islower(line.data[capitals]))
+		capitals++;
+	if (capitals && capitals < line.size && !is_word_byte(line.data[capitals]) &&
+	    memchr(line.data, '(', line.size))
+		return true;
+	return memmem(line.data, line.size, frame->function, length);
+}
+
+static bool starts_token(struct bytes line, size_t at)
+{
+	return at < line.size && !isspace(line.data[at]) &&
+	       !(at && is_word_byte(line.data[at - 1]) && is_word_byte(line.data[at]));
+}
+
+/* gcc records no checksum, but a function's name and the columns show lines that have moved. */
+static void judge(struct source_file *file, const struct source_frame *frame)
+{
+	struct source_verdict *verdict = &file->verdict;
+	const struct source_line *lines = file->lines.items;
+
+	if (frame->md5) {
+		verdict->is_other_version |= !has_md5(file, frame->md5);
+	} else if (MAX(frame->line, frame->function_line) > file->lines.count ||
+		   (frame->function && frame->function_line &&
+		    !declares(lines[frame->function_line - 1].stored, frame))) {
+		verdict->is_other_version = true;
+	} else if (frame->column) {
+		verdict->columns++;
+		verdict->bad_columns +=
+			!starts_token(lines[frame->line - 1].stored, frame->column - 1);
+	}
+}
+
+static bool is_other_version(const struct source_tree *tree, const struct source_file *file)
+{
+	const struct source_verdict *verdict = &file->verdict;
+
+	return verdict->check == tree->checks &&
+	       (verdict->is_other_version || verdict->bad_columns * 16 > verdict->columns);
+}
+
+struct pp_error *source_tree_check(struct source_tree *tree, const struct source_frame *frames,
+				   size_t count, struct warnings *warnings)
+{
+	struct source_file *file;
+
+	tree->checks++;
+	for (size_t i = 0; i < count; i++) {
+		if (!frames[i].file || !frames[i].line)
+			continue;
+		TRY(file_of(tree, &frames[i], &file));
+		if (file->verdict.check != tree->checks)
+			file->verdict = (struct source_verdict){ tree->checks };
+		if (file->lines.count)
+			judge(file, &frames[i]);
+	}
+	hash_table_for_each(file, &tree->files) {
+		if (is_other_version(tree, file))
+			warn(warnings,
+			     "%s: the source tree has another version than was compiled, so text that does not fit is left out; give the tree of this build",
+			     file->name);
+	}
+	return NULL;
+}
+
 static const char *expand(struct arena *arena, struct bytes line)
 {
 	auto_buffer struct buffer text = { 0 };
@@ -176,7 +288,7 @@ struct pp_error *source_tree_line(struct source_tree *tree, const struct source_
 	if (!frame->file || !frame->line)
 		return NULL;
 	TRY(file_of(tree, frame, &file));
-	if (frame->line > file->lines.count)
+	if (frame->line > file->lines.count || is_other_version(tree, file))
 		return NULL;
 	line = &file->lines.items[frame->line - 1];
 	if (!line->expanded)

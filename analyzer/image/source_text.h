@@ -14,6 +14,7 @@ struct source_tree {
 	struct hash_table files;
 	struct arena arena;
 	size_t files_found;
+	size_t checks; /* calls of source_tree_check() */
 };
 
 void source_tree_deinit(struct source_tree *tree);
@@ -22,6 +23,14 @@ static inline bool source_tree_is_set(const struct source_tree *tree)
 {
 	return tree->directory || tree->prefix;
 }
+
+/*
+ * Holds the files against all the @frames of one function. Until the next call, a file that they
+ * show to be another version gives no lines.
+ */
+must_check struct pp_error *source_tree_check(struct source_tree *tree,
+					      const struct source_frame *frames, size_t count,
+					      struct warnings *warnings);
 
 /* The line with its tabs expanded, or NULL if there is no such file or line. The tree keeps it. */
 must_check struct pp_error *source_tree_line(struct source_tree *tree,

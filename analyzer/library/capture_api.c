@@ -35,7 +35,7 @@ static struct postperf_frame public_frame(const struct frame *frame)
 	static const enum postperf_naming namings[] = {
 		[UNNAMED_NOT] = POSTPERF_NO_SYMBOL,	[UNNAMED_UNMAPPED] = POSTPERF_UNMAPPED,
 		[UNNAMED_NO_IMAGE] = POSTPERF_NO_IMAGE, [UNNAMED_NO_SYMBOL] = POSTPERF_NO_SYMBOL,
-		[UNNAMED_GUEST] = POSTPERF_IN_GUEST,
+		[UNNAMED_GUEST] = POSTPERF_IN_GUEST,	[UNNAMED_NOT_CODE] = POSTPERF_UNMAPPED,
 	};
 	const struct place *place = &frame->place;
 

@@ -49,6 +49,12 @@ void locator_set_target(struct locator *locator, const struct target_hints *hint
 	locator->context.target = *hints;
 }
 
+void locator_set_program_check(struct locator *locator, program_checker *check, void *context)
+{
+	locator->check_program = check;
+	locator->check_context = context;
+}
+
 static const char *release_in_path(struct arena *arena, const char *path)
 {
 	const char *start = strstr(path, "/lib/modules/"), *end;
@@ -102,9 +108,11 @@ static struct pp_error *search_of(struct locator *locator, struct object *object
 			return error_no_memory();
 		*search = (struct search){ object->kind, path_to_seek(arena, object),
 					   object->build_id, .object = object };
+		if (object->recorded && object->recorded->is_in_doubt)
+			search->build_id = object->recorded->id_of_path;
 		TRY(vector_push(&locator->searches, search));
 		TRY(wants_add(&locator->context.roots.wants, object->kind, search->path,
-			      &object->build_id));
+			      &search->build_id));
 		if (object->kind == OBJECT_KERNEL)
 			locator->kernel = search;
 		if (object->kind == OBJECT_MODULE && !locator->module_release)
@@ -222,6 +230,30 @@ static struct pp_error *find_vdso(struct locator *locator, struct search *search
 	return search_build_image(&locator->context, search, out);
 }
 
+static struct pp_error *find_program(struct locator *locator, struct search *search,
+				     struct image **out)
+{
+	for (;;) {
+		auto_buffer struct buffer why = { 0 };
+		struct pp_error *error = NULL;
+
+		TRY(search_choose(&locator->context, search));
+		TRY(search_build_image(&locator->context, search, out));
+		/* A file in doubt was first sought by the id of its path, and now by name. */
+		if (!*out && search->build_id.size && !search->object->build_id.size) {
+			search->build_id = (struct build_id){ 0 };
+			continue;
+		}
+		if (*out && locator->check_program)
+			error = locator->check_program(locator->check_context, search->object, *out,
+						       &why);
+		if (!error && !why.size)
+			return NULL;
+		image_destroy(take(*out));
+		TRY(error ?: search_refuse_choice(&locator->context, search, buffer_string(&why)));
+	}
+}
+
 static struct pp_error *find_image(struct locator *locator, struct search *search,
 				   struct image **out)
 {
@@ -247,7 +279,7 @@ static struct pp_error *find_image(struct locator *locator, struct search *searc
 			release_in_path(&context->arena, search->path) ?: locator_release(locator);
 		break;
 	case OBJECT_FILE:
-		break;
+		return find_program(locator, search, out);
 	}
 	TRY(search_choose(context, search));
 	return search_build_image(context, search, out);

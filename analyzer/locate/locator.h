@@ -41,6 +41,12 @@ void locator_expect_any_module(struct locator *locator);
 /* Whether an archive may yet be read. If not, there is no need to call locator_expect(). */
 bool locator_may_unpack(struct locator *locator);
 
+/* Leaves @why empty if @image may be that of the program @object, and may adjust it to fit. */
+typedef struct pp_error *program_checker(void *context, const struct object *object,
+					 struct image *image, struct buffer *why);
+/* Before the first search. @check is called under the locator's lock. */
+void locator_set_program_check(struct locator *locator, program_checker *check, void *context);
+
 /*
  * @object's image, or NULL if there is none that fits; the search runs once. The locator owns the
  * image. One that was matched by name alone, for want of a build id, is not yet verified.

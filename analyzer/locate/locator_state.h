@@ -9,6 +9,8 @@ struct locator {
 	struct saved_files saved;
 	VECTOR(struct search *) searches;
 	VECTOR(struct image *) images; /* a refused one stays, since others may point into it */
+	program_checker *check_program; /* or NULL */
+	void *check_context;
 	struct search *kernel; /* the last that was expected or asked for; or NULL */
 	const char *module_release; /* that in the first recorded path of a module; or NULL */
 };

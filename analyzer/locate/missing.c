@@ -24,6 +24,14 @@ void locator_warn_of_choice(const struct locator *locator, struct search *search
 			     refusal->file->name, refusal->why);
 	}
 	search->refusal_was_told = told;
+	if (search->image && search->image->symbols.damaged_file)
+		warn(roots->warnings,
+		     "%s: its symbol table is damaged, so some functions have no name; copy the file again",
+		     search->image->symbols.damaged_file);
+	if (search->image && search->image->has_foreign_debug_file)
+		warn(roots->warnings,
+		     "%s: is not used, since %s has its code at other addresses, as after prelink; give the debug file alone",
+		     search->debug->name, search->image->file->name);
 	if (search->kind == OBJECT_KERNEL && search_is_stripped(search))
 		warn(roots->warnings,
 		     "%s: is a boot image, or was stripped, and has no symbol table; what is needed is vmlinux from the kernel's debug package or its build tree",

@@ -119,6 +119,7 @@ static struct pp_error *add_lines(struct probe_image *image, const struct probe_
 	auto_vector statement_vector statements = { 0 };
 
 	TRY(statements_find(image, spec, &statements));
+	TRY(statements_check_source(image->target, &statements));
 	*has_code |= statements.count > 0;
 	for (size_t first = 0, end = 0; first < statements.count; first = end) {
 		const struct statement *start = &statements.items[first];

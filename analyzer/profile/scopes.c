@@ -26,7 +26,7 @@ static struct pp_error *set_source(struct scope_maker *maker, struct frame_scope
 	const struct frame *frame = scope->frame;
 	const struct source_frame *source =
 		level < frame->source.count ? &frame->source.frames[level] : NULL;
-	const char *file = source ? source->file : NULL;
+	const char *file = source ? source->path : NULL;
 
 	if (file && !maker->options->with_full_paths)
 		file = text_basename(file);

@@ -231,7 +231,7 @@ struct pp_error *rewind_sample(struct rewinder *rewinder, const struct rewind_re
 		*out = (struct rewound){ REWIND_BY_BRANCH, request->from.addr };
 		return find_crossed(request, &out->crossed);
 	}
-	if (!is_rewindable(sample))
+	if (!is_rewindable(sample) || request->was_branched_to)
 		return NULL;
 	TRY(find_answer(rewinder, request, &answer));
 	out->method = answer.method;

@@ -37,6 +37,7 @@ struct rewind_request {
 	struct rewind_point sample;
 	bool has_branch; /* the newest record of a complete stack, unless it is an abort */
 	struct rewind_point from, to; /* beyond its address, @from matters only if @to is @sample */
+	bool was_branched_to; /* by any other newest record, such as a handler's return */
 };
 
 struct rewound {

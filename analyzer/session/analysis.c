@@ -95,6 +95,20 @@ static struct pp_error *open_capture(struct analysis *analysis, const char *name
 	return simpleperf_read(analysis->capture, analysis->warnings, &analysis->simpleperf);
 }
 
+static void check_programs(struct analysis *analysis)
+{
+	bool has_ids = false, has_doubts = false;
+
+	vector_for_each(object, &analysis->objects.all) {
+		has_ids |= (*object)->recorded && (*object)->build_id.size;
+		has_doubts |= (*object)->recorded && (*object)->recorded->is_in_doubt;
+	}
+	analysis->program_check =
+		(struct program_check){ analysis->capture, &analysis->timeline,
+					has_ids && !has_doubts, analysis->objects.all.count };
+	locator_set_program_check(analysis->locator, program_check_run, &analysis->program_check);
+}
+
 static struct pp_error *freeze(struct analysis *analysis)
 {
 	const struct kernel_context context = {
@@ -120,6 +134,7 @@ static struct pp_error *freeze(struct analysis *analysis)
 		if (!object_in_kernel(*object) && (*object)->kind != OBJECT_MEMORY)
 			TRY(locator_expect(analysis->locator, *object));
 	}
+	check_programs(analysis);
 	TRY(embedded_symbols_offer(&analysis->simpleperf, &analysis->objects, analysis->arch,
 				   analysis->locator));
 	return kernel_space_freeze(analysis->kernel);
@@ -177,6 +192,7 @@ void analysis_close(struct analysis *analysis)
 	vector_deinit(&analysis->totals.objects);
 	vector_deinit(&analysis->stages);
 	frame_table_deinit(&analysis->frames);
+	program_check_deinit(&analysis->program_check);
 	timeline_deinit(&analysis->timeline);
 	if (analysis->kernel)
 		kernel_space_destroy(analysis->kernel);

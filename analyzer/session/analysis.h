@@ -7,7 +7,7 @@
 
 #include "analyzer/kernel/space/kernel_space.h"
 #include "analyzer/session/frames.h"
-#include "analyzer/timeline/timeline.h"
+#include "analyzer/session/program_check.h"
 #include "analyzer/unwind/unwinder.h"
 #include "formats/simpleperf/simpleperf.h"
 
@@ -53,6 +53,7 @@ struct analysis {
 	struct kernel_space *kernel;
 	struct image *recorded_symbols; /* of the kernel, where the capture holds some */
 	struct timeline timeline;
+	struct program_check program_check;
 	struct frame_table frames;
 	VECTOR(const struct stage *) stages; /* borrowed: see walk/stage.h */
 	pthread_mutex_t totals_lock;

@@ -46,9 +46,27 @@ static struct pp_error *cut_version(struct symtab *table, struct symbol *symbol)
 	return symbol->name ? NULL : error_no_memory();
 }
 
-/* Names lie all over the string table, so they are looked at in a pass that can fetch ahead. */
-static struct pp_error *tidy_names(struct symtab *table, size_t first)
+/* Zeros in a string table leave some names empty, and cut short the one in which they start. */
+static void drop_cut_names(struct symtab *table, size_t first, struct bytes strings)
 {
+	size_t kept = first;
+
+	for (size_t i = first; i < table->symbols.count; i++) {
+		const struct symbol *symbol = &table->symbols.items[i];
+		size_t next = (uintptr_t)symbol->name + strlen(symbol->name) + 1 -
+			      (uintptr_t)strings.data;
+
+		if (next >= strings.size || strings.data[next])
+			table->symbols.items[kept++] = *symbol;
+	}
+	table->symbols.count = kept;
+}
+
+/* Names lie all over the string table, so they are looked at in a pass that can fetch ahead. */
+static struct pp_error *tidy_names(struct symtab *table, size_t first,
+				   const struct elf_table *entries)
+{
+	bool lost_a_name = false;
 	struct symbol *symbols = table->symbols.items;
 	size_t kept = first;
 
@@ -57,6 +75,7 @@ static struct pp_error *tidy_names(struct symtab *table, size_t first)
 
 		if (i + NAMES_AHEAD < table->symbols.count)
 			prefetch(symbols[i + NAMES_AHEAD].name);
+		lost_a_name |= !symbol.name[0] && symbol.rank == SYMBOL_FUNCTION;
 		if (symbol_name_is_internal(symbol.name))
 			continue;
 		if (!table->is_kernel)
@@ -64,7 +83,24 @@ static struct pp_error *tidy_names(struct symtab *table, size_t first)
 		symbols[kept++] = symbol;
 	}
 	table->symbols.count = kept;
+	if (lost_a_name) {
+		table->damaged_file = entries->file->name;
+		drop_cut_names(table, first, entries->strings);
+	}
 	return NULL;
+}
+
+static bool is_zeroed(const struct elf_symbol *entry)
+{
+	return entry->is_undefined && entry->type == STT_NOTYPE && entry->binding == STB_LOCAL &&
+	       !entry->link_addr && !entry->name[0];
+}
+
+/* No linker writes a function that lies outside its section. */
+static bool is_misplaced(const struct elf_symbol *entry)
+{
+	return entry->type == STT_FUNC && entry->size && entry->section &&
+	       entry->link_addr - entry->section->link_addr > entry->section->size;
 }
 
 struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
@@ -74,6 +110,8 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 	const struct arch *arch = arch_by_elf(file->machine, file->word_size);
 	size_t first = table->symbols.count;
 	const char *source_file = NULL;
+	bool is_damaged = section && section->type != SHT_NOBITS && section->size && !entries.count;
+	size_t last_zeroed = SIZE_MAX - 1;
 	struct elf_symbol entry;
 
 	table->is_kernel = file->type != ET_REL && elf_section_by_name(file, ".init.text");
@@ -82,6 +120,15 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 	for (size_t i = 1; elf_symbol_read(&entries, i, &entry); i++) {
 		struct symbol *symbol = &table->symbols.items[table->symbols.count];
 
+		/* ELF allows an empty entry among the local ones, but a run of them is a hole. */
+		if (is_zeroed(&entry)) {
+			is_damaged |= i >= section->info || i == last_zeroed + 1;
+			last_zeroed = i;
+		}
+		if (is_misplaced(&entry)) {
+			is_damaged = true;
+			continue;
+		}
 		if (entry.type == STT_FILE)
 			source_file = entry.name[0] ? entry.name : NULL;
 		if (!entry.section || !(entry.section->flags & SHF_ALLOC) ||
@@ -92,9 +139,11 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 		symbol->source_file = entry.binding == STB_LOCAL ? source_file : NULL;
 		table->symbols.count++;
 	}
+	if (is_damaged)
+		table->damaged_file = file->name;
 	if (section)
 		blob_release(&file->contents, section->data);
-	return tidy_names(table, first);
+	return tidy_names(table, first, &entries);
 }
 
 /* x86 lays thunks side by side under one sized name, which says less than each one's label. */
@@ -187,12 +236,18 @@ struct pp_error *symtab_finish(struct symtab *table)
 		open = covering(table, open, addr);
 		if (end < table->symbols.count)
 			reach = symbols[end].addr - addr;
+		/* The symbol that ended a label may be among the lost ones. */
+		if (table->damaged_file)
+			reach = MIN(reach, 1);
 		if (open)
 			reach = MIN(reach, open->addr + open->size - addr);
 		for (struct symbol *symbol = symbols + first; symbol < symbols + end; symbol++) {
 			symbol->enclosing = open ? (uint32_t)(open - symbols) + 1 : 0;
 			if (symbol->rank < SYMBOL_SIZED)
-				symbol->size = MIN(symbol->size, reach);
+				symbol->size =
+					table->damaged_file && symbol->rank == SYMBOL_MARKER ?
+						0 :
+						MIN(symbol->size, reach);
 		}
 		if (symbols[end - 1].rank >= SYMBOL_SIZED)
 			open = nest_in_longest(table, first, end);

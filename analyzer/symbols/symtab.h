@@ -31,6 +31,7 @@ struct symbol {
 struct symtab {
 	VECTOR(struct symbol) symbols; /* aliases included; the best at an address comes last */
 	bool is_kernel; /* aliases rank as they do for perf on the target, which reads kallsyms */
+	const char *damaged_file; /* the name of a file whose table is not whole, or NULL */
 	struct arena names; /* those that had a version cut off */
 };
 

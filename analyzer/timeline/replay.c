@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analyzer/timeline/recorded_files.h"
+
 struct replay {
 	const struct capture *capture;
 	struct replay_targets to;
@@ -104,6 +106,8 @@ static struct pp_error *map_user(struct replay *replay, struct moment moment,
 	}
 	build_id = build_id_of(replay, map, path);
 	TRY(object_intern(replay->to.objects, kind, path, &build_id, &mapping.object));
+	if (kind == OBJECT_FILE)
+		TRY(recorded_files_add(replay->to.objects, map, moment.clock, &mapping.object));
 	return timeline_map(replay->to.timeline, moment, map->pid, map->tid, &mapping);
 }
 
@@ -168,6 +172,7 @@ static struct pp_error *replay_all(struct replay *replay)
 	TRY(timeline_rename(replay->to.timeline, (struct moment){ 0 }, &idle, false));
 	vector_for_each(entry, &replay->capture->sideband)
 		TRY(replay_record(replay, entry));
+	recorded_files_finish(replay->to.objects);
 	if (replay->malformed)
 		warn(replay->to.warnings,
 		     "%s: skipped %" PRIu64

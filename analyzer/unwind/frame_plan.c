@@ -1,7 +1,7 @@
 #include "analyzer/unwind/frame_plan.h"
 
+#include "analyzer/image/unwind_tables.h"
 #include "analyzer/unwind/code_rules.h"
-#include "analyzer/unwind/tables.h"
 #include "formats/base/cursor.h"
 #include "formats/base/text.h"
 

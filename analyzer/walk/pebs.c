@@ -75,8 +75,11 @@ static struct pp_error *make_request(const struct sample_work *work, struct rewi
 	request->has_branch = event_records_every_branch(work->sample.raw->event) &&
 			      sample_branch(work->sample.raw, 0, &newest) && !newest.aborted &&
 			      newest.to;
-	if (!request->has_branch)
+	if (!request->has_branch) {
+		request->was_branched_to =
+			sample_branch(work->sample.raw, 0, &newest) && newest.to == work->sample.ip;
 		return NULL;
+	}
 	TRY(find_point(work, newest.from, &request->from));
 	return find_point(work, newest.to, &request->to);
 }

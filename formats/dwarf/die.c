@@ -2,11 +2,15 @@
 
 #include "formats/dwarf/dwarf_numbers.h"
 
+/* A unit is walked to look for a hole only if it has this many zeros in a row. */
+#define SUSPECT_ZEROS 24
+
 const char *die_string(Dwarf_Die *die, unsigned int attribute)
 {
 	Dwarf_Attribute value;
+	const char *text = dwarf_formstring(dwarf_attr_integrate(die, attribute, &value));
 
-	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &value));
+	return text && *text ? text : NULL;
 }
 
 uint64_t die_number(Dwarf_Die *die, unsigned int attribute, uint64_t fallback)
@@ -42,4 +46,46 @@ bool die_covers(Dwarf_Die *die, uint64_t link_addr)
 			return true;
 	}
 	return false;
+}
+
+/* Each list of children must end where the next DIE starts. @end is NULL if libdw cannot tell. */
+static bool children_are_whole(Dwarf_Die *parent, const uint8_t **end, const void **furthest,
+			       int depth)
+{
+	Dwarf_Die child, next;
+	int status = depth < DIE_MOST_DEPTH ? dwarf_child(parent, &child) : 1;
+
+	for (*end = NULL; status == 0; child = next) {
+		const uint8_t *child_end;
+
+		if ((uintptr_t)child.addr <= (uintptr_t)*furthest)
+			return false;
+		*furthest = child.addr;
+		if (!children_are_whole(&child, &child_end, furthest, depth + 1))
+			return false;
+		next.addr = NULL;
+		status = dwarf_siblingof(&child, &next);
+		if (child_end && child_end != next.addr)
+			return false;
+		*end = next.addr ? (const uint8_t *)next.addr + 1 : NULL;
+	}
+	return status > 0;
+}
+
+bool die_unit_has_hole(Dwarf_Die *root, size_t info_size)
+{
+	static const uint8_t zeros[SUSPECT_ZEROS];
+	Dwarf_Off offset = dwarf_dieoffset(root), next_unit;
+	const uint8_t *end;
+	size_t size;
+
+	if (dwarf_nextcu(dwarf_cu_getdwarf(root->cu), offset - dwarf_cuoffset(root), &next_unit,
+			 NULL, NULL, NULL, NULL) ||
+	    next_unit <= offset || next_unit > info_size)
+		return true;
+	size = (size_t)(next_unit - offset);
+	if (!memmem(root->addr, size, zeros, sizeof(zeros)))
+		return false;
+	return !children_are_whole(root, &end, &(const void *){ NULL }, 0) ||
+	       (end && (const uint8_t *)root->addr + size - end >= SUSPECT_ZEROS);
 }

@@ -53,3 +53,6 @@ static inline bool die_has_code(Dwarf_Die *die)
 }
 
 bool die_covers(Dwarf_Die *die, uint64_t link_addr);
+
+/* Whether zeros have replaced some DIEs of the unit of @root, which would hide the later ones. */
+bool die_unit_has_hole(Dwarf_Die *root, size_t info_size);

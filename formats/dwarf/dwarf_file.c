@@ -92,6 +92,10 @@ static struct pp_error *rebuild(struct dwarf_file *file)
 		store_section_header(elf, image, NAMES_INDEX + 1 + i, section_names[i], offset,
 				     sizes[i]);
 	}
+	/* A dwz file may hold only strings, which libdw does not take for DWARF. */
+	if (!sizes[DEBUG_INFO] && !sizes[DEBUG_LINE])
+		store_section_header(elf, image, NAMES_INDEX + 1 + DEBUG_LINE,
+				     section_names[DEBUG_LINE], NAMES_OFFSET, 1);
 	return NULL;
 }
 
@@ -102,7 +106,7 @@ static bool is_usable_in_place(const struct elf_file *elf)
 		if (debug_section_is_compressed(section))
 			return false;
 	}
-	return elf->type != ET_REL;
+	return elf->type != ET_REL && debug_section_find(elf, section_names[DEBUG_INFO]);
 }
 
 static struct pp_error *load(struct dwarf_file *file, struct elf_file *elf,

@@ -12,6 +12,7 @@ struct header_reader {
 struct field_value {
 	const char *text;
 	uint64_t number;
+	const uint8_t *md5;
 };
 
 static const char *read_string_at(struct header_reader *reader, const struct dwarf_file *file,
@@ -57,7 +58,7 @@ static struct field_value read_field(struct header_reader *reader, uint64_t form
 		value.number = cursor_u64(cursor);
 		break;
 	case DW_FORM_data16:
-		cursor_take(cursor, 16, 1);
+		value.md5 = cursor_take(cursor, LINE_FILE_MD5_SIZE, 1);
 		break;
 	case DW_FORM_block:
 		cursor_take(cursor, cursor_uleb128(cursor), 1);
@@ -92,6 +93,8 @@ static struct pp_error *read_described_table(struct header_reader *reader,
 				entry.name = value.text;
 			else if (meaning == DW_LNCT_directory_index)
 				entry.directory = value.number;
+			else if (meaning == DW_LNCT_MD5)
+				entry.md5 = value.md5;
 		}
 		TRY(of_files ? vector_push(&program->files, entry) :
 			       vector_push(&program->directories, entry.name));
@@ -135,7 +138,8 @@ static struct pp_error *read_header(struct line_program *program, const struct d
 	struct cursor *header = &reader.cursor;
 	uint16_t version = cursor_u16(&unit);
 
-	if (version < 2 || version > 5)
+	program->is_damaged = version < 2 || version > 5;
+	if (program->is_damaged)
 		return NULL;
 	if (version >= 5)
 		cursor_take(&unit, 2, 1); /* sizes of an address and a segment */
@@ -155,7 +159,8 @@ static struct pp_error *read_header(struct line_program *program, const struct d
 	} else {
 		TRY(read_plain_tables(header, program));
 	}
-	if (header->overrun || !program->line_range || !program->opcode_base)
+	program->is_damaged = header->overrun || !program->line_range || !program->opcode_base;
+	if (program->is_damaged)
 		program->files.count = 0;
 	else
 		program->code = unit;
@@ -195,6 +200,12 @@ static bool run_extended(struct line_program *program)
 		cursor_over(cursor_bytes(code, cursor_uleb128(code)), code->big_endian);
 	uint8_t opcode = cursor_u8(&operands);
 
+	/* Zeros read as empty operations. Every later row would be off by the steps that they hide.
+	 */
+	if (operands.overrun) {
+		program->is_damaged = !program->is_discarded || code->left >= sizeof(uint64_t);
+		code->left = 0;
+	}
 	if (opcode == DW_LNE_set_address && operands.left <= sizeof(uint64_t)) {
 		program->state.addr = cursor_uint(&operands, operands.left);
 		program->is_discarded = dwarf_addr_is_discarded(program->state.addr);
@@ -293,7 +304,8 @@ const char *line_program_path(const struct line_program *program, uint64_t file,
 	const struct line_file *entry;
 	const char *path;
 
-	if (file >= program->files.count || !program->files.items[file].name)
+	if (file >= program->files.count || !program->files.items[file].name ||
+	    !*program->files.items[file].name)
 		return NULL;
 	entry = &program->files.items[file];
 	scratch->size = 0;

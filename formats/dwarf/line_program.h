@@ -8,6 +8,8 @@
 #include "formats/base/text.h"
 #include "formats/dwarf/dwarf_file.h"
 
+#define LINE_FILE_MD5_SIZE 16
+
 struct line_row {
 	uint64_t addr;
 	uint32_t file, line, column; /* line 0: the code belongs to no line */
@@ -18,6 +20,7 @@ struct line_row {
 struct line_file {
 	const char *name;
 	uint64_t directory;
+	const uint8_t *md5; /* of its contents, or NULL */
 };
 
 /* A zeroed program has no files and no rows. */
@@ -31,6 +34,7 @@ struct line_program {
 	int8_t line_base;
 	uint8_t insns_of_opcode[256]; /* how far each special opcode advances */
 	bool starts_as_statement, is_discarded;
+	bool is_damaged; /* as far as it was read; no row comes after the damage */
 	struct line_row state;
 };
 

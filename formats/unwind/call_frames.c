@@ -189,17 +189,12 @@ static uint64_t search_table_field(const struct call_frames *frames, size_t row,
 	return frames->word_size == 4 ? (uint32_t)addr : addr;
 }
 
-/*
- * The offset of the last entry that starts at or below @link_addr; past the end if there is none.
- */
-static uint64_t nearest_offset(const struct call_frames *frames, uint64_t link_addr)
+static size_t count_starting_up_to(const struct call_frames *frames, uint64_t link_addr)
 {
 	size_t low = 0, high = frames->search_table.size / 8;
 
-	if (!high) {
-		low = vector_count_at_most(&frames->index, start, link_addr);
-		return low ? frames->index.items[low - 1].offset : UINT64_MAX;
-	}
+	if (!high)
+		return vector_count_at_most(&frames->index, start, link_addr);
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
@@ -208,7 +203,28 @@ static uint64_t nearest_offset(const struct call_frames *frames, uint64_t link_a
 		else
 			high = middle;
 	}
-	return low ? search_table_field(frames, low - 1, 1) - frames->link_addr : UINT64_MAX;
+	return low;
+}
+
+/* Of the last entry that starts at or below @link_addr; past the end if there is none. */
+static uint64_t nearest_offset(const struct call_frames *frames, uint64_t link_addr)
+{
+	size_t below = count_starting_up_to(frames, link_addr);
+
+	if (!below)
+		return UINT64_MAX;
+	return frames->search_table.size ?
+		       search_table_field(frames, below - 1, 1) - frames->link_addr :
+		       frames->index.items[below - 1].offset;
+}
+
+uint64_t call_frames_next_start(const struct call_frames *frames, uint64_t link_addr)
+{
+	size_t next = count_starting_up_to(frames, link_addr);
+
+	if (next < frames->search_table.size / 8)
+		return search_table_field(frames, next, 0);
+	return next < frames->index.count ? frames->index.items[next].start : UINT64_MAX;
 }
 
 static bool find_entry(const struct call_frames *frames, uint64_t link_addr,

@@ -29,6 +29,9 @@ void call_frames_close(struct call_frames *frames);
 /* False if no sound entry covers @link_addr. @out points into the section. */
 bool call_frames_find(const struct call_frames *frames, uint64_t link_addr, struct frame_rule *out);
 
+/* Where the first entry above @link_addr starts, or UINT64_MAX. */
+uint64_t call_frames_next_start(const struct call_frames *frames, uint64_t link_addr);
+
 /*
  * Where the entry around @link_addr starts, and the link address of its language-specific data.
  * False if it has none. Needs no ->rules.

@@ -166,11 +166,9 @@ static bool run_opcodes(const struct opcodes *opcodes, struct frame_rule *out)
 	return true;
 }
 
-bool exidx_find(const struct exidx_tables *tables, uint64_t link_addr, struct frame_rule *out,
-		struct exidx_range *range)
+static size_t count_starting_up_to(const struct exidx_tables *tables, uint64_t link_addr)
 {
-	size_t count = tables->index.size / ENTRY_SIZE, low = 0, high = count;
-	struct opcodes opcodes;
+	size_t low = 0, high = tables->index.size / ENTRY_SIZE;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
@@ -180,6 +178,25 @@ bool exidx_find(const struct exidx_tables *tables, uint64_t link_addr, struct fr
 		else
 			high = middle;
 	}
+	return low;
+}
+
+uint64_t exidx_next_start(const struct exidx_tables *tables, uint64_t link_addr)
+{
+	size_t next = count_starting_up_to(tables, link_addr);
+
+	return next < tables->index.size / ENTRY_SIZE ?
+		       relative_addr(tables, next * ENTRY_SIZE) & ~1U :
+		       UINT64_MAX;
+}
+
+bool exidx_find(const struct exidx_tables *tables, uint64_t link_addr, struct frame_rule *out,
+		struct exidx_range *range)
+{
+	size_t count = tables->index.size / ENTRY_SIZE,
+	       low = count_starting_up_to(tables, link_addr);
+	struct opcodes opcodes;
+
 	if (!low)
 		return false;
 	range->start = relative_addr(tables, (low - 1) * ENTRY_SIZE) & ~1U;

@@ -17,6 +17,9 @@ struct exidx_range {
 	uint64_t start, end;
 };
 
+/* Where the first entry above @link_addr starts, or UINT64_MAX. */
+uint64_t exidx_next_start(const struct exidx_tables *tables, uint64_t link_addr);
+
 /* False if there is no entry, or it says that the code cannot be unwound. */
 bool exidx_find(const struct exidx_tables *tables, uint64_t link_addr, struct frame_rule *out,
 		struct exidx_range *range);

@@ -46,4 +46,20 @@ cp gcc5 gcc5-dwz
 cp gcc5 twin
 dwz -m shared.dwz -M shared.dwz gcc5-dwz twin
 rm twin
-chmod 644 gcc* clang* ./*.ko shared.dwz
+
+# These two share some names and no DIEs.
+small() {
+	gcc -ffile-prefix-map="$PWD"=/src -shared -nostdlib -Wl,--build-id=none,-z,noseparate-code,-z,norelro "$@"
+}
+echo 'static inline int long_shared_name(int x) { return x * x; } int main(int x, char **v) { return long_shared_name(x); }' >one.c
+echo 'int long_shared_name(void) { return 1; } int main(void) { return 0; }' >twin.c
+small -g -O2 one.c -o gcc5-strings
+small -g twin.c -o twin
+dwz -m strings.dwz -M strings.dwz gcc5-strings twin
+rm one.c twin.c twin
+
+# As in an arm64 kernel, the no-ops that start each function have no row.
+printf 'int before(void)\n{ return 1; }\n\nint after(void)\n{ return 2; }\n' |
+	gcc -g -O2 -xc - -ffile-prefix-map="$PWD"=/src -S -o - | sed 's/^after:$/& nop; nop/' |
+	small -xassembler - -o gcc5-no-ops
+chmod 644 gcc* clang* ./*.ko ./*.dwz

@@ -426,9 +426,9 @@ test_source_has_the_inlined_chain_and_its_text() {
 		[.source[] | "\(.function):\(.line)"] | join(" ")')"
 	recorded=$(query '.functions[0].instructions[0].source[0].file')
 	mkdir -p "$T/tree/$(dirname "$recorded")"
-	seq -f 'line %g' 20 >"$T/tree/$recorded"
+	sed '6s|$| // copied|' testdata/machines/src/demo_hash.c >"$T/tree/$recorded"
 	run postperf annotate -m $module --prefix "$T/tree" hash_round
-	out_matches 'demo_hash.c:6 in rotate\(\) +line 6$'
+	out_matches 'demo_hash.c:6 in rotate\(\) +return .* // copied$'
 	run postperf annotate -m $module --prefix testdata/machines/src --prefix-strip 99 hash_round
 	out_has 'return value << 5'
 	run postperf annotate -m $module --source-dir "$T/tree/absent" hash_round

@@ -131,7 +131,7 @@ test_pprof_reads_totals_lines_and_labels() {
 	run env GOCACHE="${GOCACHE:-$T/go}" go tool pprof -raw "$T/profile.pb.gz"
 	out_has 'samples/count[dflt] cpu-clock/nanoseconds' 'comm:[swapper] cpu:[1] pid:[0] tid:[0]' \
 		"[demo_hash] $(sed -n 's/.*demo_hash.* id=\([0-9a-f]*\).*/\1/p' testdata/machines/x86_64/header.txt) [FN]"
-	out_matches 'sys_read kernel_fs.c:37'
+	out_matches 'sys_read /src/kernel_fs.c:37'
 }
 
 test_pprof_has_every_event() {

@@ -120,7 +120,9 @@ test_filtered_branch_stacks_are_no_record() {
 	for filter in 0x10 0x808; do
 		event="type=0 precise=1 branch_type=$filter"
 		expect_left user loop back_edge,loop
-		expect_rewind user decrement call,decrement proof loop
+		expect_rewind user decrement call,second proof loop
+		# A handler's return is a way in that the code does not show.
+		expect_left user decrement 0,decrement
 	done
 }
 

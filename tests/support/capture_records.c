@@ -362,6 +362,7 @@ static void put_identity(struct capture_builder *builder)
 		pack(out, 4, recipe_number(recipe, "major", 8));
 		pack(out, 4, recipe_number(recipe, "minor", 1));
 		pack(out, 8, recipe_number(recipe, "inode", 0));
+		pack(out, 8, recipe_number(recipe, "generation", 0));
 	}
 	pack_padding(out, start, 24);
 }

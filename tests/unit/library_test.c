@@ -87,6 +87,8 @@ TEST(addresses_are_named_in_the_kernel_and_in_a_process)
 	assert_string_equal(frame->symbol, "main");
 	assert_null(postperf_capture_name(capture, 101, address_of("main"), 1000000000, &frame));
 	assert_int_equal(frame->naming, POSTPERF_UNMAPPED);
+	assert_null(postperf_capture_name(capture, POSTPERF_KERNEL, 0xffff888000001234, 0, &frame));
+	assert_int_equal(frame->naming, POSTPERF_UNMAPPED);
 }
 
 TEST(missing_images_are_a_reason_and_a_warning)

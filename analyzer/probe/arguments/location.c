@@ -1,8 +1,8 @@
 #include "analyzer/probe/arguments/location.h"
 
+#include "analyzer/image/unwind_tables.h"
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/symbols/symbol_names.h"
-#include "analyzer/unwind/tables.h"
 #include "formats/ctype/types.h"
 
 #define STACK_DEPTH 4

@@ -73,6 +73,8 @@ struct pp_error *line_points_add(struct probe_image *image, const struct probe_s
 	if (spec->function && spec->has_lines && !spec->first_line)
 		return add_entries(image, spec, out);
 	TRY(statements_find(image, spec, &statements));
+	if (spec->pattern)
+		TRY(statements_check_source(image->target, &statements));
 	vector_for_each(statement, &statements) {
 		bool is_wanted = statement_line_for(statement, spec) == spec->first_line;
 

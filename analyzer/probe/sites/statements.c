@@ -269,3 +269,19 @@ struct pp_error *statements_find(struct probe_image *image, const struct probe_s
 	vector_sort(out, by_line_and_address);
 	return NULL;
 }
+
+struct pp_error *statements_check_source(struct probe_target *target,
+					 const statement_vector *statements)
+{
+	auto_vector VECTOR(struct source_frame) frames = { 0 };
+
+	vector_for_each(statement, statements)
+		TRY(vector_push(&frames, (struct source_frame){
+						 .function = statement->instance.name,
+						 .file = statement->file,
+						 .compile_dir = statement->compile_dir,
+						 .line = statement->line,
+						 .column = statement->column,
+						 .function_line = statement->function_line }));
+	return source_tree_check(&target->sources, frames.items, frames.count, target->warnings);
+}

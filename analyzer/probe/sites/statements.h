@@ -21,6 +21,10 @@ typedef VECTOR(struct statement) statement_vector;
 must_check struct pp_error *statements_find(struct probe_image *image,
 					    const struct probe_spec *spec, statement_vector *out);
 
+/* Makes the target's source tree withhold the files that do not fit these statements. */
+must_check struct pp_error *statements_check_source(struct probe_target *target,
+						    const statement_vector *statements);
+
 /* The number of its line as @spec counts them. */
 static inline uint32_t statement_line_for(const struct statement *statement,
 					  const struct probe_spec *spec)

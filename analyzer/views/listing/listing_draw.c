@@ -311,12 +311,7 @@ static void put_branch_notes(struct pen *pen, const struct listing_insn *insn)
 void listing_put_source_line(struct buffer *out, const struct source_frame *frame,
 			     const struct listing_style *style)
 {
-	auto_buffer struct buffer path = { 0 };
-
-	if (style->shows_full_paths)
-		source_put_path(&path, frame);
-	buffer_put_safe(out, style->shows_full_paths ? buffer_string(&path) :
-						       text_basename(frame->file));
+	buffer_put_safe(out, style->shows_full_paths ? frame->path : text_basename(frame->file));
 	buffer_putc(out, ':');
 	buffer_put_decimal(out, frame->line, 0, ' ');
 }

@@ -167,12 +167,9 @@ static void put_source(struct writer *writer, const struct listing_insn *insn)
 	for (size_t i = 0; i < insn->source.count; i++) {
 		const struct source_frame *frame = &insn->source.frames[i];
 
-		writer->scratch.size = 0;
-		if (frame->file)
-			source_put_path(&writer->scratch, frame);
 		json_begin_object(json, NULL);
 		json_string(json, "function", frame->function);
-		json_string(json, "file", frame->file ? buffer_string(&writer->scratch) : NULL);
+		json_string(json, "file", frame->path);
 		json_uint(json, "line", frame->line);
 		if (insn->source_texts && insn->source_texts[i])
 			json_string(json, "text", insn->source_texts[i]);

@@ -56,7 +56,7 @@ static void put_level(struct json *json, const struct writer *writer, const stru
 		const struct source_frame *source =
 			level < frame->source.count ? &frame->source.frames[level] : NULL;
 
-		json_string(json, "file", source ? source->file : NULL);
+		json_string(json, "file", source ? source->path : NULL);
 		if (source && source->line)
 			json_uint(json, "line", source->line);
 		else

@@ -58,7 +58,7 @@ static void put_level(struct buffer *out, const struct script_format *format,
 		const struct source_frame *source = &frame->source.frames[level];
 
 		buffer_puts(out, "\n  ");
-		buffer_put_safe(out, format->shows_source_paths ? source->file :
+		buffer_put_safe(out, format->shows_source_paths ? source->path :
 								  text_basename(source->file));
 		buffer_putc(out, ':');
 		buffer_put_decimal(out, source->line, 0, ' ');

@@ -1,4 +1,4 @@
-#include "analyzer/unwind/tables.h"
+#include "analyzer/image/unwind_tables.h"
 
 #include "formats/dwarf/debug_section.h"
 #include "formats/unwind/call_frames.h"
@@ -76,18 +76,40 @@ static struct pp_error *create_debug_frame(struct image *image, void **out)
 	return create_table(image, false, out);
 }
 
+static const struct image_extension in_order[] = { { create_eh_frame, destroy_table },
+						   { create_debug_frame, destroy_table } };
+
 struct pp_error *tables_find_call_frame(struct image *image, uint64_t link_addr,
 					struct frame_rule *out, bool *found)
 {
-	static const struct image_extension in_order[] = { { create_eh_frame, destroy_table },
-							   { create_debug_frame, destroy_table } };
-
 	*found = false;
 	for (size_t i = 0; i < ARRAY_SIZE(in_order) && !*found; i++) {
 		void *table;
 
 		TRY(image_extension_get(image, &in_order[i], &table));
 		*found = call_frames_find(&((struct table *)table)->frames, link_addr, out);
+	}
+	return NULL;
+}
+
+struct pp_error *tables_next_function(struct image *image, uint64_t link_addr, uint64_t *out)
+{
+	const struct elf_section *index = elf_section_by_name(image->file, ".ARM.exidx");
+	/* .debug_frame is costly to open, and a debug file's symbols leave no function out. */
+	size_t count = image->symbol_file == image->file ? ARRAY_SIZE(in_order) : 1;
+
+	*out = UINT64_MAX;
+	if (index && image->arch->has_exidx)
+		*out = exidx_next_start(&(struct exidx_tables){ .index = index->data,
+								.index_link_addr = index->link_addr,
+								.big_endian = image->big_endian },
+					link_addr);
+	for (size_t i = 0; i < count; i++) {
+		void *table;
+
+		TRY(image_extension_get(image, &in_order[i], &table));
+		*out = MIN(*out,
+			   call_frames_next_start(&((struct table *)table)->frames, link_addr));
 	}
 	return NULL;
 }
