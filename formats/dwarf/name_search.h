@@ -1,6 +1,7 @@
 /*
  * Narrows a search by name to the units that may mention it. Looking for the name's string offset
- * in the raw bytes is several times quicker than visiting even the top-level DIEs.
+ * in the raw bytes is quicker than visiting even the top-level DIEs: with it, `probe -D vfs_read`
+ * on Debian's 6.1 vmlinux takes 0.08 s of CPU, and without it 0.33 s.
  */
 #pragma once
 
