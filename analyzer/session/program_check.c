@@ -10,6 +10,7 @@
 #define SAMPLES_WITHOUT_IDS 65536
 #define MOST_FRAMES 8 /* of one chain */
 #define MOST_ADDRESSES 128 /* of each kind, in one program */
+#define SLOTS ((size_t)2 * MOST_ADDRESSES)
 
 /* In another build, about one return address in 8 fits by chance, and one sampled address in 2. */
 #define BITS_OF_A_RETURN 3
@@ -31,16 +32,15 @@ struct tally {
 
 static struct pp_error *add_offset(struct offset_set *set, uint64_t offset)
 {
-	const size_t size = (size_t)2 * MOST_ADDRESSES;
-	size_t slot = hash_u64(offset) % size;
+	size_t slot = hash_u64(offset) % SLOTS;
 
 	if (!offset || set->count == MOST_ADDRESSES)
 		return NULL;
-	set->slots = set->slots ?: calloc(size, sizeof(*set->slots));
+	set->slots = set->slots ?: calloc(SLOTS, sizeof(*set->slots));
 	if (!set->slots)
 		return error_no_memory();
 	while (set->slots[slot] && set->slots[slot] != offset)
-		slot = (slot + 1) % size;
+		slot = (slot + 1) % SLOTS;
 	set->count += !set->slots[slot];
 	set->slots[slot] = offset;
 	return NULL;
@@ -109,11 +109,6 @@ static struct pp_error *gather(struct program_check *check)
 	return NULL;
 }
 
-#define offset_set_for_each(offset, set)                                             \
-	for (const uint64_t *offset = (set)->slots;                                  \
-	     offset && offset < (set)->slots + (size_t)2 * MOST_ADDRESSES; offset++) \
-		if (*offset)
-
 /* Where instructions have one size, every address starts one, and that proves nothing. */
 static struct pp_error *judge_sampled(const struct image *image, const struct offset_set *sampled,
 				      struct tally *out)
@@ -123,13 +118,15 @@ static struct pp_error *judge_sampled(const struct image *image, const struct of
 	bool sizes_vary = image->arch->flow && image->arch->flow->insn_alignment < 4 &&
 			  !image->arch->has_mode_bit;
 
-	offset_set_for_each(offset, sampled) {
+	for (size_t i = 0; sampled->slots && i < SLOTS; i++) {
 		const struct elf_section *section = NULL;
 		const struct symbol *function;
 		struct boundary boundary;
 		uint64_t addr;
 
-		if (image_link_addr_of(image, *offset, &addr))
+		if (!sampled->slots[i])
+			continue;
+		if (image_link_addr_of(image, sampled->slots[i], &addr))
 			section = elf_section_at(image->file, addr);
 		if (!section || !elf_section_is_code(section)) {
 			out->judged++;
@@ -153,14 +150,16 @@ static struct pp_error *judge_sampled(const struct image *image, const struct of
 static struct pp_error *judge_returns(struct image *image, const struct offset_set *returns,
 				      struct tally *out)
 {
-	offset_set_for_each(offset, returns) {
-		bool thumb = image->arch->has_mode_bit && (*offset & 1);
+	for (size_t i = 0; returns->slots && i < SLOTS; i++) {
+		uint64_t offset = returns->slots[i];
+		bool thumb = image->arch->has_mode_bit && (offset & 1);
 		const struct symbol *symbol;
 		uint64_t addr, next_start;
 		struct code code;
 		struct insn call;
 
-		if (!image->arch->flow || !image_link_addr_of(image, *offset - thumb, &addr) ||
+		if (!offset || !image->arch->flow ||
+		    !image_link_addr_of(image, offset - thumb, &addr) ||
 		    !image_code(image, addr - 1, &code) ||
 		    !elf_section_is_code(elf_section_at(image->file, addr - 1)))
 			continue;
@@ -208,6 +207,9 @@ struct pp_error *program_check_run(void *context, const struct object *object, s
 	if (!check->evidence)
 		TRY(gather(check));
 	TRY(judge_returns(image, &check->evidence[object->index].returns, &returns));
+	/* Decoding functions is the costly part. */
+	if (has_id && bits_for(returns, BITS_OF_A_RETURN) >= BITS_TO_CONFIRM)
+		return NULL;
 	TRY(judge_sampled(image, &check->evidence[object->index].sampled, &sampled));
 	if (contradicts(returns, has_id) &&
 	    !(has_id && bits_for(sampled, 1) >= BITS_TO_CONFIRM / 2))
