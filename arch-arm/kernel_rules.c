@@ -215,7 +215,14 @@ static unsigned int arm64_likely_variants(const struct loader_clues *clues)
 	return likely;
 }
 
+static const struct filler arm64_fillers[] = {
+	FILLER("\x1f\x20\x03\xd5", false),
+	FILLER("\x00\x00\x00\x00", false),
+	{ 0 },
+};
+
 const struct kernel_rules arm64_kernel_rules = {
+	.fillers = arm64_fillers,
 	.slide_alignment = 0x10000,
 	.branch_reach = 128 << 20,
 	.page_sizes = 0x1000 | 0x4000 | 0x10000,
@@ -317,7 +324,16 @@ static bool arm_is_vmalloc(uint64_t addr)
 	return addr >= 0xe0000000 && addr < 0xff800000;
 }
 
+static const struct filler arm_fillers[] = {
+	FILLER("\x00\xf0\x20\xe3", false),
+	FILLER("\x00\x00\xa0\xe1", false),
+	FILLER("\xaf\xf3\x00\x80", false),
+	FILLER("\x00\xbf", false),
+	{ 0 },
+};
+
 const struct kernel_rules arm_kernel_rules = {
+	.fillers = arm_fillers,
 	.page_sizes = 0x1000,
 	.variant_count = ARRAY_SIZE(arm_loaders),
 	.return_tenths = 33,

@@ -69,7 +69,15 @@ static bool may_hold_modules(uint64_t addr, uint64_t kernel_start)
 	return addr >> 48 == 0xc008 || addr >> 48 == 0xd000 || addr >> 48 == 0x8000;
 }
 
+static const struct filler ppc64_fillers[] = {
+	FILLER("\x00\x00\x00\x60", false), FILLER("\x60\x00\x00\x00", false),
+	FILLER("\x00\x00\x42\x60", false), FILLER("\x60\x42\x00\x00", false),
+	FILLER("\x00\x00\x00\x00", true),  { 0 },
+};
+
 const struct kernel_rules ppc64_kernel_rules = {
+	.fillers = ppc64_fillers,
+	.has_slot_after_call = true,
 	.slide_alignment = 0x10000,
 	.page_sizes = 0x1000 | 0x10000,
 	.variant_count = MOST_SPARE_STUBS + 1,

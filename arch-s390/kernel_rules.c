@@ -98,7 +98,13 @@ static bool may_hold_modules(uint64_t addr, uint64_t kernel_start)
 	return addr >= 0x80000000;
 }
 
+static const struct filler s390x_fillers[] = {
+	FILLER("\x07\x07", false),
+	{ 0 },
+};
+
 const struct kernel_rules s390x_kernel_rules = {
+	.fillers = s390x_fillers,
 	.slide_alignment = 0x1000,
 	.page_sizes = 0x1000,
 	.variant_count = ARRAY_SIZE(variants),

@@ -40,7 +40,31 @@ static struct pp_error *make_room(struct module_plan *plan, unsigned int variant
 	return NULL;
 }
 
+static const struct filler fillers[] = {
+	FILLER("\xcc", true),
+	FILLER("\x66\x66\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00", false),
+	FILLER("\x66\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00", false),
+	FILLER("\x66\x0f\x1f\x84\x00\x00\x00\x00\x00", false),
+	FILLER("\x0f\x1f\x84\x00\x00\x00\x00\x00", false),
+	FILLER("\x2e\x8d\xb4\x26\x00\x00\x00\x00", false),
+	FILLER("\x0f\x1f\x80\x00\x00\x00\x00", false),
+	FILLER("\x8d\xb4\x26\x00\x00\x00\x00", false),
+	FILLER("\x8d\xbc\x27\x00\x00\x00\x00", false),
+	FILLER("\x66\x0f\x1f\x44\x00\x00", false),
+	FILLER("\x8d\xb6\x00\x00\x00\x00", false),
+	FILLER("\x0f\x1f\x44\x00\x00", false),
+	FILLER("\x2e\x8d\x74\x26\x00", false),
+	FILLER("\x0f\x1f\x40\x00", false),
+	FILLER("\x8d\x74\x26\x00", false),
+	FILLER("\x0f\x1f\x00", false),
+	FILLER("\x8d\x76\x00", false),
+	FILLER("\x66\x90", false),
+	FILLER("\x90", false),
+	{ 0 },
+};
+
 const struct kernel_rules x86_64_kernel_rules = {
+	.fillers = fillers,
 	.slide_alignment = 0x200000,
 	.page_sizes = 0x1000,
 	.variant_count = VARIANTS,
@@ -53,6 +77,7 @@ const struct kernel_rules x86_64_kernel_rules = {
 };
 
 const struct kernel_rules i386_kernel_rules = {
+	.fillers = fillers,
 	.slide_alignment = 0x2000,
 	.page_sizes = 0x1000,
 	.variant_count = VARIANTS,

@@ -6,11 +6,15 @@
 #include <capstone.h>
 #include <curses.h>
 #include <elfutils/version.h>
+#include <lz4.h>
 #include <lzma.h>
 #include <nettle/version.h>
 #include <xxhash.h>
 #include <zlib.h>
 #include <zstd.h>
+#ifndef WITHOUT_LZO
+#include <lzo/lzoconf.h>
+#endif
 
 #include "analyzer/version.h"
 
@@ -29,6 +33,10 @@ void put_version(struct buffer *out)
 	buffer_printf(out, "  liblzma %s\n", lzma_version_string());
 	buffer_printf(out, "  zlib %s\n", zlibVersion());
 	buffer_printf(out, "  bzip2 %s\n", BZ2_bzlibVersion());
+	buffer_printf(out, "  lz4 %s\n", LZ4_versionString());
+#ifndef WITHOUT_LZO
+	buffer_printf(out, "  lzo %s, under the GPL\n", lzo_version_string());
+#endif
 	buffer_printf(out, "  nettle %d.%d\n", nettle_version_major(), nettle_version_minor());
 	buffer_printf(out, "  xxhash %u.%u.%u\n", xxhash / 10000, xxhash / 100 % 100, xxhash % 100);
 	buffer_printf(out, "  %s\n", archive_version_string());

@@ -2,8 +2,10 @@
 
 #include "analyzer/architectures.h"
 #include "analyzer/image/plt_symbols.h"
+#include "analyzer/image/symbol_extents.h"
 #include "analyzer/image/unwind_tables.h"
 #include "formats/base/threads/lock.h"
+#include "formats/boot/boot_image.h"
 #include "formats/compress/decompress.h"
 
 struct image_attachment {
@@ -39,7 +41,8 @@ static struct pp_error *load_symbols(const struct image *image, struct symtab *t
 	if (image->mini_file)
 		TRY(symtab_add_elf(table, image->mini_file,
 				   elf_section_by_type(image->mini_file, SHT_SYMTAB), code));
-	return symtab_finish(table);
+	return code && file && vmlinux_is_rebuilt(file) ? symtab_finish_unsized(table, image) :
+							  symtab_finish(table);
 }
 
 bool elf_file_has_code(const struct elf_file *file)
@@ -54,7 +57,8 @@ bool elf_file_has_code(const struct elf_file *file)
 bool elf_file_is_kernel(const struct elf_file *file)
 {
 	return file->type != ET_REL &&
-	       (elf_section_by_name(file, ".init.text") || elf_section_by_name(file, "__ksymtab"));
+	       (vmlinux_is_rebuilt(file) || vmlinux_is_unplaced(file) ||
+		elf_section_by_name(file, ".init.text") || elf_section_by_name(file, "__ksymtab"));
 }
 
 bool elf_file_has_dwarf(const struct elf_file *file)

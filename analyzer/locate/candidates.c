@@ -217,6 +217,7 @@ static struct pp_error *list_scannable(struct root *root)
 		struct root_file *file;
 
 		if ((entry->key[0] == '/' && root->kind != ROOT_FILES) ||
+		    text_equal(entry->key, KEY_BOOT_IMAGE) ||
 		    (is_costly(entry) ? costly > MOST_COSTLY_FILES_SCANNED :
 					cheap > MOST_FILES_SCANNED))
 			continue;
@@ -237,7 +238,6 @@ static struct pp_error *scan(struct root *root, struct query *query)
 	return NULL;
 }
 
-/* A boot image is of little use, but whoever gave one must be told so. */
 static struct pp_error *try_last_resorts(struct root *root, struct query *query)
 {
 	if (root->kind != ROOT_SYSTEM && !root->is_exact)
@@ -246,7 +246,7 @@ static struct pp_error *try_last_resorts(struct root *root, struct query *query)
 	if (root->closed && !query->is_over &&
 	    (root->kind != ROOT_SYSTEM || query->kind <= OBJECT_MODULE))
 		TRY(query->visit(query, root->closed, false));
-	return query->kind == OBJECT_KERNEL ? try_key(root, query, KEY_BOOT_IMAGE) : NULL;
+	return NULL;
 }
 
 typedef struct pp_error *root_step(struct root *root, struct query *query);
@@ -280,5 +280,8 @@ struct pp_error *candidates_visit(struct root_list *roots, struct query *query)
 	}
 	for (size_t i = 1; query->scan && !query->is_over && i < roots->all.count; i++)
 		TRY(try_last_resorts(roots->all.items[i], query));
+	/* These come last, since any vmlinux says more, and is opened for less. */
+	for (size_t i = 0; query->wants_boot_image && i < roots->all.count; i++)
+		TRY(try_key(roots->all.items[i], query, KEY_BOOT_IMAGE));
 	return NULL;
 }

@@ -11,6 +11,7 @@ struct query {
 	const char *release; /* or NULL */
 	const struct root_file *partner; /* found already; its code or debug file is sought */
 	bool scan; /* as a last resort, open files of any name */
+	bool wants_boot_image;
 
 	/* @is_guess means that neither the name nor the directory of @file matched. */
 	struct pp_error *(*visit)(struct query *query, struct root_file *file, bool is_guess);

@@ -12,7 +12,7 @@ static void name_files(const struct search *search, struct image_account *out)
 		return;
 	}
 	out->code_file = elf_file_has_code(image->file) ? image->file->name : NULL;
-	out->symbol_file = image->symbol_file->name;
+	out->symbol_file = search->symbol_list ?: image->symbol_file->name;
 	out->is_stripped = search_is_stripped(search);
 	if (image->debug_file && elf_file_has_dwarf(image->debug_file)) {
 		out->debug_file = image->debug_file->name;

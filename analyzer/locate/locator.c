@@ -3,8 +3,9 @@
 #include "analyzer/image/banner.h"
 #include "analyzer/image/jit_map.h"
 #include "analyzer/image/vdso.h"
-#include "analyzer/locate/locator_state.h"
+#include "analyzer/locate/kernel_names.h"
 #include "formats/base/threads/lock.h"
+#include "formats/boot/boot_image.h"
 #include "formats/compress/decompress.h"
 
 struct pp_error *locator_create(const struct inputs *inputs, struct warnings *warnings,
@@ -254,6 +255,34 @@ static struct pp_error *find_program(struct locator *locator, struct search *sea
 	}
 }
 
+static struct pp_error *build_image(struct locator *locator, struct search *search,
+				    struct image **out)
+{
+	struct pp_error *error;
+
+	TRY(search_choose(&locator->context, search));
+	TRY(search_build_image(&locator->context, search, out));
+	if (search->kind != OBJECT_KERNEL || !*out)
+		return NULL;
+	error = locator_name_kernel(locator, search, out);
+	if (error)
+		image_destroy(take(*out));
+	return error;
+}
+
+/* With neither symbols nor sections, nothing says which of a boot image's bytes are code. */
+static struct pp_error *find_kernel(struct locator *locator, struct search *search,
+				    struct image **out)
+{
+	for (;;) {
+		TRY(build_image(locator, search, out));
+		if (!*out || !vmlinux_is_unplaced((*out)->file))
+			return NULL;
+		image_destroy(take(*out));
+		TRY(search_refuse_choice(&locator->context, search, NO_KALLSYMS));
+	}
+}
+
 static struct pp_error *find_image(struct locator *locator, struct search *search,
 				   struct image **out)
 {
@@ -273,7 +302,7 @@ static struct pp_error *find_image(struct locator *locator, struct search *searc
 			return NULL;
 		locator->kernel = search;
 		search->release = recorded_release(locator);
-		break;
+		return find_kernel(locator, search, out);
 	case OBJECT_MODULE:
 		search->release =
 			release_in_path(&context->arena, search->path) ?: locator_release(locator);
@@ -281,8 +310,7 @@ static struct pp_error *find_image(struct locator *locator, struct search *searc
 	case OBJECT_FILE:
 		return find_program(locator, search, out);
 	}
-	TRY(search_choose(context, search));
-	return search_build_image(context, search, out);
+	return build_image(locator, search, out);
 }
 
 static struct pp_error *settle(struct locator *locator, struct search *search)
@@ -291,7 +319,7 @@ static struct pp_error *settle(struct locator *locator, struct search *search)
 
 	TRY(find_image(locator, search, &image));
 	TRY(keep_image(locator, image));
-	if (image && !search->debug && search->fallback)
+	if (image && !search->debug && !search->symbol_list && search->fallback)
 		TRY(image_borrow_symbols(image, search->fallback));
 	search->image = image ?: search->image ?: search->fallback;
 	locator_warn_of_choice(locator, search);
@@ -323,6 +351,7 @@ struct pp_error *locator_refuse(struct locator *locator, struct object *object, 
 	if (search->image == search->fallback)
 		search->fallback = NULL;
 	search->image = NULL;
+	search->symbol_list = NULL;
 	__atomic_store_n(&search->is_settled, false, __ATOMIC_RELEASE);
 	return search_refuse_choice(&locator->context, search, why);
 }
@@ -342,9 +371,11 @@ struct pp_error *locator_open_path(struct locator *locator, const char *path, st
 	else if (facts->looks_like_kernel)
 		search.kind = OBJECT_KERNEL;
 	TRY(wants_add(&locator->context.roots.wants, search.kind, path, &search.build_id));
-	TRY(search_choose(&locator->context, &search));
-	TRY(search_build_image(&locator->context, &search, out));
-	return keep_image(locator, *out);
+	TRY(build_image(locator, &search, out));
+	TRY(keep_image(locator, *out));
+	if (search.kind == OBJECT_KERNEL && !elf_section_by_type((*out)->symbol_file, SHT_SYMTAB))
+		return error_new(PP_EUNSUPPORTED, "%s: %s", path, NO_KALLSYMS);
+	return NULL;
 }
 
 static struct pp_error *list_module_keys(struct locator *locator, string_vector *keys)

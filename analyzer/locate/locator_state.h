@@ -3,6 +3,11 @@
 
 #include "analyzer/locate/saved_files.h"
 
+/* Completes "FILE: …". */
+#define NO_KALLSYMS                                                                          \
+	"is a kernel that has no symbol table and no kallsyms; give the System.map of this " \
+	"very build with --kallsyms, or its vmlinux"
+
 struct locator {
 	pthread_mutex_t lock; /* over all the rest */
 	struct search_context context;

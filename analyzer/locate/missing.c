@@ -33,9 +33,7 @@ void locator_warn_of_choice(const struct locator *locator, struct search *search
 		     "%s: is not used, since %s has its code at other addresses, as after prelink; give the debug file alone",
 		     search->debug->name, search->image->file->name);
 	if (search->kind == OBJECT_KERNEL && search_is_stripped(search))
-		warn(roots->warnings,
-		     "%s: is a boot image, or was stripped, and has no symbol table; what is needed is vmlinux from the kernel's debug package or its build tree",
-		     search->first->name);
+		warn(roots->warnings, "%s: %s", search->first->name, NO_KALLSYMS);
 }
 
 void locator_warn_unnamed(struct locator *locator, struct object *object, double percent)
@@ -86,9 +84,9 @@ static void put_remedy(struct buffer *text, const struct search *search)
 	if (search->kind == OBJECT_KERNEL)
 		buffer_puts(
 			text,
-			"give the target's vmlinux or its debug package with -k, --symfs or --images, or its /proc/kallsyms with --kallsyms");
+			"give the target's vmlinuz or vmlinux, or a package that has it, with -k, --symfs or --images, or its /proc/kallsyms with --kallsyms");
 	else if (search->kind == OBJECT_VDSO)
-		buffer_puts(text, "give the target's vmlinux, which holds it");
+		buffer_puts(text, "give the target's vmlinuz or vmlinux, which holds it");
 	else if (search->kind == OBJECT_JIT)
 		buffer_puts(text, "have the runtime write this map, and give it with --images");
 	else

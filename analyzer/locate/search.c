@@ -188,13 +188,18 @@ static bool was_meant(const struct search_query *self, const struct root_file *f
 
 static int debug_score(const struct root_file *file)
 {
-	return file ? 2 * file->facts->has_dwarf + file->facts->has_symbols : 0;
+	if (!file)
+		return 0;
+	return 4 * file->facts->has_dwarf +
+	       file->facts->has_symbols * (file->facts->is_rebuilt ? 1 : 2);
 }
 
 static void adopt(struct search *search, struct root_file *file)
 {
 	search->first = search->first ?: file;
-	if (!search->code && file->facts->has_code)
+	if (file->facts->has_code &&
+	    (!search->code || (search->code->facts->is_rebuilt && !file->facts->is_rebuilt &&
+			       file->facts->has_symbols)))
 		search->code = file;
 	if (debug_score(file) > debug_score(search->debug))
 		search->debug = file;
@@ -250,7 +255,9 @@ static struct pp_error *visit_candidates(struct search_context *context, struct 
 			.build_id = search->first ? search->first->facts->build_id : search->build_id,
 			.release = search->release,
 			.partner = search->first,
-			.scan = !search->debug && !search->needs_code_only,
+			.scan = (!search->debug || search->debug->facts->is_rebuilt) && !search->needs_code_only,
+			.wants_boot_image = search->kind == OBJECT_KERNEL &&
+					    (!search->code || !search->debug),
 			.visit = consider,
 		},
 		.context = context,

@@ -32,6 +32,7 @@ struct search {
 	/* These belong to locator.c. */
 	struct object *object;
 	struct image *image, *fallback;
+	const char *symbol_list; /* the saved file that gave a kernel its symbols, or NULL */
 	bool is_settled;
 	bool refusal_was_told;
 	double unnamed_percent, no_symbol_percent;

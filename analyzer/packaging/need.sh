@@ -15,6 +15,8 @@ requirements() {
 		build library capstone libcapstone-dev capstone-devel
 		build library libzstd libzstd-dev libzstd-devel
 		build library liblzma liblzma-dev xz-devel
+		build library liblz4 liblz4-dev lz4-devel
+		build header lzo/lzo1x.h liblzo2-dev lzo-devel
 		build library zlib zlib1g-dev zlib-devel
 		build library libxxhash libxxhash-dev xxhash-devel
 		build header bzlib.h libbz2-dev bzip2-devel

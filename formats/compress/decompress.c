@@ -2,10 +2,13 @@
 
 #define ZLIB_CONST
 #include <bzlib.h>
+#include <lz4frame.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
+
+#include "formats/compress/blocks.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 #define LARGEST_STEP ((size_t)4 << 20)
@@ -34,6 +37,8 @@ struct decompressor {
 	bz_stream bzip2;
 	lzma_stream xz;
 	ZSTD_DStream *zstd;
+	LZ4F_dctx *lz4;
+	struct block_stream blocks;
 	bool at_end; /* of a stream; another may follow */
 	uint64_t consumed, produced;
 	uint64_t verified; /* the part of @produced that came from whole streams */
@@ -45,6 +50,7 @@ struct codec {
 	size_t magic_size;
 	bool (*start)(struct decompressor *self); /* each stream; false if memory runs out */
 	enum outcome (*run)(struct decompressor *self, struct step *step);
+	block_reader *read_block; /* for run_blocks() */
 };
 
 static bool start_gzip(struct decompressor *self)
@@ -154,6 +160,77 @@ static enum outcome run_zstd(struct decompressor *self, struct step *step)
 	return status ? GOES_ON : STREAM_ENDED;
 }
 
+static bool start_lz4(struct decompressor *self)
+{
+	return self->lz4 ||
+	       !LZ4F_isError(LZ4F_createDecompressionContext(&self->lz4, LZ4F_VERSION));
+}
+
+static enum outcome run_lz4(struct decompressor *self, struct step *step)
+{
+	size_t consumed = step->in_left, produced = step->out_left;
+	size_t status = LZ4F_decompress(self->lz4, step->out, &produced, step->in ?: self->block,
+					&consumed, NULL);
+
+	if (LZ4F_isError(status))
+		return DAMAGED;
+	step->in_left -= consumed;
+	step->out_left -= produced;
+	return status ? GOES_ON : STREAM_ENDED;
+}
+
+static bool start_blocks(struct decompressor *self)
+{
+	block_stream_deinit(&self->blocks);
+	return true;
+}
+
+/* Takes input until a whole block is expanded, the stream ends, or there is no more. */
+static enum outcome gather_block(struct decompressor *self, struct step *step)
+{
+	struct block_stream *blocks = &self->blocks;
+
+	blocks->expanded.size = blocks->handed_out = 0;
+	while (!blocks->expanded.size && !blocks->has_ended) {
+		size_t wanted, taken;
+
+		if (!self->codec->read_block(blocks, &wanted))
+			return DAMAGED;
+		if (blocks->held.failed || blocks->expanded.failed)
+			return WANTS_TOO_MUCH;
+		if (wanted <= blocks->held.size) {
+			blocks->held.size = 0;
+			continue;
+		}
+		taken = MIN(wanted - blocks->held.size, step->in_left);
+		if (!taken) {
+			blocks->has_ended = step->is_last && blocks->may_end && !blocks->held.size;
+			break;
+		}
+		buffer_put(&blocks->held, step->in, taken);
+		step->in += taken;
+		step->in_left -= taken;
+	}
+	return GOES_ON;
+}
+
+static enum outcome run_blocks(struct decompressor *self, struct step *step)
+{
+	struct block_stream *blocks = &self->blocks;
+	enum outcome outcome =
+		blocks->handed_out == blocks->expanded.size ? gather_block(self, step) : GOES_ON;
+	size_t size = MIN(blocks->expanded.size - blocks->handed_out, step->out_left);
+
+	if (outcome != GOES_ON)
+		return outcome;
+	if (size)
+		memcpy(step->out, blocks->expanded.data + blocks->handed_out, size);
+	blocks->handed_out += size;
+	step->out_left -= size;
+	return blocks->has_ended && blocks->handed_out == blocks->expanded.size ? STREAM_ENDED :
+										  GOES_ON;
+}
+
 static const struct codec codecs[] = {
 	[COMPRESSION_GZIP] = { "\x1f\x8b\x08", 3, start_gzip, run_gzip },
 	[COMPRESSION_BZIP2] = { "BZh", 3, start_bzip2, run_bzip2 },
@@ -161,6 +238,10 @@ static const struct codec codecs[] = {
 	[COMPRESSION_LZMA] = { "\x5d\0\0", 3, start_lzma, run_xz },
 	[COMPRESSION_XZ] = { "\3757zXZ", 6, start_xz, run_xz },
 	[COMPRESSION_ZSTD] = { "\x28\xb5\x2f\xfd", 4, start_zstd, run_zstd },
+	[COMPRESSION_LZ4] = { "\x04\x22\x4d\x18", 4, start_lz4, run_lz4 },
+	[COMPRESSION_LZ4_LEGACY] = { LZ4_LEGACY_MAGIC, 4, start_blocks, run_blocks,
+				     lz4_legacy_read },
+	[COMPRESSION_LZO] = { LZOP_MAGIC, 9, start_blocks, run_blocks, lzop_read },
 };
 
 enum compression compression_of(struct bytes contents)
@@ -172,6 +253,27 @@ enum compression compression_of(struct bytes contents)
 	/* pzstd starts with a skippable frame. */
 	return bytes_start_with(contents, "\x50\x2a\x4d\x18", 4) ? COMPRESSION_ZSTD :
 								   COMPRESSION_NONE;
+}
+
+enum compression compression_find(struct bytes contents, size_t *at)
+{
+	bool is_first_byte[UINT8_MAX + 1] = { 0 };
+
+	for (enum compression kind = COMPRESSION_GZIP; kind < ARRAY_SIZE(codecs); kind++)
+		is_first_byte[(uint8_t)codecs[kind].magic[0]] = true;
+	for (; *at < contents.size; ++*at) {
+		struct bytes rest = { contents.data + *at, contents.size - *at };
+		enum compression kind =
+			is_first_byte[*rest.data] ? compression_of(rest) : COMPRESSION_NONE;
+
+		/* Code often has lzma's three bytes. A real dictionary's size is a power of two. */
+		if (kind == COMPRESSION_LZMA &&
+		    (rest.size < 5 || __builtin_popcount(load_u32(rest.data + 1, false)) != 1))
+			continue;
+		if (kind != COMPRESSION_NONE)
+			return kind;
+	}
+	return COMPRESSION_NONE;
 }
 
 struct pp_error *error_dictionary_too_large(void)
@@ -192,6 +294,12 @@ struct pp_error *error_expands_too_much(void)
 struct pp_error *decompressor_create(enum compression kind, unsigned int threads,
 				     struct decompressor **out)
 {
+#ifdef WITHOUT_LZO
+	if (kind == COMPRESSION_LZO)
+		return error_new(
+			PP_EUNSUPPORTED,
+			"it is compressed with lzo, which this build of postperf leaves out; use one that has it");
+#endif
 	*out = calloc(1, sizeof(**out));
 	if (!*out)
 		return error_no_memory();
@@ -209,6 +317,8 @@ void decompressor_destroy(struct decompressor *self)
 	BZ2_bzDecompressEnd(&self->bzip2);
 	lzma_end(&self->xz);
 	ZSTD_freeDStream(self->zstd);
+	LZ4F_freeDecompressionContext(self->lz4);
+	block_stream_deinit(&self->blocks);
 	free(self);
 }
 
@@ -283,6 +393,39 @@ struct pp_error *decompressor_feed(struct decompressor *self, struct bytes input
 	return NULL;
 }
 
+static struct pp_error *read_stream(struct decompressor *self, struct bytes input, size_t limit,
+				    struct buffer *out)
+{
+	do {
+		struct pp_error *error;
+		size_t got;
+
+		if (!buffer_reserve(out, BLOCK_SIZE))
+			return error_no_memory();
+		error = decompressor_read(self, &input, (uint8_t *)out->data + out->size,
+					  out->capacity - out->size - 1, &got);
+		out->size += got;
+		TRY(error);
+		if (out->size > limit)
+			return error_new(PP_ELIMIT,
+					 "it expands to more than %zu MiB; expand it by hand",
+					 limit >> 20);
+	} while (!self->at_end);
+	return NULL;
+}
+
+struct pp_error *decompress_stream(enum compression kind, struct bytes input, size_t limit,
+				   struct buffer *out)
+{
+	struct decompressor *self;
+	struct pp_error *error;
+
+	TRY(decompressor_create(kind, 1, &self));
+	error = read_stream(self, input, limit, out);
+	decompressor_destroy(self);
+	return error;
+}
+
 struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *is_cut)
 {
 	auto_spool struct spool spool = { .temp_dir = temp_dir };
@@ -301,8 +444,10 @@ struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *
 		error = decompressor_feed(decompressor, part, &spool);
 		blob_release(blob, part);
 	}
+	/* All output has come, but a format with no mark for its end has to be told. */
 	if (!error && !decompressor->at_end)
-		error = error_new(PP_ECORRUPT, "its compressed data is cut short");
+		error = decompressor_read(decompressor, &(struct bytes){ 0 }, decompressor->block,
+					  BLOCK_SIZE, &(size_t){ 0 });
 	decompressor_destroy(decompressor);
 	if (error && error->code == PP_EMISMATCH) {
 		error_free(error);

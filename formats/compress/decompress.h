@@ -16,9 +16,14 @@ enum compression {
 	COMPRESSION_LZMA,
 	COMPRESSION_XZ,
 	COMPRESSION_ZSTD,
+	COMPRESSION_LZ4,
+	COMPRESSION_LZ4_LEGACY,
+	COMPRESSION_LZO, /* as lzop writes it */
 };
 
 enum compression compression_of(struct bytes contents);
+/* Advances @at to the next place that starts like compressed data. */
+enum compression compression_find(struct bytes contents, size_t *at);
 
 /* Input that arrives in pieces. It may be several streams of one kind, with zeros between them. */
 struct decompressor;
@@ -42,6 +47,13 @@ must_check struct pp_error *decompressor_read(struct decompressor *decompressor,
 /* Expands all of @input, which need not end its stream. */
 must_check struct pp_error *decompressor_feed(struct decompressor *decompressor, struct bytes input,
 					      struct spool *sink);
+
+/*
+ * Appends the stream that starts @input to @out, and ignores whatever follows its end. It fails as
+ * decompressor_read() does, and also once @out is past @limit.
+ */
+must_check struct pp_error *decompress_stream(enum compression kind, struct bytes input,
+					      size_t limit, struct buffer *out);
 
 /*
  * Replaces a compressed @blob by its contents, and leaves any other alone. Damage is an error. So

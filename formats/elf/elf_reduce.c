@@ -1,16 +1,8 @@
 #include "formats/elf/elf_reduce.h"
 
+#include "formats/elf/elf_fields.h"
+
 #define DATA_ALIGNMENT 16
-
-struct field {
-	size_t offset, size;
-};
-
-#define FIELD_OF(type, member) \
-	((struct field){ offsetof(type, member), sizeof(((type *)0)->member) })
-#define FIELD(file, type, member) \
-	((file)->word_size == 8 ? FIELD_OF(Elf64_##type, member) : FIELD_OF(Elf32_##type, member))
-#define SIZE_OF(file, type) ((file)->word_size == 8 ? sizeof(Elf64_##type) : sizeof(Elf32_##type))
 
 static uint64_t get(const struct elf_file *file, struct field field)
 {

@@ -65,6 +65,17 @@ static inline bool kernel_has(const struct loader_clues *clues, const char *func
 	return clues->has_symbols && clues->has_function(clues->kernel, function);
 }
 
+/* Bytes that an assembler or linker puts between functions. */
+struct filler {
+	const char *bytes;
+	uint8_t size;
+	bool traps;
+};
+
+/* clang-format off */
+#define FILLER(text, traps) { text, sizeof(text) - 1, traps }
+/* clang-format on */
+
 struct kernel_rules {
 	uint32_t slide_alignment; /* the least that any kernel uses; 0 if it never moves */
 	uint32_t branch_reach; /* of a far_branch, either way */
@@ -76,6 +87,8 @@ struct kernel_rules {
 	bool has_leading_areas;
 	bool aliases_share_stub; /* imports at one address get one stub */
 	bool shortens_calls; /* an indirect call may be patched, and then returns early */
+	bool has_slot_after_call; /* a no-op that belongs to the call */
+	const struct filler *fillers; /* the longest first, and ended by an empty one; or NULL */
 	bool (*may_hold_modules)(uint64_t runtime_addr, uint64_t kernel_start);
 	bool (*may_hold_overflow)(uint64_t runtime_addr); /* optional: once that area is full */
 	/* Optional: a bit for each variant that goes with @clues. The samples can overrule it. */

@@ -341,13 +341,13 @@ test_boot_image_is_explained() {
 	{ head -c 56 /dev/zero && echo ARMd; } | gzip >"$T/Image.gz"
 	for file in vmlinuz Image.gz; do
 		run_status 1 postperf script -i $MACHINE/perf.data -k "$T/$file"
-		expect_one_message "$T/$file: is a boot image" 'what is needed is vmlinux'
+		expect_one_message "$T/$file: is a boot image that is cut short"
 	done
 	mkdir -p "$T/root/usr" && put "$T/vmlinuz" root/boot/vmlinuz-6.1.0-demo
 	run postperf script -i $MACHINE/perf.data --symfs "$T/root"
 	err_has 'vmlinuz-6.1.0-demo: is a boot image'
 	run postperf script -i $MACHINE/perf.data -k $SPLIT/vmlinux
-	err_has 'has no symbol table; what is needed is vmlinux'
+	err_has 'has no symbol table and no kallsyms'
 }
 
 test_placeholder_system_map_is_explained() {

@@ -2,6 +2,8 @@
 
 #include "analyzer/architectures.h"
 #include "analyzer/image/image.h"
+#include "analyzer/locate/roots/file_key.h"
+#include "formats/boot/boot_image.h"
 #include "formats/compress/decompress.h"
 #include "formats/kernel/module_info.h"
 
@@ -34,21 +36,59 @@ struct pp_error *file_kind_inside(struct bytes contents, enum file_kind *out)
 	return NULL;
 }
 
+static struct pp_error *rebuild(const struct root_file *file, struct bytes contents,
+				enum file_kind kind, struct elf_file **out)
+{
+	struct blob rebuilt;
+	struct pp_error *error = vmlinux_rebuild(contents, &rebuilt);
+
+	if (error && error->code == PP_ENOTFOUND && kind == FILE_OTHER) {
+		error_free(error);
+		error = error_new(PP_EUNSUPPORTED, "%s", why_not_an_image(kind));
+	}
+	if (error)
+		return error_wrap(error, "%s", file->name);
+	return elf_file_from_blob(&rebuilt, file->name, out);
+}
+
+/* A kernel may have no header at all, but not every file of a directory is searched for one. */
+static bool may_be_kernel(const struct root_file *file)
+{
+	struct file_key key = file_key_of(file->path);
+
+	return file->root->kind == ROOT_FILES || text_equal(key.text, KEY_BOOT_IMAGE) ||
+	       text_equal(key.text, KEY_VMLINUX);
+}
+
 static struct pp_error *read_elf(const struct root_file *file, const char *temp_dir,
 				 struct elf_file **out)
 {
 	auto_blob struct blob contents = { 0 };
+	struct elf_file *stripped;
 	struct pp_error *error;
 	enum file_kind kind;
 
 	TRY(root_read(file, temp_dir, &contents));
 	TRY(file_kind_inside(contents.bytes, &kind));
+	if (kind == FILE_BOOT_IMAGE || (kind == FILE_OTHER && may_be_kernel(file)))
+		return rebuild(file, contents.bytes, kind, out);
 	if (kind != FILE_ELF)
 		return error_new(PP_EUNSUPPORTED, "%s: %s", file->name, why_not_an_image(kind));
 	error = blob_decompress(&contents, temp_dir, NULL);
 	if (error)
 		return error_wrap(error, "%s", file->name);
-	return elf_file_from_blob(&contents, file->name, out);
+	TRY(elf_file_from_blob(&contents, file->name, out));
+	if (!elf_file_is_kernel(*out) || elf_section_by_type(*out, SHT_SYMTAB))
+		return NULL;
+	/* Even if its kallsyms cannot be read, a stripped vmlinux has its code to give. */
+	stripped = take(*out);
+	error = rebuild(file, stripped->contents.bytes, kind, out);
+	if (error && error->code != PP_ENOMEM) {
+		error_free(take(error));
+		*out = take(stripped);
+	}
+	elf_file_close(stripped);
+	return error;
 }
 
 /* The first word of a .modinfo field. */
@@ -82,6 +122,7 @@ static void describe(struct elf_file *elf, struct file_facts *facts, struct aren
 		.looks_like_kernel = elf_file_is_kernel(elf),
 		.has_code = elf_file_has_code(elf),
 		.has_symbols = elf_section_by_type(elf, SHT_SYMTAB),
+		.is_rebuilt = vmlinux_is_rebuilt(elf) || vmlinux_is_unplaced(elf),
 		.has_dwarf = elf_file_has_dwarf(elf),
 		.open = elf,
 	};

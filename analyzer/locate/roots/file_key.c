@@ -14,9 +14,14 @@ static const struct {
 } known_names[] = {
 	{ "vmlinux*", KEY_VMLINUX },
 	{ "vmlinuz*", KEY_BOOT_IMAGE },
-	{ "[zu]Image", KEY_BOOT_IMAGE },
-	{ "bzImage", KEY_BOOT_IMAGE },
+	{ "[zu]Image*", KEY_BOOT_IMAGE },
+	{ "bzImage*", KEY_BOOT_IMAGE },
 	{ "Image", KEY_BOOT_IMAGE },
+	{ "[Ii]mage-[0-9]*.[0-9]*.[0-9]*", KEY_BOOT_IMAGE },
+	{ "Image.*-dtb", KEY_BOOT_IMAGE },
+	{ "boot.img", KEY_BOOT_IMAGE },
+	{ "kernel*.img", KEY_BOOT_IMAGE },
+	{ "*.efi", KEY_BOOT_IMAGE },
 	{ "vdso*.so", KEY_VDSO },
 	{ "kallsyms", KEY_KALLSYMS },
 	{ "kallsyms.txt", KEY_KALLSYMS },
@@ -51,7 +56,8 @@ static bool has_suffix_among(const char *name, const char *const *suffixes, size
 
 size_t length_without_compression(const char *path)
 {
-	static const char *const suffixes[] = { ".gz", ".xz", ".zst", ".bz2", ".lzma" };
+	static const char *const suffixes[] = { ".gz",	 ".xz",	 ".zst", ".bz2",
+						".lzma", ".lz4", ".lzo" };
 
 	return has_suffix_among(path, suffixes, ARRAY_SIZE(suffixes)) ?
 		       (size_t)(strrchr(path, '.') - path) :

@@ -1,5 +1,6 @@
 #include "analyzer/locate/roots/file_kind.h"
 
+#include "formats/boot/wrappers.h"
 #include "formats/elf/elf_file.h"
 
 #define MAGIC(offset, text, kind)                    \
@@ -24,13 +25,6 @@ static const struct {
 	MAGIC(0, "PK\3\4", FILE_ARCHIVE),
 	MAGIC(0, "BZh", FILE_ARCHIVE), /* perf archive's, where too little is at hand to expand */
 	MAGIC(257, "ustar", FILE_ARCHIVE),
-	MAGIC(0x202, "HdrS", FILE_BOOT_IMAGE), /* x86 */
-	MAGIC(0x38, "ARM\x64", FILE_BOOT_IMAGE),
-	MAGIC(0x38, "RSC\5", FILE_BOOT_IMAGE),
-	MAGIC(0x24, "\x18\x28\x6f\x01", FILE_BOOT_IMAGE), /* arm */
-	MAGIC(0x10008, "S390EP", FILE_BOOT_IMAGE),
-	MAGIC(0, "MZ\0\0zimg", FILE_BOOT_IMAGE), /* EFI */
-	MAGIC(0, "\x27\x05\x19\x56", FILE_BOOT_IMAGE), /* U-Boot */
 };
 
 static bool contains(struct bytes text, const char *part)
@@ -49,6 +43,8 @@ enum file_kind file_kind_of(struct bytes head)
 				     magics[i].size))
 			return magics[i].kind;
 	}
+	if (is_boot_image(head))
+		return FILE_BOOT_IMAGE;
 	if (memchr(text.data, 0, text.size))
 		return FILE_OTHER;
 	if (contains(text, "The real System.map is in"))
@@ -70,10 +66,8 @@ const char *why_not_an_image(enum file_kind kind)
 		return "is an archive; give it with --images";
 	case FILE_CAPTURE:
 		return "is a capture, not an image; give it with -i";
-	case FILE_BOOT_IMAGE:
-		return "is a boot image (vmlinuz), which has no symbol table; what is needed is vmlinux, from the kernel's debug package or its build tree";
 	case FILE_STUB_MAP:
-		return "is Debian's placeholder for System.map and holds no symbols; the real one, and vmlinux, are in the package linux-image-RELEASE-dbg";
+		return "is Debian's placeholder for System.map and holds no symbols; give the vmlinuz beside it, which does, or vmlinux from the package linux-image-RELEASE-dbg";
 	case FILE_SYMBOL_LIST:
 		return "is a list of symbols, not an ELF file; give it with --kallsyms";
 	case FILE_MODULE_LIST:
@@ -81,6 +75,6 @@ const char *why_not_an_image(enum file_kind kind)
 	case FILE_UNEXPANDABLE:
 		return "is damaged, or compressed with too large a dictionary; copy the file again, or expand it by hand";
 	default:
-		return "is not an ELF file; give a vmlinux, a module or a program";
+		return "is not an ELF file, and holds no Linux kernel; give a vmlinux or vmlinuz, a module or a program";
 	}
 }

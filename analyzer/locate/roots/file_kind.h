@@ -22,5 +22,5 @@ enum file_kind {
 /* @head is not compressed. */
 enum file_kind file_kind_of(struct bytes head);
 
-/* The message to put after the name of a file of any kind but FILE_ELF. */
+/* The message to put after the name of a file of any kind but FILE_ELF and FILE_BOOT_IMAGE. */
 const char *why_not_an_image(enum file_kind kind);

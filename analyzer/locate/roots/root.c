@@ -23,6 +23,9 @@ static const struct {
 } kernel_directories[] = {
 	{ "", 0 },
 	{ "boot", 0 },
+	{ "boot/EFI/Linux", 0 },
+	{ "boot/efi/EFI/Linux", 0 },
+	{ "efi/EFI/Linux", 0 },
 	{ "usr/lib/debug", 0 },
 	{ "usr/lib/debug/boot", 0 },
 	{ "lib/modules", DEEPEST_WALK },

@@ -60,6 +60,15 @@ static struct pp_error *add_archive(struct root_list *roots, struct root_file *f
 	return NULL;
 }
 
+/* Neither its name nor its start says what the file is, so it is this or an error. */
+static struct pp_error *add_headless_kernel(struct root_list *roots, const char *path)
+{
+	struct root_file *file;
+
+	TRY(root_list_named_image(roots, path, &file));
+	return root_add(roots->all.items[0], path, KEY_BOOT_IMAGE, &file);
+}
+
 static struct pp_error *add_file(struct root_list *roots, const char *path)
 {
 	struct file_key name_key = file_key_of(path);
@@ -70,7 +79,7 @@ static struct pp_error *add_file(struct root_list *roots, const char *path)
 
 	TRY(blob_map_path(path, &contents));
 	TRY(file_kind_inside(contents.bytes, &kind));
-	if (kind == FILE_BOOT_IMAGE || kind == FILE_STUB_MAP) {
+	if (kind == FILE_STUB_MAP) {
 		warn(roots->warnings, "%s: %s", path, why_not_an_image(kind));
 		return NULL;
 	}
@@ -84,11 +93,15 @@ static struct pp_error *add_file(struct root_list *roots, const char *path)
 		key = KEY_KALLSYMS;
 	else if (kind == FILE_MODULE_LIST)
 		key = KEY_MODULES;
+	else if (kind == FILE_BOOT_IMAGE)
+		key = KEY_BOOT_IMAGE;
+	else if (kind == FILE_OTHER && key[0] != '/' && !file_key_is_jit_map(key))
+		return add_headless_kernel(roots, path);
 	else if (kind == FILE_CAPTURE ||
 		 (kind != FILE_ELF && key[0] != '/' && !file_key_is_jit_map(key)))
 		return error_new(PP_EUNSUPPORTED, "%s: %s", path, why_not_an_image(kind));
 	TRY(root_add(roots->all.items[0], path, key, &file));
-	file->was_named = kind == FILE_ELF;
+	file->was_named = kind == FILE_ELF || text_equal(key, KEY_BOOT_IMAGE);
 	return NULL;
 }
 

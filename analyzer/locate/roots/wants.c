@@ -98,7 +98,8 @@ bool wants_member(const struct wants *wants, const struct member_summary *member
 	if (is_part_of_capture(member))
 		return wants->capture;
 	/* The kernel and the saved files are always kept. */
-	if (has_key(wants, key) || (key[0] == '/' && !is_id && member->kind != FILE_ARCHIVE))
+	if (has_key(wants, key) || member->kind == FILE_BOOT_IMAGE ||
+	    (key[0] == '/' && !is_id && member->kind != FILE_ARCHIVE))
 		return true;
 	if (member->kind != FILE_ELF)
 		return !wants->is_declared && file_key_is_jit_map(key);
