@@ -78,6 +78,7 @@ const struct probe_rules arm64_probe_rules = {
 	.stack_pointer = 31,
 	.argument_registers = { 0, 1, 2, 3, 4, 5, 6, 7 },
 	.argument_register_count = 8,
+	.has_result_register = true,
 	.closed_areas = {
 		TEXT_AREA("entry", "entry code"),
 		TEXT_AREA("irqentry", "interrupt entry code"),

@@ -146,6 +146,8 @@ const struct probe_rules arm_probe_rules = {
 	.stack_pointer = ARM_SP,
 	.argument_registers = { 0, 1, 2, 3 },
 	.argument_register_count = 4,
+	.aligns_pairs = true,
+	.largest_returned_record = 4,
 	.closed_areas = {
 		TEXT_AREA("entry", "entry code"),
 		TEXT_AREA("irqentry", "interrupt entry code"),

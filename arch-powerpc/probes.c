@@ -8,6 +8,9 @@
 
 #define EXTENDED_MASK 0xfc0007fe
 #define EXTENDED(primary, secondary) ((uint32_t)(primary) << 26 | (secondary) << 1)
+#define ADDIS_R2_R12 0x3c4c
+#define LIS_R2 0x3c40
+#define LD_R2_BEFORE_R12 0xe84cfff8
 
 static const struct atomic_pattern reservations[] = {
 	{ EXTENDED_MASK, EXTENDED(31, 20), EXTENDED(31, 150), 16 }, /* lwarx, stwcx. */
@@ -65,9 +68,14 @@ static const char *why_not_steppable(const struct code *code)
 	return why_not_extended(word);
 }
 
-static uint64_t local_entry(uint8_t st_other)
+/* A kallsyms has no st_other, but the two instructions that set r2 show the same. */
+static uint64_t local_entry(uint8_t st_other, const struct code *code)
 {
-	return (uint64_t)PPC64_LOCAL_ENTRY_OFFSET(st_other);
+	uint32_t word;
+
+	if (PPC64_LOCAL_ENTRY_OFFSET(st_other) || !code_word_before(code, 0, code->big_endian, &word))
+		return (uint64_t)PPC64_LOCAL_ENTRY_OFFSET(st_other);
+	return word >> 16 == ADDIS_R2_R12 || word >> 16 == LIS_R2 || word == LD_R2_BEFORE_R12 ? 8 : 0;
 }
 
 /* Every kernel accepts these names. Only newer ones accept the short forms. */
@@ -87,6 +95,7 @@ const struct probe_rules ppc64_probe_rules = {
 	.stack_pointer = 1,
 	.argument_registers = { 3, 4, 5, 6, 7, 8, 9, 10 },
 	.argument_register_count = 8,
+	.largest_returned_record = 16,
 	.stack_arguments_at = 96, /* below lies room for the callee to save the registers in */
 	.closed_areas = { { "_stext", "__head_end", "exception vector code" } },
 	.takes_ftrace_site = true,

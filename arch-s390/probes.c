@@ -49,6 +49,7 @@ const struct probe_rules s390x_probe_rules = {
 	.argument_registers = { 2, 3, 4, 5, 6 },
 	.argument_register_count = 5,
 	.fetches_stack_arguments = true,
+	.widens_small_records = true,
 	.entry_cfa = 160,
 	.closed_areas = { TEXT_AREA("irqentry", "interrupt entry code") },
 	.takes_ftrace_site = true,

@@ -82,6 +82,7 @@ const struct probe_rules x86_64_probe_rules = {
 	.argument_registers = { 5, 4, 1, 2, 8, 9 },
 	.argument_register_count = 6,
 	.fetches_stack_arguments = true,
+	.largest_returned_record = 16,
 	.entry_cfa = 8,
 	.closed_areas = { TEXT_AREA("entry", "entry code") },
 	.takes_ftrace_site = true,
@@ -99,6 +100,8 @@ const struct probe_rules i386_probe_rules = {
 	.argument_registers = { 0, 2, 1 }, /* the kernel is built with -mregparm=3 */
 	.argument_register_count = 3,
 	.fetches_stack_arguments = true,
+	.has_stack_linkage = true,
+	.largest_returned_record = 8, /* and with -freg-struct-return */
 	.entry_cfa = 4,
 	.closed_areas = { TEXT_AREA("entry", "entry code") },
 	.takes_ftrace_site = true,

@@ -443,6 +443,41 @@ struct pp_error *locator_each_module(struct locator *locator, module_visitor *vi
 	return NULL;
 }
 
+struct pp_error *locator_open_module_dwarf(struct locator *locator, const char *name,
+					   const struct build_id *build_id, struct elf_file **out)
+{
+	struct search_context *context = &locator->context;
+	hold_lock(&locator->lock);
+	cleanup(search_deinit) struct search search = { OBJECT_MODULE, name, *build_id,
+							locator_release(locator) };
+
+	*out = NULL;
+	TRY(search_choose(context, &search));
+	if (search.debug && search.debug->facts->has_dwarf)
+		TRY(file_open_elf(search.debug, context->roots.inputs->temp_dir, out));
+	if (search.first)
+		file_close_examined(search.first);
+	if (search.debug)
+		file_close_examined(search.debug);
+	return NULL;
+}
+
+struct pp_error *locator_has_rival_builds(struct locator *locator, const struct object *object,
+					  bool *out)
+{
+	hold_lock(&locator->lock);
+	cleanup(search_deinit) struct search search = { object->kind, object->path,
+							.needs_code_only = true };
+
+	if (object->kind == OBJECT_MODULE)
+		search.release = locator_release(locator);
+	TRY(search_choose(&locator->context, &search));
+	if (search.first)
+		TRY(search_exhaust(&locator->context, &search));
+	*out = search.has_rival;
+	return NULL;
+}
+
 struct pp_error *locator_saved_file(struct locator *locator, enum saved_file which, size_t index,
 				    struct saved_contents *out)
 {

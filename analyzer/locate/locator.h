@@ -69,6 +69,15 @@ typedef struct pp_error *module_visitor(void *context, const char *name, struct 
 must_check struct pp_error *locator_each_module(struct locator *locator, module_visitor *visit,
 						void *context);
 
+/* The file with the DWARF of that build of a module, without building an image; or NULL. */
+must_check struct pp_error *locator_open_module_dwarf(struct locator *locator, const char *name,
+						      const struct build_id *build_id,
+						      struct elf_file **out);
+
+/* Whether the images have several builds of @object that only a build id could choose among. */
+must_check struct pp_error *locator_has_rival_builds(struct locator *locator,
+						     const struct object *object, bool *out);
+
 /* The contents of a saved file. The locator owns them. */
 struct saved_contents {
 	const char *name; /* for messages */

@@ -160,7 +160,11 @@ static void tell_of_definition(struct probe_target *target,
 		     "%s: init code runs once, so add these probes first and load "
 		     "the module afterwards",
 		     image->module);
-	if (definition->point.place.is_anchored)
+	if (definition->point.place.is_anchored && !image->image->file)
+		note(target->warnings,
+		     "offsets from %s hold only for the build that the kallsyms was saved from",
+		     image->module ? "another function" : "_stext");
+	else if (definition->point.place.is_anchored)
 		note(target->warnings, "offsets from %s hold only for the build of %s with id %s",
 		     image->module ? "another function" : "_stext", probe_image_name(image),
 		     image->image->build_id.size ? build_id_text(&image->image->build_id).hex :
@@ -195,6 +199,7 @@ static struct pp_error *define_spec(struct probe_target *target, const struct pr
 		TRY(name_event(out, spec, definition));
 		TRY(vector_push(&out->taken, *definition));
 		tell_of_definition(target, definition);
+		TRY(site_rules_tell_of_gaps(definition->point.image));
 	}
 	return NULL;
 }

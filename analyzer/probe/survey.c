@@ -38,7 +38,10 @@ struct pp_error *survey_functions(struct probe_target *target, const struct prob
 
 	TRY(probe_target_images(target, spec, false, &images));
 	vector_for_each(image, &images)
+	{
 		TRY(add_functions(*image, spec->function, out));
+		TRY(site_rules_tell_of_gaps(*image));
+	}
 	vector_sort(out, compare_functions);
 	return probe_target_check(target);
 }
@@ -164,13 +167,15 @@ static struct pp_error *add_variables(struct variable_survey *survey, struct pro
 	auto_buffer struct buffer type = { 0 };
 
 	TRY(variables_in_scope(point, &variables));
+	if (!point->instance.die.addr)
+		note(target->warnings, "BTF has only parameters; DWARF would add the other variables");
 	if (with_globals)
 		TRY(variables_add_globals(point, &variables));
 	vector_for_each(variable, &variables) {
 		struct surveyed_variable entry = { (size_t)(point - survey->points.items),
 						   .variable = *variable };
 
-		struct c_type declared = c_type_of(&variable->die);
+		struct c_type declared = variable_type(variable);
 
 		type.size = 0;
 		c_type_put_name(&type, &declared);
@@ -186,13 +191,15 @@ struct pp_error *survey_variables(struct probe_target *target, const struct prob
 {
 	TRY(points_find(target, spec, &out->points));
 	vector_for_each(point, &out->points) {
+		const char *gap;
+
+		TRY(variables_gap(point, &gap));
 		if (point->refusal)
 			warn(target->warnings, "no probe at %s: it is %s", point_describe(point),
 			     point->refusal);
-		else if (!point->instance.die.addr)
-			warn(target->warnings,
-			     "%s: no DWARF describes it, so its variables have no names",
-			     point_describe(point));
+		else if (gap)
+			warn(target->warnings, "%s: its variables have no names: %s",
+			     point_describe(point), gap);
 		else
 			TRY(add_variables(out, point, with_globals));
 	}

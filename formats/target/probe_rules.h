@@ -25,6 +25,11 @@ struct probe_rules {
 	int entry_cfa; /* the CFA less the stack pointer, as a function starts */
 	int stack_arguments_at; /* from the CFA: the first argument that has no register */
 	bool fetches_stack_arguments; /* elsewhere $argN records 0 for those */
+	bool aligns_pairs; /* a two-word argument starts at an even register or stack slot */
+	bool widens_small_records; /* as integers, even in big-endian order */
+	bool has_stack_linkage; /* asmlinkage and variadic functions use no argument registers */
+	bool has_result_register; /* the address for a large result takes no argument register */
+	uint8_t largest_returned_record; /* in bytes; a larger one goes to such an address */
 
 	/* Beyond those of every kernel, up to one with no name. */
 	struct closed_area closed_areas[5];
@@ -41,7 +46,7 @@ struct probe_rules {
 	const char *(*why_not_steppable)(const struct code *code);
 
 	/* The rest are optional. How far into a function its direct callers enter. */
-	uint64_t (*local_entry)(uint8_t st_other);
+	uint64_t (*local_entry)(uint8_t st_other, const struct code *code);
 	/* How far the kernel itself moves a probe at the start of a function. */
 	uint64_t (*landing_pad)(const struct code *code);
 	/* The call that ftrace makes of the site that the image lists, if that is another place. */

@@ -157,6 +157,7 @@ static struct pp_error *run(struct invocation *call, void *data)
 
 	TRY(probe_format_find(settings->format ?: "tracefs", &format));
 	settings->options.at_boot = format->is_for_boot;
+	settings->options.inlines &= !settings->functions; /* only symbols are listed */
 	TRY(read_specs(&job, call, settings));
 	TRY(probe_target_open(&call->inputs, &settings->options, job.specs.items, job.specs.count,
 			      &call->warnings, &job.target));

@@ -1,6 +1,8 @@
 #include "analyzer/probe/arguments/arguments.h"
 
+#include "analyzer/probe/arguments/casts.h"
 #include "analyzer/probe/arguments/raw_argument.h"
+#include "analyzer/probe/target/probe_types.h"
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/suggest.h"
@@ -13,7 +15,7 @@
 struct parsed_request {
 	const char *name; /* or NULL */
 	const char *body; /* with no name, type or @user */
-	const char *variable; /* the start of @body */
+	const char *variable; /* or the operand that a cast starts from */
 	struct fetch_request fetch;
 	struct kprobe_type cast;
 };
@@ -22,6 +24,7 @@ static struct pp_error *parse_request(struct probe_target *target, const char *t
 				      struct parsed_request *out)
 {
 	char *body = arena_strdup(&target->arena, text), *mark;
+	struct flat_expression flat;
 	size_t length;
 
 	*out = (struct parsed_request){ 0 };
@@ -55,10 +58,11 @@ static struct pp_error *parse_request(struct probe_target *target, const char *t
 				"symbol, symstr, %%pd, %%pD or bWIDTH@OFFSET/SIZE, and perhaps [COUNT] below 64",
 				text);
 	}
-	length = strcspn(body, ".-[");
-	out->body = body;
-	out->variable = probe_text(target, "%.*s", (int)length, body);
-	out->fetch.path = body + length;
+	TRY(cast_flatten(target, body, &flat));
+	out->body = *body == '(' && !*flat.path ? flat.start : body;
+	out->fetch.text = out->body;
+	out->variable = flat.start;
+	out->fetch.path = flat.path;
 	return NULL;
 }
 
@@ -87,7 +91,7 @@ static void keep_for_return(const struct probe_point *point, struct piece *piece
 static struct pp_error *fetch_variable(struct probe_point *point, struct variable *variable,
 				       const struct fetch_request *request, struct buffer *out)
 {
-	struct fetch_source source = { .type = c_type_of(&variable->die) };
+	struct fetch_source source = { .type = variable_type(variable), .point = point };
 	struct viewpoint view = point_viewpoint(point);
 
 	TRY(variable_locate(variable, &view, &source.location, &source.image));
@@ -96,16 +100,16 @@ static struct pp_error *fetch_variable(struct probe_point *point, struct variabl
 	return fetch_put(out, &source, request);
 }
 
-static struct pp_error *fetch_return_value(struct probe_point *point,
+static struct pp_error *fetch_return_value(struct probe_point *point, struct c_type type,
 					   const struct fetch_request *request, struct buffer *out)
 {
-	struct fetch_source source = { point->image,
-				       c_type_of(&point->instance.die),
-				       { { { PIECE_VALUE, .operand.base = RETVAL } }, 1 } };
+	struct fetch_source source = {
+		point->image, type, { { { PIECE_VALUE, .operand.base = RETVAL } }, 1 }, point
+	};
 	const struct probe_rules *rules = point->image->rules;
 
 	TRY(return_value_check(point));
-	if (source.type.kind != TYPE_INTEGER && source.type.kind != TYPE_POINTER)
+	if (!c_type_is_scalar(&type))
 		return error_new(PP_EUNSUPPORTED, "does not exist: the function returns %s",
 				 source.type.kind != TYPE_VOID ?
 					 "neither an integer nor a pointer" :
@@ -119,20 +123,80 @@ static struct pp_error *fetch_return_value(struct probe_point *point,
 	return fetch_put(out, &source, request);
 }
 
+/* An operand in the kernel's syntax is one word, until a cast says more. */
+static struct pp_error *fetch_raw(struct probe_point *point, const struct parsed_request *request,
+				  struct buffer *out)
+{
+	struct fetch_source source = {
+		point->image,
+		{ TYPE_INTEGER, FORM_INTEGER, .size = point->image->image->arch->word_size },
+		{ { { PIECE_VALUE } }, 1 },
+		point
+	};
+
+	if (!*request->fetch.path)
+		return raw_argument_put(out, point, request->variable, request->fetch.cast);
+	TRY(raw_operand_of(point, request->variable, &source.location.pieces[0].operand));
+	if (*request->fetch.path != '(')
+		return error_new(PP_ENOTFOUND,
+				 "the type of %s is not known; cast it, as in ((struct NAME *)%s)%s",
+				 request->variable, request->variable, request->fetch.path);
+	return fetch_put(out, &source, &request->fetch);
+}
+
+static struct pp_error *fetch_result(struct probe_point *point,
+				     const struct parsed_request *request, struct buffer *out)
+{
+	const struct symbol *symbol = point->instance.symbol;
+	struct prototype prototype;
+
+	if (point->instance.die.addr)
+		return fetch_return_value(point, c_type_of(&point->instance.die), &request->fetch,
+					  out);
+	TRY(probe_find_prototype(point->image, symbol, &prototype));
+	if (prototype.gap)
+		return fetch_raw(point, request, out);
+	if (convention_result_doubt(point->image, symbol))
+		return error_new(PP_EUNSUPPORTED, "%s",
+				 convention_result_doubt(point->image, symbol));
+	return fetch_return_value(point, c_type_element(&prototype.type), &request->fetch, out);
+}
+
+/* What to do where variables have no names. */
+static const char *advice_without_names(const struct probe_point *point)
+{
+	const struct symbol *symbol = point->instance.symbol;
+
+	return symbol && symbol_name_has_own_signature(symbol->name) ?
+		       "give a register, or the debug file" :
+		       "use $argN or a register";
+}
+
 static struct pp_error *explain_unknown(const struct probe_point *point,
 					const variable_vector *variables, const char *name)
 {
+	const struct indexed_name *global = probe_image_lookup(point->image, name) ?:
+		probe_image_lookup(point->image->target->kernel, name);
 	struct suggestions nearest = { name };
 	auto_buffer struct buffer hint = { 0 };
+	const char *gap;
 
-	if (!point->instance.die.addr)
-		return error_new(
-			PP_ENOTFOUND,
-			"no DWARF describes the function, so its variables have no names; use $argN or a register");
+	TRY(variables_gap(point, &gap));
+	if (global && !global->is_code && !point->instance.die.addr)
+		return error_new(PP_ENOTFOUND,
+				 "only DWARF has the types of global variables; write @%s:TYPE",
+				 name);
+	if (gap)
+		return error_new(PP_ENOTFOUND, "its variables have no names: %s; %s", gap,
+				 advice_without_names(point));
 	vector_for_each(variable, variables)
 		suggestions_offer(&nearest, variable->name);
 	if (!suggestions_put(&nearest, &hint))
 		buffer_puts(&hint, "; -V lists those that it has");
+	if (!point->instance.die.addr)
+		return error_new(PP_ENOTFOUND,
+				 "%s has no parameter '%s', and only DWARF has other variables%s",
+				 point->instance.name, name, buffer_string(&hint));
 	return error_new(PP_ENOTFOUND, "%s has no variable '%s' there%s", point->instance.name,
 			 name, buffer_string(&hint));
 }
@@ -212,7 +276,7 @@ static struct pp_error *resolve_variable(struct probe_point *point, struct varia
 	struct probe_target *target = point->image->target;
 	auto_buffer struct buffer text = { 0 };
 	struct pp_error *error = fetch_variable(point, variable, request, &text);
-	bool may_be_elsewhere = error && error->code == PP_EUNSUPPORTED && !point->is_return;
+	bool may_be_elsewhere = error && error->code == PP_EUNSUPPORTED && !point->is_return && variable->die.addr;
 	uint64_t nearest = 0;
 
 	TRY(conclude(target, error, &text, out));
@@ -235,15 +299,17 @@ struct pp_error *argument_of_variable(struct probe_point *point, struct variable
 static const char *default_name(struct probe_target *target, const struct parsed_request *request,
 				size_t position)
 {
-	const char *name = request->body;
+	const char *name = request->variable;
 
-	if (argument_is_raw(name) && !text_starts_with(name, RETVAL) && !text_equal(name, "$comm"))
-		return probe_text(target, "arg%zu", position + 1);
-	for (const char *at = name; *at; at++) {
-		if (strchr(".>$", *at))
+	for (const char *at = request->fetch.path; *at; at++) {
+		if (strchr(".>", *at))
 			name = at + 1;
 	}
-	return probe_text(target, "%.*s", (int)strcspn(name, "["), name);
+	if (text_equal(name, RETVAL) || text_equal(name, "$comm"))
+		return name + 1;
+	if (argument_is_raw(name))
+		return probe_text(target, "arg%zu", position + 1);
+	return probe_text(target, "%.*s", (int)strcspn(name, "[("), name);
 }
 
 /* A clone may have lost or reordered its arguments, so DWARF has to say where $argN is. */
@@ -274,15 +340,14 @@ static struct pp_error *add_request(struct probe_point *point, variable_vector *
 	struct pp_error *error = NULL;
 
 	TRY(parse_request(target, text, &request));
-	parameter = numbered_parameter(point, variables, request.body);
+	parameter = numbered_parameter(point, variables, request.variable);
 	argument.name = request.name ?: default_name(target, &request, out->count);
 	if (parameter)
 		variable = *parameter;
-	else if (text_equal(request.variable, RETVAL) && point->is_return &&
-		 point->instance.die.addr)
-		error = fetch_return_value(point, &request.fetch, &fetch);
-	else if (argument_is_raw(request.body))
-		error = raw_argument_put(&fetch, point, request.body, request.fetch.cast);
+	else if (text_equal(request.variable, RETVAL) && point->is_return)
+		error = fetch_result(point, &request, &fetch);
+	else if (argument_is_raw(request.variable))
+		error = fetch_raw(point, &request, &fetch);
 	else
 		error = find_variable(point, variables, request.variable, &variable);
 	if (!error && variable.name)
@@ -295,13 +360,18 @@ static struct pp_error *add_request(struct probe_point *point, variable_vector *
 static struct pp_error *add_all(struct probe_point *point, variable_vector *variables,
 				const char *request, argument_vector *out)
 {
-	if (!point->instance.die.addr)
-		return vector_push(
-			out,
-			(struct probe_argument){
-				request, "",
-				.problem =
-					"needs DWARF, and none describes the function; use $argN or a register" });
+	struct probe_target *target = point->image->target;
+	struct probe_argument nothing = { request, "" };
+	const char *gap;
+
+	TRY(variables_gap(point, &gap));
+	if (gap) {
+		nothing.problem = probe_text(target, "is not known: %s; %s", gap,
+					     advice_without_names(point));
+		return vector_push(out, nothing);
+	}
+	if (!point->instance.die.addr && text_equal(request, "$vars"))
+		note(target->warnings, "only DWARF has local variables, so $vars is $params");
 	vector_for_each(variable, variables) {
 		struct probe_argument argument;
 

@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 
+#include "analyzer/probe/arguments/casts.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/suggest.h"
 
-#define NAME_END ".-["
+#define NAME_END ".-[("
 
 /* What the expression has reached so far: part of the variable, or something in memory. */
 struct object_path {
@@ -19,6 +20,8 @@ struct object_path {
 	uint64_t offset; /* from there, or from the start of the variable */
 	uint64_t bit_offset, bit_size;
 	const char *missing; /* why a pointer on the way cannot be had */
+	bool is_address; /* an array was cast to a pointer, whose value is where the array is */
+	uint32_t user_loads; /* a bit for each load from memory that is marked __user */
 };
 
 /* Bytes of the object, and where they are. */
@@ -134,15 +137,20 @@ static struct selection select_bytes(const struct object_path *path, uint64_t sk
 /* Goes from a pointer to what it points to. A pointer that cannot be had spoils only the value. */
 static void follow_pointer(struct object_path *path)
 {
-	struct selection pointer = select_bytes(path, 0, path->word_size);
+	struct selection pointer = select_bytes(path, 0, path->is_address ? 1 : path->word_size);
 
 	path->base = pointer.piece.operand;
 	path->missing = pointer.piece.why;
-	if (pointer.piece.kind == PIECE_MEMORY && !operand_load(&path->base))
+	if (path->is_address && pointer.piece.kind == PIECE_VALUE)
+		path->missing = "is not in memory";
+	if (!path->is_address && pointer.piece.kind == PIECE_MEMORY && !operand_load(&path->base))
 		path->missing = "is behind more pointers than a kprobe can follow";
 	if (pointer.piece.kind == PIECE_VALUE && operand_is_constant(&path->base))
 		path->missing = "is behind a pointer that is a mere constant here";
+	if (path->type.points_to_user && (path->target->features & KPROBE_USER_MEMORY))
+		path->user_loads |= UINT32_C(1) << path->base.load_count;
 	path->is_in_memory = true;
+	path->is_address = false;
 	path->offset = 0;
 	path->type = c_type_element(&path->type);
 }
@@ -163,11 +171,16 @@ static struct pp_error *take_member(struct object_path *path, const char **text)
 	if (path->type.kind == TYPE_POINTER)
 		return error_new(PP_ENOTFOUND, "what comes before %s is a pointer; use ->",
 				 nearest.wanted);
+	TRY(cast_complete_type(path->source->point, &path->type));
+	if (path->type.kind == TYPE_VOID)
+		return error_new(PP_ENOTFOUND,
+				 "what comes before %s points to void; cast it, as in "
+				 "((struct NAME *)POINTER)->%s",
+				 nearest.wanted, nearest.wanted);
 	if (path->type.kind != TYPE_RECORD)
-		return error_new(
-			PP_ENOTFOUND,
-			"what comes before %s is no structure, or one that this file only declares",
-			nearest.wanted);
+		return error_new(PP_ENOTFOUND,
+				 "what comes before %s is no structure, or one that is only declared",
+				 nearest.wanted);
 	if (!c_type_member(&path->type, nearest.wanted, path->big_endian, &member, offer_member,
 			   &nearest)) {
 		suggestions_put(&nearest, &hint);
@@ -199,6 +212,7 @@ static struct pp_error *take_index(struct object_path *path, const char **text)
 		return error_new(PP_ENOTFOUND,
 				 "what comes before [%lld] is neither an array nor a pointer",
 				 index);
+	TRY(cast_complete_type(path->source->point, &path->type));
 	if (!path->type.size)
 		return error_new(PP_ENOTFOUND,
 				 "the size of an item is not known, so [%lld] has no place", index);
@@ -207,6 +221,29 @@ static struct pp_error *take_index(struct object_path *path, const char **text)
 		return error_new(PP_ENOTFOUND, "[%lld] is outside an array of %" PRIu64 " items",
 				 index, whole_size / path->type.size);
 	path->offset += (uint64_t)index * path->type.size;
+	return NULL;
+}
+
+/* A kprobe cannot convert, so a cast only names the same bytes, or the low ones, afresh. */
+static struct pp_error *take_cast(struct object_path *path, const char **text)
+{
+	size_t length = strcspn(*text, ")");
+	const char *name = probe_text(path->target, "%.*s", (int)length, *text);
+	struct c_type type;
+
+	*text += length + !!(*text)[length];
+	TRY(cast_find_type(path->source->point, name, &type));
+	if (type.kind == TYPE_POINTER && (path->type.kind == TYPE_ARRAY || path->is_address))
+		path->is_address = true;
+	else if (!c_type_is_scalar(&path->type) || path->bit_size || path->is_address)
+		return error_new(PP_ENOTFOUND,
+				 "only a pointer or a whole integer can be cast to %s", name);
+	else if (type.size > path->type.size)
+		return error_new(PP_ENOTFOUND, "%s is wider than what is cast to it", name);
+	else if (path->big_endian)
+		path->offset += path->type.size - type.size;
+	type.points_to_user |= type.kind == TYPE_POINTER && path->type.points_to_user;
+	path->type = type;
 	return NULL;
 }
 
@@ -223,6 +260,9 @@ static struct pp_error *walk_path(struct object_path *path, const char *text)
 			TRY(take_member(path, &text));
 		} else if (*text == '.' || *text == '[') {
 			TRY(*text++ == '.' ? take_member(path, &text) : take_index(path, &text));
+		} else if (*text == '(') {
+			text++;
+			TRY(take_cast(path, &text));
 		} else {
 			return error_new(PP_ENOTFOUND,
 					 "only ->, . and [N] may follow a variable, not '%s'",
@@ -260,7 +300,7 @@ static struct pp_error *put_memory(struct buffer *out, const struct object_path 
 		int64_t offset = sign_extend(address.offsets[i], 8 * (unsigned int)path->word_size);
 
 		buffer_printf(out, "%c%s%" PRIu64 "(", offset < 0 ? '-' : '+',
-			      is_user && i + 1 == address.load_count ? "u" : "",
+			      (is_user && i + 1 == address.load_count) || (path->user_loads >> i & 1) ? "u" : "",
 			      offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
 	}
 	if (address.base)
@@ -397,6 +437,8 @@ static struct pp_error *put_scalar(struct buffer *out, const struct object_path 
 	struct number_form form = { .size = path->type.size,
 				    .style = natural_style(path, &path->type) };
 
+	if (path->is_address)
+		return error_new(PP_EUNSUPPORTED, "is not stored, and would have to be computed");
 	if (cast && cast->style)
 		form.style = cast->style;
 	if (cast && cast->size && (cast->size < form.size || (is_aggregate && !form.size))) {
@@ -452,6 +494,30 @@ static bool natural_block_type(struct object_path *path, struct kprobe_type *out
 				 out);
 }
 
+/* gcc, which builds most kernels, leaves no trace of __user, so there it can only be asked. */
+static void hint_at_user_memory(const struct object_path *path, const struct fetch_request *request)
+{
+	const struct kprobe_type *cast = request->cast;
+	struct warnings *warnings = path->target->warnings;
+	bool is_string = cast && text_equal(cast->name, "string");
+
+	if (!request->text || request->is_user || path->type.kind != TYPE_POINTER ||
+	    !(path->target->features & KPROBE_USER_MEMORY))
+		return;
+	if (path->type.points_to_user && is_string)
+		note(warnings, "%s is a __user pointer, so it is read as :ustring would read it",
+		     request->text);
+	else if (path->type.points_to_user && !cast && c_type_element(&path->type).is_character)
+		note(warnings, "%s is a __user pointer; add :ustring to record its text",
+		     request->text);
+	else if (is_string && !path->is_in_memory && !path->is_address &&
+		 !path->source->location.pieces[0].operand.is_link_addr)
+		note(warnings,
+		     "if %s is a __user pointer, which debug information seldom shows, "
+		     "give :ustring for :string",
+		     request->text);
+}
+
 struct pp_error *fetch_put(struct buffer *out, const struct fetch_source *source,
 			   const struct fetch_request *request)
 {
@@ -462,6 +528,7 @@ struct pp_error *fetch_put(struct buffer *out, const struct fetch_source *source
 	struct kprobe_type natural;
 
 	TRY(walk_path(&path, request->path));
+	hint_at_user_memory(&path, request);
 	if (!cast && path.type.kind == TYPE_ARRAY && natural_block_type(&path, &natural))
 		cast = &natural;
 	if (cast)

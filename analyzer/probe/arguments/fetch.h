@@ -8,9 +8,10 @@
 #include "formats/ctype/types.h"
 
 struct fetch_request {
-	const char *path; /* what follows the variable: ->member, .member and [N] */
+	const char *path; /* what follows the variable: ->member, .member, [N] and (TYPE) */
 	const struct kprobe_type *cast; /* or NULL */
 	bool is_user; /* the last pointer leads to user memory */
+	const char *text; /* of the expression, if the user wrote one; else NULL */
 };
 
 /* A variable's type, and where it is. */
@@ -18,6 +19,7 @@ struct fetch_source {
 	struct probe_image *image; /* that its addresses are of */
 	struct c_type type;
 	struct location location;
+	struct probe_point *point; /* from which the names of types are looked up */
 };
 
 /* Appends "OPERAND:TYPE". */

@@ -41,8 +41,7 @@ static struct pp_error *put_argument_place(struct buffer *out, const struct prob
 		buffer_puts(out, rules->registers[rules->argument_registers[number - 1]]);
 		return NULL;
 	}
-	/* The slots are known for ELFv2, whose functions have a local entry, and not for ELFv1. */
-	if (rules->local_entry && (image->image->file->flags & EF_PPC64_ABI) != 2)
+	if (!convention_knows_frames(image))
 		return error_new(PP_EUNSUPPORTED, "is on the stack; give the parameter's name");
 	buffer_printf(out, "$stack%" PRIu64,
 		      (uint64_t)first_slot + number - rules->argument_register_count - 1);
@@ -224,6 +223,17 @@ static struct pp_error *put_operand(struct buffer *out, struct probe_point *poin
 	TRY(put_operand(out, point, inner, loads + 1));
 	buffer_putc(out, ')');
 	return NULL;
+}
+
+struct pp_error *raw_operand_of(struct probe_point *point, const char *text, struct operand *out)
+{
+	auto_buffer struct buffer base = { 0 };
+
+	if (is_text_operand(text))
+		return error_new(PP_ENOTFOUND, "it is a string, and can have no other type");
+	TRY(put_operand(&base, point, text, 0));
+	*out = (struct operand){ probe_text(point->image->target, "%s", buffer_string(&base)) };
+	return buffer_check(&base);
 }
 
 struct pp_error *raw_argument_put(struct buffer *out, struct probe_point *point, const char *body,

@@ -14,3 +14,7 @@ must_check struct pp_error *return_value_check(const struct probe_point *point);
 /* Checks it against the point and the kernel, and appends it. Errors are as fetch_put()'s. */
 must_check struct pp_error *raw_argument_put(struct buffer *out, struct probe_point *point,
 					     const char *body, const struct kprobe_type *type);
+
+/* The same as one word, for a cast to start from. */
+must_check struct pp_error *raw_operand_of(struct probe_point *point, const char *text,
+					   struct operand *out);

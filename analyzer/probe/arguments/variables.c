@@ -1,5 +1,6 @@
 #include "analyzer/probe/arguments/variables.h"
 
+#include "analyzer/probe/target/probe_types.h"
 #include "analyzer/probe/target/target.h"
 
 /* More than any function or unit has. It bounds the search for a name among them. */
@@ -106,13 +107,56 @@ static struct pp_error *add_scope(struct scope_walk *walk, Dwarf_Die *scope, str
 	return NULL;
 }
 
+struct pp_error *variables_gap(const struct probe_point *point, const char **gap)
+{
+	const struct symbol *symbol = point->instance.symbol;
+	struct prototype prototype = { 0 };
+
+	if (!point->instance.die.addr)
+		TRY(probe_find_prototype(point->image, symbol, &prototype));
+	*gap = prototype.gap;
+	if (*gap && symbol && symbol_name_has_own_signature(symbol->name))
+		*gap = probe_text(point->image->target,
+				  "%s is a clone, whose parameters may have moved, and only DWARF "
+				  "says where",
+				  symbol->name);
+	return NULL;
+}
+
+static struct pp_error *add_from_btf(struct probe_point *point, variable_vector *out)
+{
+	struct probe_image *image = point->image;
+	auto_vector c_parameters parameters = { 0 };
+	struct convention convention;
+	struct prototype prototype;
+	struct c_type result;
+
+	TRY(probe_find_prototype(image, point->instance.symbol, &prototype));
+	if (prototype.gap)
+		return NULL;
+	result = c_type_element(&prototype.type);
+	TRY(c_type_parameters(&prototype.type, &parameters));
+	convention = convention_start(image, point->instance.symbol, &result, &parameters);
+	vector_for_each(parameter, &parameters) {
+		struct variable variable = { .kind = VARIABLE_PARAMETER,
+					     .btf_type = parameter->type };
+
+		variable.piece_count = convention_place(&convention, parameter, variable.pieces);
+		if (!parameter->name || out->count == MOST_VARIABLES)
+			continue;
+		variable.name = probe_text(image->target, "%s", parameter->name);
+		TRY(vector_push(out, variable));
+	}
+	return NULL;
+}
+
 struct pp_error *variables_in_scope(struct probe_point *point, variable_vector *out)
 {
 	struct scope_walk walk = { point, out };
 
 	out->count = 0;
 	if (!point->instance.die.addr)
-		return NULL;
+		return add_from_btf(point, out);
 	return add_scope(&walk, &point->instance.die, (struct variable){ .kind = VARIABLE_LOCAL },
 			 0);
 }
@@ -216,7 +260,15 @@ struct pp_error *variable_locate(struct variable *variable, struct viewpoint *vi
 	struct viewpoint own = { variable->defined_in, view->addr };
 
 	*image = variable->defined_in ?: view->image;
-	if (variable->link_addr) {
+	if (!variable->die.addr && view->is_function_entry) {
+		out->count = variable->piece_count;
+		memcpy(out->pieces, variable->pieces, sizeof(variable->pieces));
+	} else if (!variable->die.addr) {
+		out->pieces[0] = (struct piece){
+			.why = "is known only at the function's entry, since there is no DWARF"
+		};
+		out->count = 1;
+	} else if (variable->link_addr) {
 		out->pieces[0] = (struct piece){ PIECE_MEMORY,
 						 .operand = { .is_link_addr = true,
 							      .number = variable->link_addr } };

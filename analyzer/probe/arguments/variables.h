@@ -1,11 +1,11 @@
 /* The variables that can be named at a point. */
 #pragma once
 
-#include "analyzer/probe/arguments/location.h"
+#include "analyzer/probe/arguments/convention.h"
 
 struct variable {
 	const char *name;
-	Dwarf_Die die; /* has the type */
+	Dwarf_Die die; /* zeroed for a parameter that BTF describes */
 	enum {
 		VARIABLE_PARAMETER,
 		VARIABLE_LOCAL,
@@ -14,12 +14,23 @@ struct variable {
 	} kind;
 	struct probe_image *defined_in; /* of a global that another unit has; or NULL */
 	uint64_t link_addr; /* of its symbol there, if @die only declares it; or 0 */
+	struct c_type btf_type;
+	struct piece pieces[MOST_PARAMETER_PIECES]; /* at the entry, if there is no @die */
+	size_t piece_count;
 };
 
 typedef VECTOR(struct variable) variable_vector;
 
 /* Fills @out with the parameters in order, then the others. An inner one hides an outer one. */
 must_check struct pp_error *variables_in_scope(struct probe_point *point, variable_vector *out);
+
+static inline struct c_type variable_type(struct variable *variable)
+{
+	return variable->die.addr ? c_type_of(&variable->die) : variable->btf_type;
+}
+
+/* Sets @gap to a sentence that says why the function's variables have no names; or to NULL. */
+must_check struct pp_error *variables_gap(const struct probe_point *point, const char **gap);
 
 /* Appends those that the point's unit defines or declares, unless @out has the name. */
 must_check struct pp_error *variables_add_globals(struct probe_point *point, variable_vector *out);

@@ -151,19 +151,12 @@ static struct pp_error *add_copy(struct probe_image *image, const struct probe_s
 	return vector_push(out, point);
 }
 
-static bool includes_inlined_copies(const struct probe_target *target,
-				    const struct probe_spec *spec)
-{
-	return target->options->inlines && !spec->has_offset && !spec->is_return &&
-	       (spec->function || spec->file);
-}
-
 static struct pp_error *add_points(struct probe_image *image, const struct probe_spec *spec,
 				   point_vector *out, bool *is_inlined)
 {
 	auto_vector instance_vector instances = { 0 };
 
-	if (image->dwarf_gap && includes_inlined_copies(image->target, spec))
+	if (image->dwarf_gap && probe_target_wants_inlined(image->target, spec))
 		return error_new(PP_EUNSUPPORTED,
 				 "%s: the inlined copies in %s cannot be found (%s); supply whole "
 				 "DWARF, or give --no-inlines to probe only the other copies",
@@ -243,17 +236,16 @@ static struct pp_error *tell_of_unseen_copies(struct probe_target *target, point
 
 		if (!point->image->dwarf && !point->refusal)
 			note(target->warnings,
-			     "%s has no DWARF, so only the copies that have a symbol are probed; "
-			     "its debug file would show the inlined ones",
-			     probe_image_name(point->image));
-		if (target->unopened_modules && point->instance.is_inlined)
+			     "inlined copies cannot be seen without DWARF, so only the copies that "
+			     "have a symbol are probed; the debug package would show the rest");
+		if (target->opaque_modules && point->instance.is_inlined)
 			TRY(probe_image_file_of(point->image, &point->instance.die, &scratch,
 						&file));
 		if (file && text_ends_with(file, ".h"))
-			warn(target->warnings,
-			     "%s is from a header, and %zu modules were not searched for copies "
-			     "of it; name those that matter with -m",
-			     point->instance.name, target->unopened_modules);
+			note(target->warnings,
+			     "%s is from a header, and its inlined copies cannot be seen in the %zu "
+			     "modules that have no DWARF; their debug files would show them",
+			     point->instance.name, target->opaque_modules);
 	}
 	return NULL;
 }
@@ -280,7 +272,7 @@ struct pp_error *points_find(struct probe_target *target, const struct probe_spe
 		TRY(point_settle(point));
 	if (!target->options->at_boot)
 		refuse_init_code_among_others(out);
-	if (includes_inlined_copies(target, spec))
+	if (probe_target_wants_inlined(target, spec))
 		TRY(tell_of_unseen_copies(target, out));
 	return drop_repeats(out);
 }

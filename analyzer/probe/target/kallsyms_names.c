@@ -16,14 +16,14 @@ static struct kernel_place place_from(const struct symbol *symbol, uint64_t link
 	return (struct kernel_place){ symbol->name, link_addr - symbol->addr, is_anchored };
 }
 
-/* The last unique symbol of @section at or below @link_addr, or NULL. */
+/* The last unique symbol of @section, if there are sections, at or below @link_addr; or NULL. */
 static const struct symbol *unique_below(const struct probe_image *image,
 					 const struct elf_section *section, uint64_t link_addr)
 {
 	const struct symtab *table = &image->image->symbols;
 
 	for (size_t i = vector_count_at_most(&table->symbols, addr, link_addr);
-	     i-- && table->symbols.items[i].addr >= section->link_addr;) {
+	     i-- && (!section || table->symbols.items[i].addr >= section->link_addr);) {
 		if (is_unique(image, &table->symbols.items[i]))
 			return &table->symbols.items[i];
 	}
@@ -97,13 +97,13 @@ struct pp_error *place_of_code(struct probe_image *image, uint64_t link_addr,
 {
 	const struct symbol *holder = symtab_function_at(&image->image->symbols, link_addr),
 			    *anchor;
-	const struct elf_section *section = elf_section_at(image->image->file, link_addr);
+	const struct elf_section *section = probe_image_section_at(image, link_addr);
 	const struct indexed_name *text_start = probe_image_lookup(image, "_stext");
 
 	*out = (struct kernel_place){ 0 };
 	if (text_start && text_start->symbol->addr > link_addr)
 		text_start = NULL; /* an offset cannot be negative */
-	if (!holder || !section) {
+	if (!holder || (!section && image->image->file)) {
 		out->refusal = "in code that no symbol holds";
 		return NULL;
 	}
@@ -114,9 +114,14 @@ struct pp_error *place_of_code(struct probe_image *image, uint64_t link_addr,
 		anchor = holder;
 	else
 		anchor = text_start ? text_start->symbol : unique_below(image, section, link_addr);
+	if (anchor != holder && image->rules->local_entry && !section) {
+		out->refusal = "reached only by an offset, which needs the code to find where direct "
+			       "calls enter; give the kernel with -k";
+		return NULL;
+	}
 	if (anchor)
 		*out = place_from(anchor, link_addr, anchor != holder);
-	else if (image->module)
+	else if (image->module && section)
 		TRY(anchor_in_earlier_section(image, section, link_addr, out));
 	if (!out->symbol)
 		out->refusal = probe_text(image->target,
@@ -128,15 +133,16 @@ struct pp_error *place_of_code(struct probe_image *image, uint64_t link_addr,
 
 static const char *why_no_fixed_address(const struct probe_image *image, uint64_t link_addr)
 {
-	const struct elf_section *section = elf_section_at(image->image->file, link_addr);
+	const struct elf_section *section = probe_image_section_at(image, link_addr);
+	const char *name = section ? section->name : "";
 
-	if (!section)
-		return "outside the image";
-	if (strstr(section->name, "percpu"))
+	if (strstr(name, "percpu") ||
+	    probe_image_is_between(image, link_addr, "__per_cpu_start", "__per_cpu_end"))
 		return "a per-CPU variable, which has no one address";
-	return text_starts_with(section->name, ".init") ?
-		       "init data, which is dropped once it has been used" :
-		       NULL;
+	if (text_starts_with(name, ".init") ||
+	    probe_image_is_between(image, link_addr, "__init_begin", "__init_end"))
+		return "init data, which is dropped once it has been used";
+	return section || symtab_at(image->data_symbols, link_addr) ? NULL : "outside the image";
 }
 
 struct kernel_place place_of_data(struct probe_image *image, uint64_t link_addr)
@@ -150,7 +156,7 @@ struct kernel_place place_of_data(struct probe_image *image, uint64_t link_addr)
 		return (struct kernel_place){ .refusal = refusal };
 	if (target->lists_data)
 		symbol = symtab_function_at(image->data_symbols, link_addr);
-	if (symbol && symbol->rank >= SYMBOL_SIZED && is_unique(image, symbol) &&
+	if (symbol && (symbol->rank >= SYMBOL_SIZED || (symbol->rank == SYMBOL_LABEL && symbol->addr == link_addr)) && is_unique(image, symbol) &&
 	    !(image->module && probe_image_lookup(target->kernel, symbol->name)))
 		return place_from(symbol, link_addr, false);
 	if (text_start && link_addr >= text_start->symbol->addr)

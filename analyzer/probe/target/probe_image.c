@@ -4,6 +4,7 @@
 
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
+#include "formats/ctype/catalog.h"
 #include "formats/dwarf/die.h"
 #include "formats/dwarf/name_search.h"
 
@@ -12,13 +13,34 @@ struct indexed_name *probe_image_lookup(const struct probe_image *image, const c
 	return image ? name_index_find(&image->names, name) : NULL;
 }
 
-bool probe_image_has_text(const struct probe_image *image, const char *section_name,
-			  const char *text)
+const struct elf_section *probe_image_section_at(const struct probe_image *image,
+						 uint64_t link_addr)
 {
-	const struct elf_section *section = elf_section_by_name(image->image->file, section_name);
+	return image->image->file ? elf_section_at(image->image->file, link_addr) : NULL;
+}
 
-	return section && section->data.size &&
-	       memmem(section->data.data, section->data.size, text, strlen(text));
+bool probe_image_is_between(const struct probe_image *image, uint64_t addr,
+			    const char *start_symbol, const char *end_symbol)
+{
+	const struct indexed_name *start = probe_image_lookup(image, start_symbol);
+	const struct indexed_name *end = probe_image_lookup(image, end_symbol);
+
+	return start && end && addr >= start->symbol->addr && addr < end->symbol->addr;
+}
+
+struct bytes probe_image_constants(const struct probe_image *kernel)
+{
+	const struct elf_file *file = kernel->image->file;
+	const struct elf_section *section = file ? elf_section_by_name(file, ".rodata") : NULL;
+
+	return section ? section->data : (struct bytes){ 0 };
+}
+
+bool probe_image_has_text(const struct probe_image *kernel, const char *text)
+{
+	struct bytes constants = probe_image_constants(kernel);
+
+	return constants.size && memmem(constants.data, constants.size, text, strlen(text));
 }
 
 /* A split unit leaves only a skeleton in the image, and always has a table of addresses. */
@@ -40,17 +62,18 @@ static struct pp_error *look_for_split_units(struct probe_image *image)
 
 static struct pp_error *load(struct probe_image *image)
 {
-	const struct symtab *code = &image->image->symbols, *data;
+	const struct symtab *code = &image->image->symbols, *data = &image->saved.data_symbols;
 	struct warnings *warnings = image->target->warnings;
 
 	if (!image->rules || !image->image->arch->flow)
 		return error_new(PP_EUNSUPPORTED,
 				 "%s: is for %s, whose rules for kprobes postperf does not know",
 				 probe_image_name(image), image->image->arch->name);
-	if (!image->image->file || !code->symbols.count)
+	if (!image->saved.image && (!image->image->file || !code->symbols.count))
 		return error_new(PP_EUNSUPPORTED, "%s: has no symbols; supply the unstripped file",
 				 probe_image_name(image));
-	TRY(image_data_symbols(image->image, &data));
+	if (!image->saved.image)
+		TRY(image_data_symbols(image->image, &data));
 	image->data_symbols = data;
 	TRY(name_index_add(&image->names, code, INDEX_CODE));
 	TRY(name_index_add(&image->names, data, INDEX_DATA));
@@ -67,21 +90,39 @@ static struct pp_error *load(struct probe_image *image)
 	return look_for_split_units(image);
 }
 
-struct pp_error *probe_image_create(struct probe_target *target, struct image *image,
-				    const char *module, struct probe_image **out)
+/* With no @image, it is made from the saved kallsyms. */
+static struct pp_error *create(struct probe_target *target, struct image *image,
+			       const struct arch *arch, const char *module,
+			       struct probe_image **out)
 {
 	struct probe_image *result = calloc(1, sizeof(*result));
-	struct pp_error *error;
+	struct pp_error *error = NULL;
 
 	if (!result)
 		return error_no_memory();
-	*result = (struct probe_image){ target, image, image->arch->probes, module };
-	error = load(result);
+	*result = (struct probe_image){ target, image, arch->probes, module };
+	if (!image) {
+		error = saved_image_fill(&result->saved, &target->kallsyms, module ?: "", arch);
+		result->image = result->saved.image;
+	}
+	error = error ?: load(result);
 	if (error)
 		probe_image_destroy(result);
 	else
 		*out = result;
 	return error;
+}
+
+struct pp_error *probe_image_create(struct probe_target *target, struct image *image,
+				    const char *module, struct probe_image **out)
+{
+	return create(target, image, image->arch, module, out);
+}
+
+struct pp_error *probe_image_from_kallsyms(struct probe_target *target, const struct arch *arch,
+					   const char *module, struct probe_image **out)
+{
+	return create(target, NULL, arch, module, out);
 }
 
 void probe_image_destroy(struct probe_image *image)
@@ -96,7 +137,10 @@ void probe_image_destroy(struct probe_image *image)
 	hash_table_deinit(&image->globals);
 	name_index_deinit(&image->names);
 	site_rules_destroy(image->site_rules);
+	catalog_close(image->catalog);
+	hash_table_deinit(&image->shared_names);
 	dwarf_handle_close(&image->handle);
+	saved_image_deinit(&image->saved);
 	free(image);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/image/debug_info.h"
+#include "analyzer/probe/target/saved_symbols.h"
 #include "analyzer/symbols/name_index.h"
 #include "formats/dwarf/line_program.h"
 #include "formats/target/probe_rules.h"
@@ -21,10 +22,18 @@ struct probe_image {
 	struct hash_table file_tables; /* a line_program for each Dwarf_CU */
 	struct hash_table globals; /* those that were searched for, by indexed_name */
 	struct site_rules *site_rules; /* made on first use */
+	struct type_catalog *catalog; /* the same */
+	struct hash_table shared_names; /* base names of several functions, once they are known */
+	bool knows_shared_names;
+	struct saved_image saved; /* owns @image, if a saved kallsyms is all there is */
 };
 
 must_check struct pp_error *probe_image_create(struct probe_target *target, struct image *image,
 					       const char *module, struct probe_image **out);
+/* From the target's saved kallsyms. */
+must_check struct pp_error *probe_image_from_kallsyms(struct probe_target *target,
+						      const struct arch *arch, const char *module,
+						      struct probe_image **out);
 void probe_image_destroy(struct probe_image *image);
 
 /* "vmlinux", or the module's name. */
@@ -36,9 +45,17 @@ static inline const char *probe_image_name(const struct probe_image *image)
 /* NULL if @image is, or has no such symbol. */
 struct indexed_name *probe_image_lookup(const struct probe_image *image, const char *name);
 
-/* Whether the section called @section_name has @text in it. */
-bool probe_image_has_text(const struct probe_image *image, const char *section_name,
-			  const char *text);
+/* NULL also if the image has no file. */
+const struct elf_section *probe_image_section_at(const struct probe_image *image,
+						 uint64_t link_addr);
+
+/* Whether @addr is from one of the image's symbols up to the other. */
+bool probe_image_is_between(const struct probe_image *image, uint64_t addr,
+			    const char *start_symbol, const char *end_symbol);
+
+/* The read-only data of vmlinux, which has its strings; empty if it has no file. */
+struct bytes probe_image_constants(const struct probe_image *kernel);
+bool probe_image_has_text(const struct probe_image *kernel, const char *text);
 
 /* The root DIE of the unit that holds @link_addr; zeroed if none does. */
 must_check struct pp_error *probe_image_unit_at(struct probe_image *image, uint64_t link_addr,

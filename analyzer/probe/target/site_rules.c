@@ -10,6 +10,7 @@
 /* The bytes before a site that an architecture's rule may look at, and those after. */
 #define LOOK_BEHIND 128
 #define LOOK_AHEAD 16
+#define BLACKLIST_ENTRY "_kbl_addr_"
 
 struct address {
 	uint64_t addr;
@@ -87,6 +88,8 @@ static struct pp_error *read_closed_ranges(struct probe_image *image)
 
 	for (size_t i = 0; i < ARRAY_SIZE(everywhere); i++) {
 		TRY(add_area(image, &everywhere[i].area));
+		if (!image->image->file)
+			continue;
 		vector_for_each(section, &image->image->file->sections) {
 			if (elf_section_is_code(section) &&
 			    text_starts_with(section->name, everywhere[i].section_prefix))
@@ -117,6 +120,18 @@ static struct pp_error *read_blacklist(struct probe_image *image)
 		if (entry.link_addr)
 			TRY(vector_push(blacklist, (struct address){ entry.link_addr }));
 	}
+	if (table.size)
+		return vector_sort_by(blacklist, addr);
+	/* With no table to read, the name of each entry still says which function it is for. */
+	vector_for_each(entry, &image->data_symbols->symbols) {
+		const struct indexed_name *function =
+			text_starts_with(entry->name, BLACKLIST_ENTRY) ?
+				probe_image_lookup(image, entry->name + strlen(BLACKLIST_ENTRY)) :
+				NULL;
+
+		if (function && function->is_code)
+			TRY(vector_push(blacklist, (struct address){ function->symbol->addr }));
+	}
 	return vector_sort_by(blacklist, addr);
 }
 
@@ -143,7 +158,14 @@ static bool checks_for_notrace(const struct probe_image *kernel)
 {
 	return probe_image_lookup(kernel, "within_notrace_func") ||
 	       probe_image_lookup(kernel, "__within_notrace_func") ||
-	       probe_image_has_text(kernel, ".rodata", "Could not probe notrace function");
+	       probe_image_has_text(kernel, "Could not probe notrace function");
+}
+
+/* Every kernel has these variables, but a kallsyms may leave out all that are not code. */
+static bool may_hide_tables(const struct probe_image *image)
+{
+	return !image->image->file || (!image->module && probe_image_lookup(image, "register_kprobe") &&
+				       !probe_image_lookup(image, "init_task"));
 }
 
 static struct pp_error *prepare(struct probe_image *image)
@@ -161,6 +183,8 @@ static struct pp_error *prepare(struct probe_image *image)
 	TRY(read_ftrace_calls(image));
 	rules->needs_ftrace_call =
 		kernel ? checks_for_notrace(kernel) : rules->ftrace_calls.count > 0;
+	if (!rules->ftrace_calls.count && may_hide_tables(image))
+		rules->needs_ftrace_call = false;
 	rules->takes_ftrace_site = image->rules->takes_ftrace_site &&
 				   (probe_image_lookup(kernel, "kprobe_ftrace_handler") ||
 				    !probe_image_lookup(kernel, "register_kprobe"));
@@ -189,46 +213,44 @@ static bool is_traceable(const struct probe_image *image, uint64_t addr)
 	return set_has_within(&image->site_rules->ftrace_calls, span.start, span.end);
 }
 
-static bool lies_between(const struct probe_image *image, uint64_t addr, const char *start_symbol,
-			 const char *end_symbol)
-{
-	const struct indexed_name *start = probe_image_lookup(image, start_symbol);
-	const struct indexed_name *end = probe_image_lookup(image, end_symbol);
-
-	return start && end && addr >= start->symbol->addr && addr < end->symbol->addr;
-}
-
 bool site_rules_is_init_code(const struct probe_image *image, uint64_t addr)
 {
-	const struct elf_section *section = elf_section_at(image->image->file, addr);
+	const struct elf_section *section = probe_image_section_at(image, addr);
 
-	return lies_between(image, addr, "_sinittext", "_einittext") ||
+	return probe_image_is_between(image, addr, "_sinittext", "_einittext") ||
 	       (section && elf_section_is_code(section) &&
 		text_starts_with(section->name, ".init"));
+}
+
+/* The level of the initcall that the symbol @entry lists, if that is @function; else NULL. */
+static const char *initcall_level(const char *entry, const char *function)
+{
+	static const char *const levels[] = { "early", "0",  "1", "1s", "2", "2s",
+					      "3",     "3s", "4", "4s", "5", "con" };
+	const char *rest = text_starts_with(entry, "__initcall_") ? entry + strlen("__initcall_") : NULL;
+	const char *name = rest ? strstr(rest, function) : NULL;
+
+	/* __initcall_NAME4, or __initcall__kmod_FILE__ID_LINE_NAME4 */
+	if (!name || name[-1] != '_' || (name != rest && !strchr("0123456789", name[-2])))
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
+		if (text_equal(name + strlen(function), levels[i]))
+			return levels[i];
+	}
+	return NULL;
 }
 
 /* The address of the entry for @function in the table of initcalls, which run in order; or 0. */
 static uint64_t initcall_entry(const struct probe_image *kernel, const char *function)
 {
-	static const char *const levels[] = { "early", "0",  "1", "1s", "2", "2s",
-					      "3",     "3s", "4", "4s", "5", "con" };
-	struct elf_file *file = kernel->image->symbol_file;
-	struct elf_table symbols = elf_table_open(file, elf_section_by_type(file, SHT_SYMTAB));
-	struct elf_symbol symbol;
+	const struct symtab *tables[] = { kernel->data_symbols, &kernel->image->symbols };
 
-	for (size_t i = 1; elf_symbol_read(&symbols, i, &symbol); i++) {
-		const char *name = text_starts_with(symbol.name, "__initcall_") ?
-					   strstr(symbol.name + strlen("__initcall_"), function) :
-					   NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		vector_for_each(symbol, &tables[i]->symbols) {
+			const char *level = initcall_level(symbol->name, function);
 
-		/* __initcall_NAME4, or __initcall__kmod_FILE__ID_LINE_NAME4 */
-		if (!name || name[-1] != '_' ||
-		    (name != symbol.name + strlen("__initcall_") &&
-		     !strchr("0123456789", name[-2])))
-			continue;
-		for (size_t j = 0; j < ARRAY_SIZE(levels); j++) {
-			if (text_equal(name + strlen(function), levels[j]))
-				return text_equal(levels[j], "con") ? 1 : symbol.link_addr;
+			if (level)
+				return text_equal(level, "con") ? 1 : symbol->addr;
 		}
 	}
 	return 0;
@@ -307,6 +329,41 @@ struct pp_error *site_rules_judge_function(struct probe_image *image, uint64_t a
 		*refusal =
 			"in a notrace function (one with no ftrace site), which this kernel does not allow";
 	return NULL;
+}
+
+struct pp_error *site_rules_tell_of_gaps(struct probe_image *image)
+{
+	static const struct {
+		enum site_kind kind;
+		const char *check;
+	} tables[] = { { SITE_FTRACE, "notrace functions" },
+		       { SITE_JUMP_LABEL, "jump labels" },
+		       { SITE_BUG, "BUG sites" },
+		       { SITE_EXCEPTION, "instructions that may fault" } };
+	auto_buffer struct buffer checks = { 0 };
+
+	if (!may_hide_tables(image))
+		return NULL;
+	TRY(prepare(image));
+	if (!image->site_rules->blacklist.count)
+		buffer_puts(&checks, ", the blacklist");
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		struct kernel_sites sites;
+
+		TRY(image_kernel_sites(image->image, tables[i].kind, &sites));
+		if (!sites.count &&
+		    (tables[i].kind != SITE_EXCEPTION || image->rules->refuses_exception_sites))
+			buffer_printf(&checks, ", %s", tables[i].check);
+	}
+	if (!image->image->file)
+		buffer_puts(&checks, ", instructions that cannot be stepped");
+	if (checks.size)
+		note(image->target->warnings,
+		     "%s, so the kernel may refuse a site for what was not checked: %s",
+		     image->image->file ? "vmlinux has no symbols for the kernel's tables" :
+					  "a kallsyms has no code or tables",
+		     buffer_string(&checks) + strlen(", "));
+	return buffer_check(&checks);
 }
 
 struct pp_error *site_rules_is_ftrace_call(struct probe_image *image, uint64_t addr, bool *out)
@@ -434,11 +491,14 @@ static struct pp_error *judge_instruction(struct probe_image *image, uint64_t ad
 uint64_t site_rules_entry(const struct probe_image *image, uint64_t addr)
 {
 	const struct symbol *function = symtab_function_at(&image->image->symbols, addr);
+	struct code code = { 0 };
 
-	if (!function)
-		return 0;
-	return function->addr +
-	       (image->rules->local_entry ? image->rules->local_entry(function->other) : 0);
+	if (!function || !image->rules->local_entry)
+		return function ? function->addr : 0;
+	/* Only a symbol with no size needs its code to be read. */
+	if (function->rank >= SYMBOL_SIZED || !image_code(image->image, function->addr, &code))
+		code = (struct code){ 0 };
+	return function->addr + image->rules->local_entry(function->other, &code);
 }
 
 /* Whether @step runs exactly when the one after it does. */
@@ -504,6 +564,13 @@ struct pp_error *site_rules_judge(struct probe_image *image, uint64_t addr, Dwar
 	TRY(site_rules_judge_function(image, addr, &out->refusal));
 	if (out->refusal)
 		return NULL;
+	if (!image->image->file) {
+		/* An offset inside an instruction or a constant would corrupt it. */
+		if (symbol && addr != symbol->addr)
+			out->refusal = "not known to start an instruction, since a kallsyms has no "
+				       "code; give the kernel with -k, or the module with -m";
+		return NULL;
+	}
 	if (!image_bytes(image->image, addr).size) {
 		warn(image->target->warnings,
 		     "%s: has debug information but no code, so the instructions "

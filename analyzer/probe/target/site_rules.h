@@ -20,6 +20,9 @@ must_check struct pp_error *site_rules_judge_function(struct probe_image *image,
 must_check struct pp_error *site_rules_judge(struct probe_image *image, uint64_t addr,
 					     Dwarf_Die *function, struct site_verdict *out);
 
+/* Notes the checks that cannot be made, because no symbol leads to their tables. */
+must_check struct pp_error *site_rules_tell_of_gaps(struct probe_image *image);
+
 must_check struct pp_error *site_rules_is_ftrace_call(struct probe_image *image, uint64_t addr,
 						      bool *out);
 

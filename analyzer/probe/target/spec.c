@@ -144,13 +144,18 @@ static struct pp_error *parse_event(struct probe_spec *spec, char **text)
 	return NULL;
 }
 
-/* A quoted string may have blanks in it. */
-static char *next_word(char **rest)
+/* A quoted string may have blanks in it, and so may the parentheses of an argument. */
+static char *next_word(char **rest, bool is_argument)
 {
 	char *word = *rest + strspn(*rest, BLANKS), *end = word;
+	ptrdiff_t depth = 0;
 
-	for (bool is_quoted = false; *end && (is_quoted || !strchr(BLANKS, *end)); end++)
+	for (bool is_quoted = false; *end && (is_quoted || depth > 0 || !strchr(BLANKS, *end));
+	     end++) {
 		is_quoted ^= *end == '"';
+		if (is_argument && !is_quoted)
+			depth += (*end == '(') - (*end == ')');
+	}
 	*rest = *end ? end + 1 : end;
 	*end = '\0';
 	return word;
@@ -158,12 +163,12 @@ static char *next_word(char **rest)
 
 struct pp_error *probe_spec_parse(const char *text, struct arena *arena, struct probe_spec *out)
 {
-	char *rest = arena_strdup(arena, text), *point = rest ? next_word(&rest) : NULL;
+	char *rest = arena_strdup(arena, text), *point = rest ? next_word(&rest, false) : NULL;
 
 	*out = (struct probe_spec){ .text = point ? arena_strdup(arena, point) : NULL };
 	if (!out->text)
 		return error_no_memory();
-	for (char *word; *(word = next_word(&rest));)
+	for (char *word; *(word = next_word(&rest, true));)
 		TRY(vector_push(&out->arguments, word));
 	TRY(parse_event(out, &point));
 	TRY(parse_point(out, point, false));

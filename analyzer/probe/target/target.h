@@ -28,13 +28,15 @@ struct probe_target {
 	struct probe_image *kernel; /* or NULL */
 	probe_images modules;
 	size_t named_modules; /* the first ones; the rest were found among the images */
-	size_t unopened_modules; /* among the images, too many to search for inlined copies */
+	size_t opaque_modules; /* among the images, with no DWARF to search for inlined copies */
+	struct saved_text kallsyms; /* empty unless one was given */
 	const struct probe_rules *rules;
 	const char *release; /* or NULL */
 	unsigned int features; /* a mask of enum kprobe_feature */
 	unsigned int command_line_size;
 	bool knows_modules; /* from the images or a kallsyms, so their names were counted */
 	bool lists_data; /* kallsyms has variables too */
+	bool is_by_clang;
 };
 
 /* Also opens the modules among the images that have one of the functions that @specs name. */
@@ -51,6 +53,12 @@ void probe_target_close(struct probe_target *target);
 must_check struct pp_error *probe_target_images(struct probe_target *target,
 						const struct probe_spec *spec, bool is_fallback,
 						probe_images *out);
+
+/* Whether the copies that the compiler inlined are among those that @spec stands for. */
+bool probe_target_wants_inlined(const struct probe_target *target, const struct probe_spec *spec);
+
+/* Another symbol, which the kernel may find first, has the name of this one of vmlinux. */
+void probe_target_mark_ambiguous(struct probe_target *target, const char *name);
 
 /* Formats into the arena. With no memory it gives "", and probe_target_check() then fails. */
 const char *probe_text(struct probe_target *target, const char *format, ...) printf_like(2, 3);

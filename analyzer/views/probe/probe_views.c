@@ -7,7 +7,7 @@
 /* Without a capture, a module's addresses are offsets in their section. */
 static void put_address_json(struct json *json, const struct probe_image *image, uint64_t link_addr)
 {
-	const struct elf_section *section = elf_section_at(image->image->file, link_addr);
+	const struct elf_section *section = probe_image_section_at(image, link_addr);
 
 	json_string(json, "module", image->module);
 	json_string(json, "section", section ? section->name : NULL);
