@@ -153,6 +153,7 @@ const struct probe_rules arm_probe_rules = {
 		TEXT_AREA("irqentry", "interrupt entry code"),
 		TEXT_AREA("idmap", "identity-mapped code"),
 	},
+	.has_literal_pools = true,
 	.command_line_size = 1024,
 	.why_not_steppable = why_not_steppable,
 	.ftrace_call = ftrace_call,

@@ -73,9 +73,11 @@ static uint64_t local_entry(uint8_t st_other, const struct code *code)
 {
 	uint32_t word;
 
-	if (PPC64_LOCAL_ENTRY_OFFSET(st_other) || !code_word_before(code, 0, code->big_endian, &word))
+	if (PPC64_LOCAL_ENTRY_OFFSET(st_other) ||
+	    !code_word_before(code, 0, code->big_endian, &word))
 		return (uint64_t)PPC64_LOCAL_ENTRY_OFFSET(st_other);
-	return word >> 16 == ADDIS_R2_R12 || word >> 16 == LIS_R2 || word == LD_R2_BEFORE_R12 ? 8 : 0;
+	return word >> 16 == ADDIS_R2_R12 || word >> 16 == LIS_R2 || word == LD_R2_BEFORE_R12 ? 8 :
+												0;
 }
 
 /* Every kernel accepts these names. Only newer ones accept the short forms. */

@@ -37,8 +37,7 @@ struct pp_error *survey_functions(struct probe_target *target, const struct prob
 	auto_vector probe_images images = { 0 };
 
 	TRY(probe_target_images(target, spec, false, &images));
-	vector_for_each(image, &images)
-	{
+	vector_for_each(image, &images) {
 		TRY(add_functions(*image, spec->function, out));
 		TRY(site_rules_tell_of_gaps(*image));
 	}
@@ -168,7 +167,8 @@ static struct pp_error *add_variables(struct variable_survey *survey, struct pro
 
 	TRY(variables_in_scope(point, &variables));
 	if (!point->instance.die.addr)
-		note(target->warnings, "BTF has only parameters; DWARF would add the other variables");
+		note(target->warnings,
+		     "BTF has only parameters; DWARF would add the other variables");
 	if (with_globals)
 		TRY(variables_add_globals(point, &variables));
 	vector_for_each(variable, &variables) {

@@ -35,6 +35,7 @@ struct probe_rules {
 	struct closed_area closed_areas[5];
 	bool takes_ftrace_site;
 	bool refuses_exception_sites;
+	bool has_literal_pools; /* the compiler puts constants among the code */
 	bool has_variable_length; /* so boot-time patching may move the boundaries */
 	unsigned int most_probes; /* in vmlinux and not on ftrace sites; 0 if there is no limit */
 	unsigned int command_line_size;

@@ -160,7 +160,7 @@ test_module_that_is_given_twice_is_probed_once() {
 	echo 'p:probe/demo_mount demo_fs:demo_mount+0' | expect_out
 	printf 'elf machine=x86_64 type=rel\nsection size=4\nsymbol name=f size=4\nbuild_id id=1234\n' |
 		mkelf "$T/demo_fs.ko"
-	run postperf probe -m "$T/demo-fs.ko" -m "$T/demo_fs.ko" -D demo_mount
+	run_status 1 postperf probe -m "$T/demo-fs.ko" -m "$T/demo_fs.ko" -D demo_mount
 	expect_one_message 'demo_fs: two builds were given'
 }
 

@@ -127,20 +127,20 @@ static struct pp_error *fetch_return_value(struct probe_point *point, struct c_t
 static struct pp_error *fetch_raw(struct probe_point *point, const struct parsed_request *request,
 				  struct buffer *out)
 {
-	struct fetch_source source = {
-		point->image,
-		{ TYPE_INTEGER, FORM_INTEGER, .size = point->image->image->arch->word_size },
-		{ { { PIECE_VALUE } }, 1 },
-		point
-	};
+	struct fetch_source source = { point->image,
+				       { TYPE_INTEGER, FORM_INTEGER,
+					 .size = point->image->image->arch->word_size },
+				       { { { PIECE_VALUE } }, 1 },
+				       point };
 
 	if (!*request->fetch.path)
 		return raw_argument_put(out, point, request->variable, request->fetch.cast);
 	TRY(raw_operand_of(point, request->variable, &source.location.pieces[0].operand));
 	if (*request->fetch.path != '(')
-		return error_new(PP_ENOTFOUND,
-				 "the type of %s is not known; cast it, as in ((struct NAME *)%s)%s",
-				 request->variable, request->variable, request->fetch.path);
+		return error_new(
+			PP_ENOTFOUND,
+			"the type of %s is not known; cast it, as in ((struct NAME *)%s)%s",
+			request->variable, request->variable, request->fetch.path);
 	return fetch_put(out, &source, &request->fetch);
 }
 
@@ -175,8 +175,9 @@ static const char *advice_without_names(const struct probe_point *point)
 static struct pp_error *explain_unknown(const struct probe_point *point,
 					const variable_vector *variables, const char *name)
 {
-	const struct indexed_name *global = probe_image_lookup(point->image, name) ?:
-		probe_image_lookup(point->image->target->kernel, name);
+	const struct indexed_name *global =
+		probe_image_lookup(point->image, name) ?:
+			probe_image_lookup(point->image->target->kernel, name);
 	struct suggestions nearest = { name };
 	auto_buffer struct buffer hint = { 0 };
 	const char *gap;
@@ -276,7 +277,8 @@ static struct pp_error *resolve_variable(struct probe_point *point, struct varia
 	struct probe_target *target = point->image->target;
 	auto_buffer struct buffer text = { 0 };
 	struct pp_error *error = fetch_variable(point, variable, request, &text);
-	bool may_be_elsewhere = error && error->code == PP_EUNSUPPORTED && !point->is_return && variable->die.addr;
+	bool may_be_elsewhere =
+		error && error->code == PP_EUNSUPPORTED && !point->is_return && variable->die.addr;
 	uint64_t nearest = 0;
 
 	TRY(conclude(target, error, &text, out));

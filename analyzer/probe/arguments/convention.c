@@ -105,7 +105,7 @@ static void place_on_stack(struct convention *convention, uint64_t size, size_t 
 }
 
 size_t convention_place(struct convention *convention, const struct c_parameter *parameter,
-		      struct piece out[MOST_PARAMETER_PIECES])
+			struct piece out[MOST_PARAMETER_PIECES])
 {
 	const struct probe_image *image = convention->image;
 	const struct probe_rules *rules = image->rules;
@@ -116,7 +116,7 @@ size_t convention_place(struct convention *convention, const struct c_parameter 
 		return 1;
 	if (!words) {
 		out[0].why = "is passed by value in more than one plain register, and only "
-				     "DWARF says where";
+			     "DWARF says where";
 		convention->doubt = probe_text(image->target,
 					       "comes after %s, which is passed by value, and only "
 					       "DWARF says where",
@@ -132,8 +132,9 @@ size_t convention_place(struct convention *convention, const struct c_parameter 
 	for (size_t i = 0; i < words; i++) {
 		uint8_t number = rules->argument_registers[convention->registers_used++];
 
-		out[i] = (struct piece){ PIECE_VALUE, parameter->type.size / words,
-							  { rules->registers[number] } };
+		out[i] = (struct piece){ PIECE_VALUE,
+					 parameter->type.size / words,
+					 { rules->registers[number] } };
 	}
 	return words;
 }

@@ -178,9 +178,10 @@ static struct pp_error *take_member(struct object_path *path, const char **text)
 				 "((struct NAME *)POINTER)->%s",
 				 nearest.wanted, nearest.wanted);
 	if (path->type.kind != TYPE_RECORD)
-		return error_new(PP_ENOTFOUND,
-				 "what comes before %s is no structure, or one that is only declared",
-				 nearest.wanted);
+		return error_new(
+			PP_ENOTFOUND,
+			"what comes before %s is no structure, or one that is only declared",
+			nearest.wanted);
 	if (!c_type_member(&path->type, nearest.wanted, path->big_endian, &member, offer_member,
 			   &nearest)) {
 		suggestions_put(&nearest, &hint);
@@ -300,7 +301,10 @@ static struct pp_error *put_memory(struct buffer *out, const struct object_path 
 		int64_t offset = sign_extend(address.offsets[i], 8 * (unsigned int)path->word_size);
 
 		buffer_printf(out, "%c%s%" PRIu64 "(", offset < 0 ? '-' : '+',
-			      (is_user && i + 1 == address.load_count) || (path->user_loads >> i & 1) ? "u" : "",
+			      (is_user && i + 1 == address.load_count) ||
+					      (path->user_loads >> i & 1) ?
+				      "u" :
+				      "",
 			      offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
 	}
 	if (address.base)

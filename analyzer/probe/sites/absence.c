@@ -9,6 +9,8 @@
 struct name_search {
 	struct suggestions nearest;
 	bool is_defined;
+	bool knows_files; /* an image that has the function says where from */
+	bool has_dwarf;
 };
 
 static void offer_name(void *context, const char *name)
@@ -23,8 +25,13 @@ static void offer_name(void *context, const char *name)
 
 static struct pp_error *search_names(struct probe_image *image, struct name_search *search)
 {
-	vector_for_each(symbol, &image->image->symbols.symbols)
+	search->has_dwarf |= image->dwarf != NULL;
+	search->knows_files |= image->dwarf != NULL;
+	vector_for_each(symbol, &image->image->symbols.symbols) {
 		offer_name(search, symbol->name);
+		search->knows_files |=
+			symbol->source_file && text_equal(symbol->name, search->nearest.wanted);
+	}
 	return instances_each_name(image, offer_name, search);
 }
 
@@ -50,6 +57,9 @@ struct pp_error *absence_explain_name(struct probe_target *target, const struct 
 				 spec->text);
 	if (!spec->function)
 		buffer_puts(&text, " has no code from that file");
+	else if (search.is_defined && spec->file && !search.knows_files)
+		buffer_puts(&text, " has that function, but does not say from which file; leave "
+				   "out the file, or supply the debug file");
 	else if (search.is_defined && spec->file)
 		buffer_printf(&text, " has that function, but not in %s", spec->file);
 	else if (search.is_defined)
@@ -58,11 +68,15 @@ struct pp_error *absence_explain_name(struct probe_target *target, const struct 
 					   " has no code of that function: it was optimised away");
 	else
 		buffer_puts(&text, " has no such function");
-	if (!target->options->inlines && (spec->has_lines || spec->pattern) &&
-	    (search.is_defined || !spec->function))
+	if (search.is_defined && !search.has_dwarf && !spec->file)
+		buffer_puts(&text, "; supply the debug file");
+	else if (!target->options->inlines && (spec->has_lines || spec->pattern) &&
+		 (search.is_defined || !spec->function))
 		buffer_puts(&text, "; to count inlined copies, leave out --no-inlines");
 	else if (!search.is_defined && !(spec->function && suggestions_put(&search.nearest, &text)))
 		buffer_puts(&text, "; if it is in a module, give that with -m");
+	if (spec->function && !search.is_defined && !search.has_dwarf)
+		buffer_puts(&text, " (one that is inlined everywhere needs the debug file)");
 	return error_new(PP_ENOTFOUND, "%s: %s", spec->text, buffer_string(&text));
 }
 

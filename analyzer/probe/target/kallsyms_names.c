@@ -115,8 +115,9 @@ struct pp_error *place_of_code(struct probe_image *image, uint64_t link_addr,
 	else
 		anchor = text_start ? text_start->symbol : unique_below(image, section, link_addr);
 	if (anchor != holder && image->rules->local_entry && !section) {
-		out->refusal = "reached only by an offset, which needs the code to find where direct "
-			       "calls enter; give the kernel with -k";
+		out->refusal =
+			"reached only by an offset, which needs the code to find where direct "
+			"calls enter; give the kernel with -k";
 		return NULL;
 	}
 	if (anchor)
@@ -156,7 +157,10 @@ struct kernel_place place_of_data(struct probe_image *image, uint64_t link_addr)
 		return (struct kernel_place){ .refusal = refusal };
 	if (target->lists_data)
 		symbol = symtab_function_at(image->data_symbols, link_addr);
-	if (symbol && (symbol->rank >= SYMBOL_SIZED || (symbol->rank == SYMBOL_LABEL && symbol->addr == link_addr)) && is_unique(image, symbol) &&
+	if (symbol &&
+	    (symbol->rank >= SYMBOL_SIZED ||
+	     (symbol->rank == SYMBOL_LABEL && symbol->addr == link_addr)) &&
+	    is_unique(image, symbol) &&
 	    !(image->module && probe_image_lookup(target->kernel, symbol->name)))
 		return place_from(symbol, link_addr, false);
 	if (text_start && link_addr >= text_start->symbol->addr)

@@ -15,7 +15,8 @@ struct module_scan {
 	struct probe_target *target;
 	const struct probe_spec *specs;
 	size_t spec_count;
-	bool *is_imported; /* for each spec: the module at hand calls the function in another image */
+	bool *is_imported; /* for each spec: the module at hand calls the function in another image
+			    */
 	VECTOR(struct object *) wanted;
 	uint64_t dwarf_size;
 };

@@ -3,7 +3,8 @@
 
 #include "analyzer/probe/target/target.h"
 
-/* Those that the options or @specs name, or else all that may have a copy of what @specs ask for. */
+/* Those that the options or @specs name, or else all that may have a copy of what @specs ask for.
+ */
 must_check struct pp_error *modules_open(struct probe_target *target,
 					 const struct probe_spec *specs, size_t spec_count);
 

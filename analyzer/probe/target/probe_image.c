@@ -4,6 +4,7 @@
 
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
+#include "formats/boot/boot_image.h"
 #include "formats/ctype/catalog.h"
 #include "formats/dwarf/die.h"
 #include "formats/dwarf/name_search.h"
@@ -75,6 +76,8 @@ static struct pp_error *load(struct probe_image *image)
 	if (!image->saved.image)
 		TRY(image_data_symbols(image->image, &data));
 	image->data_symbols = data;
+	image->is_from_kallsyms =
+		image->saved.image || vmlinux_is_rebuilt(image->image->symbol_file);
 	TRY(name_index_add(&image->names, code, INDEX_CODE));
 	TRY(name_index_add(&image->names, data, INDEX_DATA));
 	TRY(debug_info_get(image->image, &image->debug_info));

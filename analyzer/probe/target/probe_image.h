@@ -25,6 +25,7 @@ struct probe_image {
 	struct type_catalog *catalog; /* the same */
 	struct hash_table shared_names; /* base names of several functions, once they are known */
 	bool knows_shared_names;
+	bool is_from_kallsyms; /* its symbols have no true sizes, and no marks for data in code */
 	struct saved_image saved; /* owns @image, if a saved kallsyms is all there is */
 };
 

@@ -19,6 +19,5 @@ struct prototype {
 	const char *gap; /* a sentence that says why there is none that can be trusted; or NULL */
 };
 
-must_check struct pp_error *probe_find_prototype(struct probe_image *image,
-						 const struct symbol *symbol,
-						 struct prototype *out);
+must_check struct pp_error *
+probe_find_prototype(struct probe_image *image, const struct symbol *symbol, struct prototype *out);

@@ -11,9 +11,12 @@ const struct arch *saved_symbols_arch(const struct saved_text *kallsyms)
 	static const struct {
 		const char *symbol, *arch;
 	} signs[] = {
-		{ "entry_SYSCALL_64", "x86_64" },    { "entry_INT80_32", "i386" },
-		{ "el0_svc", "arm64" },		     { "el0t_64_sync", "arm64" },
-		{ "vector_swi", "arm" },	     { "pgm_check_handler", "s390x" },
+		{ "entry_SYSCALL_64", "x86_64" },
+		{ "entry_INT80_32", "i386" },
+		{ "el0_svc", "arm64" },
+		{ "el0t_64_sync", "arm64" },
+		{ "vector_swi", "arm" },
+		{ "pgm_check_handler", "s390x" },
 		{ "system_call_common", "ppc64le" },
 	};
 	uint64_t addr;

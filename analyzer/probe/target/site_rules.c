@@ -161,11 +161,11 @@ static bool checks_for_notrace(const struct probe_image *kernel)
 	       probe_image_has_text(kernel, "Could not probe notrace function");
 }
 
-/* Every kernel has these variables, but a kallsyms may leave out all that are not code. */
+/* A kallsyms may leave out all that is not code, such as init_task and the ends of tables. */
 static bool may_hide_tables(const struct probe_image *image)
 {
-	return !image->image->file || (!image->module && probe_image_lookup(image, "register_kprobe") &&
-				       !probe_image_lookup(image, "init_task"));
+	return !image->image->file ||
+	       (image->is_from_kallsyms && !probe_image_lookup(image, "init_task"));
 }
 
 static struct pp_error *prepare(struct probe_image *image)
@@ -227,7 +227,8 @@ static const char *initcall_level(const char *entry, const char *function)
 {
 	static const char *const levels[] = { "early", "0",  "1", "1s", "2", "2s",
 					      "3",     "3s", "4", "4s", "5", "con" };
-	const char *rest = text_starts_with(entry, "__initcall_") ? entry + strlen("__initcall_") : NULL;
+	const char *rest =
+		text_starts_with(entry, "__initcall_") ? entry + strlen("__initcall_") : NULL;
 	const char *name = rest ? strstr(rest, function) : NULL;
 
 	/* __initcall_NAME4, or __initcall__kmod_FILE__ID_LINE_NAME4 */
@@ -345,7 +346,7 @@ struct pp_error *site_rules_tell_of_gaps(struct probe_image *image)
 	if (!may_hide_tables(image))
 		return NULL;
 	TRY(prepare(image));
-	if (!image->site_rules->blacklist.count)
+	if (!image->site_rules->blacklist.count && !(image->module && image->target->lists_data))
 		buffer_puts(&checks, ", the blacklist");
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		struct kernel_sites sites;
@@ -495,8 +496,7 @@ uint64_t site_rules_entry(const struct probe_image *image, uint64_t addr)
 
 	if (!function || !image->rules->local_entry)
 		return function ? function->addr : 0;
-	/* Only a symbol with no size needs its code to be read. */
-	if (function->rank >= SYMBOL_SIZED || !image_code(image->image, function->addr, &code))
+	if (!image->is_from_kallsyms || !image_code(image->image, function->addr, &code))
 		code = (struct code){ 0 };
 	return function->addr + image->rules->local_entry(function->other, &code);
 }
@@ -553,6 +553,18 @@ static struct pp_error *find_equivalent(struct probe_image *image, const struct 
 	return NULL;
 }
 
+/* Where no symbol marks the constants, only what a branch or the entry runs into is surely code. */
+static bool may_be_constant(const struct probe_image *image, const struct flow_step *step)
+{
+	if (!image->is_from_kallsyms || !image->rules->has_literal_pools)
+		return false;
+	for (; step > image->site_rules->flow.steps.items && !step->is_joined; step--) {
+		if (step[-1].may_leave && !site_rules_is_conditional(image, step[-1].addr))
+			return true;
+	}
+	return false;
+}
+
 struct pp_error *site_rules_judge(struct probe_image *image, uint64_t addr, Dwarf_Die *function,
 				  struct site_verdict *out)
 {
@@ -586,6 +598,11 @@ struct pp_error *site_rules_judge(struct probe_image *image, uint64_t addr, Dwar
 		out->refusal =
 			probe_text(image->target, "no instruction boundary; the one before is %s",
 				   probe_image_describe(image, step ? step->addr : symbol->addr));
+		return NULL;
+	}
+	if (may_be_constant(image, step)) {
+		out->refusal = "perhaps data among the code, which a probe would corrupt; only a "
+			       "vmlinux with its symbols would show";
 		return NULL;
 	}
 	TRY(judge_instruction(image, addr, &out->refusal));

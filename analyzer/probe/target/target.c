@@ -61,7 +61,7 @@ static void learn_boot_forms(struct probe_target *target, bool has_readme)
 	bool has_option = probe_image_lookup(kernel, "set_kprobe_boot_events") ||
 			  probe_image_lookup(kernel, "kprobe_boot_events_buf");
 
-	if (line && line->symbol->rank >= SYMBOL_SIZED)
+	if (line && line->symbol->rank >= SYMBOL_SIZED && !kernel->is_from_kallsyms)
 		target->command_line_size = (unsigned int)line->symbol->size;
 	if (has_option || probe_image_lookup(kernel, "init_kprobe_trace"))
 		target->features |= KPROBE_EVENTS | (has_option ? KPROBE_COMMAND_LINE : 0);
@@ -98,7 +98,8 @@ static void avoid_cut_names(struct probe_target *target, const struct symtab *ta
 		if (!suffix || !(may_cut || strstr(suffix, ".llvm.")))
 			continue;
 		probe_target_mark_ambiguous(target, name);
-		probe_target_mark_ambiguous(target, probe_text(target, "%.*s", (int)(suffix - name), name));
+		probe_target_mark_ambiguous(target,
+					    probe_text(target, "%.*s", (int)(suffix - name), name));
 	}
 }
 
@@ -109,6 +110,8 @@ static bool kallsyms_has_data(const struct probe_image *kernel)
 	size_t in_code = kernel->image->symbols.symbols.count;
 	size_t in_data = kernel->names.table.count - MIN(in_code, kernel->names.table.count);
 
+	if (count.size < sizeof(uint32_t) && kernel->is_from_kallsyms)
+		return probe_image_lookup(kernel, "init_task");
 	if (count.size < sizeof(uint32_t))
 		return !probe_image_lookup(kernel, "kallsyms_lookup_name");
 	return load_u32(count.data, kernel->image->big_endian) > in_code + in_data / 4;
@@ -228,8 +231,8 @@ static struct pp_error *open_images(struct probe_target *target, const struct in
 				 "the images have no vmlinux, and no module with that function; "
 				 "give the vmlinux with -k");
 	return error_new(PP_EUSAGE,
-			 "no kernel to probe: give its vmlinux or boot image with -k, a saved "
-			 "kallsyms with --kallsyms, or a module with -m");
+			 "no kernel to probe: give its vmlinux with -k (a boot image will do), a "
+			 "saved kallsyms with --kallsyms, or a module with -m");
 }
 
 struct pp_error *probe_target_open(const struct inputs *inputs, const struct probe_options *options,
