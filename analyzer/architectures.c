@@ -1,16 +1,12 @@
 #include "analyzer/architectures.h"
 
-#include <elf.h>
 #include <fnmatch.h>
 
 #include "arch-arm/arm.h"
 #include "arch-powerpc/powerpc.h"
 #include "arch-s390/s390.h"
 #include "arch-x86/x86.h"
-
-#ifndef EM_LOONGARCH
-#define EM_LOONGARCH 258
-#endif
+#include "formats/elf/elf_file.h"
 
 #define GENERIC(label, machine, word, ...) \
 	(&(const struct arch){             \

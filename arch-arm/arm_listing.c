@@ -3,6 +3,8 @@
 #include "arch-arm/encoding.h"
 #include "formats/target/listing_rules.h"
 
+#define LONGEST_SWITCH 0x10000
+
 /* clang-format off */
 #define ADDRESSES(size) { { size, SITE_RELATIVE(0) }, { size, SITE_POINTER(0, 4) } }
 
@@ -60,6 +62,19 @@ static unsigned int literal_size(uint32_t bits, bool thumb)
 	return bits >> 11 == 0x09 || (bits & 0xff7f0000) == 0xf85f0000 ? 4 : 0;
 }
 
+/* ldr pc, [pc, rN, lsl #2] and a branch come before the addresses of the cases, which follow. */
+static bool find_address_table(const struct code *code, struct inline_data *out)
+{
+	struct bytes table = bytes_from(code_ahead(code), 8);
+	size_t size = 0;
+
+	while (size + 4 <= table.size &&
+	       load_u32(table.data + size, code->big_endian) - code->addr < LONGEST_SWITCH)
+		size += 4;
+	*out = (struct inline_data){ code->addr + 8, size, 4 };
+	return size > 0;
+}
+
 static bool find_inline_data(const struct code *code, const struct insn *insn,
 			     struct inline_data *out)
 {
@@ -67,8 +82,23 @@ static bool find_inline_data(const struct code *code, const struct insn *insn,
 
 	if (code->thumb && (bits & 0xffffffe0) == 0xe8dff000)
 		return find_branch_table(code, bits & BIT(4) ? 2 : 1, out);
+	if (!code->thumb && (bits & 0x0ffffff0) == 0x079ff100)
+		return find_address_table(code, out);
+	/* GCC loads a 64-bit constant with adr, and then ldrd from that register. */
+	if (!code->thumb && (bits & 0x0fff0000) == 0x028f0000 && code_ahead(code).size >= 8 &&
+	    (load_u32(code_ahead(code).data + 4, false) & 0x0fff0fff) ==
+		    (0x01c000d0 | (bits & 0xf000) << 4)) {
+		*out = (struct inline_data){ insn->operand_addr, 8, 4 };
+		return insn->has_operand_addr;
+	}
 	*out = (struct inline_data){ insn->operand_addr, literal_size(bits, code->thumb), 4 };
 	return insn->has_operand_addr && out->size;
+}
+
+/* The kernel's BUG() is an undefined instruction, which assemblers mark as data. */
+static bool is_bug(const struct code *code)
+{
+	return !code->thumb && bytes_start_with(code_ahead(code), "\xf2\x01\xf0\xe7", 4);
 }
 
 /* Compilers write nothing to a register between its movw and its movt. */
@@ -99,6 +129,7 @@ const struct listing_rules arm_listing = {
 	.word_directive = ".word",
 	.branch_origin = branch_origin,
 	.find_inline_data = find_inline_data,
+	.is_data_word = is_bug,
 	.follow_address = follow_address,
 	.kept_by_calls = 0x0ff0,
 };

@@ -325,11 +325,9 @@ static bool arm_is_vmalloc(uint64_t addr)
 }
 
 static const struct filler arm_fillers[] = {
-	FILLER("\x00\xf0\x20\xe3", false),
-	FILLER("\x00\x00\xa0\xe1", false),
-	FILLER("\xaf\xf3\x00\x80", false),
-	FILLER("\x00\xbf", false),
-	{ 0 },
+	FILLER("\x00\xf0\x20\xe3", false), FILLER("\x00\x00\xa0\xe1", false),
+	FILLER("\xaf\xf3\x00\x80", false), FILLER("\x00\x00\x00\x00", false),
+	FILLER("\x00\xbf", false),	   { 0 },
 };
 
 const struct kernel_rules arm_kernel_rules = {

@@ -100,6 +100,8 @@ static bool may_hold_modules(uint64_t addr, uint64_t kernel_start)
 
 static const struct filler s390x_fillers[] = {
 	FILLER("\x07\x07", false),
+	FILLER("\x07\x00", false),
+	FILLER("\x00\x00", true),
 	{ 0 },
 };
 

@@ -159,6 +159,8 @@ static struct pp_error *read_items(struct splitter *splitter)
 		struct inline_data data;
 
 		code.thumb = decoded.thumb;
+		if (splitter->finds_data && rules->is_data_word && rules->is_data_word(&code))
+			mark_data(splitter, offset, WORD_ITEMS, WORD_ITEMS);
 		if (splitter->map[offset] & ITEM_SIZE)
 			TRY(read_data(splitter, &code, offset, &insn));
 		else

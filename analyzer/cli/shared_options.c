@@ -17,7 +17,7 @@ static const struct option_spec capture_options[] = {
 static const struct option_spec image_options[] = {
 	{ "symfs", 0, OPTION_TEXT, CALL(inputs.symfs), "DIR", "the target's root file system" },
 	{ "images", 0, OPTION_REPEATED, CALL(inputs.images), "PATH", "a file, directory, package or archive; repeatable" },
-	{ "vmlinux", 'k', OPTION_TEXT, CALL(inputs.vmlinux), "FILE", "the target's vmlinux" },
+	{ "vmlinux", 'k', OPTION_TEXT, CALL(inputs.vmlinux), "FILE", "the target's vmlinux, or a boot image such as vmlinuz" },
 	{ "kallsyms", 0, OPTION_TEXT, CALL(inputs.kallsyms), "FILE", "the target's /proc/kallsyms, or its System.map" },
 	{ "buildid-dir", 0, OPTION_TEXT, CALL(inputs.buildid_dir), "DIR", "a build-id store, as perf's ~/.debug" },
 	{ "proc-modules", 0, OPTION_TEXT, CALL(inputs.proc_modules), "FILE", "the target's /proc/modules" },

@@ -111,6 +111,8 @@ static struct pp_error *add_finding(struct analysis *analysis, const struct kern
 	if (image_status_lacks_names(finding.status))
 		TRY(request_for(object, &finding.account, out->release, &out->arena,
 				&finding.request));
+	else if (object->kind == OBJECT_KERNEL && !finding.account.debug_file)
+		TRY(request_for_lines(out->release, &out->arena, &finding.request));
 	return vector_push(&out->images, finding);
 }
 

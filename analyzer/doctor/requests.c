@@ -69,14 +69,85 @@ void put_shell_word(struct buffer *out, const char *text)
 	buffer_puts(out, is_plain ? "" : "'");
 }
 
-/* The parts of a request, while they are written. */
-struct draft {
-	struct buffer package, package_command, debuginfod_command;
+/* A package of the distribution and the command that fetches it, while they are written. */
+struct package_draft {
+	struct buffer name, command;
 };
 
-static void put_kernel_package(struct draft *draft, enum packaging packaging, const char *release)
+struct draft {
+	struct package_draft first, debug;
+	struct buffer debuginfod_command;
+};
+
+static void put_debian_package(struct package_draft *draft, const char *release, bool is_module)
 {
-	struct buffer *package = &draft->package, *command = &draft->package_command;
+	/* From about here on the image and the modules have packages of their own. */
+	bool may_be_split = strverscmp(release, "6.18") >= 0;
+
+	if (may_be_split)
+		buffer_printf(&draft->command,
+			      "apt-get download linux-binary-%s linux-modules-%s || ", release,
+			      release);
+	buffer_printf(&draft->command, "apt-get download linux-image-%s", release);
+	buffer_printf(&draft->name, "linux-%s-%s",
+		      strverscmp(release, "7") < 0 ? "image" :
+		      is_module			   ? "modules" :
+						     "binary",
+		      release);
+}
+
+static void put_red_hat_package(struct package_draft *draft, const char *release, bool is_module)
+{
+	const char *variant = strchr(release, '+');
+	bool is_split =
+		!strstr(release, ".el6") && !strstr(release, ".el7") && !strstr(release, ".amzn");
+
+	buffer_printf(&draft->name, "kernel%s%s%s-%.*s", variant ? "-" : "",
+		      variant ? variant + 1 : "",
+		      !is_split ? "" :
+		      is_module ? "-modules" :
+				  "-core",
+		      (int)strcspn(release, "+"), release);
+	/* The modules are spread over several packages, each of which owns that directory. */
+	if (is_module && is_split)
+		buffer_printf(&draft->command, "dnf download $(rpm -qf /lib/modules/%s/kernel)",
+			      release);
+	else
+		buffer_printf(&draft->command, "dnf download %s", buffer_string(&draft->name));
+}
+
+static void put_zypper(struct package_draft *draft, const char *options, const char *release)
+{
+	buffer_printf(
+		&draft->command,
+		"sudo zypper %sdownload %s=$(rpm -qf --qf '%%{VERSION}-%%{RELEASE}' /boot/config-%s)",
+		options, buffer_string(&draft->name), release);
+}
+
+static void put_ordinary_package(struct package_draft *draft, enum packaging packaging,
+				 const char *release, bool is_module)
+{
+	if (packaging == PACKAGING_DEBIAN) {
+		put_debian_package(draft, release, is_module);
+	} else if (packaging == PACKAGING_UBUNTU) {
+		buffer_printf(&draft->name, "linux-%s-%s", is_module ? "modules" : "image",
+			      release);
+		buffer_printf(&draft->command, "apt-get download %s", buffer_string(&draft->name));
+		if (is_module)
+			buffer_printf(&draft->command, "; apt-get download linux-modules-extra-%s",
+				      release);
+	} else if (packaging == PACKAGING_RED_HAT) {
+		put_red_hat_package(draft, release, is_module);
+	} else {
+		buffer_printf(&draft->name, "kernel%s", strrchr(release, '-'));
+		put_zypper(draft, "", release);
+	}
+}
+
+static void put_debug_package(struct package_draft *draft, enum packaging packaging,
+			      const char *release)
+{
+	struct buffer *package = &draft->name, *command = &draft->command;
 	const char *variant = strchr(release, '+');
 
 	if (packaging == PACKAGING_DEBIAN) {
@@ -95,10 +166,7 @@ static void put_kernel_package(struct draft *draft, enum packaging packaging, co
 			      buffer_string(package));
 	} else {
 		buffer_printf(package, "kernel%s-debuginfo", strrchr(release, '-'));
-		buffer_printf(
-			command,
-			"sudo zypper --plus-content debug download %s=$(rpm -qf --qf '%%{VERSION}-%%{RELEASE}' /boot/config-%s)",
-			buffer_string(package), release);
+		put_zypper(draft, "--plus-content debug ", release);
 	}
 }
 
@@ -126,9 +194,11 @@ static const char *hint_for(const struct object *object, const struct image_acco
 {
 	switch (object->kind) {
 	case OBJECT_KERNEL:
-		return "vmlinux from the kernel's build tree; or for names alone, from the same boot: sudo cat /proc/kallsyms > kallsyms";
+		return account->lacks_kallsyms ?
+			       "this kernel has no kallsyms: the System.map of its build, or vmlinux from its build tree" :
+			       "the file that it booted, such as /boot/vmlinuz-$(uname -r), or vmlinux from its build tree; or for names alone, from the same boot: sudo cat /proc/kallsyms > kallsyms";
 	case OBJECT_VDSO:
-		return "vmlinux, which holds a copy";
+		return "vmlinuz or vmlinux, which holds a copy";
 	case OBJECT_JIT:
 		return "the runtime has to write that file: node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, python -X perf";
 	default:
@@ -149,9 +219,31 @@ static struct pp_error *finish_part(struct buffer *part, struct arena *arena, co
 
 static void draft_deinit(struct draft *draft)
 {
-	buffer_deinit(&draft->package);
-	buffer_deinit(&draft->package_command);
+	buffer_deinit(&draft->first.name);
+	buffer_deinit(&draft->first.command);
+	buffer_deinit(&draft->debug.name);
+	buffer_deinit(&draft->debug.command);
 	buffer_deinit(&draft->debuginfod_command);
+}
+
+static struct pp_error *finish_draft(struct draft *draft, struct arena *arena, struct request *out)
+{
+	TRY(finish_part(&draft->first.name, arena, &out->package));
+	TRY(finish_part(&draft->first.command, arena, &out->package_command));
+	TRY(finish_part(&draft->debug.name, arena, &out->debug_package));
+	TRY(finish_part(&draft->debug.command, arena, &out->debug_package_command));
+	return finish_part(&draft->debuginfod_command, arena, &out->debuginfod_command);
+}
+
+struct pp_error *request_for_lines(const char *release, struct arena *arena, struct request *out)
+{
+	enum packaging packaging = find_distribution(release)->packaging;
+	cleanup(draft_deinit) struct draft draft = { 0 };
+
+	*out = (struct request){ 0 };
+	if (packaging)
+		put_debug_package(&draft.debug, packaging, release);
+	return finish_draft(&draft, arena, out);
 }
 
 struct pp_error *request_for(const struct object *object, const struct image_account *account,
@@ -160,6 +252,7 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 	const struct distribution *distribution = find_distribution(release);
 	const struct build_id *id = account->image ? &account->image->build_id : &object->build_id;
 	cleanup(draft_deinit) struct draft draft = { 0 };
+	bool needs_debug = account->is_stripped || account->lacks_kallsyms;
 	const char *server = NULL;
 
 	*out = (struct request){ .hint = hint_for(object, account) };
@@ -172,12 +265,15 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 			"its debug package, fetched where it ran, which may be a container: `find-dbgsym-packages FILE` names it on Debian and Ubuntu, and `rpm -qf FILE` names its package elsewhere";
 	} else if (object->kind <= OBJECT_MODULE && !is_out_of_tree(object)) {
 		server = distribution->debuginfod;
-		if (distribution->packaging)
-			put_kernel_package(&draft, distribution->packaging, release);
+		if (distribution->packaging && needs_debug) {
+			put_debug_package(&draft.first, distribution->packaging, release);
+		} else if (distribution->packaging) {
+			put_ordinary_package(&draft.first, distribution->packaging, release,
+					     object->kind == OBJECT_MODULE);
+			put_debug_package(&draft.debug, distribution->packaging, release);
+		}
 	}
 	if (id->size && object->kind != OBJECT_VDSO)
 		put_debuginfod(&draft.debuginfod_command, server, id);
-	TRY(finish_part(&draft.package, arena, &out->package));
-	TRY(finish_part(&draft.package_command, arena, &out->package_command));
-	return finish_part(&draft.debuginfod_command, arena, &out->debuginfod_command);
+	return finish_draft(&draft, arena, out);
 }

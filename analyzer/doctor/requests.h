@@ -8,6 +8,7 @@ struct request {
 	const char *target_file; /* a file to copy from the target */
 	const char *package; /* of the target's distribution */
 	const char *package_command; /* that fetches it, on the target */
+	const char *debug_package, *debug_package_command; /* for lines and inlined functions */
 	const char *debuginfod_command; /* to run anywhere */
 	const char *hint; /* what else would do */
 };
@@ -19,6 +20,10 @@ const char *distribution_of(const char *release);
 must_check struct pp_error *request_for(const struct object *object,
 					const struct image_account *account, const char *release,
 					struct arena *arena, struct request *out);
+
+/* For a kernel that has its names but no DWARF: only the debug package is set. */
+must_check struct pp_error *request_for_lines(const char *release, struct arena *arena,
+					      struct request *out);
 
 /* @text as one word of a shell command. */
 void put_shell_word(struct buffer *out, const char *text);

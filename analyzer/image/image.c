@@ -29,7 +29,7 @@ struct pp_error *image_create_empty(const struct arch *arch, struct image **out)
 	return NULL;
 }
 
-static struct pp_error *load_symbols(const struct image *image, struct symtab *table, bool code)
+static struct pp_error *load_symbols(struct image *image, struct symtab *table, bool code)
 {
 	struct elf_file *file = image->symbol_file;
 
@@ -41,7 +41,7 @@ static struct pp_error *load_symbols(const struct image *image, struct symtab *t
 	if (image->mini_file)
 		TRY(symtab_add_elf(table, image->mini_file,
 				   elf_section_by_type(image->mini_file, SHT_SYMTAB), code));
-	return code && file && vmlinux_is_rebuilt(file) ? symtab_finish_unsized(table, image) :
+	return code && file && vmlinux_is_rebuilt(file) ? image_finish_unsized_symbols(image) :
 							  symtab_finish(table);
 }
 

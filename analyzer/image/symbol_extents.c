@@ -9,9 +9,14 @@
 #define LONGEST_CONSTANT 8
 
 struct trimmer {
+	const struct image *image;
 	const struct arch *arch;
 	const struct kernel_rules *rules;
 	struct code code; /* of one function, up to the next symbol */
+	/* Some builds put a trap after each return or indirect jump, against speculation. */
+	size_t own_traps;
+	bool may_own_trap; /* the function lost one that may be of those */
+	VECTOR(struct symbol *) doubtful;
 };
 
 static const struct filler *filler_before(const struct trimmer *self, size_t end)
@@ -54,18 +59,27 @@ static bool may_end_at(const struct trimmer *self, size_t end, struct insn *last
 	return false;
 }
 
-/* Looking back is far quicker, but an instruction's last byte can look like padding. */
+/*
+ * Whether the code can stop at @end, which is moved if it is inside an instruction. Looking back is
+ * far quicker than decoding all, but an instruction's last byte can look like padding.
+ */
 static bool find_last(const struct trimmer *self, size_t *end, struct insn *last)
 {
+	bool is_doubtful = self->arch->flow->insn_alignment == 1 &&
+			   may_end_at(self, *end + 1, last) && last->size > 1;
+	uint64_t last_operand = 0;
 	size_t at = 0;
 
-	if (self->arch->flow->insn_alignment > 1 || !may_end_at(self, *end + 1, last) ||
-	    last->size == 1)
-		return may_end_at(self, *end, last);
-	for (; at < *end; at += last->size)
+	if (!is_doubtful && may_end_at(self, *end, last))
+		return true;
+	for (; at < *end; at += last->size) {
 		decode_at(self, at, last);
+		if (last->has_operand_addr && last->operand_addr - self->code.start < *end)
+			last_operand = MAX(last_operand, last->operand_addr - self->code.start);
+	}
 	*end = at;
-	return may_be_last(last);
+	/* A constant may come last, or on s390 an instruction that another one executes. */
+	return may_be_last(last) || (last_operand && last_operand + last->size == at);
 }
 
 static size_t size_without_zeros(struct bytes code)
@@ -78,40 +92,62 @@ static size_t size_without_zeros(struct bytes code)
 						code.size;
 }
 
+static bool leaves_indirectly(const struct trimmer *self, const struct insn *insn)
+{
+	const struct symbol *target =
+		insn->has_target ? symtab_at(&self->image->symbols, insn->target) : NULL;
+
+	return (insn->flow == FLOW_JUMP || insn->flow == FLOW_RETURN) &&
+	       (!insn->has_target || (target && strstr(target->name, "indirect_thunk")));
+}
+
 /* No-ops that the code runs into are part of it. */
-static size_t size_without_padding(const struct trimmer *self)
+static size_t size_without_padding(struct trimmer *self)
 {
 	size_t end = self->code.bytes.size;
 	const struct filler *filler, *first = NULL;
-	struct insn last;
+	struct insn last = { 0 };
 
 	while (self->arch->flow && self->rules && self->rules->fillers &&
 	       (filler = filler_before(self, end))) {
 		/* A compiler pads with no-ops, so a trap before them is its own. */
-		if (first && filler->traps && !first->traps)
+		if (first && filler->traps && !first->traps) {
+			self->own_traps++;
 			return end;
+		}
 		end -= filler->size;
 		first = filler;
 	}
 	if (!first || !(find_last(self, &end, &last) || first->traps))
 		return size_without_zeros(self->code.bytes);
+	self->may_own_trap = first->traps && first->size == 1 && leaves_indirectly(self, &last);
 	if (last.flow == FLOW_CALL && self->rules->has_slot_after_call && !first->traps)
 		end += first->size;
 	return MIN(end, self->code.bytes.size);
 }
 
-static void trim(const struct image *image, struct symbol *symbol)
+static struct pp_error *trim(struct trimmer *self, struct symbol *symbol)
 {
-	struct trimmer self = { image->arch, image->arch->kernel };
-
-	self.code = (struct code){ bytes_slice(image_bytes(image, symbol->addr), 0, symbol->size),
-				   symbol->addr, symbol->addr, image->big_endian, symbol->thumb };
-	if (self.code.bytes.size)
-		symbol->size = size_without_padding(&self);
+	self->code =
+		(struct code){ bytes_slice(image_bytes(self->image, symbol->addr), 0, symbol->size),
+			       symbol->addr, symbol->addr, self->image->big_endian, symbol->thumb };
+	self->may_own_trap = false;
+	if (self->code.bytes.size)
+		symbol->size = size_without_padding(self);
+	return self->may_own_trap && symbol->size < self->code.bytes.size ?
+		       vector_push(&self->doubtful, symbol) :
+		       NULL;
 }
 
-struct pp_error *symtab_finish_unsized(struct symtab *table, const struct image *image)
+static void trimmer_deinit(struct trimmer *self)
 {
+	vector_deinit(&self->doubtful);
+}
+
+struct pp_error *image_finish_unsized_symbols(struct image *image)
+{
+	cleanup(trimmer_deinit) struct trimmer self = { image, image->arch, image->arch->kernel };
+	struct symtab *table = &image->symbols;
 	struct symbol *symbols;
 
 	vector_for_each(symbol, &table->symbols) {
@@ -130,7 +166,9 @@ struct pp_error *symtab_finish_unsized(struct symtab *table, const struct image 
 		else if (symbol->rank == SYMBOL_MARKER && text_ends_with(symbol->name, "text_end"))
 			symbol->size = 0;
 		if (symbol->rank == SYMBOL_FUNCTION && !symbol_name_is_padding(symbol->name))
-			trim(image, symbol);
+			TRY(trim(&self, symbol));
 	}
+	vector_for_each(symbol, &self.doubtful)
+		(*symbol)->size += self.own_traps > 2 * self.doubtful.count;
 	return NULL;
 }

@@ -4,5 +4,5 @@
 
 #include "analyzer/image/image.h"
 
-/* Finishes @table, whose symbols each reach to the next, as symtab_finish() does. */
-must_check struct pp_error *symtab_finish_unsized(struct symtab *table, const struct image *image);
+/* Finishes ->symbols, which each reach to the next, in place of symtab_finish(). */
+must_check struct pp_error *image_finish_unsized_symbols(struct image *image);

@@ -14,6 +14,7 @@ static void name_files(const struct search *search, struct image_account *out)
 	out->code_file = elf_file_has_code(image->file) ? image->file->name : NULL;
 	out->symbol_file = search->symbol_list ?: image->symbol_file->name;
 	out->is_stripped = search_is_stripped(search);
+	out->lacks_kallsyms = out->is_stripped && search->kind == OBJECT_KERNEL;
 	if (image->debug_file && elf_file_has_dwarf(image->debug_file)) {
 		out->debug_file = image->debug_file->name;
 		out->dwz_file = image->dwz_file ? image->dwz_file->name : NULL;
@@ -34,6 +35,7 @@ static struct pp_error *list_refusals(struct arena *arena, const struct search *
 	vector_for_each(refusal, &search->refusals) {
 		const struct root_file *file = refusal->file;
 
+		out->lacks_kallsyms |= !search->image && text_equal(refusal->why, NO_KALLSYMS);
 		/* It may have been refused as the partner of a build that was then given up. */
 		if (file != search->first && file != search->code && file != search->debug)
 			refused[out->refused_count++] =

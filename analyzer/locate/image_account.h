@@ -14,6 +14,8 @@ struct image_account {
 	const char *code_file, *symbol_file, *debug_file, *dwz_file;
 	bool lacks_dwz_file;
 	bool is_stripped; /* it has only the symbols that it exports */
+	bool lacks_kallsyms; /* the right boot image or stripped vmlinux was given, and names
+				nothing */
 	const struct refused_file *refused;
 	size_t refused_count;
 };

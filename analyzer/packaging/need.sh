@@ -16,7 +16,6 @@ requirements() {
 		build library libzstd libzstd-dev libzstd-devel
 		build library liblzma liblzma-dev xz-devel
 		build library liblz4 liblz4-dev lz4-devel
-		build header lzo/lzo1x.h liblzo2-dev lzo-devel
 		build library zlib zlib1g-dev zlib-devel
 		build library libxxhash libxxhash-dev xxhash-devel
 		build header bzlib.h libbz2-dev bzip2-devel
@@ -31,6 +30,8 @@ requirements() {
 		test program xz xz-utils xz
 		test program zstd zstd zstd
 		test program bzip2 bzip2 bzip2
+		test program lz4 lz4 lz4
+		test program lzop lzop lzop
 		test program cpio cpio cpio
 		test program zip zip zip
 		test program jq jq jq
@@ -71,6 +72,7 @@ requirements() {
 		lab program /usr/bin/time time time
 		lab package binutils-multiarch binutils-multiarch -
 	EOF
+	[ "${LZO:-}" = no ] || echo build header lzo/lzo1x.h liblzo2-dev lzo-devel
 }
 
 # The first word of a command such as "ccache gcc" is the program.

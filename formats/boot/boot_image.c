@@ -2,6 +2,7 @@
 
 #include "formats/base/text.h"
 #include "formats/boot/memory_image.h"
+#include "formats/boot/unnamed_code.h"
 #include "formats/boot/wrappers.h"
 
 #define REBUILT_SECTION ".postperf.kallsyms"
@@ -15,11 +16,13 @@ struct rebuilding {
 	struct kallsyms_table table;
 	struct elf_composition elf;
 	struct elf_file *stripped; /* over the payload, if that is an ELF file */
+	code_limits limits;
 };
 
 static void rebuilding_deinit(struct rebuilding *self)
 {
 	elf_file_close(self->stripped);
+	vector_deinit(&self->limits);
 	buffer_deinit(&self->payload.contents);
 	kallsyms_table_deinit(&self->table);
 	elf_composition_deinit(&self->elf);
@@ -101,7 +104,7 @@ static void compose_symbols(struct rebuilding *self, const symbol_list *symbols,
 			    bool thumb)
 {
 	const struct elf_section *section = NULL;
-	size_t next = 0;
+	size_t next = 0, limit = 0;
 
 	vector_for_each(listed, symbols) {
 		struct elf_symbol symbol = { listed->name, listed->addr,
@@ -111,6 +114,9 @@ static void compose_symbols(struct rebuilding *self, const symbol_list *symbols,
 			continue;
 		while (next < symbols->count && symbols->items[next].addr <= listed->addr)
 			next++;
+		while (limit < self->limits.count &&
+		       self->limits.items[limit].link_addr <= listed->addr)
+			limit++;
 		section =
 			section_for(&self->elf, listed->addr - is_text_end(listed->name), section);
 		symbol.section = section;
@@ -122,6 +128,9 @@ static void compose_symbols(struct rebuilding *self, const symbol_list *symbols,
 			if (next < symbols->count)
 				symbol.size =
 					MIN(symbol.size, symbols->items[next].addr - listed->addr);
+			if (limit < self->limits.count)
+				symbol.size = MIN(symbol.size, self->limits.items[limit].link_addr -
+								       listed->addr);
 			symbol.type = listed_symbol_is_code(listed) ? STT_FUNC : STT_OBJECT;
 			symbol.link_addr |= thumb && symbol.type == STT_FUNC;
 		}
@@ -154,6 +163,7 @@ static struct pp_error *finish(struct rebuilding *self, const symbol_list *symbo
 {
 	bool thumb = is_thumb_kernel(self, symbols);
 
+	TRY(find_unnamed_code(contents_of(self), &self->elf, symbols, &self->limits));
 	compose_symbols(self, symbols, true, thumb);
 	compose_symbols(self, symbols, false, thumb);
 	if (!symbol_list_find(symbols, "linux_banner"))
@@ -240,13 +250,9 @@ static struct pp_error *choose_machine(struct rebuilding *self, const symbol_lis
 		uint16_t machine;
 		uint8_t word_size;
 	} signs[] = {
-		{ "vector_swi", EM_ARM, 4 },
-		{ "cpu_switch_to", EM_AARCH64, 8 },
-		{ "pgm_check_handler", EM_S390, 8 },
-		{ "startup_64", EM_X86_64, 8 },
-		{ "startup_32", EM_386, 4 },
-		{ "loongarch_parse_dt", 258, 8 },
-		{ "handle_ade", 258, 8 },
+		{ "vector_swi", EM_ARM, 4 },	     { "cpu_switch_to", EM_AARCH64, 8 },
+		{ "pgm_check_handler", EM_S390, 8 }, { "startup_64", EM_X86_64, 8 },
+		{ "startup_32", EM_386, 4 },	     { "handle_ade", EM_LOONGARCH, 8 },
 	};
 
 	self->elf.machine = self->payload.machine;

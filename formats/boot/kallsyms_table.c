@@ -6,6 +6,7 @@
 #define INDEX_SIZE ((size_t)2 * TOKENS)
 #define SYMBOLS_A_MARKER 256
 #define LONGEST_NAME 4096
+#define LARGEST_TEXT (1 << 30)
 #define MOST_TOKEN_TABLES 16
 /* Old assemblers for arm64 read the table's ".align 8" as a power of two. */
 #define WIDEST_ALIGNMENT 256
@@ -26,11 +27,6 @@ struct finder {
 static const uint8_t *find_digits(struct bytes contents)
 {
 	return contents.size ? memmem(contents.data, contents.size, digits, sizeof(digits)) : NULL;
-}
-
-bool kallsyms_may_be_in(struct bytes contents)
-{
-	return find_digits(contents);
 }
 
 static bool is_padding(struct bytes contents, size_t from, size_t to)
@@ -80,6 +76,28 @@ static bool read_tokens(struct finder *self, size_t zero)
 			return true;
 	}
 	return false;
+}
+
+/* Advances @from past the digits of the next sound token table. */
+static bool find_tokens(struct finder *self, size_t *from)
+{
+	const uint8_t *zero;
+
+	while (self->steps < MOST_STEPS &&
+	       (zero = find_digits(bytes_from(self->contents, *from)))) {
+		*from = (size_t)(zero - self->contents.data) + 1;
+		self->steps += LONGEST_NAME;
+		if (read_tokens(self, *from - 1))
+			return true;
+	}
+	return false;
+}
+
+bool kallsyms_may_be_in(struct bytes contents)
+{
+	struct kallsyms_table table;
+
+	return find_tokens(&(struct finder){ contents, &table }, &(size_t){ 0 });
 }
 
 /* The tokens of the name at @at, which is advanced. Empty if no name can be there. */
@@ -216,19 +234,12 @@ static struct pp_error *find_names(struct finder *self)
 struct pp_error *kallsyms_read_names(struct bytes contents, struct kallsyms_table *out)
 {
 	struct finder self = { contents, out };
-	size_t from = 0, tables = 0;
-	const uint8_t *zero;
+	size_t from = 0;
 
 	*out = (struct kallsyms_table){ 0 };
-	while (!out->symbols.count && tables < MOST_TOKEN_TABLES && self.steps < MOST_STEPS &&
-	       (zero = find_digits(bytes_from(contents, from)))) {
-		from = (size_t)(zero - contents.data);
-		self.steps += LONGEST_NAME;
-		if (read_tokens(&self, from++)) {
-			tables++;
-			TRY(find_names(&self));
-		}
-	}
+	for (int tried = 0;
+	     !out->symbols.count && tried < MOST_TOKEN_TABLES && find_tokens(&self, &from); tried++)
+		TRY(find_names(&self));
 	return NULL;
 }
 
@@ -259,6 +270,19 @@ static uint64_t address_of(const struct address_layout *layout, uint64_t base, s
 	default:
 		return entry;
 	}
+}
+
+/* Zeros rise too, be they padding or entries that wait for relocation. */
+static bool is_plausible(const symbol_list *symbols)
+{
+	const struct listed_symbol *start = symbol_list_find(symbols, "_stext");
+	const struct listed_symbol *end = symbol_list_find(symbols, "_etext");
+	size_t steps = 0;
+
+	for (size_t i = 1; i < symbols->count; i++)
+		steps += symbols->items[i].addr != symbols->items[i - 1].addr;
+	return steps > symbols->count / 8 &&
+	       (!start || !end || end->addr - start->addr - 1 < LARGEST_TEXT);
 }
 
 /* The kernel searches its table by halves, so only the right layout gives rising addresses. */
@@ -292,10 +316,7 @@ static bool try_layout(struct bytes contents, const struct address_layout *layou
 	table->origin = layout->form == FROM_ENTRY		    ? ORIGIN_CONTENTS :
 			has_base && !base && layout->word_size == 8 ? ORIGIN_UNKNOWN :
 								      ORIGIN_ZERO;
-	/* Entries that wait for relocation are 0, or nearly all of them are. */
-	return table->symbols.items[0].addr < previous &&
-	       (table->symbols.count < 4 ||
-		table->symbols.items[table->symbols.count * 3 / 4].addr);
+	return is_plausible(&table->symbols);
 }
 
 static bool try_with_base(struct bytes contents, struct address_layout layout,

@@ -1,6 +1,7 @@
 /* Divides a copy of the kernel's memory into the sections that its symbols and contents show. */
 #include "formats/base/keyed_sort.h"
 #include "formats/boot/memory_image.h"
+#include "formats/boot/unnamed_code.h"
 #include "formats/boot/wrappers.h"
 
 #define NOTE_HEADER_SIZE 12
@@ -34,7 +35,7 @@ struct division {
 
 static bool is_inside_program(struct bytes memory, size_t at, bool big_endian)
 {
-	for (size_t back = sizeof(Elf64_Ehdr); back <= MIN(at, FARTHEST_NOTE); back++) {
+	for (size_t back = sizeof(Elf32_Ehdr); back <= MIN(at, FARTHEST_NOTE); back++) {
 		const uint8_t *header = memory.data + at - back;
 
 		if (memcmp(header, ELFMAG, SELFMAG) != 0 || header[EI_VERSION] != EV_CURRENT)
@@ -157,6 +158,24 @@ static struct pp_error *add_code(struct division *self, const symbol_list *symbo
 	return NULL;
 }
 
+static struct pp_error *find_sections(struct division *self, const symbol_list *symbols,
+				      const struct elf_composition *form)
+{
+	const struct listed_symbol *code_end = symbol_list_find(symbols, "_einittext");
+
+	TRY(add_code(self, symbols));
+	TRY(add_found(self, ".notes", SHT_NOTE,
+		      memory_build_id_note(self->memory, form->big_endian)));
+	TRY(add_found(self, ".BTF", SHT_PROGBITS, find_btf(self->memory, form->big_endian)));
+	if (form->machine == EM_AARCH64 && code_end)
+		TRY(add_found(self, ".altinstructions", SHT_PROGBITS,
+			      find_alternatives(self->memory, form->big_endian,
+						code_end->addr - self->start)));
+	TRY(add_found(self, FOUND_SITES_SECTION, SHT_PROGBITS,
+		      find_ftrace_sites(self->memory, self->start, symbols, form)));
+	return vector_sort_by(&self->known, link_addr);
+}
+
 static struct pp_error *add_data(const struct division *self, uint64_t from, uint64_t to,
 				 struct elf_composition *out)
 {
@@ -175,11 +194,7 @@ struct pp_error *memory_add_sections(struct bytes memory, uint64_t start,
 	struct division self = { memory, start };
 	const struct listed_symbol *last = symbol_list_find(symbols, "_end");
 	uint64_t at = start, end = start + memory.size;
-	struct pp_error *error =
-		add_code(&self, symbols) ?:
-			add_found(&self, ".notes", SHT_NOTE, memory_build_id_note(memory, out->big_endian)) ?:
-			add_found(&self, ".BTF", SHT_PROGBITS, find_btf(memory, out->big_endian)) ?:
-			vector_sort_by(&self.known, link_addr);
+	struct pp_error *error = find_sections(&self, symbols, out);
 
 	for (size_t i = 0; i < self.known.count && !error; i++) {
 		const struct elf_section *section = &self.known.items[i];

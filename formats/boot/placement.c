@@ -85,7 +85,7 @@ bool memory_start(struct bytes memory, const symbol_list *symbols, size_t tokens
 	/* RISC-V has its header before _text. s390 may have its boot code there, with no symbol. */
 	if (!first || (text && text->addr < first->addr))
 		first = text;
-	if (!first || bytes_start_with(bytes_from(memory, 0x10008), "S390EP", 6))
+	if (!first || (first->addr == (code ?: first)->addr && is_boot_image(memory)))
 		return false;
 	*out = first->addr;
 	return true;

@@ -4,6 +4,7 @@
 #define ENTRY_SIZE sizeof(Elf64_Rela)
 #define SHORTEST_TABLE 4
 #define MOST_TESTED 512
+#define MOST_FITTING 64
 
 struct pointer {
 	uint64_t place, value;
@@ -86,27 +87,52 @@ static bool places_fit(struct bytes memory, bool big_endian, const pointer_vecto
 	return true;
 }
 
+/* Any long run of zeros fits a few pointers, but only the real places have data beside them. */
+static size_t count_neighbours(struct bytes memory, const pointer_vector *pointers,
+			       uint64_t link_addr)
+{
+	size_t count = 0;
+
+	vector_for_each(pointer, pointers) {
+		const uint8_t *around =
+			bytes_slice(memory, pointer->place - link_addr - 8, 24).data;
+
+		count += around && (load_u64(around, false) || load_u64(around + 16, false));
+	}
+	return count;
+}
+
+static uint64_t find_link_addr(struct bytes memory, bool big_endian, const pointer_vector *pointers)
+{
+	uint64_t place = pointers->items[pointers->count / 2].place, found = 0;
+	size_t fitting = 0, best = 0;
+
+	for (uint64_t at = place % KERNEL_PAGE; at < memory.size && at <= place;
+	     at += KERNEL_PAGE) {
+		size_t score;
+
+		if (!places_fit(memory, big_endian, pointers, place - at))
+			continue;
+		if (++fitting > MOST_FITTING)
+			return 0;
+		score = 1 + count_neighbours(memory, pointers, place - at);
+		if (score >= best)
+			found = score > best ? place - at : 0;
+		best = MAX(best, score);
+	}
+	return found;
+}
+
 struct pp_error *memory_relocate(struct buffer *memory, bool big_endian, uint64_t *link_addr)
 {
 	struct bytes bytes = buffer_bytes(memory);
 	auto_vector pointer_vector pointers = { 0 };
-	uint64_t place, found = 0;
-	size_t fitting = 0;
+	uint64_t found;
 
-	*link_addr = 0;
 	TRY(find_table(bytes, big_endian, &pointers));
-	if (!pointers.count)
+	*link_addr = found = pointers.count ? find_link_addr(bytes, big_endian, &pointers) : 0;
+	if (!found)
 		return NULL;
-	place = pointers.items[pointers.count / 2].place;
-	for (uint64_t at = place % KERNEL_PAGE; at < bytes.size && at <= place; at += KERNEL_PAGE) {
-		if (places_fit(bytes, big_endian, &pointers, place - at)) {
-			found = place - at;
-			fitting++;
-		}
-	}
-	if (fitting != 1)
-		return NULL;
-	*link_addr = found;
 	vector_for_each(pointer, &pointers) {
 		if (bytes_hold(bytes, pointer->place - found, 8))
 			store_u64((uint8_t *)memory->data + (pointer->place - found), big_endian,

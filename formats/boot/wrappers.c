@@ -152,11 +152,21 @@ static struct pp_error *search_for_stream(struct unwrapping *self)
 	return failure ? reword(failure) : no_kernel();
 }
 
-/* For a file that may be the kernel itself, or a program that expands it. */
+/*
+ * For a file that may be the kernel itself, or a program that expands it. lz4 and lzo leave much
+ * text as it is, so a banner alone decides last.
+ */
 static struct pp_error *open_plain_or_packed(struct unwrapping *self)
 {
-	self->is_done = shows_kernel(self->inner);
-	return self->is_done ? NULL : search_for_stream(self);
+	struct pp_error *error;
+
+	self->is_done = kallsyms_may_be_in(self->inner);
+	error = self->is_done ? NULL : search_for_stream(self);
+	if (!error || error->code != PP_ENOTFOUND || !find_banner(self->inner).size)
+		return error;
+	error_free(error);
+	self->is_done = true;
+	return NULL;
 }
 
 static struct bytes pe_sections(struct bytes file)
@@ -259,7 +269,7 @@ static struct pp_error *open_zimage(struct unwrapping *self)
 	set_machine(self, EM_ARM, 4);
 	if (number_at(self->inner, 0x2c, 4, big_endian) > start + self->inner.size)
 		return error_boot_image_cut_short();
-	return open_plain_or_packed(self);
+	return search_for_stream(self);
 }
 
 static struct pp_error *open_s390(struct unwrapping *self)
@@ -347,7 +357,7 @@ static struct pp_error *open_unknown(struct unwrapping *self)
 		struct bytes rest = bytes_from(self->inner, at);
 		opener *open = opener_for(rest);
 
-		if ((open == open_arm64 || open == open_riscv) && shows_kernel(rest)) {
+		if ((open == open_arm64 || open == open_riscv) && kallsyms_may_be_in(rest)) {
 			self->inner = rest;
 			return NULL;
 		}

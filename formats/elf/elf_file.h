@@ -14,6 +14,10 @@
 #include "formats/base/vector.h"
 #include "formats/io/blob.h"
 
+#ifndef EM_LOONGARCH
+#define EM_LOONGARCH 258
+#endif
+
 struct elf_section {
 	const char *name;
 	uint32_t index, type, link, info;

@@ -55,6 +55,7 @@ struct listing_rules {
 	/* For files that have no $d symbols to say where the data is. */
 	bool (*find_inline_data)(const struct code *code, const struct insn *insn,
 				 struct inline_data *out);
+	bool (*is_data_word)(const struct code *code); /* by its value alone; optional */
 
 	/* Steps @registers over one instruction, forgetting all that it might overwrite. */
 	enum address_use (*follow_address)(struct known_registers *registers,

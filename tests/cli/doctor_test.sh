@@ -29,7 +29,7 @@ test_healthy_capture_passes_strict() {
 }
 
 test_package_follows_from_the_release() {
-	while read -r release package; do
+	while read -r release package debug_package; do
 		mkcapture "$T/perf.data" <<-EOF
 			include $MACHINE/machine.txt
 			header release=$release
@@ -37,16 +37,19 @@ test_package_follows_from_the_release() {
 		EOF
 		run postperf doctor --json -i "$T/perf.data"
 		expect_equal "$package" "$(query '.images[0].ask.package')"
+		expect_equal "${debug_package:-null}" "$(query '.images[0].debug_package')"
 		out_has "debuginfod-find debuginfo $(sed -n 's/.*kallsyms. id=//p' $MACHINE/header.txt)"
 	done <<-EOF
-		6.1.0-50-cloud-arm64 linux-image-6.1.0-50-cloud-arm64-dbg
-		6.12.38+deb13-amd64 linux-image-6.12.38+deb13-amd64-dbg
-		6.8.0-45-generic linux-image-unsigned-6.8.0-45-generic-dbgsym
-		6.10.6-200.fc40.x86_64 kernel-debuginfo-6.10.6-200.fc40.x86_64
-		5.14.0-427.el9.aarch64+64k kernel-64k-debuginfo-5.14.0-427.el9.aarch64
-		5.14.21-150500.55.39-default kernel-default-debuginfo
+		6.1.0-50-cloud-arm64 linux-image-6.1.0-50-cloud-arm64 linux-image-6.1.0-50-cloud-arm64-dbg
+		6.12.38+deb13-amd64 linux-image-6.12.38+deb13-amd64 linux-image-6.12.38+deb13-amd64-dbg
+		6.8.0-45-generic linux-image-6.8.0-45-generic linux-image-unsigned-6.8.0-45-generic-dbgsym
+		6.10.6-200.fc40.x86_64 kernel-core-6.10.6-200.fc40.x86_64 kernel-debuginfo-6.10.6-200.fc40.x86_64
+		5.14.0-427.el9.aarch64+64k kernel-64k-core-5.14.0-427.el9.aarch64 kernel-64k-debuginfo-5.14.0-427.el9.aarch64
+		5.14.21-150500.55.39-default kernel-default kernel-default-debuginfo
+		7.3.8+deb13-amd64 linux-binary-7.3.8+deb13-amd64 linux-image-7.3.8+deb13-amd64-dbg
+		3.10.0-1160.el7.x86_64 kernel-3.10.0-1160.el7.x86_64 kernel-debuginfo-3.10.0-1160.el7.x86_64
 		6.6.0-custom null
-		6.1.0-0.deb11.5-rt-amd64 linux-image-6.1.0-0.deb11.5-rt-amd64-dbg
+		6.1.0-0.deb11.5-rt-amd64 linux-image-6.1.0-0.deb11.5-rt-amd64 linux-image-6.1.0-0.deb11.5-rt-amd64-dbg
 		6.6.0-myboard-arm64 null
 		6.1.0-kali9-amd64 null
 		6.8.0-060800-generic null

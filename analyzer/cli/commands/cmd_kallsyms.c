@@ -37,7 +37,7 @@ static struct pp_error *run(struct invocation *call, void *settings)
 	if (!symbols.count)
 		return error_new(
 			PP_ENOTFOUND,
-			"%s: no kernel symbol can be placed; supply vmlinux and the modules "
+			"%s: no kernel symbol can be placed; supply vmlinux or vmlinuz, and the modules "
 			"with --symfs or --images ('postperf doctor' says which)",
 			analysis->capture->name);
 	warn_of_gaps(&call->warnings, &map);

@@ -65,6 +65,9 @@ static void put_request(struct buffer *out, const struct request *request)
 	put_row(out, "ask for", request->target_file, NULL);
 	put_row(out, "package", request->package, NULL);
 	put_row(out, "on target", request->package_command, NULL);
+	put_row(out, "optional", request->debug_package,
+		"only for source lines and inlined functions");
+	put_row(out, "on target", request->debug_package_command, NULL);
 	put_row(out, "debuginfod", request->debuginfod_command, NULL);
 	put_row(out, "hint", request->hint, NULL);
 }
@@ -148,6 +151,8 @@ static void put_image_json(struct json *json, const struct diagnosis *diagnosis,
 	json_string(json, "debug_file", account->debug_file);
 	json_string(json, "dwz_file", account->dwz_file);
 	json_bool(json, "lacks_dwz_file", account->lacks_dwz_file);
+	json_string(json, "debug_package", finding->request.debug_package);
+	json_string(json, "debug_package_command", finding->request.debug_package_command);
 	json_begin_array(json, "refused");
 	for (size_t i = 0; i < account->refused_count; i++) {
 		json_begin_object(json, NULL);

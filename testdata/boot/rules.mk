@@ -1,0 +1,2 @@
+testdata-boot: tools
+	PATH="$(CURDIR)/$(BUILD)/bin:$$PATH" sh testdata/boot/make.sh
