@@ -42,6 +42,11 @@ void annotator_destroy(struct annotator *annotator)
 	free(annotator);
 }
 
+const struct capture *annotator_capture(const struct annotator *annotator)
+{
+	return annotator->analysis ? annotator->analysis->capture : NULL;
+}
+
 struct pp_error *annotator_add_image(struct annotator *annotator, struct image *image,
 				     const char *name)
 {

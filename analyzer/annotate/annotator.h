@@ -15,7 +15,7 @@ struct annotate_options {
 	bool no_demangle;
 };
 
-/* @profile outlives the annotator; it needs no stacks, and has branches if they are wanted. */
+/* @profile outlives the annotator; it has stacks and branches if they are wanted. */
 must_check struct pp_error *annotator_create(const struct annotate_options *options,
 					     const struct profile *profile,
 					     struct warnings *warnings, struct annotator **out);
@@ -27,6 +27,9 @@ static inline void annotator_destroy_indirect(struct annotator **annotator)
 }
 
 #define auto_annotator cleanup(annotator_destroy_indirect)
+
+/* NULL without a profile. */
+const struct capture *annotator_capture(const struct annotator *annotator);
 
 /* With a NULL profile, the images in which names are looked up. @name is for messages and views. */
 must_check struct pp_error *annotator_add_image(struct annotator *annotator, struct image *image,

@@ -71,6 +71,41 @@ static struct pp_error *add_branch(struct code_counts *counts, const struct bran
 	return vector_push(&owner->branches, branch);
 }
 
+/* A frame that recurs in one stack counts once. */
+static struct pp_error *add_callers(struct code_counts *counts, const struct profile *profile,
+				    const uint32_t *columns)
+{
+	const struct frame_table *table = &profile->analysis->frames;
+	size_t width = counts->events.count;
+	auto_free struct weight *sums = calloc(table->frames.count * width + 1, sizeof(*sums));
+	auto_free const void **last_rows = calloc(table->frames.count + 1, sizeof(*last_rows));
+
+	if (!sums || !last_rows)
+		return error_no_memory();
+	vector_for_each(row, &profile->rows) {
+		for (size_t i = 1; i < row->depth; i++) {
+			uint32_t id = row_frame(row, i)->id;
+
+			if (last_rows[id] != row)
+				weight_add(&sums[id * width + columns[row->event->index]],
+					   row->weight);
+			last_rows[id] = row;
+		}
+	}
+	for (size_t i = 0; i < table->frames.count * width; i++) {
+		const struct place *place = &table->frames.items[i / width]->place;
+		struct image_counts *owner;
+
+		if (!sums[i].samples || !place->image)
+			continue;
+		TRY(counts_at(counts, place, &owner));
+		TRY(vector_push(&owner->beneath,
+				(struct address_hits){ place->link_addr - place->is_return,
+						       (uint32_t)(i % width), sums[i] }));
+	}
+	return NULL;
+}
+
 static int compare_owners(const void *left, const void *right)
 {
 	const struct image_counts *const *a = left, *const *b = right;
@@ -101,8 +136,10 @@ struct pp_error *code_counts_init(struct code_counts *counts, const struct profi
 	}
 	vector_for_each(row, &profile->branches)
 		TRY(add_branch(counts, row));
+	TRY(add_callers(counts, profile, columns));
 	vector_for_each(owner, &counts->images) {
 		TRY(vector_sort_by(&(*owner)->hits, link_addr));
+		TRY(vector_sort_by(&(*owner)->beneath, link_addr));
 		TRY(vector_sort_by(&(*owner)->branches, link_addr));
 	}
 	vector_sort(&counts->images, compare_owners);
@@ -113,6 +150,7 @@ void code_counts_deinit(struct code_counts *counts)
 {
 	vector_for_each(owner, &counts->images) {
 		vector_deinit(&(*owner)->hits);
+		vector_deinit(&(*owner)->beneath);
 		vector_deinit(&(*owner)->branches);
 	}
 	vector_deinit(&counts->images);
@@ -121,24 +159,25 @@ void code_counts_deinit(struct code_counts *counts)
 	arena_deinit(&counts->arena);
 }
 
-static struct pp_error *apply_hits(const struct image_counts *owner, struct listing *listing,
+static struct pp_error *apply_hits(const hit_vector *all, bool is_beneath, struct listing *listing,
 				   const struct listing_part *part)
 {
 	uint64_t start = part->symbol->addr;
 
-	for (size_t i = start ? vector_count_at_most(&owner->hits, link_addr, start - 1) : 0;
-	     i < owner->hits.count && owner->hits.items[i].link_addr - start < part->size; i++) {
-		const struct address_hits *hits = &owner->hits.items[i];
+	for (size_t i = start ? vector_count_at_most(all, link_addr, start - 1) : 0;
+	     i < all->count && all->items[i].link_addr - start < part->size; i++) {
+		const struct address_hits *hits = &all->items[i];
 		struct listing_insn *insn =
 			&listing->insns.items[listing_find(listing, hits->link_addr)];
+		struct weight **sums = is_beneath ? &insn->beneath : &insn->counts;
 
-		if (!insn->counts)
-			insn->counts = arena_array(&listing->arena, listing->event_count,
-						   sizeof(*insn->counts));
-		if (!insn->counts)
+		if (!*sums)
+			*sums = arena_array(&listing->arena, listing->event_count, sizeof(**sums));
+		if (!*sums)
 			return error_no_memory();
-		weight_add(&insn->counts[hits->column], hits->weight);
-		weight_add(&listing->totals[hits->column], hits->weight);
+		weight_add(&(*sums)[hits->column], hits->weight);
+		if (!is_beneath)
+			weight_add(&listing->totals[hits->column], hits->weight);
 	}
 	return NULL;
 }
@@ -265,7 +304,8 @@ struct pp_error *code_counts_apply(const struct code_counts *counts, struct list
 		return NULL;
 	listing->is_inferred = owner->is_inferred;
 	vector_for_each(part, &listing->parts) {
-		TRY(apply_hits(owner, listing, part));
+		TRY(apply_hits(&owner->hits, false, listing, part));
+		TRY(apply_hits(&owner->beneath, true, listing, part));
 		TRY(apply_branches(owner, listing, part, &blocks));
 	}
 	merge_blocks(&blocks);

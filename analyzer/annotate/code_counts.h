@@ -9,6 +9,8 @@ struct address_hits {
 	struct weight weight;
 };
 
+typedef VECTOR(struct address_hits) hit_vector;
+
 struct address_branches {
 	uint64_t link_addr; /* of the branch */
 	uint64_t block_start;
@@ -20,7 +22,8 @@ struct image_counts {
 	struct object *object;
 	struct image *image;
 	bool is_inferred; /* for any of its samples */
-	VECTOR(struct address_hits) hits; /* by address; one may have several */
+	hit_vector hits; /* by address; one may have several */
+	hit_vector beneath; /* likewise, for the calls and interrupted instructions in stacks */
 	VECTOR(struct address_branches) branches; /* likewise */
 };
 

@@ -51,7 +51,7 @@ static struct pp_error *meet_frame(struct hot_code *code, const struct frame *fr
 
 /* A frame or function that recurs in one stack counts once. */
 static struct pp_error *add_row(struct hot_code *code, struct frame_state *states,
-				const struct profile_row *row, size_t event, double share)
+				const struct profile_row *row, double share)
 {
 	for (size_t i = 0; i < row->depth; i++) {
 		const struct frame *frame = row_frame(row, i);
@@ -62,9 +62,6 @@ static struct pp_error *add_row(struct hot_code *code, struct frame_state *state
 		if (!state->last_row)
 			TRY(meet_frame(code, frame, &state->function));
 		state->last_row = row;
-		if (i)
-			weight_add(&code->beneath[frame->id * code->event_count + event],
-				   row->weight);
 		if (state->function && state->function->last_row != row) {
 			state->function->last_row = row;
 			state->function->rank += i ? share / CALLEE_DISCOUNT : share;
@@ -87,17 +84,14 @@ static struct pp_error *rank(struct hot_code *code, const struct profile *profil
 	size_t frame_count = profile->analysis->frames.frames.count + 1;
 	auto_free struct frame_state *states = calloc(frame_count, sizeof(*states));
 
-	code->event_count = options->event_count;
-	code->beneath = arena_array(&code->arena, frame_count * MAX(code->event_count, 1),
-				    sizeof(struct weight));
-	if (!states || !code->beneath)
+	if (!states)
 		return error_no_memory();
 	for (size_t i = 0; i < options->event_count; i++) {
 		uint64_t total = MAX(profile->events[options->events[i]->index].kept.period, 1);
 
 		vector_for_each(row, &profile->rows) {
 			if (row->event == options->events[i])
-				TRY(add_row(code, states, row, i,
+				TRY(add_row(code, states, row,
 					    (double)row->weight.period / (double)total));
 		}
 	}

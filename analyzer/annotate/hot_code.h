@@ -1,6 +1,6 @@
 /*
- * The listings of a profile's busiest functions, and what was sampled beneath each of their calls.
- * A function is busy by its own samples, or at a tenth of the rate by those of its callees.
+ * The listings of a profile's busiest functions. A function is busy by its own samples, or at a
+ * tenth of the rate by those of its callees.
  */
 #pragma once
 
@@ -26,8 +26,6 @@ struct hot_function {
 struct hot_code {
 	VECTOR(struct hot_function *) functions; /* the busiest first */
 	VECTOR(struct listing) listings;
-	struct weight *beneath; /* see hot_code_beneath() */
-	size_t event_count;
 	struct hash_table by_symbol;
 	struct arena arena;
 };
@@ -38,13 +36,6 @@ must_check struct pp_error *hot_code_build(const struct profile *profile,
 					   const struct hot_code_options *options,
 					   struct hot_code *out);
 void hot_code_deinit(struct hot_code *code);
-
-/* The samples that have @frame as a caller, for the options' event at @index. */
-static inline struct weight hot_code_beneath(const struct hot_code *code, const struct frame *frame,
-					     size_t index)
-{
-	return code->beneath[frame->id * code->event_count + index];
-}
 
 /* NULL if no sample has @function in its stack. */
 const struct hot_function *hot_code_find(const struct hot_code *code,

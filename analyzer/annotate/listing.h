@@ -84,6 +84,7 @@ struct listing_insn {
 	const struct listing_patch *patch;
 	struct listing_pokes *pokes;
 	struct weight *counts; /* one for each event; NULL if it has no samples */
+	struct weight *beneath; /* likewise, of the stacks that have it as a caller */
 	struct listing_branch *branch; /* NULL without branch records */
 	struct source_location source;
 	const char **source_texts; /* of each frame, if found; NULL without a source tree */

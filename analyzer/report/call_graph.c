@@ -173,11 +173,34 @@ static struct pp_error *grow(const struct grower *grower, struct graph_node *nod
 	return NULL;
 }
 
+/* The scopes outside the innermost call of @entry's function, from there outwards. */
+static struct pp_error *path_to_callers(struct call_graph *graph, const struct report *report,
+					const struct report_entry *entry,
+					const struct report_stack *stack, struct graph_path *out)
+{
+	size_t start = stack == report->stacks.items ? 0 : stack[-1].end;
+	size_t depth = stack->end - start, found = 0;
+	const struct frame_scope **outwards = arena_array(&graph->arena, depth, sizeof(*outwards));
+
+	if (!outwards)
+		return error_no_memory();
+	for (size_t i = depth; i--;) {
+		outwards[i] = report->stack_scopes.items[report->options.graph.from_callers ?
+								 stack->end - 1 - i :
+								 start + i];
+		if (outwards[i]->entry_class == entry->subject.scope->entry_class)
+			found = i;
+	}
+	found = MIN(found + 1, depth);
+	*out = (struct graph_path){ outwards + found, depth - found, stack->weight };
+	return NULL;
+}
+
 struct pp_error *call_graph_build(struct call_graph *graph, const struct report *report,
 				  const struct report_table *table,
 				  const struct report_entry *entry)
 {
-	const struct grower grower = { graph, &report->options.graph, table->totals[0].period };
+	const struct grower grower = { graph, graph->options ?: &report->options.graph, table->totals[0].period };
 	size_t count = entry->paths.count;
 	auto_free struct graph_path *room = NULL;
 
@@ -198,6 +221,8 @@ struct pp_error *call_graph_build(struct call_graph *graph, const struct report 
 
 		room[i] = (struct graph_path){ report->stack_scopes.items + part->start,
 					       stack->end - part->start, stack->weight };
+		if (graph->of_callers)
+			TRY(path_to_callers(graph, report, entry, stack, &room[i]));
 	}
 	return grow(&grower, &graph->root, room, room + count, room);
 }

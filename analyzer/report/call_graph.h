@@ -25,6 +25,8 @@ static inline struct weight graph_node_below(const struct graph_node *node)
 struct call_graph {
 	struct graph_node root;
 	struct arena arena;
+	const struct graph_options *options; /* optional: in place of the report's */
+	bool of_callers; /* who calls the entry's function, nearest first, whatever the order */
 	struct branch_tally *tallies; /* scratch, by graph class */
 	VECTOR(uint32_t) classes_met;
 };

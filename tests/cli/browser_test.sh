@@ -207,3 +207,52 @@ test_needs_a_terminal() {
 	expect_one_message 'not a terminal'
 	run_status 2 postperf annotate --tui --json -i "$demo/perf.data"
 }
+
+test_row_turns_into_its_callers_in_either_order() {
+	start "$report -g callee; $report"
+	for _ in callee caller; do
+		sees 'Children +Self'
+		search hash_round
+		press c
+		sees 'hash_round  is called by:'
+		sees '^ +- +42.00% hash_update'
+		expect_equal 'hash_update verify_block demo_fs_read vfs_read' \
+			"$(sed -n '4,7s/^[-0-9.% ]*\([a-z_]*\).*/\1/p' "$T/out" | xargs)"
+		press c
+		loses 'is called by'
+		press q
+		loses 'Symbol: '
+	done
+}
+
+test_small_function_has_callers_and_the_limit_applies_to_graphs() {
+	capture_on s390x <<-EOF
+		sample repeat=998 pid=100 chain=kernel,hash_round,user,main.ret1
+		sample pid=100 chain=kernel,copy_bytes,vfs_read.ret1
+		sample pid=100 chain=kernel,hash_round,hash_update.ret1
+	EOF
+	start "postperf report --tui --no-children --symfs $ROOT"
+	sees '^\+ +0.10% .*copy_bytes'
+	press E
+	sees vfs_read
+	out_lacks hash_update
+	press L 0 Enter
+	sees '0.10% hash_update'
+}
+
+test_header_is_shown_and_calls_have_the_time_beneath_them() {
+	start "$report"
+	sees 'Children +Self'
+	press i
+	sees 'os release : 6.1.0-demo'
+	press q
+	search demo_fs_read
+	press a
+	sees 'verify_block +# beneath: 49.00% of the capture'
+	press t
+	sees 'verify_block +# beneath: 49$'
+	terminal resize-window -y 8
+	press End
+	loses verify_block
+	out_matches '^Samples .*<demo_fs_read>:'
+}

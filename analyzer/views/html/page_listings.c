@@ -140,38 +140,32 @@ static void put_branches(const struct writer *writer)
 	json_end_array(json);
 }
 
-static struct pp_error *put_heat(const struct writer *writer, size_t event)
+static struct weight weight_in(const struct listing *listing, const struct weight *weights,
+			       size_t column)
+{
+	return weights && column < listing->event_count ? weights[column] : (struct weight){ 0 };
+}
+
+static void put_heat(const struct writer *writer, size_t event)
 {
 	const struct listing *listing = writer->listing;
-	auto_free struct weight *beneath = calloc(listing->insns.count, sizeof(*beneath));
 	size_t column = 0;
 
-	if (!beneath)
-		return error_no_memory();
 	while (column < listing->event_count &&
 	       listing->events[column].event != writer->page->options->events[event])
 		column++;
-	vector_for_each(frame, &writer->function->frames) {
-		uint32_t insn = listing_find(listing,
-					     (*frame)->place.link_addr - (*frame)->place.is_return);
-
-		if (insn != NO_INSN)
-			weight_add(&beneath[insn], hot_code_beneath(writer->code, *frame, event));
-	}
 	json_begin_array(writer->json, NULL);
 	for (size_t i = 0; i < listing->insns.count; i++) {
-		const struct weight *counts = listing->insns.items[i].counts;
-		struct weight own = counts && column < listing->event_count ? counts[column] :
-									      (struct weight){ 0 };
+		struct weight own = weight_in(listing, listing->insns.items[i].counts, column);
+		struct weight beneath = weight_in(listing, listing->insns.items[i].beneath, column);
 
-		if (own.samples || beneath[i].samples)
+		if (own.samples || beneath.samples)
 			put_numbers(writer->json,
 				    (uint64_t[]){ writer->row_of[i], own.samples, own.period,
-						  beneath[i].samples, beneath[i].period },
+						  beneath.samples, beneath.period },
 				    5);
 	}
 	json_end_array(writer->json);
-	return NULL;
 }
 
 static struct pp_error *put_listing(struct writer *writer)
@@ -187,7 +181,7 @@ static struct pp_error *put_listing(struct writer *writer)
 	put_branches(writer);
 	json_begin_array(writer->json, "heat");
 	for (size_t i = 0; i < writer->page->options->event_count; i++)
-		TRY(put_heat(writer, i));
+		put_heat(writer, i);
 	json_end_array(writer->json);
 	json_end_object(writer->json);
 	return NULL;

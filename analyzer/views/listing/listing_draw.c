@@ -308,6 +308,30 @@ static void put_branch_notes(struct pen *pen, const struct listing_insn *insn)
 	}
 }
 
+/* A function's own samples leave these out, so a percentage is always of the whole capture. */
+static void put_beneath(struct pen *pen, const struct listing_insn *insn)
+{
+	const struct listing_style *style = &pen->view->style;
+	const struct listing *listing = pen->view->listing;
+	struct buffer *out = begin_note(pen, STYLE_WARM);
+
+	buffer_puts(out, insn->flow == FLOW_CALL ? "beneath:" : "interrupted:");
+	for (size_t i = 0; i < listing->event_count; i++) {
+		struct weight weight = insn->beneath[i];
+
+		buffer_putc(out, ' ');
+		if (style->counts == COLUMN_PERCENT)
+			buffer_printf(out, "%.2f%%",
+				      weight_percent(weight, listing->events[i].total,
+						     style->percent_type.by_samples));
+		else
+			buffer_put_decimal(
+				out, style->counts == COLUMN_SAMPLES ? weight.samples : weight.period,
+				0, ' ');
+	}
+	buffer_puts(out, style->counts == COLUMN_PERCENT ? " of the capture" : "");
+}
+
 void listing_put_source_line(struct buffer *out, const struct source_frame *frame,
 			     const struct listing_style *style)
 {
@@ -324,6 +348,8 @@ static void draw_insn(struct pen *pen, const struct listing_insn *insn, double p
 	put_spaces(pen, 1);
 	pen->text_start = pen->line->text.size;
 	put_text(pen, insn, heat_style(percent));
+	if (insn->beneath && pen->view->listing->event_count)
+		put_beneath(pen, insn);
 	put_patch_notes(pen, insn);
 	if (insn->branch)
 		put_branch_notes(pen, insn);

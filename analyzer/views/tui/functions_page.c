@@ -8,6 +8,7 @@
 static const char keys_help[] = "Arrows, PgUp, PgDn, Space, Home, End   move\n"
 				"Enter, a    annotate the function\n"
 				"/           only the names that hold a text; none for all\n"
+				"i           what the capture says of its machine\n"
 				"w           warnings\n"
 				"q, Escape   leave\n";
 
@@ -80,7 +81,7 @@ struct pp_error *browse_functions(const struct output *output, struct warnings *
 
 	if (kept.margin == MARGIN_NONE)
 		kept.margin = MARGIN_SELECTED_JUMP;
-	TRY(screen_open(&screen, output, warnings));
+	TRY(screen_open(&screen, output, annotator_capture(annotator), warnings));
 	if (functions->count == 1)
 		return browse_listing(&screen, annotator, &functions->items->function, &kept);
 	page->hint = "?: keys  Enter: annotate  /: search  q: leave";
@@ -100,6 +101,8 @@ struct pp_error *browse_functions(const struct output *output, struct warnings *
 			TRY(apply_search(&chooser));
 		else if (key == '?' || key == 'h')
 			screen_show(&screen, page, "Keys", keys_help);
+		else if (key == 'i')
+			screen_show_header(&screen, page);
 		else if (key == 'w')
 			screen_show_warnings(&screen, page);
 	}

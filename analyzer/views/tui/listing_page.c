@@ -19,6 +19,7 @@ static const char keys_help[] =
 	"t           percentages, samples or periods\n"
 	"p  b        of the function or the capture; by period or by samples\n"
 	"P           write the listing to FUNCTION.annotation\n"
+	"i           what the capture says of its machine\n"
 	"w           warnings\n"
 	"q           leave\n";
 
@@ -45,14 +46,15 @@ static struct listing *current_listing(const struct browser *browser)
 	return vector_last(&browser->visits)->listing;
 }
 
+/* The view's first row is the page's heading, and the list has the rest. */
 static const struct listing_row *selected_row(const struct browser *browser)
 {
-	return &browser->view.rows.items[browser->page.list.selected];
+	return &browser->view.rows.items[browser->page.list.selected + 1];
 }
 
 static void draw_row(const void *view, size_t index, struct styled_line *line)
 {
-	listing_view_draw(view, index, line);
+	listing_view_draw(view, index + 1, line);
 }
 
 static void select_insn(struct browser *browser, uint32_t insn)
@@ -62,7 +64,7 @@ static void select_insn(struct browser *browser, uint32_t insn)
 	while (browser->view.rows.items[row].kind != ROW_INSN ||
 	       browser->view.rows.items[row].insn != insn)
 		row++;
-	page_select(&browser->page, row);
+	page_select(&browser->page, row - 1);
 }
 
 static void put_title(struct browser *browser)
@@ -109,9 +111,10 @@ static struct pp_error *show_visit(struct browser *browser)
 	}
 	listing_view_deinit(&browser->view);
 	TRY(listing_view_init(&browser->view, visit->listing, browser->style));
-	*list = (struct list){ browser->view.rows.count, .left = list->left, .draw = draw_row,
+	*list = (struct list){ browser->view.rows.count - 1, .left = list->left, .draw = draw_row,
 			       .context = &browser->view };
 	put_title(browser);
+	listing_view_draw(&browser->view, 0, &browser->page.heading);
 	select_insn(browser, visit->insn);
 	if (visit->rows_above != SIZE_MAX)
 		list->top = list->selected - MIN(list->selected, visit->rows_above);
@@ -239,7 +242,7 @@ static void find_next(struct browser *browser, bool forward)
 	for (size_t step = 1; *wanted && step <= list->count; step++) {
 		size_t row = (list->selected + (forward ? step : list->count - step)) % list->count;
 
-		listing_view_draw(&browser->view, row, line);
+		draw_row(&browser->view, row, line);
 		if (strstr(buffer_string(&line->text), wanted)) {
 			page_select(&browser->page, row);
 			return;
@@ -351,6 +354,9 @@ static struct pp_error *press(struct browser *browser, int key)
 		return NULL;
 	case 'P':
 		return save_listing(browser);
+	case 'i':
+		screen_show_header(browser->screen, &browser->page);
+		return NULL;
 	case 'w':
 		screen_show_warnings(browser->screen, &browser->page);
 		return NULL;

@@ -1,4 +1,5 @@
 /* Menus, texts and questions, drawn over a page. */
+#include "analyzer/views/report/header_text.h"
 #include "analyzer/views/tui/paint.h"
 
 #define LONGEST_ANSWER 256
@@ -121,6 +122,17 @@ void screen_show_warnings(struct screen *screen, struct page *page)
 	}
 	screen_show(screen, page, "Warnings and notes",
 		    text.size ? buffer_string(&text) : "There are none.\n");
+}
+
+void screen_show_header(struct screen *screen, struct page *page)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	if (screen->capture)
+		put_capture_header(&text, screen->capture);
+	else
+		buffer_puts(&text, "These listings are from images alone, with no capture.\n");
+	screen_show(screen, page, "Header", buffer_string(&text));
 }
 
 static void erase_character(struct buffer *text)

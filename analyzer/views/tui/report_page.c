@@ -12,15 +12,17 @@ static const char keys_help[] =
 	"+           open or fold one level of the call graph\n"
 	"e           open or fold all levels under this line\n"
 	"E  C        open or fold every call graph\n"
+	"c           who calls this function, or its usual graph again\n"
 	"a           annotate this function\n"
 	"t           zoom into a thread or command, or out\n"
 	"d  k        zoom into this image, or the kernel with its modules, or out\n"
 	"/           only the symbols that hold a text; none for all\n"
 	"Escape      undo the latest zoom or search\n"
 	"Tab, S-Tab  the next event, or the one before\n"
-	"L           leave out lines below a percentage\n"
+	"L           leave out lines and calls below a percentage\n"
 	"n           the column of sample counts\n"
 	"P           write the table, as it is folded, to perf.hist.N\n"
+	"i           what the capture says of its machine\n"
 	"w           warnings\n"
 	"q           leave\n";
 
@@ -39,6 +41,7 @@ struct browser {
 	const struct annotate_options *annotate;
 	struct report_style style;
 	struct listing_style listing_style;
+	double threshold; /* of the graphs */
 	struct task_zoom task;
 	struct entry_filter filter;
 	struct buffer search;
@@ -53,7 +56,7 @@ struct browser {
 
 void browser_profile_options(struct profile_options *options)
 {
-	options->by_thread = options->with_branches = true;
+	options->by_thread = options->by_stack = options->with_branches = true;
 }
 
 static void draw_row(const void *tree, size_t index, struct styled_line *line)
@@ -144,6 +147,7 @@ static struct pp_error *show_table(struct browser *browser, size_t index)
 	report_tree_deinit(&browser->tree);
 	TRY(report_tree_init(&browser->tree, browser->report, &browser->report->tables.items[index],
 			     &browser->style));
+	TRY(report_tree_set_threshold(&browser->tree, browser->threshold));
 	browser->page.list = (struct list){ .draw = draw_row, .context = &browser->tree };
 	return lay_out(browser);
 }
@@ -308,6 +312,25 @@ static struct pp_error *annotate_row(struct browser *browser, const struct tree_
 			      &browser->listing_style);
 }
 
+static struct pp_error *show_callers(struct browser *browser, const struct tree_row *row)
+{
+	size_t index = row->node ? report_tree_find_entry(&browser->tree, row) :
+				   browser->page.list.selected;
+
+	if (!lines_are_functions(browser))
+		return error_new(PP_EUSAGE, "These lines mix functions; sort by sym to see callers");
+	if (index == SIZE_MAX)
+		return error_new(
+			PP_ENOTFOUND,
+			"This function has no line of its own here; zoom out, or use --children");
+	page_select(&browser->page, index);
+	if (!row->node || !tree_row_shows_callers(selected_row(browser)))
+		TRY(report_tree_turn(&browser->tree, selected_row(browser)));
+	else
+		TRY(report_tree_fold(&browser->tree, selected_row(browser), true, false));
+	return lay_out(browser);
+}
+
 static struct pp_error *fold_all(struct browser *browser, bool open)
 {
 	vector_for_each(row, &browser->tree.rows) {
@@ -329,7 +352,8 @@ static struct pp_error *ask_limit(struct browser *browser)
 	limit = strtod(buffer_string(&answer), &end);
 	if (*end || !(limit >= 0 && limit <= 100))
 		return error_new(PP_EUSAGE, "Not a percentage: %s", buffer_string(&answer));
-	browser->style.percent_limit = limit;
+	browser->style.percent_limit = browser->threshold = limit;
+	TRY(report_tree_set_threshold(&browser->tree, limit));
 	return lay_out(browser);
 }
 
@@ -364,6 +388,8 @@ static int choose_action(struct browser *browser, const struct tree_row *row)
 		buffer_printf(&items, "+  %s the call graph\n",
 			      tree_row_is_open(&browser->tree, row) ? "Fold" : "Open");
 		keys[count++] = '+';
+		buffer_puts(&items, "c  Show who calls this\n");
+		keys[count++] = 'c';
 	}
 	buffer_printf(&items, "t  Zoom %s\n",
 		      browser->task.task ? "out of the thread" : "into a thread");
@@ -383,12 +409,16 @@ static struct pp_error *press_on_row(struct browser *browser, const struct tree_
 {
 	const struct object *object = tree_row_scope(row)->frame->place.object;
 
-	switch (key == PRESS_ENTER || key == 'm' ? choose_action(browser, row) : key) {
+	if (key == PRESS_ENTER || key == 'm')
+		key = choose_action(browser, row);
+	if (key > 0 && key <= UINT8_MAX && strchr("+-ec", key) && !browser->options->graph.is_wanted)
+		return error_new(PP_EUSAGE, "There are no call graphs; record with -g");
+	switch (key) {
+	case 'c':
+		return show_callers(browser, row);
 	case '+':
 	case '-':
 	case 'e':
-		if (!browser->options->graph.is_wanted)
-			return error_new(PP_EUSAGE, "There are no call graphs; record with -g");
 		TRY(report_tree_fold(&browser->tree, row,
 				     key != '-' && !tree_row_is_open(&browser->tree, row),
 				     key == 'e'));
@@ -432,6 +462,9 @@ static struct pp_error *press(struct browser *browser, int key)
 		return lay_out(browser);
 	case 'P':
 		return save_table(browser);
+	case 'i':
+		screen_show_header(&browser->screen, &browser->page);
+		return NULL;
 	case 'w':
 		screen_show_warnings(&browser->screen, &browser->page);
 		return NULL;
@@ -459,11 +492,12 @@ struct pp_error *browse_report(const struct output *output, const struct profile
 			       const struct annotate_options *annotate)
 {
 	cleanup(browser_deinit) struct browser browser = {
-		.page.hint = "?: keys  +: call graph  a: annotate  /: search  Enter: menu",
+		.page.hint = "?: keys  +: call graph  c: callers  a: annotate  /: search  Enter: menu",
 		.whole = profile,
 		.options = options,
 		.annotate = annotate,
 		.style = *style,
+		.threshold = options->graph.threshold,
 		.listing_style = { .margin = MARGIN_SELECTED_JUMP,
 				   .shows_source = annotate->source_dir || annotate->prefix },
 	};
@@ -474,7 +508,7 @@ struct pp_error *browse_report(const struct output *output, const struct profile
 			PP_ENOTFOUND,
 			"%s: no samples to browse; check the filters, and see 'postperf report --stats'",
 			profile->analysis->capture->name);
-	TRY(screen_open(&browser.screen, output, profile->analysis->warnings));
+	TRY(screen_open(&browser.screen, output, profile->analysis->capture, profile->analysis->warnings));
 	TRY(show_table(&browser, 0));
 	for (int key; (key = screen_next_key(&browser.screen, &browser.page)) != 'q' &&
 		      !browser.screen.is_gone;)

@@ -6,9 +6,8 @@
 
 struct entry_state {
 	const struct report_entry *entry;
-	bool is_open, has_graph;
+	bool is_open, has_graph, shows_callers;
 	struct graph_node root;
-	struct arena arena; /* of the graph */
 };
 
 static void put_key(struct buffer *out, const struct sort_key *key, const struct subject *subject,
@@ -26,7 +25,7 @@ struct pp_error *report_tree_init(struct report_tree *tree, const struct report 
 {
 	auto_buffer struct buffer text = { 0 };
 
-	*tree = (struct report_tree){ report, table, style,
+	*tree = (struct report_tree){ report, table, style, report->options.graph.threshold,
 				      calloc(table->entries.count + 1, sizeof(*tree->entries)) };
 	if (!tree->entries)
 		return error_no_memory();
@@ -47,8 +46,9 @@ struct pp_error *report_tree_init(struct report_tree *tree, const struct report 
 
 void report_tree_deinit(struct report_tree *tree)
 {
-	for (size_t i = 0; tree->entries && i < tree->table->entries.count; i++)
-		arena_deinit(&tree->entries[i].arena);
+	vector_for_each(arena, &tree->arenas)
+		arena_deinit(arena);
+	vector_deinit(&tree->arenas);
 	free(take(tree->entries));
 	hash_table_deinit(&tree->open_nodes);
 	call_graph_deinit(&tree->builder);
@@ -83,6 +83,36 @@ bool tree_row_is_open(const struct report_tree *tree, const struct tree_row *row
 	return row->node ? node_is_open(tree, row->node) : row->entry->is_open;
 }
 
+static bool has_branches(const struct graph_node *root)
+{
+	return root->child_count > 1 ||
+	       (root->child_count && (root->children->length > 1 || root->children->child_count));
+}
+
+/*
+ * A small entry would open to nothing, so its threshold is a share of the entry itself.
+ */
+static struct pp_error *build_graph(struct report_tree *tree, struct entry_state *state)
+{
+	struct graph_options options = tree->report->options.graph;
+	struct call_graph *builder = &tree->builder;
+
+	options.threshold = tree->threshold;
+	builder->options = &options;
+	builder->of_callers = state->shows_callers;
+	TRY(call_graph_build(builder, tree->report, tree->table, state->entry));
+	if (!has_branches(&builder->root) && !options.is_relative) {
+		options.threshold *= percent_of(state->entry->children->period,
+						tree->table->totals->period) / 100;
+		TRY(call_graph_build(builder, tree->report, tree->table, state->entry));
+	}
+	TRY(vector_push(&tree->arenas, builder->arena));
+	builder->arena = (struct arena){ 0 };
+	state->root = builder->root;
+	state->has_graph = true;
+	return NULL;
+}
+
 struct pp_error *report_tree_fold(struct report_tree *tree, const struct tree_row *row, bool open,
 				  bool all_levels)
 {
@@ -90,15 +120,50 @@ struct pp_error *report_tree_fold(struct report_tree *tree, const struct tree_ro
 
 	if (row->node)
 		return fold_node(tree, row->node, open, all_levels);
-	if (open && !state->has_graph) {
-		TRY(call_graph_build(&tree->builder, tree->report, tree->table, state->entry));
-		state->root = tree->builder.root;
-		state->arena = tree->builder.arena;
-		tree->builder.arena = (struct arena){ 0 };
-		state->has_graph = true;
-	}
+	if (open && !state->has_graph)
+		TRY(build_graph(tree, state));
 	state->is_open = open;
 	return fold_node(tree, &state->root, open, all_levels);
+}
+
+struct pp_error *report_tree_turn(struct report_tree *tree, const struct tree_row *row)
+{
+	row->entry->shows_callers ^= true;
+	row->entry->has_graph = false;
+	return report_tree_fold(tree, &(struct tree_row){ row->entry }, true, false);
+}
+
+struct pp_error *report_tree_set_threshold(struct report_tree *tree, double threshold)
+{
+	bool is_same = threshold == tree->threshold;
+
+	tree->threshold = threshold;
+	for (size_t i = 0; !is_same && i < tree->table->entries.count; i++) {
+		struct entry_state *state = &tree->entries[i];
+
+		state->has_graph = false;
+		if (state->is_open)
+			TRY(report_tree_fold(tree, &(struct tree_row){ state }, true, false));
+	}
+	return NULL;
+}
+
+/* Of several, the one of the same command wins. */
+size_t report_tree_find_entry(const struct report_tree *tree, const struct tree_row *row)
+{
+	size_t found = SIZE_MAX;
+
+	for (size_t i = 0; i < tree->rows.count; i++) {
+		const struct tree_row *other = &tree->rows.items[i];
+
+		if (other->node ||
+		    tree_row_scope(other)->entry_class != tree_row_scope(row)->entry_class)
+			continue;
+		if (tree_row_subject(other)->task == tree_row_subject(row)->task)
+			return i;
+		found = MIN(found, i);
+	}
+	return found;
 }
 
 static struct pp_error *add_children(struct report_tree *tree, struct entry_state *state,
@@ -144,6 +209,11 @@ struct pp_error *report_tree_lay_out(struct report_tree *tree, const struct entr
 	return NULL;
 }
 
+bool tree_row_shows_callers(const struct tree_row *row)
+{
+	return row->entry->shows_callers;
+}
+
 const struct subject *tree_row_subject(const struct tree_row *row)
 {
 	return &row->entry->entry->subject;
@@ -184,17 +254,9 @@ static void put_shares(const struct report_tree *tree, const struct weight *weig
 	styled(line, STYLE_PLAIN);
 }
 
-/* A graph is built only when it is opened, but one below the threshold is known to be empty. */
-static bool entry_can_open(const struct report_tree *tree, const struct entry_state *state)
+static bool entry_can_open(const struct entry_state *state)
 {
-	const struct graph_options *options = &tree->report->options.graph;
-
-	if (state->has_graph)
-		return state->root.child_count;
-	return state->entry->paths.count &&
-	       (options->is_relative ||
-		state->entry->children->period >=
-			graph_least_period(options, tree->table->totals->period));
+	return state->has_graph ? state->root.child_count : state->entry->paths.count;
 }
 
 static void draw_entry(const struct report_tree *tree, const struct entry_state *state,
@@ -204,7 +266,7 @@ static void draw_entry(const struct report_tree *tree, const struct entry_state 
 	const struct report_entry *entry = state->entry;
 	struct buffer *out = &line->text;
 
-	buffer_puts(out, !entry_can_open(tree, state) ? "  " : state->is_open ? "- " : "+ ");
+	buffer_puts(out, !entry_can_open(state) ? "  " : state->is_open ? "- " : "+ ");
 	put_shares(tree, entry->children, line);
 	if (options->with_children) {
 		buffer_puts(out, "  ");
@@ -218,6 +280,9 @@ static void draw_entry(const struct report_tree *tree, const struct entry_state 
 		buffer_puts(out, "  ");
 		put_key(out, options->keys[i], &entry->subject, tree->widths[i]);
 	}
+	if (state->is_open && state->shows_callers)
+		buffer_puts(styled(line, STYLE_NOTE),
+			    state->root.child_count ? "  is called by:" : "  has no recorded caller");
 }
 
 static void draw_scope(const struct report_tree *tree, const struct tree_row *row,

@@ -25,9 +25,11 @@ struct report_tree {
 	const struct report *report;
 	const struct report_table *table;
 	const struct report_style *style;
+	double threshold; /* of the graphs */
 	struct entry_state *entries; /* in step with the table's */
 	struct hash_table open_nodes; /* each node that was ever folded or opened */
 	struct call_graph builder;
+	VECTOR(struct arena) arenas; /* of every graph so far, so that no two nodes have one address */
 	VECTOR(struct tree_row) rows;
 	size_t widths[MOST_SORT_KEYS];
 };
@@ -47,6 +49,15 @@ bool tree_row_is_open(const struct report_tree *tree, const struct tree_row *row
 must_check struct pp_error *report_tree_fold(struct report_tree *tree, const struct tree_row *row,
 					     bool open, bool all_levels);
 
+/* Opens @row's entry as the tree of its callers, or turns it back. */
+must_check struct pp_error *report_tree_turn(struct report_tree *tree, const struct tree_row *row);
+/* Builds each graph that has been opened again. */
+must_check struct pp_error *report_tree_set_threshold(struct report_tree *tree, double threshold);
+
+/* The row of the entry for the function on @row of a graph; SIZE_MAX if none is shown. */
+size_t report_tree_find_entry(const struct report_tree *tree, const struct tree_row *row);
+
+bool tree_row_shows_callers(const struct tree_row *row);
 const struct subject *tree_row_subject(const struct tree_row *row);
 const struct frame_scope *tree_row_scope(const struct tree_row *row);
 

@@ -21,10 +21,10 @@ void page_deinit(struct page *page)
 }
 
 struct pp_error *screen_open(struct screen *screen, const struct output *output,
-			     struct warnings *warnings)
+			     const struct capture *capture, struct warnings *warnings)
 {
 	output->clear_terminal();
-	*screen = (struct screen){ .warnings = warnings };
+	*screen = (struct screen){ .capture = capture, .warnings = warnings };
 	TRY(terminal_open(output->color, &screen->traits));
 	if (screen->traits.has_color)
 		paint_init_colors();

@@ -5,6 +5,7 @@
 #include "analyzer/views/tui/terminal.h"
 #include "formats/base/warnings.h"
 #include "formats/io/output.h"
+#include "formats/perf/capture.h"
 
 /* Keys other than characters. */
 enum {
@@ -43,6 +44,7 @@ void page_deinit(struct page *page);
 
 struct screen {
 	struct terminal_traits traits;
+	const struct capture *capture; /* or NULL */
 	struct warnings *warnings;
 	struct buffer message; /* safe text, shown until the next key */
 	struct styled_line scratch;
@@ -50,7 +52,7 @@ struct screen {
 };
 
 must_check struct pp_error *screen_open(struct screen *screen, const struct output *output,
-					struct warnings *warnings);
+					const struct capture *capture, struct warnings *warnings);
 void screen_close(struct screen *screen);
 
 #define auto_screen cleanup(screen_close)
@@ -79,6 +81,7 @@ size_t screen_choose(struct screen *screen, struct page *page, const char *title
 /* The same only to be read. */
 void screen_show(struct screen *screen, struct page *page, const char *title, const char *text);
 void screen_show_warnings(struct screen *screen, struct page *page);
+void screen_show_header(struct screen *screen, struct page *page);
 
 /* Reads a line into @answer. False, with @answer as it was, if the user gives up. */
 bool screen_ask(struct screen *screen, struct page *page, const char *question,
