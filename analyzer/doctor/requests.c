@@ -3,8 +3,9 @@
 #include <fnmatch.h>
 
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@="
+#define SERVER(domain) "https://debuginfod." domain
 /* It asks the servers of all the distributions. */
-#define FEDERATED_SERVER "elfutils.org"
+#define FEDERATED_SERVER SERVER("elfutils.org")
 
 enum packaging {
 	PACKAGING_OTHER,
@@ -21,18 +22,18 @@ static const struct distribution {
 	const char *debuginfod;
 	const char *releases; /* a pattern */
 } distributions[] = {
-	{ "Fedora", PACKAGING_RED_HAT, "fedoraproject.org", "*.fc[0-9]*" },
+	{ "Fedora", PACKAGING_RED_HAT, SERVER("fedoraproject.org"), "*.fc[0-9]*" },
 	{ "Oracle Linux", PACKAGING_OTHER, NULL, "*.el[0-9]*uek*" },
 	{ "ELRepo", PACKAGING_OTHER, NULL, "*.elrepo.*" },
 	{ "RHEL", PACKAGING_RED_HAT, NULL, "*.el[0-9]*" },
 	{ "Amazon Linux", PACKAGING_RED_HAT, NULL, "*.amzn[0-9]*" },
-	{ "Arch Linux", PACKAGING_OTHER, "archlinux.org", "*-arch[0-9]*" },
-	{ "SUSE", PACKAGING_SUSE, "opensuse.org",
+	{ "Arch Linux", PACKAGING_OTHER, SERVER("archlinux.org"), "*-arch[0-9]*" },
+	{ "SUSE", PACKAGING_SUSE, SERVER("opensuse.org"),
 	  "+([0-9.])-?(lp)+([0-9.])-@(default|preempt|64kb|kvmsmall)" },
-	{ "SUSE", PACKAGING_SUSE, "opensuse.org", "*-1[0-9][0-9][0-9][0-9][0-9].*-@(azure|rt)" },
-	{ "Ubuntu", PACKAGING_UBUNTU, "ubuntu.com",
+	{ "SUSE", PACKAGING_SUSE, SERVER("opensuse.org"), "*-1[0-9][0-9][0-9][0-9][0-9].*-@(azure|rt)" },
+	{ "Ubuntu", PACKAGING_UBUNTU, SERVER("ubuntu.com"),
 	  "+([0-9.])-[1-9]*([0-9])-@(generic|lowlatency|aws|azure|gcp|gke|ibm|kvm|nvidia|oem|oracle|raspi|realtime)?(-64k|-lpae|-fde|-fips)" },
-	{ "Debian", PACKAGING_DEBIAN, "debian.net",
+	{ "Debian", PACKAGING_DEBIAN, SERVER("debian.net"),
 	  "+([0-9.])@(-+([0-9])|-0.@(deb|bpo)+([0-9.])|+@(deb|bpo)*([0-9.+]))?(-cloud|-rt)-@(amd64|arm64?(-16k)|armmp?(-lpae)|686?(-pae)|s390x|powerpc64?(le)?(-64k)|riscv64|loong64)" },
 };
 
@@ -173,7 +174,7 @@ static void put_debug_package(struct package_draft *draft, enum packaging packag
 static void put_debuginfod(struct buffer *command, const char *server, const struct build_id *id)
 {
 	if (server)
-		buffer_printf(command, "DEBUGINFOD_URLS=https://debuginfod.%s ", server);
+		buffer_printf(command, "DEBUGINFOD_URLS=%s ", server);
 	buffer_printf(command, "debuginfod-find debuginfo %s", build_id_text(id).hex);
 }
 
@@ -273,7 +274,10 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 			put_debug_package(&draft.debug, distribution->packaging, release);
 		}
 	}
-	if (id->size && object->kind != OBJECT_VDSO)
+	if (id->size && object->kind != OBJECT_VDSO) {
+		out->build_id = id;
+		out->server = server;
 		put_debuginfod(&draft.debuginfod_command, server, id);
+	}
 	return finish_draft(&draft, arena, out);
 }

@@ -10,6 +10,8 @@ struct request {
 	const char *package_command; /* that fetches it, on the target */
 	const char *debug_package, *debug_package_command; /* for lines and inlined functions */
 	const char *debuginfod_command; /* to run anywhere */
+	const struct build_id *build_id; /* that the command asks for */
+	const char *server; /* a public one that is likely to have it */
 	const char *hint; /* what else would do */
 };
 

@@ -155,3 +155,23 @@ test_buildid_list_has_the_ids_of_maps_and_can_keep_to_hits() {
 	run_status 1 postperf buildid-list -k -i "$T/perf.data"
 	expect_one_message 'no build id for the kernel'
 }
+
+# The stand-in for debuginfod-find serves the fixture's own files.
+test_fetch_script_gets_every_missing_image() {
+	mkdir "$T/bin"
+	postperf doctor --json -i $MACHINE/perf.data --symfs $MACHINE/root |
+		jq -r '.images[] | "\(.build_id) \(.code_file)"' >"$T/served"
+	cat >"$T/bin/debuginfod-find" <<-EOF
+		#!/bin/sh
+		sed -n "s/^\$2 //p" "$T/served" | grep .
+	EOF
+	chmod +x "$T/bin/debuginfod-find"
+	run postperf doctor --fetch-script -i $MACHINE/perf.data --images $MACHINE/root/boot
+	expect_equal 3 "$(grep -c 'debuginfod-find debuginfo [0-9a-f]' "$T/out")"
+	PATH=$T/bin:$PATH sh "$T/out" "$T/my images"
+	cp "$T/out" "$T/fetch"
+	run postperf doctor --strict -i $MACHINE/perf.data --images $MACHINE/root/boot --images "$T/my images"
+	: >"$T/served"
+	run_status 1 env PATH="$T/bin:$PATH" sh "$T/fetch" "$T/none"
+	expect_has "$T/err" 'not fetched'
+}

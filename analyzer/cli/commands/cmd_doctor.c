@@ -1,17 +1,36 @@
 /* postperf doctor: why names are missing, and what to ask the sender for. */
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/views/doctor/doctor_text.h"
+#include "analyzer/views/doctor/fetch_script.h"
 
-static struct pp_error *run(struct invocation *call, void *settings)
+struct settings {
+	bool prints_script;
+};
+
+/* clang-format off */
+static const struct option_spec options[] = {
+	{ "fetch-script", 0, OPTION_FLAG, offsetof(struct settings, prints_script), NULL,
+	  "print a shell script that fetches the missing\n"
+	  "images with debuginfod-find" },
+	{ 0 },
+};
+/* clang-format on */
+
+static struct pp_error *run(struct invocation *call, void *chosen)
 {
+	const struct settings *settings = chosen;
 	auto_analysis struct analysis *analysis = NULL;
 	cleanup(diagnosis_deinit) struct diagnosis diagnosis = { 0 };
 	size_t lacking = 0;
 
-	(void)settings;
+	if (settings->prints_script && call->json)
+		return error_new(PP_EUSAGE, "--fetch-script and --json exclude each other");
 	TRY(open_analysis(call, &analysis));
 	TRY(diagnose(analysis, &diagnosis));
-	(call->json ? put_diagnosis_json : put_diagnosis_text)(&call->output.text, &diagnosis);
+	if (settings->prints_script)
+		put_fetch_script(&call->output.text, &diagnosis);
+	else
+		(call->json ? put_diagnosis_json : put_diagnosis_text)(&call->output.text, &diagnosis);
 	vector_for_each(finding, &diagnosis.images)
 		lacking += image_status_lacks_names(finding->status);
 	if (lacking)
@@ -30,5 +49,7 @@ const struct command cmd_doctor = {
 		"what is missing.\n\n"
 		"  postperf doctor -i perf.data --images downloads/",
 	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_JSON,
+	.options = options,
+	.settings_size = sizeof(struct settings),
 	.run = run,
 };
