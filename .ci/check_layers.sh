@@ -42,7 +42,8 @@ found=$(
 	private_includes
 	crowded_folders
 	calls 'dwfl_.*' 'libdwfl searches the host'
-	calls 'system|popen|fork|vfork|exec[lv]p?e?|posix_spawnp?|dlopen' 'postperf runs nothing else'
+	calls 'system|popen|fork|vfork|exec[lv]p?e?|posix_spawnp?|dlopen' \
+		'postperf runs nothing but the pager' ! -path analyzer/cli/pager.c
 	calls '(__)?v?printf(_chk)?|puts|putchar|perror|stderr|_?exit' \
 		'only analyzer/cli prints messages or exits; results go to a struct output' \
 		! -path 'analyzer/cli/*'

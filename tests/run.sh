@@ -4,6 +4,9 @@
 # file's CPU time and the totals. If $EXPECTED_SKIPS names a file of reasons, any other skip fails.
 set -eu
 
+# The tests must not depend on the habits of whoever runs them.
+unset POSTPERF_OPTIONS PAGER
+
 variants=$1
 shift
 logs=$(mktemp -d)

@@ -20,6 +20,7 @@ struct invocation {
 	struct inputs inputs;
 	struct filter_options filters;
 	string_vector operands;
+	bool vmlinux_is_default; /* it is from POSTPERF_OPTIONS */
 	bool json;
 	bool quiet;
 	unsigned int verbosity;

@@ -2,8 +2,10 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "analyzer/cli/default_options.h"
 #include "analyzer/cli/messages.h"
 #include "analyzer/cli/overwrite.h"
+#include "analyzer/cli/pager.h"
 #include "analyzer/cli/shared_options.h"
 #include "analyzer/cli/version.h"
 #include "formats/io/blob.h"
@@ -26,6 +28,7 @@ static void on_fatal_signal(int number)
 		"postperf: an input file shrank or became unreadable while it was being read; run again when nothing is writing it\n";
 
 	output_abandon(results);
+	pager_abandon(number);
 	if (number == SIGBUS) {
 		write_fully(STDERR_FILENO, shrank, sizeof(shrank) - 1);
 		_exit(EXIT_FAILED);
@@ -54,8 +57,10 @@ static void put_overview(struct buffer *out)
 			 "Commands:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		buffer_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
-	buffer_puts(out, "\nExample:\n  postperf report -i perf.data --symfs target-root/\n\n"
-			 "'postperf COMMAND --help' lists a command's options.\n");
+	buffer_puts(out,
+		    "\nExample:\n  postperf report -i perf.data --symfs target-root/\n\n"
+		    "'postperf COMMAND --help' lists a command's options. POSTPERF_OPTIONS holds\n"
+		    "defaults for those that say where the target's files are, such as --symfs.\n");
 }
 
 static struct pp_error *find_command(const char *name, const struct command **out)
@@ -105,7 +110,7 @@ static struct pp_error *prepare(const struct command *command, struct invocation
 			call->capture = call->operands.items[0];
 	}
 	TRY(overwrite_check(general->output_path, command, call, tables, table_count));
-	if (general->output_path) {
+	if (general->output_path && !text_equal(general->output_path, "-")) {
 		output_deinit(&call->output);
 		TRY(output_open(&call->output, general->output_path));
 	}
@@ -144,6 +149,7 @@ static struct pp_error *run_command(const struct command *command, char **argume
 	void *settings = arena_alloc(&call->arena, command->settings_size);
 	struct option_table tables[MOST_OPTION_TABLES];
 	struct general_options general = { 0 };
+	auto_vector option_uses given = { 0 };
 	struct pp_error *error;
 	size_t count;
 
@@ -153,7 +159,12 @@ static struct pp_error *run_command(const struct command *command, char **argume
 		memcpy(settings, command->defaults, command->settings_size);
 	count = command_option_tables(command, settings, call, &general, tables);
 	error = with_help_hint(
-		options_parse(tables, count, arguments, &call->arena, &call->operands), command);
+		options_parse(tables, count, arguments, &call->arena, &call->operands, &given),
+		command);
+	if (!error && !general.help)
+		error = default_options_apply(tables, count, &given, call);
+	if (general.no_pager)
+		call->output.redirect = NULL;
 	if (!error && general.help) {
 		buffer_printf(&call->output.text, "usage: postperf %s %s\n\n%s\n", command->name,
 			      command->usage, command->description);
@@ -171,8 +182,14 @@ static struct pp_error *run_command(const struct command *command, char **argume
 static struct pp_error *dispatch(char **arguments, struct invocation *call)
 {
 	const struct command *command = NULL;
-	const char *word = arguments[0];
+	const char *word;
 
+	/* perf takes this option before the command. */
+	if (*arguments && text_equal(*arguments, "--no-pager"))
+		arguments++;
+	else
+		pager_offer(&call->output);
+	word = arguments[0];
 	if (!word)
 		return error_new(PP_EUSAGE,
 				 "no command given; 'postperf --help' lists the commands");
@@ -192,20 +209,22 @@ static struct pp_error *dispatch(char **arguments, struct invocation *call)
 	return run_command(command, arguments + 1, call);
 }
 
+/* Returns one and frees the other. A reader who leaves early does not undo a verdict. */
+static struct pp_error *graver(struct pp_error *earlier, struct pp_error *later)
+{
+	bool later_wins = later && (!earlier || later->code != PP_ESTOPPED);
+
+	error_free(later_wins ? earlier : later);
+	return later_wins ? later : earlier;
+}
+
 static enum exit_status conclude(struct invocation *call, struct pp_error *error)
 {
 	enum exit_status status = EXIT_DONE;
 
-	if (!error || error->code == PP_ECHECK) {
-		struct pp_error *unwritten = output_commit(&call->output);
-
-		if (unwritten && (!error || unwritten->code != PP_ESTOPPED)) {
-			error_free(error);
-			error = unwritten;
-		} else {
-			error_free(unwritten);
-		}
-	}
+	if (!error || error->code == PP_ECHECK)
+		error = graver(error, output_commit(&call->output));
+	error = graver(error, pager_finish());
 	progress_line_end();
 	if (!call->quiet)
 		message_print_warnings(&call->warnings,

@@ -14,34 +14,30 @@ struct parser {
 	size_t table_count;
 	char **next;
 	struct arena *arena;
-};
-
-struct match {
-	const struct option_spec *spec;
-	void *field;
-	bool is_negated;
+	option_uses *uses;
 };
 
 /* By @name, or if that is NULL by @letter. */
-static struct match find(const struct parser *parser, const char *name, char letter)
+static struct option_use find(const struct parser *parser, const char *name, char letter)
 {
 	for (size_t i = 0; i < parser->table_count; i++) {
+		char *settings = parser->tables[i].settings;
+
 		for (const struct option_spec *spec = parser->tables[i].specs; spec->name; spec++) {
 			if (name ? text_equal(spec->name, name) : spec->letter == letter)
-				return (struct match){ spec,
-						       (char *)parser->tables[i].settings +
-							       spec->offset,
-						       false };
+				return (struct option_use){ spec, settings ?
+									  settings + spec->offset :
+									  NULL };
 		}
 	}
-	return (struct match){ 0 };
+	return (struct option_use){ 0 };
 }
 
 /* --no-x negates --x, and --x negates --no-x. */
-static struct match find_negated(const struct parser *parser, const char *name)
+static struct option_use find_negated(const struct parser *parser, const char *name)
 {
 	char opposite[LONGEST_NAME + sizeof("no-")];
-	struct match match;
+	struct option_use match;
 
 	if (text_starts_with(name, "no-"))
 		stpcpy(opposite, name + strlen("no-"));
@@ -49,7 +45,7 @@ static struct match find_negated(const struct parser *parser, const char *name)
 		stpcpy(stpcpy(opposite, "no-"), name);
 	match = find(parser, opposite, 0);
 	match.is_negated = true;
-	return match.spec && !match.spec->value_name ? match : (struct match){ 0 };
+	return match.spec && !match.spec->value_name ? match : (struct option_use){ 0 };
 }
 
 static struct pp_error *lacking_option(const char *name, const char *advice)
@@ -84,7 +80,7 @@ static struct pp_error *unknown_option(const struct parser *parser, const char *
 	return error_new(PP_EUSAGE, "unknown option --%s", name);
 }
 
-static struct pp_error *store_number(const struct match *match, const char *value)
+static struct pp_error *store_number(const struct option_use *match, const char *value)
 {
 	uint64_t number;
 
@@ -112,51 +108,74 @@ static struct pp_error *store_number(const struct match *match, const char *valu
 			 match->spec->name, value);
 }
 
-static struct pp_error *store_value(const struct parser *parser, const struct match *match,
-				    const char *value)
+struct pp_error *option_use_apply(const struct option_use *use, struct arena *arena)
 {
-	switch (match->spec->kind) {
+	switch (use->spec->kind) {
+	case OPTION_FLAG:
+		*(bool *)use->field = !use->is_negated;
+		return NULL;
+	case OPTION_TRISTATE:
+		*(enum tristate *)use->field = use->is_negated ? TRISTATE_NO : TRISTATE_YES;
+		return NULL;
+	case OPTION_COUNT:
+		*(unsigned int *)use->field = use->is_negated ? 0 : *(unsigned int *)use->field + 1;
+		return NULL;
 	case OPTION_TEXT:
 	case OPTION_OPTIONAL_TEXT:
-		*(const char **)match->field = value;
+		*(const char **)use->field = use->value;
 		return NULL;
 	case OPTION_REPEATED:
-		return vector_push((string_vector *)match->field, value);
+		return vector_push((string_vector *)use->field, use->value);
 	case OPTION_LIST:
-		return text_split(value, ',', parser->arena, match->field);
+		return text_split(use->value, ',', arena, use->field);
 	case OPTION_IGNORED:
 		return NULL;
 	default:
-		return store_number(match, value);
+		return store_number(use, use->value);
 	}
 }
 
-/* @value is what was attached to the option, or NULL. */
-static struct pp_error *apply(struct parser *parser, const struct match *match, const char *value)
+bool option_use_rebind(struct option_use *use, const struct option_table *tables,
+		       size_t table_count)
 {
-	const struct option_spec *spec = match->spec;
+	struct option_use found = find(&(struct parser){ tables, table_count }, use->spec->name, 0);
+
+	if (!found.spec || found.spec->kind != use->spec->kind)
+		return false;
+	use->field = found.field;
+	return true;
+}
+
+void option_use_put(struct buffer *out, const struct option_use *use)
+{
+	const char *name = use->spec->name;
+
+	if (use->is_negated && text_starts_with(name, "no-"))
+		buffer_printf(out, " --%s", name + strlen("no-"));
+	else
+		buffer_printf(out, " --%s%s", use->is_negated ? "no-" : "", name);
+	if (use->value)
+		buffer_printf(out, " %s", use->value);
+}
+
+/* @value is what was attached to the option, or NULL. */
+static struct pp_error *apply(struct parser *parser, struct option_use *use, const char *value)
+{
+	const struct option_spec *spec = use->spec;
 
 	if (spec->kind == OPTION_UNSUPPORTED)
 		return lacking_option(spec->name, spec->help);
-	if (spec->value_name) {
-		if (!value && spec->kind == OPTION_OPTIONAL_TEXT &&
-		    (!*parser->next || **parser->next == '-'))
-			value = "";
-		if (!value && !*parser->next)
-			return error_new(PP_EUSAGE, "--%s needs a value: %s", spec->name,
-					 spec->value_name);
-		return store_value(parser, match, value ?: *parser->next++);
-	}
-	if (value)
+	if (value && !spec->value_name)
 		return error_new(PP_EUSAGE, "--%s takes no value", spec->name);
-	if (spec->kind == OPTION_FLAG)
-		*(bool *)match->field = !match->is_negated;
-	else if (spec->kind == OPTION_TRISTATE)
-		*(enum tristate *)match->field = match->is_negated ? TRISTATE_NO : TRISTATE_YES;
-	else if (spec->kind == OPTION_COUNT)
-		*(unsigned int *)match->field =
-			match->is_negated ? 0 : *(unsigned int *)match->field + 1;
-	return NULL;
+	if (!value && spec->kind == OPTION_OPTIONAL_TEXT &&
+	    (!*parser->next || **parser->next == '-'))
+		value = "";
+	if (!value && spec->value_name && !*parser->next)
+		return error_new(PP_EUSAGE, "--%s needs a value: %s", spec->name, spec->value_name);
+	use->value = spec->value_name ? value ?: *parser->next++ : NULL;
+	if (parser->uses)
+		TRY(vector_push(parser->uses, *use));
+	return use->field ? option_use_apply(use, parser->arena) : NULL;
 }
 
 static struct pp_error *parse_long(struct parser *parser, const char *word)
@@ -164,7 +183,7 @@ static struct pp_error *parse_long(struct parser *parser, const char *word)
 	const char *equals = strchrnul(word, '=');
 	const char *name =
 		arena_strndup(parser->arena, word, MIN((size_t)(equals - word), LONGEST_NAME));
-	struct match match;
+	struct option_use match;
 
 	if (!name)
 		return error_no_memory();
@@ -178,7 +197,7 @@ static struct pp_error *parse_long(struct parser *parser, const char *word)
 static struct pp_error *parse_letters(struct parser *parser, const char *letters)
 {
 	for (; *letters; letters++) {
-		struct match match = find(parser, NULL, *letters);
+		struct option_use match = find(parser, NULL, *letters);
 
 		if (!match.spec)
 			return error_new(PP_EUSAGE, "unknown option -%c", *letters);
@@ -190,9 +209,10 @@ static struct pp_error *parse_letters(struct parser *parser, const char *letters
 }
 
 struct pp_error *options_parse(const struct option_table *tables, size_t table_count,
-			       char **arguments, struct arena *arena, string_vector *operands)
+			       char **arguments, struct arena *arena, string_vector *operands,
+			       option_uses *uses)
 {
-	struct parser parser = { tables, table_count, arguments, arena };
+	struct parser parser = { tables, table_count, arguments, arena, uses };
 	bool only_operands = false;
 
 	while (*parser.next) {

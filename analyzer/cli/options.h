@@ -40,13 +40,31 @@ struct option_spec {
 struct option_table {
 	const char *title;
 	const struct option_spec *specs;
-	void *settings;
+	void *settings; /* NULL if its options are only to be listed */
 };
 
-/* Where two tables have one spelling, the earlier wins. Errors are PP_EUSAGE. */
+/* An option as it was written. */
+struct option_use {
+	const struct option_spec *spec;
+	void *field;
+	bool is_negated;
+	const char *value; /* NULL if it takes none */
+};
+
+typedef VECTOR(struct option_use) option_uses;
+
+/* Where two tables have one spelling, the earlier wins. @uses may be NULL. Errors are PP_EUSAGE. */
 must_check struct pp_error *options_parse(const struct option_table *tables, size_t table_count,
 					  char **arguments, struct arena *arena,
-					  string_vector *operands);
+					  string_vector *operands, option_uses *uses);
+
+/* Points @use at the option of its name in other tables. False if they have none. */
+bool option_use_rebind(struct option_use *use, const struct option_table *tables,
+		       size_t table_count);
+must_check struct pp_error *option_use_apply(const struct option_use *use, struct arena *arena);
+/* " --NAME VALUE" */
+void option_use_put(struct buffer *out, const struct option_use *use);
+
 /* Frees the vectors that parsing filled. */
 void options_release(const struct option_table *tables, size_t table_count);
 void options_put_help(struct buffer *out, const struct option_table *tables, size_t table_count);

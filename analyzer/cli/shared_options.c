@@ -4,6 +4,7 @@
 #define GENERAL(member) offsetof(struct general_options, member)
 
 /* clang-format off */
+/* The first names the capture, and the rest may be defaults. */
 static const struct option_spec capture_options[] = {
 	{ "input", 'i', OPTION_TEXT, CALL(capture), "FILE", "the capture, a directory, an archive or - (perf.data)" },
 	{ "arch", 0, OPTION_TEXT, CALL(inputs.arch), "NAME", "the architecture, if the capture does not say" },
@@ -58,11 +59,30 @@ static const struct option_spec general_options[] = {
 	{ "output", 'o', OPTION_TEXT, GENERAL(output_path), "FILE", "write the results here, whole or not at all" },
 	{ "color", 0, OPTION_OPTIONAL_TEXT, GENERAL(color), "WHEN", "auto, always or never" },
 	{ "stdio-color", 0, OPTION_OPTIONAL_TEXT, GENERAL(color), "WHEN", NULL },
+	{ "no-pager", 0, OPTION_FLAG, GENERAL(no_pager), NULL, "never send long results through $PAGER" },
 	{ "strict", 0, OPTION_FLAG, GENERAL(strict), NULL, "exit with 3 if there is a warning" },
 	{ "help", 'h', OPTION_FLAG, GENERAL(help), NULL, "show this text" },
 	{ 0 },
 };
+
+/* These may be defaults too. A command that takes one has it in another table. */
+static const struct option_spec other_defaults[] = {
+	{ "source-dir", 0, OPTION_TEXT, 0, "DIR" },
+	{ "prefix", 0, OPTION_TEXT, 0, "DIR" },
+	{ "prefix-strip", 0, OPTION_UINT, 0, "N" },
+	{ "jobs", 'j', OPTION_UINT, 0, "N" },
+	{ "no-pager", 0, OPTION_FLAG },
+	{ 0 },
+};
 /* clang-format on */
+
+size_t default_option_tables(struct option_table *tables)
+{
+	tables[0] = (struct option_table){ .specs = image_options };
+	tables[1] = (struct option_table){ .specs = capture_options + 1 };
+	tables[2] = (struct option_table){ .specs = other_defaults };
+	return 3;
+}
 
 size_t command_option_tables(const struct command *command, void *settings, struct invocation *call,
 			     struct general_options *general, struct option_table *tables)

@@ -7,6 +7,7 @@
 struct general_options {
 	const char *output_path;
 	const char *color;
+	bool no_pager;
 	bool strict;
 	bool help;
 };
@@ -16,3 +17,5 @@ struct general_options {
 /* Fills @tables with all that @command takes, and returns how many. */
 size_t command_option_tables(const struct command *command, void *settings, struct invocation *call,
 			     struct general_options *general, struct option_table *tables);
+/* The same for the options that POSTPERF_OPTIONS may hold. These tables have no settings. */
+size_t default_option_tables(struct option_table *tables);

@@ -185,9 +185,10 @@ static struct pp_error *path_to_callers(struct call_graph *graph, const struct r
 	if (!outwards)
 		return error_no_memory();
 	for (size_t i = depth; i--;) {
-		outwards[i] = report->stack_scopes.items[report->options.graph.from_callers ?
-								 stack->end - 1 - i :
-								 start + i];
+		outwards[i] =
+			report->stack_scopes
+				.items[report->options.graph.from_callers ? stack->end - 1 - i :
+									    start + i];
 		if (outwards[i]->entry_class == entry->subject.scope->entry_class)
 			found = i;
 	}
@@ -200,7 +201,8 @@ struct pp_error *call_graph_build(struct call_graph *graph, const struct report 
 				  const struct report_table *table,
 				  const struct report_entry *entry)
 {
-	const struct grower grower = { graph, graph->options ?: &report->options.graph, table->totals[0].period };
+	const struct grower grower = { graph, graph->options ?: &report->options.graph,
+				       table->totals[0].period };
 	size_t count = entry->paths.count;
 	auto_free struct graph_path *room = NULL;
 

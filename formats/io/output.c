@@ -96,6 +96,13 @@ struct pp_error *output_write(struct output *output, const void *data, size_t si
 {
 	int number;
 
+	if (output->redirect) {
+		buffer_put(&output->text, data, size);
+		size = 0;
+		if (!output->redirect(output))
+			return buffer_check(&output->text);
+		output->redirect = NULL;
+	}
 	TRY(buffer_check(&output->text));
 	if (output->is_terminal && output->clear_terminal)
 		output->clear_terminal();
@@ -125,6 +132,9 @@ struct pp_error *output_commit(struct output *output)
 	auto_free char *final_path = NULL;
 	int fd = output->fd;
 
+	if (output->redirect)
+		output->redirect(output);
+	output->redirect = NULL;
 	TRY(output_write(output, NULL, 0));
 	if (!output->temp_path)
 		return NULL;

@@ -17,6 +17,11 @@ struct output {
 	bool is_terminal;
 	bool color; /* results may have colour */
 	void (*clear_terminal)(void); /* optional: called before the terminal is written to */
+	/*
+	 * Optional. Sees the text before any is written, and may change @fd. The text gathers until
+	 * this returns true, or until it is committed.
+	 */
+	bool (*redirect)(struct output *output);
 };
 
 /* @path may be NULL or "-". */

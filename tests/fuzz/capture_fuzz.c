@@ -22,7 +22,7 @@ static void run(const struct command *command, const char *line)
 		memcpy(settings, command->defaults, command->settings_size);
 	must(text_split(line, ' ', &call.arena, &words));
 	must(vector_push(&words, NULL));
-	must(options_parse(tables, count, (char **)words.items, &call.arena, &call.operands));
+	must(options_parse(tables, count, (char **)words.items, &call.arena, &call.operands, NULL));
 	must(output_open(&call.output, "/dev/null"));
 	lseek(STDIN_FILENO, 0, SEEK_SET);
 	error_free(command->run(&call, settings));

@@ -44,7 +44,7 @@ static struct pp_error *parse(const char *line)
 	got = (struct settings){ 0 };
 	assert_ok(text_split(line, ' ', &arena, &words));
 	assert_ok(vector_push(&words, NULL));
-	return options_parse(&table, 1, (char **)words.items, &arena, &got.operands);
+	return options_parse(&table, 1, (char **)words.items, &arena, &got.operands, NULL);
 }
 
 TEST(value_may_be_attached_or_follow)

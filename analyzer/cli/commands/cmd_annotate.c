@@ -1,4 +1,6 @@
 /* postperf annotate: functions' instructions, with their samples if there is a capture. */
+#include <unistd.h>
+
 #include "analyzer/annotate/annotator.h"
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/views.h"
@@ -252,6 +254,7 @@ static struct pp_error *annotate_capture(struct job *job)
 	auto_profile struct profile *profile = NULL;
 	auto_annotator struct annotator *annotator = NULL;
 	struct profile_options wanted = { .filter = &filter,
+					  .by_stack = job->settings->browses,
 					  .with_branches = true,
 					  .in_any_order = true };
 
@@ -330,6 +333,12 @@ static struct pp_error *annotate_images(struct job *job)
 	return annotate(job, false);
 }
 
+/* A default vmlinux does not keep "annotate SYMBOL" from reading perf.data, as perf would. */
+static bool names_vmlinux(const struct invocation *call)
+{
+	return call->inputs.vmlinux && (!call->vmlinux_is_default || access("perf.data", F_OK));
+}
+
 static struct pp_error *run(struct invocation *call, void *chosen)
 {
 	struct settings *settings = chosen;
@@ -337,7 +346,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 
 	TRY(settle(call, settings));
 	if (!call->capture && (settings->modules.count || settings->programs.count ||
-			       (call->inputs.vmlinux && settings->symbols.count)))
+			       (names_vmlinux(call) && settings->symbols.count)))
 		return annotate_images(&job);
 	return annotate_capture(&job);
 }

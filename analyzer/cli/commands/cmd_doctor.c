@@ -30,7 +30,8 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	if (settings->prints_script)
 		put_fetch_script(&call->output.text, &diagnosis);
 	else
-		(call->json ? put_diagnosis_json : put_diagnosis_text)(&call->output.text, &diagnosis);
+		(call->json ? put_diagnosis_json : put_diagnosis_text)(&call->output.text,
+								       &diagnosis);
 	vector_for_each(finding, &diagnosis.images)
 		lacking += image_status_lacks_names(finding->status);
 	if (lacking)

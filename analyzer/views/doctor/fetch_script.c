@@ -41,7 +41,9 @@ void put_fetch_script(struct buffer *out, const struct diagnosis *diagnosis)
 		buffer_puts(out, "\n# ");
 		buffer_put_safe(out, finding->object->name);
 		if (!request->build_id) {
-			buffer_puts(out, " has no build id that a server could know; see 'postperf doctor'\n");
+			buffer_puts(
+				out,
+				" has no build id that a server could know; see 'postperf doctor'\n");
 			continue;
 		}
 		buffer_putc(out, '\n');

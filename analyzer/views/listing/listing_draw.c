@@ -325,9 +325,10 @@ static void put_beneath(struct pen *pen, const struct listing_insn *insn)
 				      weight_percent(weight, listing->events[i].total,
 						     style->percent_type.by_samples));
 		else
-			buffer_put_decimal(
-				out, style->counts == COLUMN_SAMPLES ? weight.samples : weight.period,
-				0, ' ');
+			buffer_put_decimal(out,
+					   style->counts == COLUMN_SAMPLES ? weight.samples :
+									     weight.period,
+					   0, ' ');
 	}
 	buffer_puts(out, style->counts == COLUMN_PERCENT ? " of the capture" : "");
 }

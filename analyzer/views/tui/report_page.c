@@ -318,7 +318,8 @@ static struct pp_error *show_callers(struct browser *browser, const struct tree_
 				   browser->page.list.selected;
 
 	if (!lines_are_functions(browser))
-		return error_new(PP_EUSAGE, "These lines mix functions; sort by sym to see callers");
+		return error_new(PP_EUSAGE,
+				 "These lines mix functions; sort by sym to see callers");
 	if (index == SIZE_MAX)
 		return error_new(
 			PP_ENOTFOUND,
@@ -411,7 +412,8 @@ static struct pp_error *press_on_row(struct browser *browser, const struct tree_
 
 	if (key == PRESS_ENTER || key == 'm')
 		key = choose_action(browser, row);
-	if (key > 0 && key <= UINT8_MAX && strchr("+-ec", key) && !browser->options->graph.is_wanted)
+	if (key > 0 && key <= UINT8_MAX && strchr("+-ec", key) &&
+	    !browser->options->graph.is_wanted)
 		return error_new(PP_EUSAGE, "There are no call graphs; record with -g");
 	switch (key) {
 	case 'c':
@@ -492,7 +494,8 @@ struct pp_error *browse_report(const struct output *output, const struct profile
 			       const struct annotate_options *annotate)
 {
 	cleanup(browser_deinit) struct browser browser = {
-		.page.hint = "?: keys  +: call graph  c: callers  a: annotate  /: search  Enter: menu",
+		.page.hint =
+			"?: keys  +: call graph  c: callers  a: annotate  /: search  Enter: menu",
 		.whole = profile,
 		.options = options,
 		.annotate = annotate,
@@ -508,7 +511,8 @@ struct pp_error *browse_report(const struct output *output, const struct profile
 			PP_ENOTFOUND,
 			"%s: no samples to browse; check the filters, and see 'postperf report --stats'",
 			profile->analysis->capture->name);
-	TRY(screen_open(&browser.screen, output, profile->analysis->capture, profile->analysis->warnings));
+	TRY(screen_open(&browser.screen, output, profile->analysis->capture,
+			profile->analysis->warnings));
 	TRY(show_table(&browser, 0));
 	for (int key; (key = screen_next_key(&browser.screen, &browser.page)) != 'q' &&
 		      !browser.screen.is_gone;)

@@ -102,8 +102,9 @@ static struct pp_error *build_graph(struct report_tree *tree, struct entry_state
 	builder->of_callers = state->shows_callers;
 	TRY(call_graph_build(builder, tree->report, tree->table, state->entry));
 	if (!has_branches(&builder->root) && !options.is_relative) {
-		options.threshold *= percent_of(state->entry->children->period,
-						tree->table->totals->period) / 100;
+		options.threshold *=
+			percent_of(state->entry->children->period, tree->table->totals->period) /
+			100;
 		TRY(call_graph_build(builder, tree->report, tree->table, state->entry));
 	}
 	TRY(vector_push(&tree->arenas, builder->arena));
@@ -281,8 +282,9 @@ static void draw_entry(const struct report_tree *tree, const struct entry_state 
 		put_key(out, options->keys[i], &entry->subject, tree->widths[i]);
 	}
 	if (state->is_open && state->shows_callers)
-		buffer_puts(styled(line, STYLE_NOTE),
-			    state->root.child_count ? "  is called by:" : "  has no recorded caller");
+		buffer_puts(styled(line, STYLE_NOTE), state->root.child_count ?
+							      "  is called by:" :
+							      "  has no recorded caller");
 }
 
 static void draw_scope(const struct report_tree *tree, const struct tree_row *row,
