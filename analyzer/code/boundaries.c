@@ -113,7 +113,7 @@ struct pp_error *boundaries_at(struct boundaries *boundaries, uint64_t link_addr
 	    (function && function->size > LARGEST_FUNCTION))
 		return NULL;
 	if (!function) {
-		out->kind = AT_NO_INSTRUCTION;
+		out->kind = boundaries->symbols->symbols.count ? AT_NO_INSTRUCTION : AT_UNKNOWN;
 		return NULL;
 	}
 	code = section_code(boundaries->file, section, link_addr & ~(uint64_t)function->thumb,

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "analyzer/architectures.h"
+#include "formats/boot/boot_image.h"
 
 #define SHORTEST_SURE_ID 8
 
@@ -324,6 +325,16 @@ static struct pp_error *attach_dwz(struct search_context *context, struct search
 	return search->dwz ? file_open_elf(search->dwz, temp_dir(context), &image->dwz_file) : NULL;
 }
 
+/* A boot image may not show where it was linked, and then it cannot lend its code. */
+static bool is_linked_elsewhere(const struct elf_file *file, const struct elf_file *debug_file)
+{
+	const struct elf_section *text = elf_section_by_name(file, ".text");
+	const struct elf_section *real = elf_section_by_name(debug_file, ".text");
+
+	return vmlinux_is_rebuilt(file) && text && real &&
+	       text->link_addr - real->link_addr >= real->size;
+}
+
 struct pp_error *search_build_image(struct search_context *context, struct search *search,
 				    struct image **out)
 {
@@ -341,6 +352,10 @@ struct pp_error *search_build_image(struct search_context *context, struct searc
 	if (error) {
 		elf_file_close(file);
 		return error;
+	}
+	if (debug_file && is_linked_elsewhere(file, debug_file)) {
+		elf_file_close(file);
+		file = take(debug_file);
 	}
 	TRY(image_from_files(file, debug_file, &image));
 	if (search->debug && image->debug_file)

@@ -266,7 +266,7 @@ static struct pp_error *choose_machine(struct rebuilding *self, const symbol_lis
 	if (!self->elf.machine)
 		return error_new(
 			PP_EUNSUPPORTED,
-			"is a kernel's memory with no header to say for which machine; give the file that the target boots, or vmlinux");
+			"is a kernel with no header, and no kallsyms that says for which machine; give the file that the target boots, or vmlinux");
 	return vector_push(&self->elf.sections, (struct elf_section){ "" });
 }
 

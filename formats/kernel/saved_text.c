@@ -70,6 +70,16 @@ static char *skip_escape_code(char *at)
 	return at + (*at >= '@');
 }
 
+/* An assembler's numbered labels hold a byte 1 or 2 after their number, and some reach kallsyms. */
+static bool ends_in_label(const char *start, const char *end)
+{
+	const char *at = end;
+
+	while (at > start && end - at < 10 && at[-1] >= '0' && at[-1] <= '9')
+		at--;
+	return at > start && at < end && at[-1] == 'L';
+}
+
 /*
  * Leaves in place, as a string, what a terminal would show of the line at @at. Returns the next
  * line. The kernel's files are ASCII, so any other byte in them can only be a kind of space.
@@ -85,7 +95,7 @@ static char *clean_line(char *at, const char *end, bool is_ascii, struct line *l
 		uint8_t c = (uint8_t)*at++;
 
 		line->has_nul |= !c;
-		if (likely(c >= ' ' && c < 0x7f))
+		if (likely(c >= ' ' && c < 0x7f) || ((c == 1 || c == 2) && ends_in_label(start, to)))
 			*to++ = (char)c;
 		else if (c == '\033' && *at == '[' && (is_ascii || to == start))
 			at = skip_escape_code(at - 1);

@@ -335,3 +335,12 @@ test_files_that_are_no_use_say_why() {
 	run_status 1 postperf script -i "$MACHINE/perf.data" -k "$T/zImage"
 	expect_one_message 'is a boot image that is damaged'
 }
+
+test_numbered_labels_do_not_spoil_a_saved_list() {
+	use_machine x86_64
+	make_memory none && make_stripped
+	postperf kallsyms -q -i "$MACHINE/perf.data" -k "$VMLINUX" >"$T/kallsyms"
+	printf 'ffffffffc0900000 r .L14472\0021\t[xor]\n' >>"$T/kallsyms"
+	expect_frames -k "$T/stripped" --kallsyms "$T/kallsyms"
+	err_lacks 'cannot be read' 'no kallsyms'
+}
