@@ -46,8 +46,9 @@ static bool has_bit(const uint8_t *bits, uint64_t index)
 	return bits[index / 8] >> index % 8 & 1;
 }
 
-static struct pp_error *instruction_starts(struct boundaries *boundaries, const struct symbol *function,
-					   struct code code, const uint8_t **out)
+static struct pp_error *instruction_starts(struct boundaries *boundaries,
+					   const struct symbol *function, struct code code,
+					   const uint8_t **out)
 {
 	uint64_t key = (uint64_t)(function - boundaries->symbols->symbols.items);
 	uint8_t *starts = hash_table_get(&boundaries->starts, key);
@@ -100,7 +101,8 @@ static void classify(const struct boundaries *boundaries, const uint8_t *starts,
 struct pp_error *boundaries_at(struct boundaries *boundaries, uint64_t link_addr, bool is_caller,
 			       struct boundary *out)
 {
-	const struct symbol *function = symtab_function_at(boundaries->symbols, link_addr - is_caller);
+	const struct symbol *function =
+		symtab_function_at(boundaries->symbols, link_addr - is_caller);
 	const struct elf_section *section;
 	const uint8_t *starts;
 	struct code code;

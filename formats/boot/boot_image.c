@@ -325,6 +325,9 @@ static struct pp_error *rebuild_memory(struct rebuilding *self, struct blob *out
 		TRY(memory_relocate(&self->payload.contents, table->big_endian, &link_addr));
 	if (!kallsyms_read_addresses(contents_of(self), self->elf.word_size, table))
 		return disagreeing_tables();
+	/* Before it could be relocated, s390's kernel did start at 0. */
+	if (table->origin == ORIGIN_UNKNOWN && self->elf.machine == EM_S390 && !link_addr)
+		table->origin = ORIGIN_ZERO;
 	if (table->origin == ORIGIN_ZERO)
 		start = link_addr;
 	if (table->origin == ORIGIN_CONTENTS || start ||

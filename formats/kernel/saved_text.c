@@ -95,7 +95,8 @@ static char *clean_line(char *at, const char *end, bool is_ascii, struct line *l
 		uint8_t c = (uint8_t)*at++;
 
 		line->has_nul |= !c;
-		if (likely(c >= ' ' && c < 0x7f) || ((c == 1 || c == 2) && ends_in_label(start, to)))
+		if (likely(c >= ' ' && c < 0x7f) ||
+		    ((c == 1 || c == 2) && ends_in_label(start, to)))
 			*to++ = (char)c;
 		else if (c == '\033' && *at == '[' && (is_ascii || to == start))
 			at = skip_escape_code(at - 1);
