@@ -37,7 +37,7 @@ else
 OPTIONAL_LIBS += -llzo2
 endif
 
-PACKAGES := libelf libdw capstone libzstd liblzma liblz4 zlib libxxhash nettle libarchive libtraceevent libbpf ncursesw
+PACKAGES := libelf libdw capstone libzstd liblzma liblz4 zlib libxxhash nettle libarchive libbpf ncursesw
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmissing-prototypes \
@@ -79,8 +79,7 @@ $(BUILD)/link-command: FORCE
 
 $(GENERATED)/analyzer/version.h: Makefile | $(BUILD)/compile-command
 	@mkdir -p $(@D)
-	printf '#define %s "%s"\n' VERSION $(VERSION) \
-		TRACEEVENT_VERSION "$$($(PKG_CONFIG) --modversion libtraceevent 2>/dev/null)" >$@
+	printf '#define %s "%s"\n' VERSION $(VERSION) >$@
 
 # An asset as a string literal, for #include "analyzer/views/html/NAME.js.inc".
 $(GENERATED)/%.inc: %

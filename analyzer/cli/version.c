@@ -18,7 +18,7 @@
 
 #include "analyzer/version.h"
 
-/* The versions of elfutils and libtraceevent are those compiled against; the rest are as loaded. */
+/* The version of elfutils is the one compiled against; the rest are as loaded. */
 void put_version(struct buffer *out)
 {
 	unsigned int xxhash = XXH_versionNumber();
@@ -40,7 +40,6 @@ void put_version(struct buffer *out)
 	buffer_printf(out, "  nettle %d.%d\n", nettle_version_major(), nettle_version_minor());
 	buffer_printf(out, "  xxhash %u.%u.%u\n", xxhash / 10000, xxhash / 100 % 100, xxhash % 100);
 	buffer_printf(out, "  %s\n", archive_version_string());
-	buffer_puts(out, "  libtraceevent " TRACEEVENT_VERSION "\n");
 	buffer_printf(out, "  libbpf %u.%u\n", libbpf_major_version(), libbpf_minor_version());
 	buffer_printf(out, "  %s\n", curses_version());
 #ifdef HAVE_LIBIBERTY

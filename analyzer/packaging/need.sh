@@ -21,7 +21,6 @@ requirements() {
 		build header bzlib.h libbz2-dev bzip2-devel
 		build library nettle nettle-dev nettle-devel
 		build library libarchive libarchive-dev libarchive-devel
-		build library libtraceevent libtraceevent-dev libtraceevent-devel
 		build library libbpf libbpf-dev libbpf-devel
 		build library ncursesw libncurses-dev ncurses-devel
 		demangle header libiberty/demangle.h libiberty-dev -

@@ -140,6 +140,17 @@ static struct pp_error *freeze(struct analysis *analysis)
 	return kernel_space_freeze(analysis->kernel);
 }
 
+static struct pp_error *prepare_tracepoints(struct analysis *analysis)
+{
+	struct trace_target target;
+
+	TRY(trace_names_create(analysis->kernel, analysis->locator, &analysis->objects,
+			       &analysis->trace_names));
+	target = trace_names_target(analysis->trace_names);
+	return trace_printer_create(&analysis->capture->tracepoints, &target,
+				    &analysis->trace_printer);
+}
+
 static struct pp_error *prepare(struct analysis *analysis, const char *name,
 				struct capture_files *files)
 {
@@ -148,7 +159,8 @@ static struct pp_error *prepare(struct analysis *analysis, const char *name,
 	TRY(choose_arch(analysis));
 	TRY(embedded_kernel_symbols(&analysis->simpleperf, analysis->arch,
 				    &analysis->recorded_symbols));
-	return freeze(analysis);
+	TRY(freeze(analysis));
+	return prepare_tracepoints(analysis);
 }
 
 struct pp_error *analysis_open(const char *path, const struct inputs *inputs,
@@ -193,6 +205,8 @@ void analysis_close(struct analysis *analysis)
 	vector_deinit(&analysis->stages);
 	frame_table_deinit(&analysis->frames);
 	program_check_deinit(&analysis->program_check);
+	trace_printer_destroy(analysis->trace_printer);
+	trace_names_destroy(analysis->trace_names);
 	timeline_deinit(&analysis->timeline);
 	if (analysis->kernel)
 		kernel_space_destroy(analysis->kernel);

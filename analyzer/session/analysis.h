@@ -8,8 +8,10 @@
 #include "analyzer/kernel/space/kernel_space.h"
 #include "analyzer/session/frames.h"
 #include "analyzer/session/program_check.h"
+#include "analyzer/session/trace_names.h"
 #include "analyzer/unwind/unwinder.h"
 #include "formats/simpleperf/simpleperf.h"
+#include "formats/tracepoint/trace_printer.h"
 
 /* What became of the samples of a precise event on x86. */
 enum pebs_outcome {
@@ -52,6 +54,8 @@ struct analysis {
 	struct locator *locator;
 	struct kernel_space *kernel;
 	struct image *recorded_symbols; /* of the kernel, where the capture holds some */
+	struct trace_names *trace_names;
+	struct trace_printer *trace_printer;
 	struct timeline timeline;
 	struct program_check program_check;
 	struct frame_table frames;

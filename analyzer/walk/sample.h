@@ -42,6 +42,14 @@ must_check struct pp_error *resolve_code_address(const struct sample *sample, ui
 must_check struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr,
 						 struct place *out);
 
+/* The format of @sample's raw data, or NULL if it has none; and that data. */
+const struct tracepoint *sample_tracepoint(const struct analysis *analysis,
+					   const struct sample *sample);
+struct trace_record sample_trace_record(const struct sample *sample);
+/* Appends what the format makes of it, or nothing. The text is as untrusted as the capture. */
+must_check struct pp_error *sample_put_trace(const struct analysis *analysis,
+					     const struct sample *sample, struct buffer *out);
+
 /* Makes text of a stack. The same stack and @style must always give the same text. */
 struct stack_printer {
 	unsigned int style;

@@ -104,6 +104,15 @@ void capture_close(struct capture *capture);
 /* Whether the samples of some event have one of @fields. */
 bool capture_any_event_has(const struct capture *capture, uint64_t fields);
 
+/* The format of @event's raw data; NULL if it has none. */
+static inline const struct tracepoint *capture_tracepoint(const struct capture *capture,
+							  const struct perf_event *event)
+{
+	return event->attr.type == EVENT_TRACEPOINT ?
+		       tracepoints_find(&capture->tracepoints, event->attr.config) :
+		       NULL;
+}
+
 /* Something that is missing from a recording: a name for programs, and two phrases for people. */
 struct capture_gap {
 	const char *id, *cause, *remedy;

@@ -1,8 +1,7 @@
 #include "formats/tracepoint/trace_format.h"
 
-#include <inttypes.h>
-
-#include "formats/tracepoint/trace_grammar.h"
+#include "formats/base/text.h"
+#include "formats/tracepoint/trace_words.h"
 
 #define MAX_FIELDS 256
 #define MAX_LINE_OF_FIELD 512
@@ -59,53 +58,6 @@ static bool read_number(struct bytes text, const char *label, uint32_t *out)
 	return true;
 }
 
-/* Words and stars. Anything else could not be repeated to the library. */
-static bool is_plain_type(struct bytes type)
-{
-	for (size_t i = 0; i < type.size; i++) {
-		if (!trace_is_word_char(type.data[i]) && type.data[i] != ' ' && type.data[i] != '*')
-			return false;
-	}
-	return type.size && trace_is_word_char(type.data[0]);
-}
-
-/* TYPE NAME, TYPE NAME[LENGTH], or __data_loc TYPE[] NAME. */
-static bool read_declaration(struct bytes text, struct trace_field *out)
-{
-	size_t start;
-
-	out->is_relative = take_prefix(&text, "__rel_loc ");
-	out->is_dynamic = out->is_relative || take_prefix(&text, "__data_loc ");
-	if (text.size && text.data[text.size - 1] == ']') {
-		struct bytes length = text;
-
-		text = take_until(&length, '[');
-		out->is_array = true;
-		read_number(take_until(&length, ']'), "", &out->length);
-	}
-	for (start = text.size; start && trace_is_word_char(text.data[start - 1]);)
-		start--;
-	out->name = bytes_from(text, start);
-	text.size = start;
-	out->type = take_until(&text, '[');
-	return out->name.size && is_plain_type(out->type);
-}
-
-bool trace_field_parse(struct bytes line, struct trace_field *out)
-{
-	uint32_t is_signed = 0;
-
-	*out = (struct trace_field){ 0 };
-	if (line.size > MAX_LINE_OF_FIELD || !take_prefix(&line, "field:") ||
-	    !read_declaration(take_until(&line, ';'), out) ||
-	    !read_number(take_until(&line, ';'), "offset:", &out->offset) ||
-	    !read_number(take_until(&line, ';'), "size:", &out->size))
-		return false;
-	out->is_signed = read_number(take_until(&line, ';'), "signed:", &is_signed) && is_signed;
-	return out->offset + out->size <= TRACE_RECORD_MAX &&
-	       (!out->is_dynamic || (out->size == 4 && !out->is_array));
-}
-
 bool trace_format_identify(struct bytes text, struct bytes *name, uint64_t *id)
 {
 	uint32_t number;
@@ -117,64 +69,244 @@ bool trace_format_identify(struct bytes text, struct bytes *name, uint64_t *id)
 	return true;
 }
 
-struct pp_error *trace_format_parse(struct bytes text, struct trace_format *out)
+static bool has_word(struct bytes text, const char *word)
 {
-	struct trace_field field;
+	while (text.size) {
+		if (trace_text_is(take_until(&text, ' '), word))
+			return true;
+	}
+	return false;
+}
 
+#define LONG 0xff
+
+/* u8, __le32, int64_t and their kin. */
+static uint8_t size_in_name(struct bytes name, bool *is_signed)
+{
+	static const char *const stems[] = { "s", "int", "u", "uint", "u_int", "le", "be", "x" };
+	uint32_t bits;
+
+	take_prefix(&name, "__");
+	if (name.size > 2 && !memcmp(name.data + name.size - 2, "_t", 2))
+		name.size -= 2;
+	for (size_t i = 0; i < ARRAY_SIZE(stems); i++) {
+		if (read_number(name, stems[i], &bits) &&
+		    (bits == 8 || bits == 16 || bits == 32 || bits == 64)) {
+			*is_signed = i < 2;
+			return (uint8_t)(bits / 8);
+		}
+	}
+	return 0;
+}
+
+uint8_t trace_type_size(struct bytes type, uint8_t long_size, bool *is_signed)
+{
+	static const struct {
+		const char *word;
+		uint8_t size;
+		bool is_signed;
+	} words[] = {
+		{ "char", 1 },
+		{ "short", 2, true },
+		{ "long", LONG, true },
+		{ "int", 4, true },
+		{ "signed", 4, true },
+		{ "unsigned", 4 },
+		{ "enum", 4 },
+		{ "bool", 1 },
+		{ "_Bool", 1 },
+		{ "u_char", 1 },
+		{ "ushort", 2 },
+		{ "uint", 4 },
+		{ "ulong", LONG },
+		{ "size_t", LONG },
+		{ "ssize_t", LONG, true },
+		{ "uintptr_t", LONG },
+		{ "loff_t", 8, true },
+		{ "pid_t", 4, true },
+		{ "gfp_t", 4 },
+		{ "dev_t", 4 },
+		{ "umode_t", 2 },
+		{ "uid_t", 4 },
+		{ "gid_t", 4 },
+		{ "fmode_t", 4 },
+		{ "pgoff_t", LONG },
+		{ "ktime_t", 8, true },
+		{ "blk_opf_t", 4 },
+		{ "cpumask_t", LONG },
+		{ "__kernel_rwf_t", 4, true },
+	};
+
+	*is_signed = false;
+	if (type.size && memchr(type.data, '*', type.size))
+		return long_size;
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!has_word(type, words[i].word))
+			continue;
+		*is_signed = (words[i].is_signed || has_word(type, "signed")) &&
+			     !has_word(type, "unsigned");
+		if (words[i].size != LONG)
+			return words[i].size;
+		return memmem(type.data, type.size, "long long", 9) ? 8 : long_size;
+	}
+	take_prefix(&type, "const ");
+	return size_in_name(type, is_signed);
+}
+
+struct declaration {
+	struct bytes type, name;
+	uint32_t length; /* of an array; 0 unless it is given as a number */
+	bool is_array;
+};
+
+/* TYPE NAME, TYPE NAME[LENGTH], or __data_loc TYPE[] NAME. */
+static bool read_declaration(struct bytes text, struct trace_field *field, struct declaration *out)
+{
+	size_t start;
+
+	field->is_word = bytes_start_with(text, "__word ", strlen("__word "));
+	field->is_relative = take_prefix(&text, "__rel_loc ");
+	field->is_dynamic = field->is_relative || take_prefix(&text, "__data_loc ");
+	if (text.size && text.data[text.size - 1] == ']') {
+		struct bytes length = text;
+
+		text = take_until(&length, '[');
+		out->is_array = true;
+		if (length.size)
+			read_number((struct bytes){ length.data, length.size - 1 }, "",
+				    &out->length);
+	}
+	for (start = text.size; start && trace_is_word_char(text.data[start - 1]);)
+		start--;
+	out->name = bytes_from(text, start);
+	text.size = start;
+	out->type = take_until(&text, '[');
+	return out->name.size && out->type.size;
+}
+
+static bool is_integer_size(uint32_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+static void classify(struct trace_field *field, const struct declaration *declared,
+		     uint8_t long_size)
+{
+	bool is_pointer = memchr(declared->type.data, '*', declared->type.size), is_signed;
+	uint32_t size;
+
+	if (!declared->is_array && !field->is_dynamic && is_integer_size(field->size)) {
+		field->kind = is_pointer       ? TRACE_ADDRESS :
+			      field->is_signed ? TRACE_SIGNED :
+						 TRACE_UNSIGNED;
+		return;
+	}
+	size = trace_type_size(declared->type, long_size, &is_signed);
+	if (size)
+		field->is_signed = is_signed || (size == 1 && field->is_signed);
+	else if (declared->length)
+		size = field->size / declared->length;
+	field->element_size = is_integer_size(size) ? (uint8_t)size : 0;
+	field->kind = field->is_word || (has_word(declared->type, "char") && !is_pointer &&
+					 !has_word(declared->type, "unsigned")) ?
+			      TRACE_TEXT :
+			      TRACE_ARRAY;
+}
+
+static bool read_field(struct bytes line, struct trace_field *field, struct declaration *declared)
+{
+	uint32_t is_signed = 0;
+
+	if (line.size > MAX_LINE_OF_FIELD || !take_prefix(&line, "field:") ||
+	    !read_declaration(take_until(&line, ';'), field, declared) ||
+	    !read_number(take_until(&line, ';'), "offset:", &field->offset) ||
+	    !read_number(take_until(&line, ';'), "size:", &field->size))
+		return false;
+	field->is_signed = read_number(take_until(&line, ';'), "signed:", &is_signed) && is_signed;
+	return field->offset + field->size <= TRACE_RECORD_MAX &&
+	       (!field->is_dynamic || (field->size == 4 && !declared->is_array));
+}
+
+/* The kernel keeps many addresses in an unsigned long, and casts them to print them. */
+static bool is_printed_as_pointer(const struct trace_field *field, struct bytes print)
+{
+	static const char cast[] = "(void *)REC->";
+	size_t length = strlen(field->name);
+	const uint8_t *at;
+
+	while (print.size && (at = memmem(print.data, print.size, cast, strlen(cast)))) {
+		print = bytes_from(print, (size_t)(at - print.data) + strlen(cast));
+		if (bytes_start_with(print, field->name, length) &&
+		    (print.size == length || !trace_is_word_char(print.data[length])))
+			return true;
+	}
+	return text_starts_with(field->name, "__probe_");
+}
+
+struct pp_error *trace_format_parse(struct bytes text, bool big_endian, uint8_t long_size,
+				    struct arena *arena, struct trace_format *out)
+{
+	auto_vector VECTOR(struct trace_field) fields = { 0 };
+
+	*out = (struct trace_format){ 0 };
 	/* The print line is the last, and its text may hold line breaks. */
 	for (text = trim(text); text.size; text = trim(text)) {
+		struct trace_field field = { .big_endian = big_endian };
+		struct declaration declared = { 0 };
+
 		if (take_prefix(&text, "print fmt:")) {
 			out->print = text;
 			break;
 		}
-		if (trace_field_parse(trace_next_line(&text), &field) &&
-		    out->fields.count < MAX_FIELDS)
-			TRY(vector_push(&out->fields, field));
+		if (!read_field(trace_next_line(&text), &field, &declared) ||
+		    fields.count == MAX_FIELDS)
+			continue;
+		classify(&field, &declared, long_size);
+		field.name =
+			arena_strndup(arena, (const char *)declared.name.data, declared.name.size);
+		field.type =
+			arena_strndup(arena, (const char *)declared.type.data, declared.type.size);
+		TRY(field.name && field.type ? vector_push(&fields, field) : error_no_memory());
+	}
+	vector_for_each(field, &fields) {
+		if (field->kind == TRACE_UNSIGNED && field->size == long_size &&
+		    is_printed_as_pointer(field, out->print))
+			field->kind = TRACE_ADDRESS;
+	}
+	if (!fields.count)
+		return NULL;
+	out->fields = arena_copy(arena, fields.items, fields.count * sizeof(*fields.items));
+	out->field_count = out->fields ? fields.count : 0;
+	return out->fields ? NULL : error_no_memory();
+}
+
+const struct trace_field *trace_field_find(const struct trace_format *format, const char *name)
+{
+	for (size_t i = 0; i < format->field_count; i++) {
+		if (text_equal(format->fields[i].name, name))
+			return &format->fields[i];
 	}
 	return NULL;
 }
 
-void trace_format_deinit(struct trace_format *format)
+bool trace_field_is_own(const struct trace_field *field)
 {
-	vector_deinit(&format->fields);
+	return !text_starts_with(field->name, "common_") && !text_equal(field->name, "__text");
 }
 
-static void rewrite_field(const struct trace_field *field, struct buffer *out)
+bool trace_field_points_to_text(const struct trace_field *field)
 {
-	buffer_puts(out, "\tfield:");
-	if (field->is_dynamic)
-		buffer_puts(out, field->is_relative ? "__rel_loc " : "__data_loc ");
-	buffer_put(out, field->type.data, field->type.size);
-	buffer_puts(out, field->is_dynamic ? "[] " : " ");
-	buffer_put(out, field->name.data, field->name.size);
-	if (field->is_array)
-		buffer_printf(out, "[%u]", field->length);
-	buffer_printf(out, ";\toffset:%u;\tsize:%u;\tsigned:%d;\n", field->offset, field->size,
-		      field->is_signed);
+	return field->kind == TRACE_ADDRESS &&
+	       (text_equal(field->type, "const char *") || text_equal(field->type, "char *"));
 }
 
-bool trace_format_rewrite(const struct trace_format *format, uint16_t id, uint8_t long_size,
-			  struct buffer *out)
-{
-	buffer_printf(out, "name: event\nID: %u\nformat:\n", id);
-	buffer_puts(out, "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n");
-	vector_for_each(field, &format->fields)
-		rewrite_field(field, out);
-	buffer_puts(out, "\nprint fmt: ");
-	buffer_put(out, format->print.data, format->print.size);
-	buffer_putc(out, '\n');
-	return !out->failed &&
-	       trace_print_vet(format, long_size, out->data + out->size - 1 - format->print.size);
-}
-
-bool trace_field_contents(const struct trace_field *field, struct bytes raw, bool big_endian,
-			  struct bytes *out)
+bool trace_field_contents(const struct trace_field *field, struct bytes raw, struct bytes *out)
 {
 	/* A last field of no size takes the rest. */
 	*out = field->size ? bytes_slice(raw, field->offset, field->size) :
 			     bytes_from(raw, field->offset);
 	if (out->data && field->is_dynamic) {
-		uint32_t place = load_u32(out->data, big_endian);
+		uint32_t place = load_u32(out->data, field->big_endian);
 
 		*out = bytes_slice(raw,
 				   (place & 0xffff) + (field->is_relative ? field->offset + 4 : 0),
@@ -183,56 +315,88 @@ bool trace_field_contents(const struct trace_field *field, struct bytes raw, boo
 	return out->data;
 }
 
-static bool type_has(const struct trace_field *field, const char *word)
+struct trace_value trace_field_read(const struct trace_field *field, struct bytes raw)
 {
-	return memmem(field->type.data, field->type.size, word, strlen(word));
+	struct trace_value value = { TRACE_ABSENT };
+	struct bytes contents;
+
+	if (!field || !trace_field_contents(field, raw, &contents))
+		return value;
+	value.kind = field->kind;
+	if (trace_is_number(field->kind)) {
+		value.number = trace_load(contents.data, contents.size, field->big_endian,
+					  field->kind == TRACE_SIGNED);
+		return value;
+	}
+	/* Even an empty string has its terminator. A probe that could not read one stores none. */
+	if (field->kind == TRACE_TEXT && field->is_dynamic && !contents.size)
+		return (struct trace_value){ TRACE_ABSENT };
+	if (field->kind == TRACE_TEXT)
+		contents.size = strnlen((const char *)contents.data, contents.size);
+	value.bytes = contents;
+	return field->is_word ? trace_word_find(contents, field->name) : value;
 }
 
-static void put_value(const struct trace_field *field, struct bytes contents, bool big_endian,
-		      struct buffer *out)
+size_t trace_field_length(const struct trace_field *field, struct bytes array)
 {
-	bool is_many = field->is_array || field->is_dynamic || !field->size || field->size > 8;
-	uint64_t value;
+	return array.size / (field->element_size ?: 1);
+}
 
-	if (is_many && type_has(field, "char") && !type_has(field, "unsigned") &&
-	    !type_has(field, "*")) {
-		buffer_put(out, contents.data, strnlen((const char *)contents.data, contents.size));
-		return;
+uint64_t trace_field_element(const struct trace_field *field, struct bytes array, size_t index)
+{
+	size_t size = field->element_size ?: 1;
+
+	return trace_load(array.data + index * size, size, field->big_endian, field->is_signed);
+}
+
+static void put_integer(struct buffer *out, uint64_t number, bool is_signed)
+{
+	if (is_signed && (int64_t)number < 0) {
+		buffer_putc(out, '-');
+		number = -number;
 	}
-	if (is_many) {
-		buffer_puts(out, "ARRAY[");
-		for (size_t i = 0; i < contents.size; i++) {
-			buffer_puts(out, i ? ", " : "");
-			buffer_put_hex(out, contents.data[i], 2, '0');
+	buffer_put_decimal(out, number, 0, ' ');
+}
+
+void trace_value_put(struct buffer *out, const struct trace_field *field, struct trace_value value)
+{
+	switch (value.kind) {
+	case TRACE_ABSENT:
+		buffer_putc(out, '?');
+		break;
+	case TRACE_UNSIGNED:
+	case TRACE_SIGNED:
+		put_integer(out, value.number, value.kind == TRACE_SIGNED);
+		break;
+	case TRACE_ADDRESS:
+		buffer_puts(out, "0x");
+		buffer_put_hex(out, value.number, 0, '0');
+		break;
+	case TRACE_TEXT:
+		buffer_put(out, value.bytes.data, value.bytes.size);
+		break;
+	case TRACE_ARRAY:
+		buffer_putc(out, '{');
+		for (size_t i = 0; i < trace_field_length(field, value.bytes); i++) {
+			buffer_puts(out, i ? "," : "");
+			put_integer(out, trace_field_element(field, value.bytes, i),
+				    field->is_signed);
 		}
-		buffer_putc(out, ']');
-		return;
+		buffer_putc(out, '}');
 	}
-	value = load_uint(contents.data, contents.size, big_endian);
-	if (type_has(field, "*") || (type_has(field, "long") && !field->is_signed))
-		buffer_printf(out, "0x%" PRIx64, value);
-	else if (field->is_signed)
-		buffer_printf(out, "%" PRId64, sign_extend(value, 8 * field->size));
-	else
-		buffer_put_decimal(out, value, 0, ' ');
 }
 
-void trace_format_put_fields(const struct trace_format *format, struct bytes raw, bool big_endian,
+void trace_format_put_fields(const struct trace_format *format, struct bytes raw,
 			     struct buffer *out)
 {
 	size_t start = out->size;
-	struct bytes contents;
 
-	vector_for_each(field, &format->fields) {
-		if (bytes_start_with(field->name, "common_", strlen("common_")))
+	for (size_t i = 0; i < format->field_count; i++) {
+		const struct trace_field *field = &format->fields[i];
+
+		if (!trace_field_is_own(field))
 			continue;
-		if (out->size > start)
-			buffer_putc(out, ' ');
-		buffer_put(out, field->name.data, field->name.size);
-		buffer_putc(out, '=');
-		if (trace_field_contents(field, raw, big_endian, &contents))
-			put_value(field, contents, big_endian, out);
-		else
-			buffer_puts(out, "[missing]");
+		buffer_printf(out, "%s%s=", out->size > start ? " " : "", field->name);
+		trace_value_put(out, field, trace_field_read(field, raw));
 	}
 }

@@ -1,7 +1,5 @@
 #include "formats/tracepoint/tracepoints.h"
 
-#include "formats/tracepoint/trace_format.h"
-
 static bool skip_literal(struct cursor *cursor, const char *text, size_t size)
 {
 	return bytes_start_with(cursor_bytes(cursor, size), text, size);
@@ -15,32 +13,37 @@ static struct bytes read_file(struct cursor *cursor)
 /* The recorder's long may be shorter than the kernel's, which the ring buffer's header shows. */
 static void learn_long_size(struct tracepoints *out, struct bytes page_header)
 {
-	struct trace_field field;
+	const struct trace_field *commit = NULL;
+	struct trace_format header;
 
-	while (page_header.size) {
-		if (trace_field_parse(trace_next_line(&page_header), &field) &&
-		    trace_text_is(field.name, "commit") && (field.size == 4 || field.size == 8))
-			out->long_size = (uint8_t)field.size;
-	}
+	if (succeeded(trace_format_parse(page_header, out->big_endian, out->long_size, &out->arena,
+					 &header)))
+		commit = trace_field_find(&header, "commit");
+	if (commit && (commit->size == 4 || commit->size == 8))
+		out->long_size = (uint8_t)commit->size;
 }
 
-static struct pp_error *add_format(struct tracepoints *out, const char *system, struct bytes format)
+struct pp_error *tracepoints_add(struct tracepoints *tracepoints, const char *system,
+				 struct bytes text)
 {
-	struct tracepoint tracepoint = { .format = format };
+	struct tracepoint tracepoint = { .text = text };
 	struct bytes name;
 
-	if (!trace_format_identify(format, &name, &tracepoint.id))
+	if (!trace_format_identify(text, &name, &tracepoint.id))
 		return NULL;
-	tracepoint.name = arena_printf(&out->arena, "%.255s:%.*s", system, (int)MIN(name.size, 255),
-				       (const char *)name.data);
-	return tracepoint.name ? vector_push(&out->all, tracepoint) : error_no_memory();
+	TRY(trace_format_parse(text, tracepoints->big_endian, tracepoints->long_size,
+			       &tracepoints->arena, &tracepoint.format));
+	tracepoint.name =
+		arena_printf(&tracepoints->arena, "%.255s%s%.*s", system, *system ? ":" : "",
+			     (int)MIN(name.size, 255), (const char *)name.data);
+	return tracepoint.name ? vector_push(&tracepoints->all, tracepoint) : error_no_memory();
 }
 
 static struct pp_error *read_system(struct cursor *cursor, const char *system,
 				    struct tracepoints *out)
 {
 	for (uint32_t left = cursor_u32(cursor); left && !cursor->overrun; left--)
-		TRY(add_format(out, system, read_file(cursor)));
+		TRY(tracepoints_add(out, system, read_file(cursor)));
 	return NULL;
 }
 
@@ -65,7 +68,12 @@ static int compare_tracepoints(const void *left, const void *right)
 {
 	const struct tracepoint *a = left, *b = right;
 
-	return COMPARE(a->id, b->id) ?: COMPARE(a->format.data, b->format.data);
+	return COMPARE(a->id, b->id) ?: COMPARE(a->text.data, b->text.data);
+}
+
+void tracepoints_finish(struct tracepoints *tracepoints)
+{
+	vector_sort(&tracepoints->all, compare_tracepoints);
 }
 
 struct pp_error *tracepoints_read(struct bytes data, struct tracepoints *out)
@@ -78,7 +86,7 @@ struct pp_error *tracepoints_read(struct bytes data, struct tracepoints *out)
 	TRY(read_system(&cursor, "ftrace", out));
 	for (uint32_t left = cursor_u32(&cursor); left && !cursor.overrun; left--)
 		TRY(read_system(&cursor, cursor_string(&cursor), out));
-	vector_sort(&out->all, compare_tracepoints);
+	tracepoints_finish(out);
 	cursor_bytes(&cursor, cursor_u32(&cursor)); /* kallsyms, which perf leaves empty */
 	out->kernel_strings = cursor_bytes(&cursor, cursor_u32(&cursor));
 	if (cursor.overrun)

@@ -32,7 +32,7 @@ test_version_names_the_libraries() {
 	run postperf --version
 	out_matches "^postperf $(sed -n 's/^VERSION := //p' Makefile)\$"
 	out_matches '^  elfutils 0\.[0-9]+$'
-	out_has capstone zstd liblzma zlib xxhash libarchive libtraceevent libbpf libiberty
+	out_has capstone zstd liblzma zlib xxhash libarchive libbpf libiberty
 }
 
 test_manual_page_has_every_command_and_option() {

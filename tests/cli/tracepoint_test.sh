@@ -71,35 +71,23 @@ test_formats_print_in_either_byte_order() {
 	done
 }
 
-test_sizeof_is_worked_out_for_the_library() {
+test_what_cannot_be_known_is_a_question_mark() {
 	endian=little
-	expect_text '"%d %d", sizeof(int), REC->count / sizeof(u64)' "$(record 24 0)" '4 3'
-}
-
-test_formats_that_would_crash_the_library_list_their_fields() {
-	endian=little
-	for line in '"%d", 1 / REC->count' '"%d", 2 % 0' '"%d", 1 / (1 - 1)' '"%n", REC->count' '"%d %d", REC->count' \
-		'"%d", REC->absent' '"%d", unknown(REC->count)' '"%d", REC->mac[99999]' '"%*d", REC->count, 1' \
-		'"%d", REC->count ? 1 : REC->mac[1]' '"%s", __print_symbolic(1, { 1, 1 ? REC->count : 2 })' \
-		"\"%d\", $(printf '(%.0s' $(seq 500))1" '"unterminated'; do
-		expect_text "$line" "$(record 0 0x99)" 'count=0 site=0x99 mac=ARRAY[0a, 0b, 0c, 0d] name=a\x1bb'
+	for value in '1 / REC->count' '2 % 0' 'REC->absent' 'unknown(REC->count, 1)' 'REC->mac[99999]' 'jiffies - 1' '1 +' \
+		"$(printf '(%.0s' $(seq 500))1$(printf ')%.0s' $(seq 500))"; do
+		expect_text "\"%d and %lx\", $value, REC->site" "$(record 0 0x99)" '? and 99'
 	done
 }
 
-test_a_divisor_that_the_library_would_extend_lists_the_fields() {
+test_a_print_line_that_cannot_be_read_lists_the_fields() {
 	endian=little
-	for sum in 'REC->count / 2 / 4' '7 % 5 % 5' 'REC->count / (2) * 0' 'REC->count % sizeof(int) / 8' \
-		'REC->count / 4 / 2'; do
-		expect_text "\"%d\", $sum" "$(record 24 0x99)" 'count=24 site=0x99 mac=ARRAY[0a, 0b, 0c, 0d] name=a\x1bb'
-	done
-	expect_text '"%d %d", (REC->count / 2) / 4, REC->count / 2 - 2 * 3' "$(record 24 0)" '3 6'
+	expect_text '"unterminated' "$(record 0 0x99)" 'count=0 site=0x99 mac={10,11,12,13} name=a\x1bb'
 }
 
-test_records_that_point_outside_themselves_list_their_fields() {
+test_records_that_point_outside_themselves_lose_only_that_value() {
 	endian=big
-	expect_text '"%s", __get_str(name)' "$(record 1 0 999)" 'count=1 site=0x0 mac=ARRAY[0a, 0b, 0c, 0d] name=[missing]'
-	expect_text '"%s", __print_hex(REC->mac, REC->count)' "$(record 9999 0)" \
-		'count=9999 site=0x0 mac=ARRAY[0a, 0b, 0c, 0d] name=a\x1bb'
+	expect_text '"%s %d", __get_str(name), REC->count' "$(record 1 0 999)" '? 1'
+	expect_text '"%s %d", __print_hex(REC->mac, REC->count), REC->count' "$(record 9999 0)" '? 9999'
 }
 
 test_cut_tracing_data_costs_only_the_text() {

@@ -2,35 +2,40 @@
 #include "formats/tracepoint/trace_printer.h"
 #include "tests/fuzz/fuzz.h"
 
-/*
- * libtraceevent drops tokens when it gives up on a print line, once for each format. The whole
- * library is named, as its parser recurses deeper than a recorded stack reaches.
- */
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
+static const char *name_odd_pages(void *context, uint64_t runtime_addr, uint64_t time,
+				  uint64_t *offset)
 {
-	return "leak:libtraceevent.so\n";
-}
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-
-static const char *name_odd_pages(void *context, uint64_t runtime_addr, uint64_t *start)
-{
-	(void)context;
-	*start = runtime_addr & ~UINT64_C(0xfff);
+	(void)context, (void)time;
+	*offset = runtime_addr & 0xfff;
 	return runtime_addr & 0x1000 ? "function" : NULL;
+}
+
+static bool define_by_length(void *context, const char *event, enum trace_name_kind kind,
+			     const char *name, struct trace_definition *out)
+{
+	size_t length = strlen(name);
+
+	(void)context, (void)event;
+	*out = (struct trace_definition){ (int64_t)length, length, kind == NAME_TYPEDEF };
+	return length % 3;
 }
 
 static void print_first(const struct tracepoints *tracepoints, struct bytes raw)
 {
+	static const struct trace_target target = { name_odd_pages, NULL, define_by_length };
+	const struct tracepoint *first = tracepoints->all.items;
+	const struct trace_record record = { raw };
 	auto_buffer struct buffer text = { 0 };
 	struct trace_printer *printer;
 
 	if (!tracepoints->all.count ||
-	    !succeeded(trace_printer_create(
-		    tracepoints, &(struct trace_namer){ name_odd_pages, NULL }, &printer)))
+	    !succeeded(trace_printer_create(tracepoints, &target, &printer)))
 		return;
-	succeeded(trace_printer_put(printer, tracepoints->all.items[0].id, raw, &text));
+	succeeded(trace_printer_put(printer, first, &record, &text));
+	trace_format_put_fields(&first->format, raw, &text);
+	for (size_t i = 0; i < first->format.field_count; i++)
+		succeeded(trace_printer_spell(printer, first, &first->format.fields[i], &record,
+					      &text));
 	trace_printer_destroy(printer);
 	if (strlen(buffer_string(&text)) != text.size)
 		abort();
@@ -39,15 +44,13 @@ static void print_first(const struct tracepoints *tracepoints, struct bytes raw)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct bytes input = { data, size };
-	struct tracepoint one = { 1,
-				  "fuzz:event",
-				  { data, size ? strnlen((const char *)data, size) : 0 } };
-	struct tracepoints made = { .all = { &one, 1, 1 },
-				    .big_endian = size & 1,
-				    .long_size = size & 2 ? 4 : 8 };
+	struct bytes format = { data, size ? strnlen((const char *)data, size) : 0 };
+	struct tracepoints made = { .big_endian = size & 1, .long_size = size & 2 ? 4 : 8 };
 	struct tracepoints read = { 0 };
 
-	print_first(&made, bytes_from(input, one.format.size + 1));
+	succeeded(tracepoints_add(&made, "ftrace", format));
+	print_first(&made, bytes_from(input, format.size + 1));
+	tracepoints_deinit(&made);
 	succeeded(tracepoints_read(input, &read));
 	print_first(&read, input);
 	tracepoints_deinit(&read);

@@ -77,6 +77,11 @@ must_check struct pp_error *kernel_space_resolve(struct kernel_space *space, uin
 must_check struct pp_error *kernel_space_resolve_data(struct kernel_space *space,
 						      uint64_t runtime_addr, uint64_t time,
 						      struct place *out);
+/* It also narrows @valid. */
+must_check struct pp_error *kernel_space_resolve_data_span(struct kernel_space *space,
+							   uint64_t runtime_addr, uint64_t time,
+							   struct place *out,
+							   struct time_span *valid);
 
 /* Where @link_addr of @object's image was at run time. False if that is unknown. */
 bool kernel_space_runtime_addr(struct kernel_space *space, const struct object *object,

@@ -327,15 +327,22 @@ struct pp_error *kernel_space_resolve(struct kernel_space *space, uint64_t runti
 	return NULL;
 }
 
+struct pp_error *kernel_space_resolve_data_span(struct kernel_space *space, uint64_t runtime_addr,
+						uint64_t time, struct place *out,
+						struct time_span *valid)
+{
+	const struct question question = { runtime_addr, time, .wants_data = true, .valid = valid };
+	hold_lock(&space->lock);
+
+	return answer_from_records(space, &question, out);
+}
+
 struct pp_error *kernel_space_resolve_data(struct kernel_space *space, uint64_t runtime_addr,
 					   uint64_t time, struct place *out)
 {
 	struct time_span valid = ALL_TIME;
-	const struct question question = { runtime_addr, time, .wants_data = true,
-					   .valid = &valid };
-	hold_lock(&space->lock);
 
-	return answer_from_records(space, &question, out);
+	return kernel_space_resolve_data_span(space, runtime_addr, time, out, &valid);
 }
 
 static bool module_runtime_addr(struct kernel_space *space, struct module *module,

@@ -171,10 +171,8 @@ static struct pp_error *put_extras(struct json *json, const struct writer *write
 		json_uint(json, "weight", rare->weight);
 	if (sample->event->attr.type == EVENT_TRACEPOINT) {
 		worker->text.size = 0;
-		TRY(script_put_trace(&worker->text,
-				     &(struct script_line){ sample, sample_rare_fields(sample->raw),
-							    0, &writer->script, &worker->script }));
-		json_string(json, "trace", buffer_string(&worker->text));
+		TRY(sample_put_trace(writer->script.analysis, sample, &worker->text));
+		json_safe_string(json, "trace", buffer_string(&worker->text));
 		TRY(buffer_check(&worker->text));
 	}
 	return recorded & SAMPLE_BRANCH_STACK ? put_branches(json, sample) : NULL;

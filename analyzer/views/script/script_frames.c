@@ -175,7 +175,6 @@ struct pp_error *script_finish_worker(void *context, void *state)
 	(void)context;
 	arena_deinit(&worker->arena);
 	buffer_deinit(&worker->scratch);
-	trace_text_destroy(worker->trace);
 	for (size_t i = 0; i < ARRAY_SIZE(worker->prefixes); i++)
 		buffer_deinit(&worker->prefixes[i].text);
 	return NULL;

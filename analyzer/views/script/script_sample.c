@@ -119,6 +119,16 @@ static void put_page_size(struct buffer *out, uint64_t size)
 		buffer_puts(out, " N/A");
 }
 
+static struct pp_error *put_trace(struct buffer *out, const struct script_line *line)
+{
+	struct buffer *text = &line->worker->scratch;
+
+	text->size = 0;
+	TRY(sample_put_trace(line->format->analysis, line->sample, text));
+	buffer_put_safe(out, buffer_string(text));
+	return buffer_check(text);
+}
+
 static struct pp_error *put_rewind(struct buffer *out, const struct script_line *line)
 {
 	static const char *const outcomes[] = {
@@ -181,7 +191,7 @@ const struct script_field script_fields[] = {
 	{ "time", FIELD_TIME, DEFAULT_ALWAYS, .needs = SAMPLE_TIME, "-T" },
 	{ "period", FIELD_PERIOD, DEFAULT_IF_COUNTER },
 	{ "event", FIELD_EVENT, DEFAULT_ALWAYS },
-	{ "trace", 0, DEFAULT_ALWAYS | ONLY_IF_TRACEPOINT, script_put_trace, AFTER_EVENT },
+	{ "trace", 0, DEFAULT_ALWAYS | ONLY_IF_TRACEPOINT, put_trace, AFTER_EVENT },
 	{ "addr", 0, DEFAULT_IF_RAW | KEEPS_ITS_COLUMN, put_data_address, BEFORE_FRAMES, SAMPLE_ADDR, "-d" },
 	{ "data_src", 0, DEFAULT_IF_RAW, put_data_source, BEFORE_FRAMES, SAMPLE_DATA_SRC, "-d" },
 	{ "weight", 0, DEFAULT_IF_RAW, put_weight, BEFORE_FRAMES, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, "-W" },

@@ -41,7 +41,6 @@ struct script_worker {
 	struct buffer scratch;
 	struct task_prefix prefixes[64];
 	struct steady_number second, period, cpus[64];
-	struct trace_text *trace; /* made for the first tracepoint sample */
 };
 
 /* What a field's printer is given. */
@@ -74,7 +73,3 @@ void script_put_symbol(struct buffer *out, const char *name, const struct place 
 void script_put_object(struct buffer *out, const struct place *place);
 
 field_printer script_put_branches;
-
-/* What a tracepoint's format makes of the sample's raw data. */
-field_printer script_put_trace;
-void trace_text_destroy(struct trace_text *trace);
