@@ -1,246 +1,176 @@
+/* The steps of a comparison, in their order. */
 #include "analyzer/diff/diff.h"
 
 #include <math.h>
 
-#include "analyzer/profile/frame_labels.h"
-#include "analyzer/profile/stack_tree.h"
+#include "analyzer/diff/comparison.h"
 
-static bool has_same_key(const void *item, const void *key)
+_Static_assert(DIFF_RUN_KEYS == DIFF_MOST_KEYS + 1, "a run has one key of its own");
+
+struct profile_options diff_profile_options(const struct diff_options *options,
+					    struct diff_run *run)
 {
-	const struct diff_entry *a = item, *b = key;
-
-	return a->key_name == b->key_name && a->key_image == b->key_image;
+	run->magnitude = magnitude_key(options->weight);
+	run->keys[0] = &run->magnitude;
+	for (size_t i = 0; i < options->key_count; i++)
+		run->keys[i + 1] = options->keys[i];
+	return (struct profile_options){ .filter = &run->filter,
+					 .keys = run->keys,
+					 .key_count = options->key_count + 1,
+					 .weight = options->weight,
+					 .by_stack = true };
 }
 
-static struct pp_error *find_entry(struct diff *diff, const struct diff_options *options,
-				   const struct frame *frame, struct diff_entry **out)
+static struct pp_error *list_runs(struct comparison *comparison)
 {
-	auto_buffer struct buffer name = { 0 }, image = { 0 };
-	struct diff_entry key = { 0 };
-	uint64_t hash;
+	const struct diff_side *sides = comparison->options->sides;
 
-	frame_put_portable_name(&name, frame);
-	if (!options->ignores_images)
-		frame_put_portable_image(&image, frame);
-	key.key_name = string_pool_intern(&diff->strings, buffer_string(&name), SIZE_MAX);
-	key.key_image = string_pool_intern(&diff->strings, buffer_string(&image), SIZE_MAX);
-	if (!key.key_name || !key.key_image || name.failed || image.failed)
+	comparison->runs = arena_array(&comparison->arena, sides[0].count + sides[1].count,
+				       sizeof(*comparison->runs));
+	if (!comparison->runs)
 		return error_no_memory();
-	hash = hash_combine((uintptr_t)key.key_name, (uintptr_t)key.key_image);
-	*out = hash_table_find(&diff->by_key, hash, has_same_key, &key);
-	if (*out)
-		return NULL;
-	*out = arena_copy(&diff->strings.arena, &key, sizeof(key));
-	if (!*out)
-		return error_no_memory();
-	TRY(vector_push(&diff->entries, *out));
-	return hash_table_insert(&diff->by_key, hash, *out);
+	for (size_t side = 0; side < DIFF_SIDES; side++) {
+		comparison->experiment.counts[side] = sides[side].count;
+		for (size_t i = 0; i < sides[side].count; i++)
+			comparison->runs[comparison->run_count++] =
+				(struct compared_run){ &sides[side].runs[i], side };
+	}
+	return NULL;
 }
 
-static struct pp_error *match_frame(struct diff *diff, const struct diff_options *options,
-				    size_t side, const struct frame *frame, struct diff_entry **out)
+static struct pp_error *sum_run(struct comparison *comparison, struct compared_run *compared,
+				struct run_basis *basis)
 {
-	TRY(find_entry(diff, options, frame, out));
-	(*out)->is_inferred |= frame->place.is_inferred;
-	TRY(vector_push(&(*out)->parts[side].symbols,
-			frame->function ? frame->function->label : frame_name(frame)));
-	return vector_push(&(*out)->parts[side].images, frame_object_short_name(frame));
-}
+	const struct diff_run *run = compared->run;
+	const struct event_weight *event = &run->profile->events[run->event->index];
+	struct diff *diff = comparison->diff;
+	struct diff_summary *summary = &diff->sides[compared->side];
+	double runs = (double)comparison->experiment.counts[compared->side];
+	struct weight kept = { 0 }, left_out = { 0 };
 
-/* Takes the periods of samples that were summed to be equal. */
-static double squares_of(struct weight weight)
-{
-	return (double)weight.period * (double)weight.period / (double)MAX(weight.samples, 1);
-}
-
-/* Gives the side's sum of squared periods in @all_squares. */
-static struct pp_error *add_side(struct diff *diff, const struct diff_options *options, size_t side,
-				 double *all_squares)
-{
-	const struct profile *profile = options->sides[side].profile;
-	const struct event_weight *event = &profile->events[options->sides[side].event->index];
-	auto_free struct diff_entry **by_frame =
-		calloc(profile->analysis->frames.frames.count + 1, sizeof(struct diff_entry *));
-	struct weight total = options->is_relative ? event->kept : event->all;
-
-	if (!by_frame)
-		return error_no_memory();
-	diff->totals[side] = total;
-	*all_squares = squares_of((struct weight){ total.samples - event->kept.samples,
-						   total.period - event->kept.period });
-	vector_for_each(row, &profile->rows) {
-		if (row->event != options->sides[side].event)
+	*basis = (struct run_basis){ .work = run->work > 0 ? run->work : 1,
+				     .work_variance = run->work_variance };
+	vector_for_each(row, &run->profile->rows) {
+		if (row->event != run->event || diff_run_is_idle(run, row))
 			continue;
-		*all_squares += squares_of(row->weight);
-		for (size_t i = 0; i <= (options->with_children ? row->depth : 0); i++) {
-			const struct frame *frame = i ? row_frame(row, i - 1) : row->leaf;
-			struct diff_entry **entry = &by_frame[frame->id];
+		weight_add(&kept, row->weight);
+		amount_add(&basis->total, amount_of(row->weight));
+	}
+	if (!kept.samples)
+		return error_new(
+			PP_ENOTFOUND,
+			"%s: has no samples to compare but the idle task's; record while the load runs",
+			run->analysis->capture->name);
+	if (comparison->options->base != BASE_KEPT)
+		left_out = (struct weight){ event->all.samples - event->kept.samples,
+					    event->all.period - event->kept.period };
+	basis->whole = basis->total;
+	amount_add(&basis->whole, amount_of(left_out));
+	weight_add(&diff->total.parts[compared->side].weight, kept);
+	weight_add(&summary->whole, kept);
+	weight_add(&summary->whole, left_out);
+	summary->idle_samples += event->kept.samples - kept.samples;
+	compared->scale =
+		1 / (runs * (diff->is_relative ? fmax(basis->whole.sum, 1) : basis->work));
+	if (!compared->side) {
+		bool is_of_all = diff->is_relative || comparison->options->base == BASE_ALL;
 
-			if (!*entry)
-				TRY(match_frame(diff, options, side, frame, entry));
-			/* A recursive function counts once. */
-			if ((*entry)->last_row == row)
-				continue;
-			(*entry)->last_row = row;
-			weight_add(&(*entry)->parts[side].weight, row->weight);
-			(*entry)->parts[side].squares += squares_of(row->weight);
-		}
+		comparison->base +=
+			compared->scale * fmax(is_of_all ? basis->whole.sum : basis->total.sum, 1);
 	}
 	return NULL;
 }
 
-/* The number of standard deviations that chance exceeds, either way, with @probability. */
-static double deviations_for(double probability)
+static struct pp_error *sum_runs(struct comparison *comparison)
 {
-	double low = 0, high = 40;
+	struct run_basis *bases =
+		arena_array(&comparison->arena, comparison->run_count, sizeof(*bases));
 
-	while (high - low > 1e-6) {
-		double middle = (low + high) / 2;
-
-		if (erfc(middle / M_SQRT2) > probability)
-			low = middle;
-		else
-			high = middle;
-	}
-	return high;
-}
-
-/*
- * A two-proportion test, corrected for continuity. Where periods differ, a few long ones decide a
- * share, so the number of samples is the effective one (Kish's). The pooled variance is too small
- * for a function with few samples in the smaller capture; the sides' own variances cover that.
- */
-static void measure(struct diff_entry *entry, const struct diff *diff, const double *all_squares,
-		    double deviations)
-{
-	double pooled = 0, all_samples = 0, spread = 0, own_variance = 0;
-
-	for (size_t side = 0; side < DIFF_SIDES; side++) {
-		struct diff_part *part = &entry->parts[side];
-		double total = (double)MAX(diff->totals[side].period, 1);
-		double share = (double)part->weight.period / total;
-		double samples = total * total / fmax(all_squares[side], 1);
-
-		part->percent = 100 * share;
-		pooled += share * samples;
-		all_samples += samples;
-		spread += 1 / samples;
-		own_variance += (part->squares * (1 - share) * (1 - share) +
-				 (all_squares[side] - part->squares) * share * share) /
-				(total * total);
-	}
-	pooled /= all_samples;
-	entry->change = entry->parts[1].percent - entry->parts[0].percent;
-	entry->noise =
-		100 *
-		(deviations * sqrt(fmax(fmax(pooled * (1 - pooled) * spread, own_variance), 0)) +
-		 spread / 2);
-}
-
-static void keep_distinct(string_vector *texts)
-{
-	size_t kept = 0;
-
-	vector_sort(texts, compare_texts);
-	vector_for_each(text, texts) {
-		if (!kept || !text_equal(*text, texts->items[kept - 1]))
-			texts->items[kept++] = *text;
-	}
-	texts->count = kept;
-}
-
-/* The one text that both sides have, or else @otherwise. Leaves each side sorted. */
-static const char *sole_text(string_vector *a, string_vector *b, const char *otherwise)
-{
-	keep_distinct(a);
-	keep_distinct(b);
-	if (a->count > 1 || b->count > 1 ||
-	    (a->count && b->count && !text_equal(*a->items, *b->items)))
-		return otherwise;
-	return a->count ? *a->items : b->count ? *b->items : otherwise;
-}
-
-static int compare_entries(const void *left, const void *right)
-{
-	const struct diff_entry *a = *(struct diff_entry *const *)left,
-				*b = *(struct diff_entry *const *)right;
-
-	return COMPARE(diff_entry_is_noise(a), diff_entry_is_noise(b))		     ?:
-		       COMPARE(fabs(b->change), fabs(a->change))		     ?:
-		       COMPARE(b->parts[1].weight.period, a->parts[1].weight.period) ?:
-		       strcmp(a->key_name, b->key_name)				     ?:
-		       strcmp(a->key_image, b->key_image);
-}
-
-struct pp_error *diff_build(const struct diff_options *options, struct diff *out)
-{
-	double squares[DIFF_SIDES], deviations;
-
-	for (size_t side = 0; side < DIFF_SIDES; side++)
-		TRY(add_side(out, options, side, &squares[side]));
-	/* Every function is one more chance of a false alarm. */
-	deviations = deviations_for(DIFF_FALSE_ALARM_RATE / (double)MAX(out->entries.count, 1));
-	vector_for_each(item, &out->entries) {
-		struct diff_entry *entry = *item;
-		struct diff_part *a = &entry->parts[0], *b = &entry->parts[1];
-
-		measure(entry, out, squares, deviations);
-		entry->name = sole_text(&a->symbols, &b->symbols, entry->key_name);
-		entry->image = sole_text(&a->images, &b->images,
-					 *entry->key_image ? entry->key_image : "[several]");
-	}
-	vector_sort(&out->entries, compare_entries);
+	if (!bases)
+		return error_no_memory();
+	comparison->experiment.runs = bases;
+	comparison->experiment.is_relative = comparison->diff->is_relative;
+	for (size_t i = 0; i < comparison->run_count; i++)
+		TRY(sum_run(comparison, &comparison->runs[i], &bases[i]));
 	return NULL;
 }
 
-void diff_pair_events(struct diff_side *sides, struct warnings *warnings)
+static struct pp_error *prepare_keys(struct comparison *comparison)
 {
-	for (size_t side = 0; side < DIFF_SIDES; side++)
-		sides[side].event = profile_next_event(sides[side].profile, NULL);
-	if (profile_next_event(sides[0].profile, sides[0].event) ||
-	    profile_next_event(sides[1].profile, sides[1].event))
-		note(warnings, "there are several events, and one was compared; choose it with -e");
-	for (size_t side = 0; side < DIFF_SIDES; side++) {
-		const struct perf_event *event = NULL;
+	const struct diff_options *options = comparison->options;
+	struct scope_options wanted = { 0 };
+	bool needs_scopes = false;
 
-		while ((event = profile_next_event(sides[!side].profile, event))) {
-			if (text_equal(event->name, sides[side].event->name)) {
-				sides[!side].event = event;
-				return;
-			}
-		}
+	for (size_t i = 0; i < options->key_count; i++) {
+		const struct sort_key *key = options->keys[i];
+
+		wanted.with_sources |= key->of_source != NULL;
+		needs_scopes |=
+			key_is_of_scope(key) && !(key->traits & (KEY_IS_SYMBOL | KEY_IS_IMAGE));
 	}
-	note(warnings, "A has %s and B has %s: their shares compare only if they measure alike",
-	     sides[0].event->name, sides[1].event->name);
+	if (wanted.with_sources || options->with_inlines)
+		TRY(find_sources(comparison));
+	for (size_t i = 0; needs_scopes && i < comparison->run_count; i++)
+		TRY(scope_table_init(&comparison->runs[i].scopes,
+				     &comparison->runs[i].run->analysis->frames, &wanted));
+	vector_for_each(item, &comparison->programs) {
+		const struct program *program = *item;
+
+		if (options->with_inlines && program->images[0].count && program->images[1].count &&
+		    program->has_dwarf[0] != program->has_dwarf[1])
+			note(comparison->warnings,
+			     "%s has no DWARF in %c, so it is compared by its symbols in spite of --inline",
+			     *program->name ? program->name : "the program",
+			     program->has_dwarf[0] ? 'B' : 'A');
+	}
+	return NULL;
 }
 
-struct pp_error *diff_check_growth(const struct diff *diff, double limit)
+/* Looking for moves reads DWARF, which is slow for a kernel, so it waits for a reason. */
+static bool may_have_moves(const struct comparison *comparison)
 {
-	const struct diff_entry *worst = NULL;
-	size_t count = 0;
-
-	vector_for_each(entry, &diff->entries) {
-		if ((*entry)->change > limit && !diff_entry_is_noise(*entry) && !count++)
-			worst = *entry;
+	if (!(diff_key_traits(comparison->options) & KEY_IS_SYMBOL))
+		return false;
+	vector_for_each(entry, &comparison->diff->entries) {
+		if (((const struct row *)*entry)->routine->program->differs &&
+		    !diff_entry_is_noise(*entry))
+			return true;
 	}
-	if (!worst)
-		return NULL;
-	return error_new(
-		PP_ECHECK,
-		"%zu function%s grew by more than --fail-above %g; the most: %s, from %.2f%% to %.2f%%",
-		count, count == 1 ? "" : "s", limit, worst->name, worst->parts[0].percent,
-		worst->parts[1].percent);
+	return false;
+}
+
+static void comparison_deinit(struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->run_count; i++)
+		scope_table_deinit(&comparison->runs[i].scopes);
+	routines_deinit(comparison);
+	hash_table_deinit(&comparison->rows_by_key);
+	arena_deinit(&comparison->arena);
+}
+
+struct pp_error *diff_build(const struct diff_options *options, struct warnings *warnings,
+			    struct diff *out)
+{
+	cleanup(comparison_deinit) struct comparison comparison = { options, warnings, out };
+
+	out->total.title = "[total]";
+	TRY(list_runs(&comparison));
+	TRY(choose_events(&comparison));
+	TRY(sum_runs(&comparison));
+	TRY(find_programs(&comparison));
+	TRY(prepare_keys(&comparison));
+	TRY(build_rows(&comparison));
+	if (may_have_moves(&comparison)) {
+		TRY(find_sources(&comparison));
+		TRY(find_moves(&comparison));
+		TRY(build_rows(&comparison));
+	}
+	TRY(judge(&comparison));
+	return locate_growth(&comparison);
 }
 
 void diff_deinit(struct diff *diff)
 {
-	vector_for_each(entry, &diff->entries) {
-		for (size_t side = 0; side < DIFF_SIDES; side++) {
-			vector_deinit(&(*entry)->parts[side].symbols);
-			vector_deinit(&(*entry)->parts[side].images);
-		}
-	}
-	vector_deinit(&diff->entries);
-	hash_table_deinit(&diff->by_key);
+	rows_deinit(diff);
 	string_pool_deinit(&diff->strings);
 }

@@ -39,10 +39,17 @@ static const char *without_syscall_prefix(const char *name)
 	return name;
 }
 
-void frame_put_portable_name(struct buffer *out, const struct frame *frame)
+void frame_put_portable_name(struct buffer *out, const struct frame *frame, size_t level,
+			     bool demangles)
 {
+	auto_buffer struct buffer inlined = { 0 };
 	const char *name = frame_name(frame);
 
+	if (level + 1 < frame_level_count(frame)) {
+		put_inlined_name(&inlined, &frame->source.frames[level], demangles);
+		name = buffer_string(&inlined);
+		out->failed |= inlined.failed;
+	}
 	if (frame->function && object_in_kernel(frame->function->object))
 		name = without_syscall_prefix(name);
 	for (const char *c = name; *c;) {

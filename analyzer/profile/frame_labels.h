@@ -19,6 +19,7 @@ void frame_put_label(struct buffer *out, const struct frame *frame, size_t level
  * The same without what changes from build to build: a clone's suffix, the file that tells
  * namesakes apart, and the architecture in a system call's name.
  */
-void frame_put_portable_name(struct buffer *out, const struct frame *frame);
+void frame_put_portable_name(struct buffer *out, const struct frame *frame, size_t level,
+			     bool demangles);
 /* The image's name without its version. The kernel and its modules are one image. */
 void frame_put_portable_image(struct buffer *out, const struct frame *frame);

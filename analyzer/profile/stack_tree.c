@@ -33,7 +33,7 @@ static struct pp_error *label_level(struct builder *builder, const struct frame 
 	if (naming < NAMING_PORTABLE || !frame->function)
 		frame_put_label(&builder->name, frame, level, builder->demangles);
 	else
-		frame_put_portable_name(&builder->name, frame);
+		frame_put_portable_name(&builder->name, frame, level, builder->demangles);
 	if (naming == NAMING_PORTABLE)
 		frame_put_portable_image(&builder->image, frame);
 	if (naming == NAMING_WITH_IMAGE) {
@@ -48,14 +48,15 @@ static struct pp_error *descend_frame(struct builder *builder, const struct fram
 				      struct call_node **node)
 {
 	struct call_label **labels = builder->labels[frame->id];
-	size_t count = frame_level_count(frame);
+	size_t skipped = builder->options->hides_inlines ? frame_level_count(frame) - 1 : 0;
+	size_t count = frame_level_count(frame) - skipped;
 
 	if (!labels) {
 		labels = arena_array(&builder->arena, count, sizeof(struct call_label *));
 		if (!labels)
 			return error_no_memory();
 		for (size_t level = 0; level < count; level++)
-			TRY(label_level(builder, frame, level, &labels[level]));
+			TRY(label_level(builder, frame, skipped + level, &labels[level]));
 		builder->labels[frame->id] = labels;
 	}
 	for (size_t i = 0; i < count; i++)
@@ -125,7 +126,8 @@ struct pp_error *stack_tree_add(struct call_tree *tree, const struct profile *pr
 	if (!builder.labels)
 		return error_no_memory();
 	vector_for_each(row, &profile->rows) {
-		if (row->event == options->event)
+		if (row->event == options->event &&
+		    !(options->leaves_out && options->leaves_out(options->context, row)))
 			TRY(add_row(&builder, row));
 	}
 	return NULL;

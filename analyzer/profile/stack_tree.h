@@ -31,7 +31,10 @@ struct stack_tree_options {
 	enum stack_root root;
 	enum stack_naming naming;
 	bool is_inverted; /* the sampled function first, and the task last */
+	bool hides_inlines; /* even if their sources were found */
 	enum stack_measure measures[CALL_WEIGHTS]; /* what is added to each weight */
+	bool (*leaves_out)(const void *context, const struct profile_row *row); /* optional */
+	const void *context;
 };
 
 /* The caller finishes @tree, perhaps after adding another profile. */

@@ -59,6 +59,7 @@ static const struct suffix {
 	{ ".lto_priv", ROLE_ENTRY },	  { ".llvm", ROLE_ENTRY },
 	{ ".__uniq", ROLE_ENTRY },	  { ".localalias", ROLE_ENTRY },
 	{ ".part", ROLE_PART, true },	  { ".cold", ROLE_NONE },
+	{ ".__part", ROLE_NONE },
 };
 
 /* The length of the numbers, such as ".0.12", that start at @text. LLVM's may be hexadecimal. */

@@ -35,7 +35,8 @@ static double width_of(const struct painter *painter, const struct call_node *no
 
 static double change_of(const struct painter *painter, const struct call_node *node)
 {
-	return share_of(painter, node, 1) - share_of(painter, node, 0);
+	return share_of(painter, node, 1) * (1 + painter->options->growth) -
+	       share_of(painter, node, 0);
 }
 
 static bool is_drawn(const struct painter *painter, const struct call_node *node)
@@ -94,7 +95,8 @@ static void put_tooltip(const struct painter *painter, const struct call_node *n
 	markup_put_text(out, label->image);
 	if (painter->options->is_differential) {
 		buffer_printf(out, ": %.2f%% to %.2f%% (%+.2f)", share_of(painter, node, 0),
-			      share_of(painter, node, 1), change_of(painter, node));
+			      share_of(painter, node, 0) + change_of(painter, node),
+			      change_of(painter, node));
 		return;
 	}
 	buffer_printf(out, ": %" PRIu64 " ", node->total[0]);

@@ -15,6 +15,8 @@ struct flame_svg_options {
 	 * that what only one capture has is drawn too, and is coloured by the change in its share.
 	 */
 	bool is_differential;
+	double growth; /* if so, of the whole: with 0.5 the second shares count half as much again
+			*/
 };
 
 must_check struct pp_error *flame_svg_write(const struct call_tree *tree,

@@ -55,6 +55,20 @@ test_diff_shares_and_changes() {
 	run_perf diff -c delta -s symbol --symfs "$T/a" "$T/a.data" "$T/b.data"
 	awk '!/^#/ && NF { print $4, $1, $2 }' "$T/out" | tr -d % | sort >"$T/theirs"
 	expect_has "$T/theirs" 'parse 20.00 +10.00'
-	run postperf diff --symfs "$T/a" "$T/a.data" "$T/b.data"
+	run postperf diff --relative --symfs "$T/a" "$T/a.data" "$T/b.data"
 	awk '!/^#/ && NF { print $NF, $1, $3 }' "$T/out" | tr -d % | sort | expect_same "$T/theirs" -
+}
+
+test_diff_computations() {
+	printf '%s\n' '200 parse' '610 draw' '190 sort' '0 new' | program_capture a /bin/app
+	printf '%s\n' '150 parse' '260 draw' '70 sort' '20 new' | program_capture b /bin/app
+	for options in '-c delta' '-c delta-abs -b' '-c ratio -p' '-c wdiff:2,3' '-c ratio -s sym -C app'; do
+		# shellcheck disable=SC2086
+		set -- diff $options --symfs "$T/a" "$T/a.data" "$T/b.data"
+		run_perf "$@"
+		awk '!/^#/ && NF { $1 = $1; print }' "$T/out" >"$T/theirs"
+		expect_has "$T/theirs" parse
+		run postperf "$@"
+		awk '!/^#/ && NF { $1 = $1; print }' "$T/out" | expect_same "$T/theirs" -
+	done
 }

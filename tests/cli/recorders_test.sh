@@ -115,7 +115,7 @@ test_core_types_are_one_profile() {
 	view annotate count_lines
 	out_has cycles:P
 	out_lacks cpu_atom/cycles
-	run postperf diff "$T/perf.data" "$T/perf.data" --symfs $IMAGES -S count_lines
+	run postperf diff "$T/perf.data" "$T/perf.data" --symfs $IMAGES -S count_lines --relative
 	out_matches '87.50%.*count_lines'
 }
 
