@@ -130,7 +130,7 @@ struct pp_error *annotator_add_source(struct annotator *annotator, struct listin
 				      size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		if (!listings[i].has_source && listings[i].function.image->debug_file)
+		if (!listings[i].has_source && image_may_have_lines(listings[i].function.image))
 			TRY(add_image_source(annotator, listings + i, count - i));
 	}
 	return NULL;

@@ -3,51 +3,82 @@
 #include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/suggest.h"
 
+enum name_form {
+	AS_STORED,
+	DEMANGLED,
+	SHORTENED, /* without some scopes, or without template arguments */
+};
+
 struct function_search {
 	const char *name;
 	size_t length;
-	bool by_demangling;
-	struct buffer scratch;
+	struct string_pool *pool;
+	enum name_form form;
+	struct buffer demangled, bare;
 	ranked_vector found;
 };
 
 static void function_search_deinit(struct function_search *search)
 {
-	buffer_deinit(&search->scratch);
+	buffer_deinit(&search->demangled);
+	buffer_deinit(&search->bare);
 	vector_deinit(&search->found);
 }
 
 /* A version, as in memcpy@@GLIBC_2.14, need not be given. */
-static bool has_name(struct function_search *search, const char *name)
+static bool is_wanted(const struct function_search *search, const char *name)
 {
-	if (search->by_demangling) {
-		search->scratch.size = 0;
-		if (!demangle(&search->scratch, name))
-			return false;
-		name = buffer_string(&search->scratch);
-	}
 	if (name[0] != search->name[0] || strncmp(name, search->name, search->length) != 0)
 		return false;
 	name += search->length;
 	return !name[0] || (name[0] == '@' && !text_equal(name, "@plt"));
 }
 
-static struct pp_error *search_image(struct function_search *search, const struct named_image *named)
+static bool ends_as_wanted(const struct function_search *search, const char *name)
+{
+	while (name && !is_wanted(search, name))
+		name = symbol_without_outer_scope(name);
+	return name;
+}
+
+/* The name under which to list the symbol, until the next call; NULL if it does not match. */
+static const char *matching_name(struct function_search *search, const char *name)
+{
+	search->demangled.size = search->bare.size = 0;
+	if (search->form != AS_STORED && demangle(&search->demangled, name))
+		name = buffer_string(&search->demangled);
+	if (search->form != SHORTENED)
+		return is_wanted(search, name) ? search->name : NULL;
+	if (!strpbrk(name, ":.<["))
+		return NULL;
+	symbol_put_bare_name(&search->bare, name);
+	return ends_as_wanted(search, name) ||
+			       ends_as_wanted(search, buffer_string(&search->bare)) ?
+		       name :
+		       NULL;
+}
+
+static struct pp_error *search_image(struct function_search *search,
+				     const struct named_image *named)
 {
 	const struct symtab *table = &named->image->symbols;
 	const struct symbol *previous = NULL;
 
 	vector_for_each(symbol, &table->symbols) {
 		const struct symbol *function = symbol;
+		const char *name = matching_name(search, symbol->name);
 
-		if (!has_name(search, symbol->name))
+		if (!name)
 			continue;
+		name = string_pool_intern(search->pool, name, SIZE_MAX);
+		if (!name)
+			return error_no_memory();
 		if (symbol->rank < SYMBOL_SIZED)
 			function = symtab_function_at(table, symbol->addr) ?: symbol;
 		if (!previous || previous->addr != function->addr)
 			TRY(vector_push(&search->found,
-					(struct ranked_function){ { search->name, named->object,
-								    named->image, function } }));
+					(struct ranked_function){
+						{ name, named->object, named->image, function } }));
 		previous = function;
 	}
 	return NULL;
@@ -93,26 +124,44 @@ static struct pp_error *add_unsampled(struct annotator *annotator, bool kernel,
 	return NULL;
 }
 
-static struct pp_error *search_images(struct function_search *search, const named_image_vector *images)
+static struct pp_error *search_images(struct function_search *search, enum name_form form,
+				      const named_image_vector *images)
 {
-	for (int pass = 0; pass < 2 && !search->found.count; pass++) {
-		search->by_demangling = pass;
-		vector_for_each(named, images)
-			TRY(search_image(search, named));
+	if (search->found.count)
+		return NULL;
+	search->form = form;
+	vector_for_each(named, images)
+		TRY(search_image(search, named));
+	return NULL;
+}
+
+static struct pp_error *search_whole_names(struct function_search *search,
+					   const named_image_vector *images)
+{
+	return search_images(search, AS_STORED, images) ?: search_images(search, DEMANGLED, images);
+}
+
+static struct pp_error *offer_images(struct suggestions *suggestions,
+				     const named_image_vector *images, struct string_pool *pool)
+{
+	vector_for_each(named, images) {
+		vector_for_each(symbol, &named->image->symbols.symbols)
+			TRY(suggestions_offer_function(suggestions, symbol->name, false, pool));
 	}
 	return NULL;
 }
 
-static struct pp_error *not_found(const struct annotator *annotator, const char *name,
+static struct pp_error *not_found(struct annotator *annotator, const char *name,
 				  const named_image_vector *unsampled)
 {
 	struct suggestions suggestions = { name };
 	auto_buffer struct buffer text = { 0 };
 
-	vector_for_each(named, &annotator->images)
-		suggestions_offer_symbols(&suggestions, &named->image->symbols);
-	vector_for_each(named, unsampled)
-		suggestions_offer_symbols(&suggestions, &named->image->symbols);
+	vector_for_each(ranked, &annotator->sampled)
+		TRY(suggestions_offer_function(&suggestions, ranked->function.symbol->name, true,
+					       &annotator->strings));
+	TRY(offer_images(&suggestions, &annotator->images, &annotator->strings));
+	TRY(offer_images(&suggestions, unsampled, &annotator->strings));
 	if (annotator->analysis)
 		buffer_printf(&text, "%s: no function '%s' in the images that were found",
 			      annotator->analysis->capture->name, name);
@@ -151,16 +200,22 @@ static struct pp_error *find_rank(const struct annotator *annotator, struct rank
 	return NULL;
 }
 
-struct pp_error *annotator_find(struct annotator *annotator, const char *name, ranked_vector *out)
+static struct pp_error *find(struct annotator *annotator, const char *name, bool may_be_short,
+			     ranked_vector *out)
 {
-	cleanup(function_search_deinit) struct function_search search = { name, strlen(name) };
+	cleanup(function_search_deinit) struct function_search search = { name, strlen(name),
+									  &annotator->strings };
 	auto_vector named_image_vector unsampled = { 0 };
 	bool any_sampled = false;
 
-	TRY(search_images(&search, &annotator->images));
+	TRY(search_whole_names(&search, &annotator->images));
 	for (int round = 0; round < 2 && !search.found.count; round++) {
 		TRY(add_unsampled(annotator, round == 0, &unsampled));
-		TRY(search_images(&search, &unsampled));
+		TRY(search_whole_names(&search, &unsampled));
+	}
+	if (may_be_short) {
+		TRY(search_images(&search, SHORTENED, &annotator->images));
+		TRY(search_images(&search, SHORTENED, &unsampled));
 	}
 	if (!search.found.count)
 		return not_found(annotator, name, &unsampled);
@@ -173,6 +228,11 @@ struct pp_error *annotator_find(struct annotator *annotator, const char *name, r
 			TRY(vector_push(out, *found));
 	}
 	return NULL;
+}
+
+struct pp_error *annotator_find(struct annotator *annotator, const char *name, ranked_vector *out)
+{
+	return find(annotator, name, true, out);
 }
 
 struct pp_error *annotator_follow(struct annotator *annotator, const struct listing_place *place,
@@ -192,7 +252,7 @@ struct pp_error *annotator_follow(struct annotator *annotator, const struct list
 					     function);
 	}
 	name = string_pool_intern(&annotator->strings, place->symbol, strcspn(place->symbol, "@"));
-	TRY(name ? annotator_find(annotator, name, &found) : error_no_memory());
+	TRY(name ? find(annotator, name, false, &found) : error_no_memory());
 	/* Only a global function can be called from another image. */
 	vector_for_each(ranked, &found) {
 		if (found.count == 1 || ranked->function.symbol->binding != STB_LOCAL) {

@@ -192,6 +192,22 @@ static bool is_out_of_tree(const struct object *object)
 	       !strstr(object->path, "/kernel/");
 }
 
+static const char *hint_for_stripped(const struct image *image)
+{
+	if (image->go_table)
+		return "Go's own table does not name the C code in it; ask for a build without -ldflags=-s";
+	if (image->file && image->file->has_implied_sections)
+		return "it has no section headers, so only what it exports is named; ask for the unstripped file, or its debug file";
+	return "the unstripped file, or its debug file, from where it was built";
+}
+
+static const char *hint_for_missing(const struct object *object)
+{
+	if (object_was_deleted(object))
+		return "it was deleted or replaced while it ran, so the file at that path may be another build; ask for the earlier package or, while the process lives, for a copy from /proc/PID/exe or /proc/PID/map_files under the file's own name";
+	return NULL;
+}
+
 static const char *hint_for(const struct object *object, const struct image_account *account)
 {
 	switch (object->kind) {
@@ -204,9 +220,8 @@ static const char *hint_for(const struct object *object, const struct image_acco
 	case OBJECT_JIT:
 		return "the runtime has to write that file: node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, python -X perf";
 	default:
-		return account->image ?
-			       "the unstripped file, or its debug file, from where it was built" :
-			       NULL;
+		return account->image ? hint_for_stripped(account->image) :
+					hint_for_missing(object);
 	}
 }
 
@@ -258,13 +273,15 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 	const char *server = NULL;
 
 	*out = (struct request){ .hint = hint_for(object, account) };
-	if (!account->image && object->kind != OBJECT_KERNEL && object->path[0] == '/')
+	if (!account->image && object->kind != OBJECT_KERNEL && object->path[0] == '/' &&
+	    !object_was_deleted(object))
 		out->target_file = object->path;
 	/* A program may be from a container, so the kernel's release says nothing of its origin. */
 	if (object->kind == OBJECT_FILE && is_packaged(object->path)) {
 		server = FEDERATED_SERVER;
-		out->hint =
-			"its debug package, fetched where it ran, which may be a container: `find-dbgsym-packages FILE` names it on Debian and Ubuntu, and `rpm -qf FILE` names its package elsewhere";
+		if (account->image || !out->hint)
+			out->hint =
+				"its debug package, fetched where it ran, which may be a container: `find-dbgsym-packages FILE` names it on Debian and Ubuntu, and `rpm -qf FILE` names its package elsewhere";
 	} else if (object->kind <= OBJECT_MODULE && !is_out_of_tree(object)) {
 		server = distribution->debuginfod;
 		if (distribution->packaging && needs_debug) {

@@ -1,6 +1,7 @@
 #include "analyzer/image/image.h"
 
 #include "analyzer/architectures.h"
+#include "analyzer/image/go_program.h"
 #include "analyzer/image/plt_symbols.h"
 #include "analyzer/image/symbol_extents.h"
 #include "analyzer/image/unwind_tables.h"
@@ -116,8 +117,16 @@ static bool has_same_addresses(const struct elf_file *file, const struct elf_fil
 	const struct elf_section *code = elf_section_by_name(file, ".text");
 	const struct elf_section *described = elf_section_by_name(debug_file, ".text");
 
-	return file->type == ET_REL || elf_file_is_kernel(file) || !code || !described ||
-	       code->link_addr == described->link_addr;
+	return file->type == ET_REL || elf_file_is_kernel(file) || file->has_implied_sections ||
+	       !code || !described || code->link_addr == described->link_addr;
+}
+
+static struct pp_error *read_symbols(struct image *image)
+{
+	TRY(image_add_plt_symbols(image));
+	TRY(image_read_go_table(image));
+	TRY(load_symbols(image, &image->symbols, true));
+	return end_labels_at_functions(image);
 }
 
 struct pp_error *image_from_files(struct elf_file *file, struct elf_file *debug_file,
@@ -148,9 +157,7 @@ struct pp_error *image_from_files(struct elf_file *file, struct elf_file *debug_
 	}
 	if (!elf_section_by_type(image->symbol_file, SHT_SYMTAB))
 		image->mini_file = open_mini_file(file);
-	error = image_add_plt_symbols(image)			   ?:
-			load_symbols(image, &image->symbols, true) ?:
-								     end_labels_at_functions(image);
+	error = read_symbols(image);
 	if (error)
 		image_destroy(image);
 	else

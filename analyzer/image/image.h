@@ -35,6 +35,9 @@ struct image {
 	uint64_t offset_bias;
 	uint64_t moved_offset, moved_size; /* where it lay then */
 	bool has_foreign_debug_file; /* one was left out, since its addresses are not @file's */
+	bool is_confirmed; /* by the samples, for want of a build id */
+	bool has_unreadable_go_table;
+	const struct go_table *go_table; /* of a Go program; or NULL */
 	struct symtab symbols; /* of code */
 	struct arena
 		arena; /* made-up names; while the image is built, or in an extension's create */
@@ -51,6 +54,11 @@ void image_destroy(struct image *image);
 
 /* Adds the symbols of @lender, which outlives @image. Needs sole access. */
 must_check struct pp_error *image_borrow_symbols(struct image *image, const struct image *lender);
+
+static inline bool image_may_have_lines(const struct image *image)
+{
+	return image->debug_file || image->go_table;
+}
 
 /* A debug-only file has code sections, but not their bytes. */
 bool elf_file_has_code(const struct elf_file *file);

@@ -16,6 +16,13 @@ int object_compare(const struct object *a, const struct object *b)
 			       b->recorded ? b->recorded->version : 0);
 }
 
+const char *object_file_path(const struct object *object, struct arena *arena)
+{
+	if (!object_was_deleted(object))
+		return object->path;
+	return arena_strndup(arena, object->path, strlen(object->path) - strlen(DELETED_MARK));
+}
+
 void object_table_init(struct object_table *table)
 {
 	*table = (struct object_table){ .lock = PTHREAD_MUTEX_INITIALIZER };

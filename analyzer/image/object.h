@@ -54,6 +54,17 @@ static inline bool object_in_kernel(const struct object *object)
 	return object->kind <= OBJECT_KSYMBOL;
 }
 
+/* The kernel puts this after the path of a file that was deleted or replaced while it ran. */
+#define DELETED_MARK " (deleted)"
+
+static inline bool object_was_deleted(const struct object *object)
+{
+	return object->kind == OBJECT_FILE && text_ends_with(object->path, DELETED_MARK);
+}
+
+/* The path that its file had. NULL if there is no memory. */
+const char *object_file_path(const struct object *object, struct arena *arena);
+
 /* By content. NULL sorts first. */
 int object_compare(const struct object *a, const struct object *b);
 

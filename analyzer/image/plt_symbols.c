@@ -149,8 +149,9 @@ struct pp_error *image_add_plt_symbols(struct image *image)
 			TRY(find_stubs(image, section, &stubs));
 	}
 	text = elf_section_by_name(image->file, ".text");
-	if (image->arch->plt->lies_among_code && text &&
-	    elf_section_by_name(image->file, ".rela.plt"))
+	if (text &&
+	    (image->file->has_implied_sections ||
+	     (image->arch->plt->lies_among_code && elf_section_by_name(image->file, ".rela.plt"))))
 		TRY(find_stubs(image, text, &stubs));
 	if (stubs.count)
 		TRY(name_stubs(image, &stubs));

@@ -1,6 +1,7 @@
 #include "analyzer/image/source_lines.h"
 
 #include "analyzer/image/debug_info.h"
+#include "analyzer/image/go_program.h"
 #include "analyzer/image/source_text.h"
 #include "formats/dwarf/die.h"
 #include "formats/dwarf/line_program.h"
@@ -392,6 +393,9 @@ struct pp_error *source_lines_find(struct image *image, const struct source_requ
 		if (unit)
 			TRY(vector_push(&queries, (struct query){ request->link_addrs[i],
 								  unit->unit_offset, &out[i] }));
+		else if (image->go_table)
+			TRY(go_source_at(image, request->link_addrs[i], request->detail, pool,
+					 &out[i]));
 	}
 	vector_sort(&queries, compare_queries);
 	return search_units(image, info->file, &queries, request, pool);

@@ -85,18 +85,6 @@ const char *locator_release(struct locator *locator)
 	return kernel->release;
 }
 
-/* A deleted file may have been replaced, so its path is tried only if a build id can check it. */
-static const char *path_to_seek(struct arena *arena, const struct object *object)
-{
-	static const char mark[] = " (deleted)";
-	const char *shorter;
-
-	if (!object->build_id.size || !text_ends_with(object->path, mark))
-		return object->path;
-	shorter = arena_strndup(arena, object->path, strlen(object->path) - strlen(mark));
-	return shorter ?: object->path;
-}
-
 static struct pp_error *search_of(struct locator *locator, struct object *object,
 				  struct search **out)
 {
@@ -107,7 +95,8 @@ static struct pp_error *search_of(struct locator *locator, struct object *object
 		search = arena_new(arena, struct search);
 		if (!search)
 			return error_no_memory();
-		*search = (struct search){ object->kind, path_to_seek(arena, object),
+		*search = (struct search){ object->kind,
+					   object_file_path(object, arena) ?: object->path,
 					   object->build_id, .object = object };
 		if (object->recorded && object->recorded->is_in_doubt)
 			search->build_id = object->recorded->id_of_path;

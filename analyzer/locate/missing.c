@@ -28,6 +28,15 @@ void locator_warn_of_choice(const struct locator *locator, struct search *search
 		warn(roots->warnings,
 		     "%s: its symbol table is damaged, so some functions have no name; copy the file again",
 		     search->image->symbols.damaged_file);
+	if (search->image && search->first && object_was_deleted(search->object) &&
+	    !search->build_id.size && !search->image->is_confirmed && !search->first->was_named)
+		note(roots->warnings,
+		     "%s: too few samples confirm that %s is the build that ran, and not its successor; record with --buildid-mmap to be sure",
+		     search->object->name, search->first->name);
+	if (search_is_stripped(search) && search->image->has_unreadable_go_table)
+		warn(roots->warnings,
+		     "%s: is a stripped Go program whose table of functions is damaged, or from before Go 1.18; give a build without -ldflags=-s",
+		     search->image->file->name);
 	if (search->image && search->image->has_foreign_debug_file)
 		warn(roots->warnings,
 		     "%s: is not used, since %s has its code at other addresses, as after prelink; give the debug file alone",
@@ -87,6 +96,10 @@ static void put_remedy(struct buffer *text, const struct search *search)
 			"give the target's vmlinuz or vmlinux, or a package that has it, with -k, --symfs or --images, or its /proc/kallsyms with --kallsyms");
 	else if (search->kind == OBJECT_VDSO)
 		buffer_puts(text, "give the target's vmlinuz or vmlinux, which holds it");
+	else if (object_was_deleted(search->object))
+		buffer_puts(
+			text,
+			"it was deleted or replaced while it ran, so give that earlier build with --images");
 	else if (search->kind == OBJECT_JIT)
 		buffer_puts(text, "have the runtime write this map, and give it with --images");
 	else

@@ -262,6 +262,15 @@ bool filter_has_task(const struct filter *filter, const struct task *task)
 	       ranges_allow(&filter->tids, (uint64_t)task->tid);
 }
 
+static bool lists_function(const string_vector *names, const struct function *function)
+{
+	for (const struct other_name *other = function->other_names; other; other = other->next) {
+		if (lists(names, other->name) || lists(names, other->stored))
+			return true;
+	}
+	return lists(names, function->symbol->name);
+}
+
 bool filter_has_frame(const struct filter *filter, const struct frame *frame)
 {
 	const struct filter_options *options = filter->options;
@@ -272,5 +281,5 @@ bool filter_has_frame(const struct filter *filter, const struct frame *frame)
 	    !lists(&options->dsos, frame_object_name(frame)))
 		return false;
 	return !options->symbols.count || lists(&options->symbols, frame_name(frame)) ||
-	       (frame->function && lists(&options->symbols, frame->place.symbol->name));
+	       (frame->function && lists_function(&options->symbols, frame->function));
 }

@@ -31,24 +31,52 @@ static bool is_function_of(const void *item, const void *key)
 	return function->symbol == place->symbol && function->object == place->object;
 }
 
+/* NULL when memory runs out. */
+static const char *shown_name(struct frame_table *table, const struct symbol *symbol)
+{
+	auto_buffer struct buffer demangled = { 0 };
+
+	if (table->demangles && demangle(&demangled, symbol->name))
+		return arena_strdup(&table->arena, buffer_string(&demangled));
+	return symbol->name;
+}
+
+static struct pp_error *add_other_names(struct frame_table *table, const struct symtab *symbols,
+					struct function *function)
+{
+	const struct other_name **link = &function->other_names;
+
+	for (const struct symbol *alias = NULL;
+	     (alias = symtab_next_alias(symbols, function->symbol, alias));) {
+		struct other_name *other = arena_new(&table->arena, struct other_name);
+
+		if (!other || !(other->name = shown_name(table, alias)))
+			return error_no_memory();
+		other->stored = alias->name;
+		*link = other;
+		link = &other->next;
+	}
+	return NULL;
+}
+
 static struct pp_error *intern_function(struct frame_table *table, const struct place *place,
 					const struct function **out)
 {
 	uint64_t hash = hash_combine((uintptr_t)place->symbol, (uintptr_t)place->object);
-	auto_buffer struct buffer demangled = { 0 };
-	const char *name = place->symbol->name;
 	struct function *function;
+	const char *name;
 
 	*out = hash_table_find(&table->functions_by_symbol, hash, is_function_of, place);
 	if (*out)
 		return NULL;
-	if (table->demangles && demangle(&demangled, name))
-		name = arena_strdup(&table->arena, buffer_string(&demangled));
+	name = shown_name(table, place->symbol);
 	*out = function = arena_new(&table->arena, struct function);
 	if (!function || !name)
 		return error_no_memory();
 	*function = (struct function){ place->object, place->symbol, name, name,
 				       (uint32_t)table->functions.count };
+	if (place->image)
+		TRY(add_other_names(table, &place->image->symbols, function));
 	TRY(vector_push(&table->functions, function));
 	return hash_table_insert(&table->functions_by_symbol, hash, function);
 }

@@ -15,12 +15,19 @@ struct task {
 	const char *comm; /* ":TID" if unknown; one pointer for each name */
 };
 
+struct other_name {
+	const char *name; /* demangled */
+	const char *stored;
+	const struct other_name *next;
+};
+
 struct function {
 	const struct object *object;
 	const struct symbol *symbol;
 	const char *name; /* demangled */
 	const char *label; /* the name, told apart from its namesakes: see frames_tell_apart() */
 	uint32_t id;
+	const struct other_name *other_names; /* aliases, and functions that were folded into it */
 };
 
 #define PASSING_FRAME UINT32_MAX /* the id of one that is in no table */

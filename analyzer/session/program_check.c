@@ -211,6 +211,8 @@ struct pp_error *program_check_run(void *context, const struct object *object, s
 	if (has_id && bits_for(returns, BITS_OF_A_RETURN) >= BITS_TO_CONFIRM)
 		return NULL;
 	TRY(judge_sampled(image, &check->evidence[object->index].sampled, &sampled));
+	image->is_confirmed =
+		bits_for(returns, BITS_OF_A_RETURN) + bits_for(sampled, 1) >= BITS_TO_CONFIRM;
 	if (contradicts(returns, has_id) &&
 	    !(has_id && bits_for(sampled, 1) >= BITS_TO_CONFIRM / 2))
 		buffer_printf(why,
@@ -221,8 +223,7 @@ struct pp_error *program_check_run(void *context, const struct object *object, s
 			why,
 			"is another build: %zu of %zu sampled addresses start no instruction in it",
 			sampled.misfits, sampled.judged);
-	else if (has_id ||
-		 bits_for(returns, BITS_OF_A_RETURN) + bits_for(sampled, 1) >= BITS_TO_CONFIRM)
+	else if (has_id || image->is_confirmed)
 		return NULL;
 	else if (!fits_maps)
 		buffer_puts(why, "is another build: its code does not fit the recorded map");

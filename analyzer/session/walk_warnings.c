@@ -37,6 +37,30 @@ static void warn_of_gaps(const struct analysis *analysis)
 	}
 }
 
+/* A kernel's aliases are many, and are other names for one function of the source. */
+static void tell_of_other_names(const struct analysis *analysis)
+{
+	vector_for_each(each, &analysis->frames.functions) {
+		const struct function *function = *each;
+		auto_buffer struct buffer names = { 0 };
+		const char *previous = function->name;
+
+		if (object_in_kernel(function->object))
+			continue;
+		for (const struct other_name *other = function->other_names; other;
+		     other = other->next) {
+			if (!text_equal(other->name, previous) &&
+			    !text_equal(other->name, function->name))
+				buffer_printf(&names, "%s%s", names.size ? ", " : "", other->name);
+			previous = other->name;
+		}
+		if (names.size)
+			detail(analysis->warnings,
+			       "%s: %s shares its code, and so its samples, with %s",
+			       function->object->name, function->name, buffer_string(&names));
+	}
+}
+
 void analysis_warn(struct analysis *analysis)
 {
 	const struct walk_totals *totals = &analysis->totals;
@@ -77,4 +101,5 @@ void analysis_warn(struct analysis *analysis)
 		     name, totals->malformed);
 	warn_of_gaps(analysis);
 	note_rewinds(analysis);
+	tell_of_other_names(analysis);
 }

@@ -1,11 +1,11 @@
 #include "analyzer/symbols/demangle.h"
 
+#include "formats/base/text.h"
+
 #ifdef HAVE_LIBIBERTY
 
 #include <libiberty/demangle.h>
 #include <setjmp.h>
-
-#include "formats/base/text.h"
 
 /* Back references let a short name expand exponentially. */
 #define MAX_EXPANSION 65536
@@ -56,7 +56,7 @@ static bool expand(struct buffer *out, demangler *scheme, const char *mangled)
 	return out->size > start;
 }
 
-bool demangle(struct buffer *out, const char *symbol)
+static bool demangle_by_libiberty(struct buffer *out, const char *symbol)
 {
 	char mangled[MAX_MANGLED];
 	size_t length;
@@ -79,7 +79,7 @@ bool demangle(struct buffer *out, const char *symbol)
 
 #else
 
-bool demangle(struct buffer *out, const char *symbol)
+static bool demangle_by_libiberty(struct buffer *out, const char *symbol)
 {
 	(void)out;
 	(void)symbol;
@@ -87,3 +87,37 @@ bool demangle(struct buffer *out, const char *symbol)
 }
 
 #endif
+
+/* The character that an escape such as $2b at @text stands for, or 0. */
+static char ocaml_escape(const char *text)
+{
+	if (text[0] != '$' || strspn(text + 1, "0123456789abcdefABCDEF") < 2)
+		return 0;
+	return (char)strtol((char[]){ text[1], text[2], 0 }, NULL, 16);
+}
+
+/* A module's name is capitalised, which sets these apart from the runtime's caml_ functions. */
+static bool demangle_ocaml(struct buffer *out, const char *symbol)
+{
+	if (!text_starts_with(symbol, "caml") || symbol[4] < 'A' || symbol[4] > 'Z')
+		return false;
+	for (const char *at = symbol + 4; *at;) {
+		char escaped = ocaml_escape(at);
+
+		if (escaped) {
+			buffer_putc(out, escaped);
+			at += 3;
+		} else if (text_starts_with(at, "__")) {
+			buffer_putc(out, '.');
+			at += 2;
+		} else {
+			buffer_putc(out, *at++);
+		}
+	}
+	return true;
+}
+
+bool demangle(struct buffer *out, const char *symbol)
+{
+	return demangle_ocaml(out, symbol) || demangle_by_libiberty(out, symbol);
+}

@@ -1,6 +1,6 @@
 #include "analyzer/symbols/suggest.h"
 
-#include "formats/base/text.h"
+#include "analyzer/symbols/demangle.h"
 
 #define MOST_EDITS 3
 #define SHORTEST_PART 4
@@ -20,34 +20,63 @@ static size_t distance_to(const char *wanted, const char *name)
 	return TOO_FAR;
 }
 
-void suggestions_offer(struct suggestions *suggestions, const char *name)
+static int compare_suggestions(const struct suggestion *a, const struct suggestion *b)
 {
-	size_t distance = distance_to(suggestions->wanted, name), at;
-	struct suggestion *best = suggestions->best;
+	return COMPARE(b->is_sampled, a->is_sampled)	 ?:
+		       COMPARE(a->distance, b->distance) ?:
+							   strcmp(a->name, b->name);
+}
 
-	if (distance == TOO_FAR)
+static void rank(struct suggestions *suggestions, struct suggestion offer)
+{
+	struct suggestion *best = suggestions->best;
+	size_t at;
+
+	if (offer.distance == TOO_FAR)
 		return;
 	for (at = 0; at < suggestions->count; at++) {
-		int order = COMPARE(distance, best[at].distance) ?: strcmp(name, best[at].name);
-
-		if (order == 0)
+		if (text_equal(offer.name, best[at].name))
 			return;
-		if (order < 0)
+		if (compare_suggestions(&offer, &best[at]) < 0)
 			break;
 	}
 	if (at == MOST_SUGGESTIONS)
 		return;
 	suggestions->count = MIN(suggestions->count + 1, MOST_SUGGESTIONS);
 	memmove(best + at + 1, best + at, (suggestions->count - at - 1) * sizeof(*best));
-	best[at] = (struct suggestion){ name, distance };
+	best[at] = offer;
 }
 
-void suggestions_offer_symbols(struct suggestions *suggestions, const struct symtab *table)
+void suggestions_offer(struct suggestions *suggestions, const char *name)
 {
-	vector_for_each(symbol, &table->symbols) {
-		if (!symbol_name_is_padding(symbol->name))
-			suggestions_offer(suggestions, symbol->name);
+	rank(suggestions, (struct suggestion){ name, distance_to(suggestions->wanted, name) });
+}
+
+struct pp_error *suggestions_offer_function(struct suggestions *suggestions, const char *symbol,
+					    bool is_sampled, struct string_pool *pool)
+{
+	auto_buffer struct buffer plain = { 0 }, bare = { 0 };
+	struct suggestion offer = { .is_sampled = is_sampled };
+
+	if (symbol_name_is_padding(symbol))
+		return NULL;
+	offer.name = demangle(&plain, symbol) ? buffer_string(&plain) : symbol;
+	offer.distance = distance_to(suggestions->wanted, offer.name);
+	if (strpbrk(offer.name, ":.<["))
+		symbol_put_bare_name(&bare, offer.name);
+	for (const char *tail = bare.size ? buffer_string(&bare) : NULL; tail;
+	     tail = symbol_without_outer_scope(tail)) {
+		size_t distance = distance_to(suggestions->wanted, tail);
+
+		offer.distance = MIN(offer.distance, distance);
 	}
+	if (offer.distance == TOO_FAR)
+		return NULL;
+	offer.name = string_pool_intern(pool, offer.name, SIZE_MAX);
+	if (!offer.name)
+		return error_no_memory();
+	rank(suggestions, offer);
+	return NULL;
 }
 
 bool suggestions_put(const struct suggestions *suggestions, struct buffer *out)

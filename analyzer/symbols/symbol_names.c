@@ -141,3 +141,47 @@ bool symbol_name_matches(const char *name, const char *pattern)
 	base[length] = '\0';
 	return fnmatch(pattern, base, 0) == 0;
 }
+
+/* The brackets in the name of an operator enclose nothing. */
+static size_t operator_length(const char *text)
+{
+	size_t word = strlen("operator");
+
+	return text_starts_with(text, "operator") ? word + strspn(text + word, "<>=-[]") : 0;
+}
+
+/* Steps over one character, the name of an operator, or brackets with all that they hold. */
+static const char *after_piece(const char *text)
+{
+	size_t depth = 0;
+
+	do {
+		if (*text == '<' || *text == '[')
+			depth++;
+		else if (depth && (*text == ']' || (*text == '>' && text[-1] != '-')))
+			depth--;
+		text += operator_length(text) ?: 1;
+	} while (depth && *text);
+	return text;
+}
+
+void symbol_put_bare_name(struct buffer *out, const char *name)
+{
+	for (const char *end; *name; name = end) {
+		end = after_piece(name);
+		if (*name != '<' && *name != '[' && !(*name == ' ' && *end == '<'))
+			buffer_put(out, name, (size_t)(end - name));
+	}
+}
+
+const char *symbol_without_outer_scope(const char *name)
+{
+	for (; *name; name = after_piece(name)) {
+		if (text_starts_with(name, "::"))
+			return name + 2;
+		if (*name != '.')
+			continue;
+		return suffix_at(name) || numbers_length(name) ? NULL : name + 1;
+	}
+	return NULL;
+}

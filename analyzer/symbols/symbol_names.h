@@ -1,7 +1,7 @@
 /* The grammar of symbols' names: a linker's markers, and a compiler's prefixes and suffixes. */
 #pragma once
 
-#include "formats/base/compiler.h"
+#include "formats/base/buffer.h"
 
 enum symbol_role {
 	ROLE_ENTRY, /* the function itself, or a clone of it */
@@ -28,6 +28,11 @@ size_t symbol_cold_owner_length(const char *name);
 bool symbol_name_has_own_signature(const char *name);
 /* Whether this clone may return nothing, though the function in the source returns a value. */
 bool symbol_name_may_lose_result(const char *name);
+
+/* Appends a demangled @name without template arguments and tags: "a::f" for "a<T>::f[abi:x]". */
+void symbol_put_bare_name(struct buffer *out, const char *name);
+/* What follows the next "::" or package's dot in @name, outside any brackets; or NULL. */
+const char *symbol_without_outer_scope(const char *name);
 
 /* A linker's boundary, such as _stext. */
 bool symbol_name_is_marker(const char *name);

@@ -280,6 +280,20 @@ const struct symbol *symtab_function_at(const struct symtab *table, uint64_t add
 		       symbol;
 }
 
+const struct symbol *symtab_next_alias(const struct symtab *table, const struct symbol *symbol,
+				       const struct symbol *previous)
+{
+	const struct symbol *symbols = table->symbols.items;
+	size_t end = previous ? (size_t)(previous - symbols) :
+				vector_count_at_most(&table->symbols, addr, symbol->addr);
+
+	while (end-- && symbols[end].addr == symbol->addr) {
+		if (&symbols[end] != symbol && symbols[end].rank == SYMBOL_FUNCTION)
+			return &symbols[end];
+	}
+	return NULL;
+}
+
 const struct symbol *symtab_find(const struct symtab *table, const char *name,
 				 const struct symbol *previous)
 {

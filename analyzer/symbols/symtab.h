@@ -50,6 +50,10 @@ const struct symbol *symtab_at(const struct symtab *table, uint64_t addr);
 /* The same, except that a label gives way to the sized symbol around it. */
 const struct symbol *symtab_function_at(const struct symtab *table, uint64_t addr);
 
+/* The next other name for the function @symbol, after @previous or the first for NULL; or NULL. */
+const struct symbol *symtab_next_alias(const struct symtab *table, const struct symbol *symbol,
+				       const struct symbol *previous);
+
 /* The next symbol called @name after @previous, or the first if that is NULL. A linear search. */
 const struct symbol *symtab_find(const struct symtab *table, const char *name,
 				 const struct symbol *previous);

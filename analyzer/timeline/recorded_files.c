@@ -88,7 +88,40 @@ static void doubt_earlier_files(struct object *first)
 	}
 }
 
-void recorded_files_finish(struct object_table *objects)
+static bool has_path_before_mark(const void *item, const void *path)
+{
+	const char *marked = ((const struct object *)item)->path;
+
+	return text_starts_with(marked, path) && text_equal(marked + strlen(path), DELETED_MARK);
+}
+
+/* If a deleted file's successor ran too, the file that is supplied is more likely that one. */
+static struct pp_error *doubt_replaced_files(struct object_table *objects)
+{
+	cleanup(hash_table_deinit) struct hash_table deleted = { 0 };
+
+	vector_for_each(object, &objects->all) {
+		if ((*object)->recorded && !(*object)->build_id.size && object_was_deleted(*object))
+			TRY(hash_table_insert(
+				&deleted,
+				hash_bytes((*object)->path,
+					   strlen((*object)->path) - strlen(DELETED_MARK), 0),
+				*object));
+	}
+	for (size_t i = 0; deleted.count && i < objects->all.count; i++) {
+		const struct object *later = objects->all.items[i];
+		struct object *earlier =
+			hash_table_find(&deleted, hash_bytes(later->path, strlen(later->path), 0),
+					has_path_before_mark, later->path);
+
+		if (earlier && later->recorded &&
+		    later->recorded->inode != earlier->recorded->inode)
+			earlier->recorded->is_in_doubt = true;
+	}
+	return NULL;
+}
+
+struct pp_error *recorded_files_finish(struct object_table *objects)
 {
 	vector_for_each(object, &objects->all) {
 		const struct recorded_file *file = (*object)->recorded;
@@ -96,4 +129,5 @@ void recorded_files_finish(struct object_table *objects)
 		if (file && !file->version && file->next)
 			doubt_earlier_files(*object);
 	}
+	return doubt_replaced_files(objects);
 }

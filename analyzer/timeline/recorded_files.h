@@ -14,4 +14,4 @@ must_check struct pp_error *recorded_files_add(struct object_table *objects,
 					       struct object **object);
 
 /* After the last map: takes the header's build id from each file that it may not be of. */
-void recorded_files_finish(struct object_table *objects);
+must_check struct pp_error *recorded_files_finish(struct object_table *objects);

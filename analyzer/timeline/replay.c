@@ -172,7 +172,7 @@ static struct pp_error *replay_all(struct replay *replay)
 	TRY(timeline_rename(replay->to.timeline, (struct moment){ 0 }, &idle, false));
 	vector_for_each(entry, &replay->capture->sideband)
 		TRY(replay_record(replay, entry));
-	recorded_files_finish(replay->to.objects);
+	TRY(recorded_files_finish(replay->to.objects));
 	if (replay->malformed)
 		warn(replay->to.warnings,
 		     "%s: skipped %" PRIu64

@@ -185,7 +185,8 @@ static struct pp_error *adopt_sections(struct rebuilding *self, const struct elf
 {
 	self->elf = (struct elf_composition){ file->machine, file->flags, file->word_size,
 					      file->big_endian };
-	if (!file->sections.count || file->sections.count > MOST_SECTIONS)
+	if (!file->sections.count || file->has_implied_sections ||
+	    file->sections.count > MOST_SECTIONS)
 		return error_new(PP_ENOTFOUND, "holds an ELF file that is no Linux kernel; give "
 					       "the target's vmlinuz or vmlinux");
 	vector_for_each(section, &file->sections) {

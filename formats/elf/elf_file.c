@@ -5,6 +5,7 @@
 #include "formats/base/cursor.h"
 #include "formats/base/text.h"
 #include "formats/base/threads/lock.h"
+#include "formats/elf/implied_sections.h"
 
 /* Made-up addresses start above 0, which DWARF uses for discarded code, and never touch. */
 #define FIRST_LINK_ADDR 0x10000
@@ -145,6 +146,8 @@ static struct pp_error *read_headers(struct elf_file *file)
 	TRY(read_segments(file));
 	if (file->type == ET_REL)
 		make_up_link_addresses(file);
+	else if (!file->sections.count && file->type != ET_CORE)
+		TRY(elf_imply_sections(file));
 	file->build_id = find_build_id(file);
 	return NULL;
 }
@@ -251,11 +254,25 @@ const struct elf_section *elf_relocs_for(const struct elf_file *file,
 	return NULL;
 }
 
+static Elf_Type entry_type(const struct elf_section *section)
+{
+	if (section->type == SHT_DYNSYM)
+		return ELF_T_SYM;
+	if (section->type == SHT_RELA)
+		return ELF_T_RELA;
+	return section->type == SHT_REL ? ELF_T_REL : ELF_T_BYTE;
+}
+
 static Elf_Data *converted_data(struct elf_file *file, const struct elf_section *section)
 {
 	hold_lock(&file->lock);
 
-	return section->data.size ? elf_getdata(elf_getscn(file->elf, section->index), NULL) : NULL;
+	if (!section->data.size)
+		return NULL;
+	if (!file->has_implied_sections)
+		return elf_getdata(elf_getscn(file->elf, section->index), NULL);
+	return elf_getdata_rawchunk(file->elf, (int64_t)section->file_offset, section->data.size,
+				    entry_type(section));
 }
 
 struct elf_table elf_table_open(struct elf_file *file, const struct elf_section *section)
@@ -301,6 +318,9 @@ bool elf_symbol_read(const struct elf_table *symbols, size_t index, struct elf_s
 		.other = symbol.st_other,
 		.is_undefined = symbol.st_shndx == SHN_UNDEF,
 	};
+	/* The index is of a section that is gone. */
+	if (symbols->file->has_implied_sections && section_index)
+		out->section = elf_section_at(symbols->file, symbol.st_value);
 	if (out->section && symbols->file->type == ET_REL)
 		out->link_addr += out->section->link_addr;
 	if (out->section && out->type == STT_SECTION)

@@ -52,6 +52,7 @@ struct elf_file {
 	uint32_t flags;
 	uint8_t word_size;
 	bool big_endian;
+	bool has_implied_sections; /* it has no section table: see implied_sections.h */
 	struct build_id build_id;
 	VECTOR(struct elf_section) sections; /* by index */
 	VECTOR(struct elf_segment) segments;

@@ -92,7 +92,7 @@ struct pp_error *elf_reduce(const struct elf_file *file, const struct elf_reduct
 	struct copy self = { file };
 	struct pp_error *error;
 
-	if (!headers.size || !names || !is_orderly(file)) {
+	if (file->has_implied_sections || !headers.size || !names || !is_orderly(file)) {
 		*out = blob_borrow(&file->contents, whole);
 		return NULL;
 	}

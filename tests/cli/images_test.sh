@@ -294,13 +294,17 @@ test_namesakes_with_no_build_id_are_not_guessed_between() {
 	out_has count_lines+
 }
 
-test_deleted_program_is_found_only_by_its_build_id() {
+test_deleted_program_is_found_by_its_build_id_or_its_name() {
 	record_program '/usr/bin/reader (deleted)' "build_id=$(id_of reader)"
 	run postperf script -i "$T/perf.data" --symfs $ROOT
 	out_has count_lines+
 	record_program '/usr/bin/reader (deleted)'
 	run postperf script -i "$T/perf.data" --symfs $ROOT
-	out_lacks count_lines
+	out_has count_lines+
+	expect_one_message 'and not its successor'
+	run postperf doctor -i "$T/perf.data"
+	out_has 'deleted or replaced' /proc/PID/map_files
+	out_lacks 'tar -chzf'
 }
 
 test_paths_and_links_stay_inside_the_root() {

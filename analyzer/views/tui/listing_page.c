@@ -324,7 +324,7 @@ static struct pp_error *restyle(struct browser *browser, int key)
 		return NULL;
 	remember_position(browser);
 	if (key == 's' && browser->style->shows_source &&
-	    !current_listing(browser)->function.image->debug_file)
+	    !image_may_have_lines(current_listing(browser)->function.image))
 		screen_say(
 			browser->screen,
 			"This image has no DWARF; supply its debug file with --images or --symfs");
