@@ -14,6 +14,7 @@ static const struct {
 	{ ": it is cut short. Kept", "cut-short" },
 	{ "damaged or cut short. Kept", "damaged" },
 	{ " damaged bytes in ", "damaged" },
+	{ ", the first at ", "damaged" },
 	{ "the kernel dropped", "lost-samples" },
 	{ "unnamed kernel frames", "restricted-addresses" },
 	{ "unnamed kernel frames", "unmapped-kernel-addresses" },
@@ -54,7 +55,7 @@ static struct pp_error *check_file(const struct capture *capture, struct diagnos
 			arena_printf(&out->arena,
 				     "the kernel dropped %" PRIu64 " records (%.2f%% of samples)",
 				     lost, percent(lost, lost + out->samples)),
-			"record with a larger buffer (-m 1024) or a lower rate (-F)"));
+			capture->format == &perf_data_format ? "record with a larger buffer (-m 1024) or a lower rate (-F)" : capture->format->loss_remedy));
 	for (size_t i = 0; i < gap_count; i++)
 		TRY(add(out, gaps[i].id, gaps[i].cause, gaps[i].remedy));
 	return NULL;
@@ -148,7 +149,8 @@ struct pp_error *find_recording_problems(const struct analysis *analysis,
 {
 	TRY(check_file(analysis->capture, diagnosis));
 	TRY(check_kernel(&analysis->totals, kernel, diagnosis));
-	TRY(check_build_ids(diagnosis));
+	if (analysis->capture->format == &perf_data_format)
+		TRY(check_build_ids(diagnosis));
 	return check_user_stacks(&analysis->totals, diagnosis);
 }
 

@@ -7,11 +7,12 @@
 #include "analyzer/locate/embedded_symbols.h"
 #include "analyzer/session/kernel_chains.h"
 #include "analyzer/timeline/replay.h"
+#include "formats/ftrace/ftrace.h"
 
 #define MOST_THREADS 256
 #define THREADS_BY_DEFAULT_AT_MOST 16
 
-static const struct capture_format *const capture_formats[] = { &perf_data_format, NULL };
+static const struct capture_format *const capture_formats[] = { &perf_data_format, &trace_dat_format, NULL };
 
 /* sysconf() would read /sys. */
 static unsigned int thread_count(const struct inputs *inputs)
@@ -71,6 +72,9 @@ static struct pp_error *offer_saved_files(struct analysis *analysis)
 		{ SAVED_KCORE, "kcore_dir/kcore" },
 	};
 
+	if (analysis->capture->kallsyms.size)
+		TRY(locator_add_saved_file(analysis->locator, SAVED_KALLSYMS, "the capture's kallsyms",
+					   analysis->capture->kallsyms));
 	for (size_t i = 0; i < ARRAY_SIZE(saved); i++) {
 		const struct capture_file *file =
 			capture_files_find(&analysis->capture->files, saved[i].name);

@@ -125,6 +125,12 @@ int function_compare(const struct function *a, const struct function *b);
 int frame_compare(const struct frame *a, const struct frame *b);
 int task_compare(const struct task *a, const struct task *b);
 
+/* It stands in for the code of an event that names none, as most of ftrace's do. */
+static inline bool frame_is_absent(const struct frame *frame)
+{
+	return !frame->addr && frame->mode == MODE_UNKNOWN;
+}
+
 static inline const char *frame_name(const struct frame *frame)
 {
 	return frame->function ? frame->function->name : "[unknown]";

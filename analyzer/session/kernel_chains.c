@@ -1,6 +1,6 @@
 #include "analyzer/session/kernel_chains.h"
 
-#include "analyzer/session/chain.h"
+#include "formats/perf/chain.h"
 
 #define LONGEST_CHAIN (UINT16_MAX / CHAIN_ENTRY_SIZE + 1)
 

@@ -3,7 +3,7 @@
 #include "analyzer/code/boundaries.h"
 #include "analyzer/image/program_layout.h"
 #include "analyzer/image/unwind_tables.h"
-#include "analyzer/session/chain.h"
+#include "formats/perf/chain.h"
 
 /* Samples to read, spread over the capture. Build ids leave little to find out, so few will do. */
 #define SAMPLES_WITH_IDS 512

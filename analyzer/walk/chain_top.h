@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analyzer/session/chain.h"
+#include "formats/perf/chain.h"
 #include "analyzer/walk/resolver.h"
 
 /* In both, @chains are the kernel's part and the user's. */

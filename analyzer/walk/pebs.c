@@ -1,7 +1,7 @@
 #include "analyzer/walk/pebs.h"
 
 #include "analyzer/rewind/rewind.h"
-#include "analyzer/session/chain.h"
+#include "formats/perf/chain.h"
 #include "analyzer/session/saved_kcore.h"
 
 #define LONGEST_INSN 15

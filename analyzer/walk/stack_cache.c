@@ -1,6 +1,6 @@
 #include "analyzer/walk/stack_cache.h"
 
-#include "analyzer/session/chain.h"
+#include "formats/perf/chain.h"
 
 /* For each store. */
 #define BUDGET_OF_ALL_THREADS ((size_t)24 << 20)

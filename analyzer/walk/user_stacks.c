@@ -1,7 +1,7 @@
 #include "analyzer/walk/user_stacks.h"
 
 #include "analyzer/architectures.h"
-#include "analyzer/session/chain.h"
+#include "formats/perf/chain.h"
 #include "formats/base/threads/lock.h"
 
 #define DEEPEST_UNWIND 4096

@@ -56,7 +56,7 @@ struct codec {
 static bool start_gzip(struct decompressor *self)
 {
 	inflateEnd(&self->gzip);
-	return inflateInit2(&self->gzip, MAX_WBITS + 16) == Z_OK;
+	return inflateInit2(&self->gzip, MAX_WBITS + 32) == Z_OK; /* gzip's header, or zlib's */
 }
 
 static enum outcome run_gzip(struct decompressor *self, struct step *step)

@@ -76,7 +76,10 @@ static struct pp_error *read_perf_data(struct capture *capture, const struct blo
 	return NULL;
 }
 
-const struct capture_format perf_data_format = { is_capture, read_perf_data };
+const struct capture_format perf_data_format = {
+	is_capture, read_perf_data, "record with a larger -m or a lower -F",
+	"record for longer, or with an event that occurs, such as -e cpu-clock"
+};
 
 static const struct capture_format *format_of(struct bytes contents,
 					      const struct capture_format *const *formats)
@@ -106,6 +109,7 @@ static struct pp_error *read_files(struct capture *capture, const struct capture
 	format = format_of(main_file->contents.bytes, options->formats);
 	if (!format)
 		return not_a_capture(main_file->contents.bytes);
+	capture->format = format;
 	TRY(format->read(capture, &main_file->contents, options));
 	index_finish(capture);
 	return capture_read_tracepoints(capture, options->warnings);
@@ -171,10 +175,7 @@ size_t capture_find_gaps(const struct capture *capture, struct capture_gap out[M
 			"read the counts with perf stat report, or take samples with perf record"
 		};
 	else if (!has_samples)
-		out[count++] = (struct capture_gap){
-			"no-samples", "it has no samples",
-			"record for longer, or with an event that occurs, such as -e cpu-clock"
-		};
+		out[count++] = (struct capture_gap){ "no-samples", "it has no samples", capture->format->empty_remedy };
 	return count;
 }
 
@@ -186,8 +187,11 @@ static void warn_of_state(const struct capture *capture, struct warnings *warnin
 		 samples = totals->by_type[RECORD_SAMPLE];
 	double lost_percent = 100 * (double)lost / MAX((double)lost + (double)samples, 1);
 
-	warn_of_missing_end(capture, warnings);
-	if (damage->skipped_places)
+	if (damage->account)
+		warn(warnings, "%s: %s", capture->name, damage->account);
+	else
+		warn_of_missing_end(capture, warnings);
+	if (damage->skipped_places && !damage->account)
 		warn(warnings,
 		     "%s: skipped %" PRIu64 " damaged bytes in %" PRIu64
 		     " place%s, the first at offset %#" PRIx64
@@ -197,9 +201,10 @@ static void warn_of_state(const struct capture *capture, struct warnings *warnin
 	if (lost)
 		warn_share(
 			warnings, lost_percent,
-			"%s: the kernel dropped %" PRIu64
-			" records while recording (%.2f%% of samples); record with a larger -m or a lower -F",
-			capture->name, lost, lost_percent);
+			"%s: the kernel dropped %s%" PRIu64
+			" records while recording (%.2f%% of samples); %s",
+			capture->name, totals->may_have_lost_more ? "at least " : "", lost, lost_percent,
+			capture->format->loss_remedy);
 	if (capture->features.raw[FEATURE_DIR_FORMAT].data &&
 	    !capture_files_find(&capture->files, "data.0"))
 		warn(warnings,

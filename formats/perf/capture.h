@@ -41,6 +41,7 @@ struct capture_totals {
 	uint64_t by_type[RECORD_TYPE_COUNT];
 	uint64_t unknown_records;
 	uint64_t lost_records, lost_samples;
+	bool may_have_lost_more; /* than the kernel counted */
 	uint64_t cut_map_lists; /* processes whose maps the recorder had no time to finish */
 	uint64_t first_sample_time, last_sample_time;
 };
@@ -53,10 +54,12 @@ struct capture_damage {
 	uint64_t missing_bytes; /* that the header promised */
 	uint64_t partial_bytes; /* of a last record that is not whole */
 	uint64_t skipped_bytes, skipped_places, first_skipped_offset;
+	const char *account; /* all of this in the words of another format; or NULL */
 };
 
 struct capture {
 	const char *name; /* for messages */
+	const struct capture_format *format;
 	bool big_endian, is_pipe, has_early_features;
 	uint64_t data_offset, data_size; /* from a file's header */
 	struct capture_files files;
@@ -64,6 +67,7 @@ struct capture {
 	struct event_list events;
 	struct features features;
 	struct tracepoints tracepoints;
+	struct bytes kallsyms; /* the target's, if the file holds it */
 	VECTOR(struct chunk) chunks; /* by position */
 	uint64_t size; /* of all the chunks */
 	VECTOR(struct sideband) sideband; /* by moment */
@@ -88,6 +92,8 @@ struct capture_format {
 	/* @file is expanded by now, and lasts as long as the capture. */
 	struct pp_error *(*read)(struct capture *capture, const struct blob *file,
 				 const struct capture_options *options);
+	/* How to record so that the kernel drops nothing, and so that there are samples. */
+	const char *loss_remedy, *empty_remedy;
 };
 
 extern const struct capture_format perf_data_format;

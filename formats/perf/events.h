@@ -26,6 +26,7 @@ struct perf_event {
 	uint32_t group_size; /* of a leader; the members follow it */
 	const char *group_name; /* NULL if it has none */
 	bool has_branch_counters; /* set by any member of its group */
+	bool has_only_empty_chains; /* its reader could not know that beforehand */
 	bool is_off_cpu; /* its periods are nanoseconds spent waiting */
 	const struct perf_event
 		*counts_as; /* itself, unless event_list_join_core_types() says so */
@@ -110,6 +111,8 @@ static inline bool event_counts_time(const struct perf_event *event)
 /* Whether its samples tell their callers, in any way. */
 static inline bool event_has_chains(const struct perf_event *event)
 {
+	if (event->has_only_empty_chains)
+		return false;
 	return (event->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER)) ||
 	       event_has_call_stack_branches(event) || event_samples_in_raw(event);
 }

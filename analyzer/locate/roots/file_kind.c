@@ -2,6 +2,7 @@
 
 #include "formats/boot/wrappers.h"
 #include "formats/elf/elf_file.h"
+#include "formats/ftrace/ftrace.h"
 
 #define MAGIC(offset, text, kind)                    \
 	{                                            \
@@ -19,6 +20,7 @@ static const struct {
 	MAGIC(0, "PERFILE2", FILE_CAPTURE),
 	MAGIC(0, "PERFFILE", FILE_CAPTURE),
 	MAGIC(0, "2ELIFREP", FILE_CAPTURE),
+	MAGIC(0, TRACE_DAT_MAGIC, FILE_CAPTURE),
 	MAGIC(0, "!<arch>\n", FILE_ARCHIVE), /* .deb */
 	MAGIC(0, "\xed\xab\xee\xdb", FILE_ARCHIVE), /* .rpm */
 	MAGIC(0, "07070", FILE_ARCHIVE), /* cpio */
