@@ -168,7 +168,7 @@ static struct pp_error *add_location(struct exporter *exporter, const struct fra
 	size_t count = exporter->options->with_inlines ? levels : 1;
 	struct stack_line *lines =
 		arena_array(&exporter->set->storage.arena, count, sizeof(*lines));
-	struct stack_location location = { .address = frame->addr - frame->place.is_return,
+	struct stack_location location = { .address = frame_address(frame) - frame->place.is_return,
 					   .image = NO_INDEX,
 					   .mapping = NO_INDEX,
 					   .kind = frame_code_kind(frame),

@@ -106,6 +106,8 @@ struct place {
 	enum unnamed_reason reason;
 	bool is_return; /* a return address: look up lines at @link_addr - 1 */
 	bool is_inferred; /* rests on a placement that was worked out from the samples */
+	bool is_only_named; /* by a capture's text: @link_addr is the address that it gives, or 0 */
+	bool lacks_offset;
 	struct image *image; /* set only where @link_addr is an address in it */
 	uint64_t link_addr;
 	const struct symbol *symbol; /* NULL if unnamed */

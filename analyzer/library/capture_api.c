@@ -40,7 +40,7 @@ static struct postperf_frame public_frame(const struct frame *frame)
 	const struct place *place = &frame->place;
 
 	return (struct postperf_frame){
-		.address = frame->addr,
+		.address = frame_address(frame),
 		.object = place->object ? place->object->name : NULL,
 		.symbol = frame->function ? frame->function->name : NULL,
 		.offset = frame->function ? place->offset : 0,

@@ -3,13 +3,21 @@
 #include "analyzer/locate/bundle_reader.h"
 #include "analyzer/locate/locator_state.h"
 #include "formats/base/threads/lock.h"
+#include "formats/ftrace/ftrace.h"
 
 #define MOST_NAMES_LISTED 4
 
-static bool has_usual_name(const char *path)
+/* Of several captures, one with its recorder's usual name wins, and a file wins over its report. */
+static int preference(const struct member *member)
 {
-	return text_equal(text_basename(path), "perf.data") ||
-	       text_ends_with(path, "perf.data/data");
+	const char *path = member->summary.path, *name = text_basename(path);
+	struct bytes contents = member->contents.bytes;
+
+	if (text_equal(name, "perf.data") || text_ends_with(path, "perf.data/data"))
+		return 5;
+	if (trace_dat_format.recognizes(contents))
+		return text_equal(name, "trace.dat") ? 3 : 2;
+	return !is_capture(contents) && trace_text_format.recognizes(contents) ? 1 : 4;
 }
 
 static struct pp_error *too_many(const struct unpacked *unpacked, const char *name, size_t count)
@@ -30,18 +38,19 @@ static struct pp_error *too_many(const struct unpacked *unpacked, const char *na
 static struct pp_error *choose_capture(const struct unpacked *unpacked, const char *name,
 				       const struct member **out)
 {
-	const struct member *usual = NULL;
-	size_t count = 0, usual_count = 0;
+	size_t count = 0, best_count = 0;
+	int best = 0;
 
 	vector_for_each(member, &unpacked->members) {
-		if (member->summary.kind != FILE_CAPTURE)
-			continue;
-		*out = member;
-		count++;
-		if (has_usual_name(member->summary.path)) {
-			usual = member;
-			usual_count++;
+		int rank = member->summary.kind == FILE_CAPTURE ? preference(member) : -1;
+
+		count += rank > 0;
+		if (rank > best) {
+			*out = member;
+			best = rank;
+			best_count = 0;
 		}
+		best_count += rank == best;
 	}
 	if (!count && unpacked->damage)
 		return error_new(PP_ECORRUPT, "%s: %s; copy the file again", name,
@@ -51,10 +60,7 @@ static struct pp_error *choose_capture(const struct unpacked *unpacked, const ch
 			PP_EUNSUPPORTED,
 			"%s: is an archive with no capture in it; give it with --images, and the capture with -i",
 			name);
-	if (count > 1 && usual_count != 1)
-		return too_many(unpacked, name, count);
-	*out = usual ?: *out;
-	return NULL;
+	return best_count > 1 ? too_many(unpacked, name, count) : NULL;
 }
 
 static struct pp_error *add_member(struct capture_files *files, const char *name,

@@ -32,6 +32,8 @@ static struct pp_error *set_source(struct scope_maker *maker, struct frame_scope
 		file = text_basename(file);
 	if (file)
 		buffer_printf(&maker->text, "%s:%" PRIu32, file, source->line);
+	else if (frame->function && frame->place.lacks_offset)
+		buffer_puts(&maker->text, frame->function->label);
 	else if (frame->function)
 		buffer_printf(&maker->text, "%s+%" PRIu64, frame->function->label,
 			      frame->place.offset);
@@ -152,7 +154,7 @@ void scope_put_json(struct json *json, const char *key, const struct frame_scope
 	json_string(json, "mode", mode);
 	if (!scope->name)
 		json_address(json, "address", scope->frame->addr);
-	else if (with_offset)
+	else if (with_offset && !scope->frame->place.lacks_offset)
 		json_uint(json, "offset", scope->frame->place.offset);
 	if (with_line)
 		json_string(json, "srcline", scope->source_line);

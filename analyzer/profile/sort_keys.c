@@ -76,7 +76,7 @@ static void put_symbol_json(struct json *json, const char *name, struct key_valu
 static void put_offset(struct buffer *out, struct key_value value)
 {
 	put_symbol(out, value);
-	if (value.function->name)
+	if (value.function->name && !value.function->frame->place.lacks_offset)
 		buffer_printf(out, "+0x%" PRIx64, value.number);
 }
 

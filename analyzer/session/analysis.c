@@ -12,7 +12,7 @@
 #define MOST_THREADS 256
 #define THREADS_BY_DEFAULT_AT_MOST 16
 
-static const struct capture_format *const capture_formats[] = { &perf_data_format, &trace_dat_format, NULL };
+static const struct capture_format *const capture_formats[] = { &perf_data_format, &trace_dat_format, &trace_text_format, NULL };
 
 /* sysconf() would read /sys. */
 static unsigned int thread_count(const struct inputs *inputs)
@@ -129,6 +129,7 @@ static struct pp_error *freeze(struct analysis *analysis)
 
 	locator_set_target(analysis->locator, &context.target);
 	TRY(offer_saved_files(analysis));
+	TRY(named_frames_place(analysis->capture, &analysis->objects, &analysis->named_frames));
 	TRY(kernel_space_create(&context, &analysis->kernel));
 	TRY(replay_sideband(analysis->capture,
 			    &(struct replay_targets){ &analysis->timeline, analysis->kernel,
@@ -217,6 +218,7 @@ void analysis_close(struct analysis *analysis)
 	capture_close(analysis->capture); /* it may lie in an archive that the locator holds */
 	locator_destroy(analysis->locator);
 	image_destroy(analysis->recorded_symbols);
+	vector_deinit(&analysis->named_frames);
 	simpleperf_deinit(&analysis->simpleperf);
 	object_table_deinit(&analysis->objects);
 	pthread_mutex_destroy(&analysis->totals_lock);

@@ -7,6 +7,7 @@
 
 #include "analyzer/kernel/space/kernel_space.h"
 #include "analyzer/session/frames.h"
+#include "analyzer/session/named_frames.h"
 #include "analyzer/session/program_check.h"
 #include "analyzer/session/trace_names.h"
 #include "analyzer/unwind/unwinder.h"
@@ -53,6 +54,7 @@ struct analysis {
 	struct object_table objects;
 	struct locator *locator;
 	struct kernel_space *kernel;
+	named_places named_frames; /* one for each of the capture's */
 	struct image *recorded_symbols; /* of the kernel, where the capture holds some */
 	struct trace_names *trace_names;
 	struct trace_printer *trace_printer;

@@ -125,6 +125,12 @@ int function_compare(const struct function *a, const struct function *b);
 int frame_compare(const struct frame *a, const struct frame *b);
 int task_compare(const struct task *a, const struct task *b);
 
+/* The address to show. 0 if the capture gives only a name. */
+static inline uint64_t frame_address(const struct frame *frame)
+{
+	return frame->place.is_only_named ? frame->place.link_addr : frame->addr;
+}
+
 /* It stands in for the code of an event that names none, as most of ftrace's do. */
 static inline bool frame_is_absent(const struct frame *frame)
 {

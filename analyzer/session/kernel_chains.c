@@ -30,6 +30,9 @@ static struct pp_error *walk_kernel_chains(void *source, kernel_chain_visitor *v
 
 	if (!addrs)
 		return error_no_memory();
+	/* Such chains are no evidence of where anything was. */
+	if (capture->named_frames.count)
+		return NULL;
 	vector_for_each(chunk, &capture->chunks) {
 		struct bytes rest = chunk->records;
 		struct perf_sample sample;

@@ -30,6 +30,8 @@ static struct pp_error *resolve(struct analysis *analysis, const struct frame_re
 		TRY(locate_in_mapping(analysis, request->mapping, key->addr, &place));
 		if (place.image)
 			place_in_image(&place, place.image, place.link_addr, key->is_caller);
+	} else if (capture_names_frame(analysis->capture, key->addr)) {
+		place = analysis->named_frames.items[key->addr - FIRST_NAMED_FRAME].place;
 	} else if (key->mode == MODE_KERNEL) {
 		TRY(kernel_space_resolve(analysis->kernel, key->addr, request->clock,
 					 key->is_caller, &place, &valid));

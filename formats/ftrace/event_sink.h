@@ -20,6 +20,22 @@ enum trace_context {
 	IN_UNKNOWN_CONTEXT,
 };
 
+/* Every entry starts with its format's id, these flags, a preempt count and its task. */
+#define COMMON_SIZE 8
+enum entry_flag {
+	FLAG_IRQS_OFF = 0x01,
+	FLAG_HARDIRQ = 0x08,
+	FLAG_SOFTIRQ = 0x10,
+	FLAG_NMI = 0x40,
+};
+
+static inline enum trace_context context_of_flags(unsigned int flags)
+{
+	if (flags & (FLAG_NMI | FLAG_HARDIRQ))
+		return flags & FLAG_NMI ? IN_NMI : IN_HARDIRQ;
+	return flags & FLAG_SOFTIRQ ? IN_SOFTIRQ : IN_TASK;
+}
+
 /* One CPU's buffer in one instance. Zeroed but for @cpu. */
 struct lane {
 	uint32_t cpu;

@@ -10,4 +10,7 @@
 	"tracefs) or fewer events"
 #define FTRACE_EMPTY_REMEDY "check that the events are enabled and tracing_on is 1, and record again"
 
-extern const struct capture_format trace_dat_format;
+extern const struct capture_format trace_dat_format, trace_text_format;
+
+/* Whether ftrace's header, or one of its events, is among the lines of @start. */
+bool holds_trace_text(struct bytes start);

@@ -2,14 +2,10 @@
 #include "formats/ftrace/dat_target.h"
 #include "formats/ftrace/ftrace.h"
 #include "formats/ftrace/ring_reader.h"
+#include "formats/ftrace/trace_text.h"
 #include "formats/tracepoint/trace_format.h"
 
-/* Every entry starts with its format's id, these flags, a preempt count and its task. */
-#define COMMON_SIZE 8
 #define MOST_TASKS (1 << 22)
-#define FLAG_HARDIRQ 0x08
-#define FLAG_SOFTIRQ 0x10
-#define FLAG_NMI 0x40
 
 /* Stands in a stack for the code that ftrace made at run time. */
 #define TRAMPOLINE_MARKER INT32_MAX
@@ -163,13 +159,9 @@ static struct pp_error *put_entry(struct dat_reader *reader, struct cpu_stream *
 {
 	struct bytes entry = stream->ring.entry;
 	int32_t tid = (int32_t)load_u32(entry.data + 4, reader->layout.big_endian);
-	uint8_t flags = entry.data[2];
 	const struct entry_head head = { &stream->lane,
 					 nanoseconds(&reader->layout, stream->ring.time), tid, tid,
-					 flags & FLAG_NMI     ? IN_NMI :
-					 flags & FLAG_HARDIRQ ? IN_HARDIRQ :
-					 flags & FLAG_SOFTIRQ ? IN_SOFTIRQ :
-								IN_TASK };
+					 context_of_flags(entry.data[2]) };
 
 	if (unlikely(stream->ring.follows_gap))
 		TRY(put_gap(reader, stream));
@@ -321,6 +313,24 @@ static void note_instances(const struct dat_reader *reader)
 		     reader->sink.writer.capture->name, count, buffer_string(&names));
 }
 
+/* A latency tracer leaves its text in place of pages. */
+static struct pp_error *read_text(struct dat_reader *reader)
+{
+	cleanup(ring_reader_deinit) struct ring_reader ring;
+	auto_spool struct spool spool = { .temp_dir = reader->sink.writer.options->temp_dir };
+	auto_blob struct blob text = { 0 };
+
+	reader->layout.text.page_size = 1;
+	ring_reader_init(&ring, &reader->source, &reader->layout.text);
+	do {
+		TRY(ring_reader_load(&ring));
+		TRY(spool_write(&spool, ring.pages.data, ring.pages.size));
+	} while (ring.pages.size);
+	TRY(spool_finish(&spool, &text));
+	tracepoints_deinit(&reader->sink.writer.capture->tracepoints);
+	return trace_text_read(&reader->sink, &text);
+}
+
 static struct pp_error *read_events(struct dat_reader *reader, const struct blob *file)
 {
 	struct event_sink *sink = &reader->sink;
@@ -344,7 +354,7 @@ static struct pp_error *read_events(struct dat_reader *reader, const struct blob
 		sink_check_clock(sink, layout->clock);
 	note_instances(reader);
 	TRY(open_streams(reader));
-	TRY(merge_streams(reader));
+	TRY(layout->text.size && !layout->buffers.count ? read_text(reader) : merge_streams(reader));
 	TRY(dat_map_kernel(sink));
 	return sink_finish(sink);
 }

@@ -1,128 +1,20 @@
 #include "formats/kernel/saved_text.h"
 
-#include <errno.h>
-#include <iconv.h>
 #include <inttypes.h>
 
 #include "formats/base/keyed_sort.h"
+#include "formats/io/saved_lines.h"
 
 #define MOST_FIELDS 8
-#define UTF8_MARK "\xef\xbb\xbf"
 /* It starts as an entry does and is none, so it counts as damage wherever it stands. */
 #define LOST_LINE "0000 ?\n"
 
 struct line {
 	char *fields[MOST_FIELDS];
 	size_t count;
-	bool has_nul;
-	char ending; /* '\n', '\r' alone, or 0 at the end of the text */
+	struct saved_line saved;
 	const char *address; /* the field that gave it */
 };
-
-/* NULL for text with one byte to a character. */
-static const char *wide_encoding(struct bytes bytes)
-{
-	const uint8_t *at = bytes.data;
-
-	if (bytes.size < 4)
-		return NULL;
-	if (bytes_start_with(bytes, "\xfe\xff", 2) || (!at[0] && at[1] && !at[2] && at[3]))
-		return "UTF-16BE";
-	if (bytes_start_with(bytes, "\xff\xfe", 2) || (at[0] && !at[1] && at[2] && !at[3]))
-		return "UTF-16LE";
-	return NULL;
-}
-
-static struct pp_error *put_as_utf8(struct buffer *out, struct bytes bytes, const char *file_name)
-{
-	const char *encoding = wide_encoding(bytes);
-	char *from = (char *)bytes.data, *to;
-	size_t room = 2 * bytes.size;
-	iconv_t converter;
-	bool is_sound;
-
-	if (!encoding) {
-		buffer_put(out, bytes.data, bytes.size);
-		return NULL;
-	}
-	if (!buffer_reserve(out, room))
-		return error_no_memory();
-	to = out->data;
-	converter = iconv_open("UTF-8", encoding);
-	is_sound = (intptr_t)converter != -1;
-	if (is_sound) {
-		/* EINVAL is a cut inside the last character. */
-		is_sound = iconv(converter, &from, &bytes.size, &to, &room) != SIZE_MAX ||
-			   errno == EINVAL;
-		iconv_close(converter);
-	}
-	out->size = (size_t)(to - out->data);
-	return is_sound ? NULL :
-			  error_new(PP_ECORRUPT, "%s: cannot be read as UTF-16; save it as UTF-8",
-				    file_name);
-}
-
-/* Colours and the like are ESC, "[", parameters and a letter. */
-static char *skip_escape_code(char *at)
-{
-	for (at += 2; *at >= ' ' && *at < '@';)
-		at++;
-	return at + (*at >= '@');
-}
-
-/* An assembler's numbered labels hold a byte 1 or 2 after their number, and some reach kallsyms. */
-static bool ends_in_label(const char *start, const char *end)
-{
-	const char *at = end;
-
-	while (at > start && end - at < 10 && at[-1] >= '0' && at[-1] <= '9')
-		at--;
-	return at > start && at < end && at[-1] == 'L';
-}
-
-/*
- * Leaves in place, as a string, what a terminal would show of the line at @at. Returns the next
- * line. The kernel's files are ASCII, so any other byte in them can only be a kind of space.
- */
-static char *clean_line(char *at, const char *end, bool is_ascii, struct line *line)
-{
-	char *start = at, *to = at;
-
-	line->has_nul = false;
-	if (text_starts_with(at, UTF8_MARK))
-		at += strlen(UTF8_MARK);
-	while (at < end && *at != '\n' && *at != '\r') {
-		uint8_t c = (uint8_t)*at++;
-
-		line->has_nul |= !c;
-		if (likely(c >= ' ' && c < 0x7f) ||
-		    ((c == 1 || c == 2) && ends_in_label(start, to)))
-			*to++ = (char)c;
-		else if (c == '\033' && *at == '[' && (is_ascii || to == start))
-			at = skip_escape_code(at - 1);
-		else if (c == '\b' && is_ascii)
-			to -= to > start;
-		else
-			*to++ = is_ascii || !c ? ' ' : (char)c;
-	}
-	while (at[0] == '\r' && (at[1] == '\r' || at[1] == '\n'))
-		at++;
-	line->ending = *at;
-	while (to > start && (to[-1] == ' ' || to[-1] == '\t'))
-		to--;
-	*to = 0;
-	return at + (at < end);
-}
-
-/* more's prompt, which may end in "(42%)". */
-static char *past_pager_prompt(char *text)
-{
-	if (text[0] != '-' || !text_starts_with(text, "--More--"))
-		return text;
-	text += strlen("--More--");
-	return text[0] == '(' ? text + strspn(text, "(0123456789%") + (strchr(text, ')') != NULL) :
-				text;
-}
 
 static bool is_blank(char c)
 {
@@ -238,8 +130,8 @@ static const struct {
 static bool is_whole(const struct saved_text *saved, enum saved_format format,
 		     const struct line *line, const struct saved_entry *entry)
 {
-	if (line->ending || format == FORMAT_JIT_MAP)
-		return line->ending;
+	if (line->saved.ending || format == FORMAT_JIT_MAP)
+		return line->saved.ending;
 	if (format == FORMAT_KALLSYMS)
 		return entry->module[0] || !saved_entry_is_code(entry) ||
 		       text_equal(entry->name, "_etext") || text_equal(entry->name, "_einittext");
@@ -257,9 +149,9 @@ static bool was_entry(const struct line *line, enum saved_format format)
 	const char *first = line->fields[0];
 	size_t digits = strspn(first, "0123456789abcdefABCDEFx");
 
-	if (!first[digits] && (digits >= 4 || !line->ending) && strpbrk(first, "0123456789f"))
+	if (!first[digits] && (digits >= 4 || !line->saved.ending) && strpbrk(first, "0123456789f"))
 		return true;
-	return !line->ending && (format == FORMAT_MODULES || format == FORMAT_SECTIONS) &&
+	return !line->saved.ending && (format == FORMAT_MODULES || format == FORMAT_SECTIONS) &&
 	       !strpbrk(line->fields[line->count - 1], "#$%>");
 }
 
@@ -279,26 +171,24 @@ static struct pp_error *read_entries(struct saved_text *saved, enum saved_format
 	struct line line = { 0 };
 
 	for (char *at = saved->text.data; at < end;
-	     number += line.ending == '\n' || !has_newlines) {
+	     number += line.saved.ending == '\n' || !has_newlines) {
 		struct saved_entry entry = { .module = "", .name = "" };
-		char *text = at;
 		bool is_entry;
 
-		at = clean_line(at, end, format != FORMAT_JIT_MAP, &line);
-		split_line(past_pager_prompt(text), format == FORMAT_JIT_MAP ? 3 : MOST_FIELDS,
-			   &line);
-		if (!line.has_nul && (!line.count || line.fields[0][0] == '#'))
+		at = saved_line_take(at, end, format == FORMAT_JIT_MAP ? ANY_BYTES : ASCII_ONLY, &line.saved);
+		split_line(line.saved.text, format == FORMAT_JIT_MAP ? 3 : MOST_FIELDS, &line);
+		if (!line.saved.has_nul && (!line.count || line.fields[0][0] == '#'))
 			continue;
-		is_entry = !line.has_nul && formats[format].read(&line, &entry);
+		is_entry = !line.saved.has_nul && formats[format].read(&line, &entry);
 		if (is_entry && is_whole(saved, format, &line, &entry)) {
 			if (skipped && saved->entries.count)
 				add_damage(saved, first_skipped, skipped);
 			skipped = 0;
 			TRY(vector_push(&saved->entries, entry));
-		} else if (is_entry || line.has_nul || was_entry(&line, format)) {
+		} else if (is_entry || line.saved.has_nul || was_entry(&line, format)) {
 			add_damage(saved, number, 1);
-			saved->ends_inside_line = !line.ending;
-		} else if (line.ending != '\r' || !has_newlines) { /* else a pager's wiped prompt */
+			saved->ends_inside_line = !line.saved.ending;
+		} else if (line.saved.ending != '\r' || !has_newlines) { /* else a pager's wiped prompt */
 			first_skipped = skipped++ ? first_skipped : number;
 		}
 	}
@@ -347,7 +237,7 @@ struct pp_error *saved_text_parse(struct bytes bytes, enum saved_format format,
 				  const char *file_name, struct saved_text *out)
 {
 	*out = (struct saved_text){ 0 };
-	TRY(put_as_utf8(&out->text, bytes, file_name));
+	TRY(saved_lines_decode(&out->text, bytes, file_name));
 	buffer_putc(&out->text, 0);
 	TRY(buffer_check(&out->text));
 	TRY(read_entries(out, format));

@@ -26,7 +26,7 @@ static struct pp_error *not_a_capture(struct bytes contents)
 	}
 	return error_new(
 		PP_EUNSUPPORTED,
-		"is not a perf.data capture (it does not start with PERFILE2); give -i the file that perf record wrote");
+		"is not a perf.data capture (it does not start with PERFILE2), nor a trace.dat or ftrace's text; give -i the file that perf record or trace-cmd wrote, or a copy of tracefs's trace");
 }
 
 /* The main file, then the parts by number, then the rest. */
@@ -255,6 +255,7 @@ void capture_close(struct capture *capture)
 	event_list_deinit(&capture->events);
 	features_deinit(&capture->features);
 	tracepoints_deinit(&capture->tracepoints);
+	vector_deinit(&capture->named_frames);
 	vector_deinit(&capture->chunks);
 	vector_deinit(&capture->sideband);
 	vector_deinit(&capture->vendor_records);

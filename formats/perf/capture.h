@@ -57,6 +57,18 @@ struct capture_damage {
 	const char *account; /* all of this in the words of another format; or NULL */
 };
 
+/* A frame that a capture gives by name. A chain holds its index, plus FIRST_NAMED_FRAME. */
+struct named_frame {
+	const char *name, *module; /* "" unless the capture says */
+	uint64_t addr; /* 0 if unknown */
+	uint64_t offset;
+	bool has_offset;
+	uint32_t function; /* the index of the first frame with this name and module */
+};
+
+/* No architecture has code here. */
+#define FIRST_NAMED_FRAME UINT64_C(0xfeed000000000000)
+
 struct capture {
 	const char *name; /* for messages */
 	const struct capture_format *format;
@@ -68,6 +80,7 @@ struct capture {
 	struct features features;
 	struct tracepoints tracepoints;
 	struct bytes kallsyms; /* the target's, if the file holds it */
+	VECTOR(struct named_frame) named_frames;
 	VECTOR(struct chunk) chunks; /* by position */
 	uint64_t size; /* of all the chunks */
 	VECTOR(struct sideband) sideband; /* by moment */
@@ -117,6 +130,11 @@ static inline const struct tracepoint *capture_tracepoint(const struct capture *
 	return event->attr.type == EVENT_TRACEPOINT ?
 		       tracepoints_find(&capture->tracepoints, event->attr.config) :
 		       NULL;
+}
+
+static inline bool capture_names_frame(const struct capture *capture, uint64_t entry)
+{
+	return entry - FIRST_NAMED_FRAME < capture->named_frames.count;
 }
 
 /* Something that is missing from a recording: a name for programs, and two phrases for people. */

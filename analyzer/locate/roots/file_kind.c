@@ -47,6 +47,8 @@ enum file_kind file_kind_of(struct bytes head)
 	}
 	if (is_boot_image(head))
 		return FILE_BOOT_IMAGE;
+	if (holds_trace_text(text))
+		return FILE_CAPTURE;
 	if (memchr(text.data, 0, text.size))
 		return FILE_OTHER;
 	if (contains(text, "The real System.map is in"))

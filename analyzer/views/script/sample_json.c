@@ -34,7 +34,7 @@ static void put_level(struct json *json, const struct writer *writer, const stru
 	bool is_inlined = level + 1 < frame_level_count(frame);
 
 	json_begin_object(json, NULL);
-	json_address(json, "address", frame->addr);
+	json_address(json, "address", frame_address(frame));
 	if (is_inlined) {
 		auto_buffer struct buffer name = { 0 };
 
@@ -45,7 +45,7 @@ static void put_level(struct json *json, const struct writer *writer, const stru
 	} else {
 		put_name(json, frame);
 	}
-	if (place->symbol && !is_inlined)
+	if (place->symbol && !place->lacks_offset && !is_inlined)
 		json_uint(json, "offset", place->offset);
 	else
 		json_null(json, "offset");
@@ -210,7 +210,7 @@ static struct pp_error *put_sample(void *context, void *worker, const struct sam
 	json_string(&json, "comm", sample->task->comm);
 	json_uint(&json, "period", sample->period);
 	json_string(&json, "mode", modes[sample_mode(raw)]);
-	json_address(&json, "ip", sample->ip);
+	json_address(&json, "ip", sample_address(sample));
 	TRY(json_of_frame(writer, worker, sample->leaf, &leaf));
 	buffer_put(out, leaf->as_leaf.data, leaf->as_leaf.size);
 	TRY(put_extras(&json, writer, worker, sample));

@@ -16,7 +16,7 @@ void script_put_symbol(struct buffer *out, const char *name, const struct place 
 		       unsigned int fields)
 {
 	buffer_put_safe(out, name);
-	if (place->symbol && (fields & FIELD_SYMOFF)) {
+	if (place->symbol && !place->lacks_offset && (fields & FIELD_SYMOFF)) {
 		buffer_puts(out, "+0x");
 		buffer_put_hex(out, place->offset, 0, ' ');
 	}
@@ -35,7 +35,7 @@ static void put_level(struct buffer *out, const struct script_format *format,
 {
 	if (style & IN_CHAIN) {
 		buffer_putc(out, '\t');
-		buffer_put_hex(out, frame->addr, ADDRESS_WIDTH, ' ');
+		buffer_put_hex(out, frame_address(frame), ADDRESS_WIDTH, ' ');
 	}
 	if (style & FIELD_SYM) {
 		auto_buffer struct buffer inlined = { 0 };
@@ -72,7 +72,7 @@ static void put_stray(struct buffer *out, const struct frame *frame, unsigned in
 {
 	if (style & IN_CHAIN) {
 		buffer_putc(out, '\t');
-		buffer_put_hex(out, frame->addr, ADDRESS_WIDTH, ' ');
+		buffer_put_hex(out, frame_address(frame), ADDRESS_WIDTH, ' ');
 	}
 	if (style & FIELD_SYM)
 		buffer_puts(out, " [unknown]");
@@ -155,7 +155,7 @@ struct pp_error *script_put_frames(struct buffer *out, const struct script_line 
 	}
 	if (!event->shows_chain) {
 		buffer_putc(out, ' ');
-		buffer_put_hex(out, sample->ip, ADDRESS_WIDTH, ' ');
+		buffer_put_hex(out, sample_address(sample), ADDRESS_WIDTH, ' ');
 		return put_frame(out, format, worker, sample->leaf, style);
 	}
 	buffer_putc(out, '\n');
