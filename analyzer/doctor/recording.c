@@ -55,7 +55,9 @@ static struct pp_error *check_file(const struct capture *capture, struct diagnos
 			arena_printf(&out->arena,
 				     "the kernel dropped %" PRIu64 " records (%.2f%% of samples)",
 				     lost, percent(lost, lost + out->samples)),
-			capture->format == &perf_data_format ? "record with a larger buffer (-m 1024) or a lower rate (-F)" : capture->format->loss_remedy));
+			capture->format == &perf_data_format ?
+				"record with a larger buffer (-m 1024) or a lower rate (-F)" :
+				capture->format->loss_remedy));
 	for (size_t i = 0; i < gap_count; i++)
 		TRY(add(out, gaps[i].id, gaps[i].cause, gaps[i].remedy));
 	return NULL;

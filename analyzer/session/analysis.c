@@ -12,7 +12,9 @@
 #define MOST_THREADS 256
 #define THREADS_BY_DEFAULT_AT_MOST 16
 
-static const struct capture_format *const capture_formats[] = { &perf_data_format, &trace_dat_format, &trace_text_format, NULL };
+static const struct capture_format *const capture_formats[] = { &perf_data_format,
+								&trace_dat_format,
+								&trace_text_format, NULL };
 
 /* sysconf() would read /sys. */
 static unsigned int thread_count(const struct inputs *inputs)
@@ -73,8 +75,8 @@ static struct pp_error *offer_saved_files(struct analysis *analysis)
 	};
 
 	if (analysis->capture->kallsyms.size)
-		TRY(locator_add_saved_file(analysis->locator, SAVED_KALLSYMS, "the capture's kallsyms",
-					   analysis->capture->kallsyms));
+		TRY(locator_add_saved_file(analysis->locator, SAVED_KALLSYMS,
+					   "the capture's kallsyms", analysis->capture->kallsyms));
 	for (size_t i = 0; i < ARRAY_SIZE(saved); i++) {
 		const struct capture_file *file =
 			capture_files_find(&analysis->capture->files, saved[i].name);

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "formats/perf/chain.h"
 #include "analyzer/walk/resolver.h"
+#include "formats/perf/chain.h"
 
 /* In both, @chains are the kernel's part and the user's. */
 

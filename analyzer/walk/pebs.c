@@ -1,8 +1,8 @@
 #include "analyzer/walk/pebs.h"
 
 #include "analyzer/rewind/rewind.h"
-#include "formats/perf/chain.h"
 #include "analyzer/session/saved_kcore.h"
+#include "formats/perf/chain.h"
 
 #define LONGEST_INSN 15
 

@@ -65,5 +65,6 @@ must_check struct pp_error *sample_put_stack(const struct sample *sample, size_t
 /* The sampled address to show. 0 if the capture gives only a name. */
 static inline uint64_t sample_address(const struct sample *sample)
 {
-	return unlikely(sample->leaf->place.is_only_named) ? frame_address(sample->leaf) : sample->ip;
+	return unlikely(sample->leaf->place.is_only_named) ? frame_address(sample->leaf) :
+							     sample->ip;
 }

@@ -49,8 +49,8 @@ struct pp_error *usage_count(struct usage_counter *counter, const struct stack *
 			guest |= place->reason == UNNAMED_GUEST;
 			unmapped_kernel |=
 				place->reason == UNNAMED_UNMAPPED && frame->mode == MODE_KERNEL;
-			unmapped_user |=
-				place->reason == UNNAMED_UNMAPPED && frame->mode != MODE_KERNEL && !frame_is_absent(frame);
+			unmapped_user |= place->reason == UNNAMED_UNMAPPED &&
+					 frame->mode != MODE_KERNEL && !frame_is_absent(frame);
 		} else if (!callee || callee->object != place->object ||
 			   callee->reason != place->reason) {
 			TRY(count_object(counter, place, samples));

@@ -1,8 +1,8 @@
 #include "analyzer/walk/user_stacks.h"
 
 #include "analyzer/architectures.h"
-#include "formats/perf/chain.h"
 #include "formats/base/threads/lock.h"
+#include "formats/perf/chain.h"
 
 #define DEEPEST_UNWIND 4096
 

@@ -41,7 +41,8 @@ struct dat_layout {
 	uint8_t long_size; /* the recorder's */
 	uint32_t page_size, cpu_count;
 	enum compression compression;
-	struct bytes parts[PART_COUNT]; /* each as version 6 has it, with its own counts and sizes */
+	struct bytes
+		parts[PART_COUNT]; /* each as version 6 has it, with its own counts and sizes */
 	struct buffer expanded[PART_COUNT]; /* what holds a part that was compressed */
 	VECTOR(struct cpu_buffer) buffers;
 	VECTOR(struct cpu_statistics) statistics;

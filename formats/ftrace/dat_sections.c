@@ -252,8 +252,8 @@ struct pp_error *dat_read_sections(struct dat_layout *layout, struct cursor *hea
 	offset = cursor_u64(header);
 	first_section = layout->file.size - header->left;
 	/* Each lies after the one before, so the chain ends. */
-	for (uint64_t last = 0; offset > last && section_at(layout, offset, &section) &&
-				section.id == OPTION_DONE;) {
+	for (uint64_t last = 0;
+	     offset > last && section_at(layout, offset, &section) && section.id == OPTION_DONE;) {
 		last = offset;
 		TRY(read_options(layout, &section, &offset));
 	}

@@ -59,7 +59,8 @@ static struct pp_error *write_gap(struct event_sink *sink, struct perf_sample *i
 
 	TRY(any_kind(sink, &id->event));
 	store_u64(body + 8, sink->writer.capture->big_endian, count);
-	return capture_writer_put_record(&sink->writer, RECORD_LOST, (struct bytes){ body, 16 }, id);
+	return capture_writer_put_record(&sink->writer, RECORD_LOST, (struct bytes){ body, 16 },
+					 id);
 }
 
 /* A stack starts where the event was written, so its top stands for the sample's address. */
@@ -124,7 +125,8 @@ static struct pp_error *write_older(struct event_sink *sink)
 
 static struct pp_error *make_room(struct event_sink *sink)
 {
-	if (unlikely(sink->newer.events.count >= EVENTS_HELD || sink->newer.data.size >= BYTES_HELD))
+	if (unlikely(sink->newer.events.count >= EVENTS_HELD ||
+		     sink->newer.data.size >= BYTES_HELD))
 		TRY(write_older(sink));
 	return vector_reserve(&sink->newer.events, EVENTS_HELD);
 }
@@ -146,15 +148,20 @@ struct pp_error *sink_put_event(struct event_sink *sink, const struct entry_head
 
 	TRY(make_room(sink));
 	if (head->context == IN_UNKNOWN_CONTEXT) {
-		const struct held_event *last = find_held(sink, lane->latest[head->context], &owner);
+		const struct held_event *last =
+			find_held(sink, lane->latest[head->context], &owner);
 
 		if (last && !last->stacks[0].size && !last->stacks[1].size)
 			lane->interrupted = lane->latest[head->context];
 	}
-	held->events.items[held->events.count++] = (struct held_event){
-		kind,	   head->time, ip, head->pid, head->tid,
-		lane->cpu, { (uint32_t)held->data.size, (uint32_t)raw.size }
-	};
+	held->events.items[held->events.count++] =
+		(struct held_event){ kind,
+				     head->time,
+				     ip,
+				     head->pid,
+				     head->tid,
+				     lane->cpu,
+				     { (uint32_t)held->data.size, (uint32_t)raw.size } };
 	buffer_put(&held->data, raw.data, raw.size);
 	lane->latest[head->context] = held->first + held->events.count;
 	return NULL;
@@ -268,7 +275,8 @@ static struct pp_error *account_for_damage(struct event_sink *sink)
 	if (!is_cut && !damage->skipped_places)
 		return NULL;
 	if (damage->skipped_places)
-		buffer_printf(&text, "skipped %" PRIu64 " damaged %s%s, the first at %s %" PRIu64 "%s",
+		buffer_printf(&text,
+			      "skipped %" PRIu64 " damaged %s%s, the first at %s %" PRIu64 "%s",
 			      damage->skipped_bytes, sink->unit_of_damage,
 			      damage->skipped_bytes > 1 ? "s" : "",
 			      text_equal(sink->unit_of_damage, "line") ? "line" : "offset",
@@ -292,9 +300,10 @@ struct pp_error *sink_finish(struct event_sink *sink)
 	TRY(any_kind(sink, &kind));
 	/* Last, because the merge holds each chunk from its earliest time on. */
 	vector_for_each(task, &sink->tasks)
-		TRY(write_name(sink,
-			       (struct perf_sample){ .pid = (*task)->first_pid, .tid = (*task)->tid },
-			       (*task)->first_name));
+		TRY(write_name(
+			sink,
+			(struct perf_sample){ .pid = (*task)->first_pid, .tid = (*task)->tid },
+			(*task)->first_name));
 	TRY(capture_writer_finish(&sink->writer));
 	capture->totals.lost_records += sink->unplaced_losses;
 	capture->totals.may_have_lost_more = sink->has_uncounted_losses;

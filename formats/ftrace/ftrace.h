@@ -8,7 +8,8 @@
 #define FTRACE_LOSS_REMEDY                                                        \
 	"record with a larger buffer (trace-cmd record -b, or buffer_size_kb in " \
 	"tracefs) or fewer events"
-#define FTRACE_EMPTY_REMEDY "check that the events are enabled and tracing_on is 1, and record again"
+#define FTRACE_EMPTY_REMEDY \
+	"check that the events are enabled and tracing_on is 1, and record again"
 
 extern const struct capture_format trace_dat_format, trace_text_format;
 

@@ -193,7 +193,8 @@ static void take_entry(struct ring_reader *reader)
 	if (likely(type && type < TYPE_PADDING)) {
 		data = cursor_bytes(&cursor, (uint64_t)type * WORD);
 	} else if (type == TYPE_LONG_DATA) {
-		data = cursor_bytes(&cursor, align_up((uint32_t)(cursor_u32(&cursor) - WORD), WORD));
+		data = cursor_bytes(&cursor,
+				    align_up((uint32_t)(cursor_u32(&cursor) - WORD), WORD));
 	} else if (type == TYPE_PADDING) {
 		cursor_bytes(&cursor, delta ? (uint32_t)(cursor_u32(&cursor) - WORD) : cursor.left);
 	} else {

@@ -9,12 +9,12 @@
 #define LONGEST_WORD_NAME 64
 #define MOST_NAMED_FRAMES (1 << 22)
 
-#define FORMAT_START                                                           \
-	"name: %s\nID: %zu\nformat:\n"                                         \
-	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n" \
-	"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n" \
+#define FORMAT_START                                                                   \
+	"name: %s\nID: %zu\nformat:\n"                                                 \
+	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"         \
+	"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"         \
 	"\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n" \
-	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"           \
+	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"                   \
 	"\tfield:__data_loc char[] __text;\toffset:8;\tsize:4;\tsigned:0;\n"
 
 struct text_kind {
@@ -51,9 +51,10 @@ static struct pp_error *add_kind(struct text_events *events, struct bytes name,
 	struct text_kind *kind = *out = arena_new(&events->arena, struct text_kind);
 
 	if (events->kinds.count >= MOST_EVENTS - 1)
-		return error_new(PP_ELIMIT,
-				 "has more than %d kinds of event; keep only the lines that you need",
-				 MOST_EVENTS - 1);
+		return error_new(
+			PP_ELIMIT,
+			"has more than %d kinds of event; keep only the lines that you need",
+			MOST_EVENTS - 1);
 	if (!kind || !(kind->name = copy_text(&events->arena, name)))
 		return error_no_memory();
 	kind->short_name = strchr(kind->name, ':') ? strchr(kind->name, ':') + 1 : kind->name;
@@ -206,9 +207,10 @@ static struct pp_error *add_frame(struct text_events *events, struct named_frame
 		hash_table_find(&events->functions, hash, is_same_function, &frame);
 
 	if (capture->named_frames.count >= MOST_NAMED_FRAMES)
-		return error_new(PP_ELIMIT,
-				 "has more than %d different frames; keep only the lines that you need",
-				 MOST_NAMED_FRAMES);
+		return error_new(
+			PP_ELIMIT,
+			"has more than %d different frames; keep only the lines that you need",
+			MOST_NAMED_FRAMES);
 	frame.function = first ? first->function : (uint32_t)capture->named_frames.count;
 	*out = FIRST_NAMED_FRAME + capture->named_frames.count;
 	TRY(vector_push(&capture->named_frames, frame));
@@ -260,18 +262,22 @@ struct pp_error *text_events_finish(struct text_events *events)
 	struct capture *capture = events->sink->writer.capture;
 	struct buffer *format = &events->raw;
 
-	capture->tracepoints = (struct tracepoints){ .big_endian = capture->big_endian, .long_size = 8 };
+	capture->tracepoints =
+		(struct tracepoints){ .big_endian = capture->big_endian, .long_size = 8 };
 	vector_for_each(item, &events->kinds) {
 		const struct text_kind *kind = *item;
-		const char *group = arena_strndup(&events->arena, kind->name,
-						  kind->short_name == kind->name ? 0 : strcspn(kind->name, ":"));
+		const char *group = arena_strndup(
+			&events->arena, kind->name,
+			kind->short_name == kind->name ? 0 : strcspn(kind->name, ":"));
 		struct bytes text;
 
 		format->size = 0;
-		buffer_printf(format, FORMAT_START, kind->short_name, (size_t)kind->event->attr.config);
+		buffer_printf(format, FORMAT_START, kind->short_name,
+			      (size_t)kind->event->attr.config);
 		vector_for_each(word, &kind->words)
-			buffer_printf(format, "\tfield:__word %s;\toffset:%d;\tsize:0;\tsigned:0;\n",
-				      *word, WORDS_AT);
+			buffer_printf(format,
+				      "\tfield:__word %s;\toffset:%d;\tsize:0;\tsigned:0;\n", *word,
+				      WORDS_AT);
 		buffer_puts(format, "\nprint fmt: \"%s\", __get_str(__text)\n");
 		TRY(buffer_check(format));
 		text = (struct bytes){ arena_copy(&capture->arena, format->data, format->size),

@@ -13,10 +13,12 @@ struct call {
 };
 
 static struct pp_error *put_call(struct text_graph *graph, const struct entry_head *head,
-				 const struct line_head *line, const struct call *call, bool is_exit)
+				 const struct line_head *line, const struct call *call,
+				 bool is_exit)
 {
 	const char *name = is_exit ? "funcgraph_exit" : "funcgraph_entry";
-	const char *result = is_exit ? strstr(call->result, "= ") ?: strstr(call->result, "ret=") : NULL;
+	const char *result =
+		is_exit ? strstr(call->result, "= ") ?: strstr(call->result, "ret=") : NULL;
 
 	graph->text.size = 0;
 	buffer_printf(&graph->text, "%s %s (%zu)", is_exit ? "<--" : "-->", call->name ?: "?",
@@ -25,7 +27,8 @@ static struct pp_error *put_call(struct text_graph *graph, const struct entry_he
 		buffer_printf(&graph->text, " duration=%" PRIu64, call->duration);
 	if (result) {
 		result = past_spaces(strchr(result, '=') + 1);
-		buffer_printf(&graph->text, " retval=%.*s", (int)MIN(strcspn(result, " "), 32), result);
+		buffer_printf(&graph->text, " retval=%.*s", (int)MIN(strcspn(result, " "), 32),
+			      result);
 	}
 	TRY(buffer_check(&graph->text));
 	return text_events_put(graph->events, head, line, text_between(name, name + strlen(name)),

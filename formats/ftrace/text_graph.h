@@ -1,4 +1,5 @@
-/* Turns the function graph's drawing of calls back into the entries and exits that it was made of. */
+/* Turns the function graph's drawing of calls back into the entries and exits that it was made of.
+ */
 #pragma once
 
 #include "formats/ftrace/text_events.h"

@@ -34,7 +34,8 @@ bool take_hex(const char **at, uint64_t *out)
 		return false;
 	*out = 0;
 	for (*at = start; length--; ++*at)
-		*out = *out << 4 | (uint64_t)(is_digit(**at) ? **at - '0' : (**at | 0x20) - 'a' + 10);
+		*out = *out << 4 |
+		       (uint64_t)(is_digit(**at) ? **at - '0' : (**at | 0x20) - 'a' + 10);
 	return true;
 }
 
@@ -118,8 +119,11 @@ static bool take_time(const char **at, struct line_head *out)
 	const char *digits = past_spaces(*at), *end = digits + strspn(digits, "0123456789");
 	bool is_in_us = text_starts_with(past_spaces(end), "us");
 
-	if (!take_scaled(&digits, *end == '.' ? SECOND : is_in_us ? 1000 : 1, &out->time,
-			 &out->time_step))
+	if (!take_scaled(&digits,
+			 *end == '.' ? SECOND :
+			 is_in_us    ? 1000 :
+				       1,
+			 &out->time, &out->time_step))
 		return false;
 	out->clock = *end == '.' || is_in_us ? CLOCK_IN_SECONDS : CLOCK_IN_TICKS;
 	if (is_in_us) {
@@ -222,7 +226,8 @@ static bool read_graph_columns(const char *at, struct line_head *out)
 		const char *bar = memchr(at, '|', strnlen(at, WIDEST_GRAPH_COLUMN));
 		const char *flags = past_spaces(at);
 
-		if (!bar || !(line_read_task(text_between(at, bar), out) || take_flags(&flags, out))) {
+		if (!bar ||
+		    !(line_read_task(text_between(at, bar), out) || take_flags(&flags, out))) {
 			out->body = at;
 			return bar || has_bar || strstr(at, " => ") || text_ends_with(at, ") {") ||
 			       text_ends_with(at, ");") || text_equal(flags, "}");

@@ -354,7 +354,8 @@ static struct pp_error *read_events(struct dat_reader *reader, const struct blob
 		sink_check_clock(sink, layout->clock);
 	note_instances(reader);
 	TRY(open_streams(reader));
-	TRY(layout->text.size && !layout->buffers.count ? read_text(reader) : merge_streams(reader));
+	TRY(layout->text.size && !layout->buffers.count ? read_text(reader) :
+							  merge_streams(reader));
 	TRY(dat_map_kernel(sink));
 	return sink_finish(sink);
 }

@@ -21,7 +21,12 @@ struct text_lane {
 
 /* The entry that the next lines may add to. */
 struct open_entry {
-	enum { NO_ENTRY, AN_EVENT, A_KERNEL_STACK, A_USER_STACK } kind;
+	enum {
+		NO_ENTRY,
+		AN_EVENT,
+		A_KERNEL_STACK,
+		A_USER_STACK
+	} kind;
 	struct entry_head head;
 	struct line_head line;
 	struct buffer name, text;
@@ -38,7 +43,8 @@ struct text_reader {
 	struct open_entry open;
 	struct buffer piece, comment;
 	uint64_t line_number, entries;
-	uint64_t unread_lines, first_unread_line; /* since the last entry: prompts, if none follows */
+	uint64_t unread_lines,
+		first_unread_line; /* since the last entry: prompts, if none follows */
 	uint64_t promised_entries, overwritten, marked_losses;
 	bool is_last_line; /* and it has no newline */
 	bool has_clock[CLOCK_IN_TICKS + 1];
@@ -177,9 +183,10 @@ static struct pp_error *switch_task(struct text_reader *reader, struct text_lane
 		return NULL;
 	}
 	lane->tid = next.tid;
-	return sink_name_task(reader->sink,
-			      &(struct entry_head){ &lane->lane, lane->last_time, next.pid, next.tid },
-			      next.task_name);
+	return sink_name_task(
+		reader->sink,
+		&(struct entry_head){ &lane->lane, lane->last_time, next.pid, next.tid },
+		next.task_name);
 }
 
 static struct pp_error *read_drawing(struct text_reader *reader, const char *drawing)
@@ -382,7 +389,8 @@ static struct pp_error *read_line(struct text_reader *reader, const struct saved
 static struct pp_error *take_piece(struct bytes *rest, bool is_wide, struct buffer *out)
 {
 	struct bytes piece = *rest, further = bytes_from(*rest, PIECE_SIZE);
-	const uint8_t *end = further.size && !is_wide ? memchr(further.data, '\n', further.size) : NULL;
+	const uint8_t *end =
+		further.size && !is_wide ? memchr(further.data, '\n', further.size) : NULL;
 
 	if (end)
 		piece.size = (size_t)(end + 1 - piece.data);
@@ -414,7 +422,8 @@ static struct pp_error *read_lines(struct text_reader *reader, const struct blob
 		has_newlines = memchr(reader->piece.data, '\n', reader->piece.size);
 		for (at = reader->piece.data; at < end;) {
 			at = saved_line_take(at, end, MOSTLY_ASCII, &line);
-			if (line.ending == '\r' && has_newlines && at < end) /* a pager's wiped prompt */
+			if (line.ending == '\r' && has_newlines &&
+			    at < end) /* a pager's wiped prompt */
 				continue;
 			reader->line_number++;
 			TRY(read_line(reader, &line));
@@ -512,5 +521,5 @@ static bool is_trace_text(struct bytes contents)
 		(struct bytes){ contents.data, MIN(contents.size, SEARCHED_FOR_EVENTS) });
 }
 
-const struct capture_format trace_text_format = { is_trace_text, read_text_file,
-						  FTRACE_LOSS_REMEDY, FTRACE_EMPTY_REMEDY };
+const struct capture_format trace_text_format = { is_trace_text, read_text_file, FTRACE_LOSS_REMEDY,
+						  FTRACE_EMPTY_REMEDY };

@@ -78,7 +78,8 @@ static char *past_pager_prompt(char *text)
 				text;
 }
 
-char *saved_line_take(char *at, const char *end, enum saved_alphabet alphabet, struct saved_line *line)
+char *saved_line_take(char *at, const char *end, enum saved_alphabet alphabet,
+		      struct saved_line *line)
 {
 	char *start = at, *to = at;
 
@@ -89,7 +90,8 @@ char *saved_line_take(char *at, const char *end, enum saved_alphabet alphabet, s
 		uint8_t c = (uint8_t)*at++;
 
 		line->has_nul |= !c;
-		if (likely(c >= ' ' && c < 0x7f) || ((c == 1 || c == 2) && ends_in_label(start, to)))
+		if (likely(c >= ' ' && c < 0x7f) ||
+		    ((c == 1 || c == 2) && ends_in_label(start, to)))
 			*to++ = (char)c;
 		else if (c == '\033' && *at == '[' && (alphabet != ANY_BYTES || to == start))
 			at = skip_escape_code(at - 1);

@@ -175,7 +175,8 @@ static struct pp_error *read_entries(struct saved_text *saved, enum saved_format
 		struct saved_entry entry = { .module = "", .name = "" };
 		bool is_entry;
 
-		at = saved_line_take(at, end, format == FORMAT_JIT_MAP ? ANY_BYTES : ASCII_ONLY, &line.saved);
+		at = saved_line_take(at, end, format == FORMAT_JIT_MAP ? ANY_BYTES : ASCII_ONLY,
+				     &line.saved);
 		split_line(line.saved.text, format == FORMAT_JIT_MAP ? 3 : MOST_FIELDS, &line);
 		if (!line.saved.has_nul && (!line.count || line.fields[0][0] == '#'))
 			continue;
@@ -188,7 +189,8 @@ static struct pp_error *read_entries(struct saved_text *saved, enum saved_format
 		} else if (is_entry || line.saved.has_nul || was_entry(&line, format)) {
 			add_damage(saved, number, 1);
 			saved->ends_inside_line = !line.saved.ending;
-		} else if (line.saved.ending != '\r' || !has_newlines) { /* else a pager's wiped prompt */
+		} else if (line.saved.ending != '\r' ||
+			   !has_newlines) { /* else a pager's wiped prompt */
 			first_skipped = skipped++ ? first_skipped : number;
 		}
 	}

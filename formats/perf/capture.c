@@ -175,7 +175,8 @@ size_t capture_find_gaps(const struct capture *capture, struct capture_gap out[M
 			"read the counts with perf stat report, or take samples with perf record"
 		};
 	else if (!has_samples)
-		out[count++] = (struct capture_gap){ "no-samples", "it has no samples", capture->format->empty_remedy };
+		out[count++] = (struct capture_gap){ "no-samples", "it has no samples",
+						     capture->format->empty_remedy };
 	return count;
 }
 
@@ -199,12 +200,11 @@ static void warn_of_state(const struct capture *capture, struct warnings *warnin
 		     capture->name, damage->skipped_bytes, damage->skipped_places,
 		     damage->skipped_places > 1 ? "s" : "", damage->first_skipped_offset);
 	if (lost)
-		warn_share(
-			warnings, lost_percent,
-			"%s: the kernel dropped %s%" PRIu64
-			" records while recording (%.2f%% of samples); %s",
-			capture->name, totals->may_have_lost_more ? "at least " : "", lost, lost_percent,
-			capture->format->loss_remedy);
+		warn_share(warnings, lost_percent,
+			   "%s: the kernel dropped %s%" PRIu64
+			   " records while recording (%.2f%% of samples); %s",
+			   capture->name, totals->may_have_lost_more ? "at least " : "", lost,
+			   lost_percent, capture->format->loss_remedy);
 	if (capture->features.raw[FEATURE_DIR_FORMAT].data &&
 	    !capture_files_find(&capture->files, "data.0"))
 		warn(warnings,

@@ -4,9 +4,9 @@
  * and 8 for 50 ns. Each CPU's events are written apart, so the file is far from time order.
  */
 #include "analyzer/profile/profile.h"
-#include "formats/perf/chain.h"
 #include "analyzer/walk/stage.h"
 #include "formats/perf/capture_writer.h"
+#include "formats/perf/chain.h"
 #include "tests/support/unit.h"
 
 #define FIRST_TID 7
@@ -115,7 +115,8 @@ static void free_waits(void *state)
 
 static void open_waits(struct opened *opened, char order, int count, unsigned int threads)
 {
-	static const struct capture_format waits = { is_waits_file, read_waits, "sleep less", "sleep more" };
+	static const struct capture_format waits = { is_waits_file, read_waits, "sleep less",
+						     "sleep more" };
 	static const struct capture_format *const formats[] = { &perf_data_format, &waits, NULL };
 	cleanup(capture_files_deinit) struct capture_files files = { 0 };
 	auto_buffer struct buffer text = { 0 };
