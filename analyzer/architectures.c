@@ -4,6 +4,7 @@
 
 #include "arch-arm/arm.h"
 #include "arch-powerpc/powerpc.h"
+#include "arch-riscv/riscv.h"
 #include "arch-s390/s390.h"
 #include "arch-x86/x86.h"
 #include "formats/elf/elf_file.h"
@@ -26,7 +27,7 @@ static const struct known_arch {
 	{ GENERIC("s390", EM_S390, 4, .pads_modules = true), "s390", { NULL } },
 	{ &arch_ppc64, "powerpc", { "ppc64*", "powerpc64*", "powerpc" } },
 	{ GENERIC("ppc", EM_PPC, 4), "powerpc", { "ppc*" } },
-	{ GENERIC("riscv64", EM_RISCV, 8), "riscv", { "riscv64", "riscv" } },
+	{ &arch_riscv64, "riscv", { "riscv64", "riscv" } },
 	{ GENERIC("riscv32", EM_RISCV, 4), "riscv", { "riscv32" } },
 	{ GENERIC("loongarch64", EM_LOONGARCH, 8), "loongarch", { "loong*" } },
 	{ GENERIC("mips64", EM_MIPS, 8), "mips", { "mips64*" } },

@@ -44,6 +44,7 @@ static const struct reloc_howto arm64_howtos[] = {
 	{ R_AARCH64_GLOB_DAT, RELOC_SLOT, 8 },
 	{ R_AARCH64_JUMP_SLOT, RELOC_SLOT, 8 },
 	{ R_AARCH64_NONE, RELOC_MARKER, 0 },
+	{ R_AARCH64_TLS_DTPREL, RELOC_MARKER, 0 },
 };
 
 const struct reloc_table arm64_relocs = { arm64_howtos, ARRAY_SIZE(arm64_howtos) };
@@ -121,6 +122,7 @@ static const struct reloc_howto arm_howtos[] = {
 	{ R_ARM_GLOB_DAT, RELOC_SLOT, 4 },
 	{ R_ARM_JUMP_SLOT, RELOC_SLOT, 4 },
 	{ R_ARM_NONE, RELOC_MARKER, 0 },
+	{ R_ARM_TLS_LDO32, RELOC_MARKER, 0 },
 	{ R_ARM_V4BX, RELOC_MARKER, 0 },
 };
 

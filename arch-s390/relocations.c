@@ -20,6 +20,8 @@ static const struct reloc_howto s390x_howtos[] = {
 	{ R_390_GOT16, RELOC_GOT, 2 },		{ R_390_GOT64, RELOC_GOT, 8 },
 	{ R_390_GLOB_DAT, RELOC_SLOT, 8 },	{ R_390_JMP_SLOT, RELOC_SLOT, 8 },
 	{ R_390_NONE, RELOC_MARKER, 0 },
+	{ R_390_TLS_LDO32, RELOC_MARKER, 0 },
+	{ R_390_TLS_LDO64, RELOC_MARKER, 0 },
 };
 
 const struct reloc_table s390x_relocs = { s390x_howtos, ARRAY_SIZE(s390x_howtos) };

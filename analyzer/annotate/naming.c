@@ -92,6 +92,20 @@ static struct pp_error *replace_address(struct namer *namer)
 	return insn->operands ? NULL : error_no_memory();
 }
 
+static struct pp_error *add_reference(struct namer *namer, const struct listing_place *place)
+{
+	struct listing_insn *insn = namer->insn;
+
+	if (!insn->references)
+		insn->references = arena_array(&namer->builder->listing->arena, MOST_REFERENCES,
+					       sizeof(*place));
+	if (!insn->references)
+		return error_no_memory();
+	if (insn->reference_count < MOST_REFERENCES)
+		insn->references[insn->reference_count++] = *place;
+	return NULL;
+}
+
 static struct pp_error *set_target(struct namer *namer, const struct listing_place *place,
 				   bool is_inside)
 {
@@ -109,21 +123,10 @@ static struct pp_error *set_target(struct namer *namer, const struct listing_pla
 		insn->flow = FLOW_RETURN;
 	}
 	insn->target = arena_copy(&builder->listing->arena, &target, sizeof(target));
-	return insn->target ? replace_address(namer) : error_no_memory();
-}
-
-static struct pp_error *add_reference(struct namer *namer, const struct listing_place *place)
-{
-	struct listing_insn *insn = namer->insn;
-
-	if (!insn->references)
-		insn->references = arena_array(&namer->builder->listing->arena, MOST_REFERENCES,
-					       sizeof(*place));
-	if (!insn->references)
+	if (!insn->target)
 		return error_no_memory();
-	if (insn->reference_count < MOST_REFERENCES)
-		insn->references[insn->reference_count++] = *place;
-	return NULL;
+	return namer->decoded->insn.ends_pair ? add_reference(namer, &insn->target->place) :
+						replace_address(namer);
 }
 
 /* Refers to what the word at @link_addr points at, if that is clearly an address. */
@@ -199,6 +202,9 @@ static struct pp_error *apply_relocation(struct namer *namer, const struct reloc
 	uint64_t addend = (uint64_t)relocation->addend, link_addr;
 	struct listing_place place;
 
+	/* The branch that follows is the one to name it. */
+	if (relocation->howto->form == PLACE_TWO_INSNS && !insn->has_target)
+		return NULL;
 	if (counts_from_pc) {
 		uint64_t origin = builder->rules->branch_origin ?
 					  builder->rules->branch_origin(&namer->code, insn) :

@@ -130,7 +130,11 @@ static struct pp_error *read_field(struct image *image, uint64_t entry,
 		break;
 	case FIELD_LENGTH:
 		stored = image_bytes(image, at);
-		if (stored.size >= field->width)
+		/* The assembler may have left a distance between labels to the loader. */
+		TRY(image_read_relative(image, at, field->width, &pointer));
+		if (pointer.relocation)
+			pointer.link_addr = pointer.is_known ? start + pointer.link_addr - at : 0;
+		else if (stored.size >= field->width)
 			pointer.link_addr =
 				start + load_uint(stored.data, field->width, image->big_endian);
 		break;

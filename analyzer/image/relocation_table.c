@@ -69,6 +69,63 @@ static bool read_stored_addend(const struct image *image, const struct elf_secti
 	return true;
 }
 
+/* "Add A" and then "subtract B" leave A - B, which is also what a relative one can say. */
+static void join_difference(struct relocation_list *list, const struct relocation *subtracted)
+{
+	static const struct reloc_howto relative[] = {
+		{ 0, RELOC_RELATIVE, 1 },
+		{ 0, RELOC_RELATIVE, 2 },
+		{ 0, RELOC_RELATIVE, 4 },
+		{ 0, RELOC_RELATIVE, 8 },
+	};
+	struct relocation *added = list->sorted.count ? vector_last(&list->sorted) : NULL;
+
+	if (!added || added->place != subtracted->place)
+		return;
+	added->howto = &relative[__builtin_ctz(subtracted->howto->width)];
+	added->is_undefined |= subtracted->is_undefined;
+	added->addend = (int64_t)((uint64_t)added->addend + added->place - subtracted->symbol_addr -
+				  (uint64_t)subtracted->addend);
+}
+
+static struct pp_error *add_relocation(struct relocation_list *list, struct relocation relocation)
+{
+	if (relocation.howto->kind == RELOC_SUBTRACT) {
+		join_difference(list, &relocation);
+		return NULL;
+	}
+	if (relocation.howto->form == PLACE_TWO_INSNS) {
+		TRY(vector_push(&list->sorted, relocation));
+		relocation.place += relocation.howto->width;
+	}
+	return vector_push(&list->sorted, relocation);
+}
+
+/* Gives the low part of each address the symbol of its upper part. One that has none is dropped. */
+static void resolve_low_parts(struct relocation_list *list)
+{
+	struct relocation *items = list->sorted.items;
+	size_t kept = 0;
+
+	vector_for_each(low, &list->sorted) {
+		uint64_t place = low->place;
+		size_t below;
+
+		if (low->howto->kind != RELOC_LOW_PART)
+			continue;
+		below = vector_count_at_most(&list->sorted, place, low->symbol_addr);
+		if (below && items[below - 1].place == low->symbol_addr) {
+			*low = items[below - 1];
+			low->place = place;
+		}
+	}
+	vector_for_each(relocation, &list->sorted) {
+		if (relocation->howto->kind != RELOC_LOW_PART)
+			items[kept++] = *relocation;
+	}
+	list->sorted.count = kept;
+}
+
 /* @target is the section that @section applies to, or NULL for dynamic relocations. */
 static struct pp_error *read_section(struct image *image, const struct elf_section *section,
 				     const struct elf_section *target, struct relocation_list *list)
@@ -89,7 +146,7 @@ static struct pp_error *read_section(struct image *image, const struct elf_secti
 		if (relocation.howto && relocation.howto->kind != RELOC_MARKER &&
 		    read_symbol(&symbols, entry.symbol, &relocation) &&
 		    (entries.has_addends || read_stored_addend(image, target, &relocation)))
-			TRY(vector_push(&list->sorted, relocation));
+			TRY(add_relocation(list, relocation));
 	}
 	return NULL;
 }
@@ -112,6 +169,7 @@ static struct pp_error *read_list(struct image *image, const struct elf_section 
 		TRY(read_section(image, section, target, list));
 	}
 	TRY(vector_sort_by(&list->sorted, place));
+	resolve_low_parts(list);
 	list->is_read = true;
 	return NULL;
 }

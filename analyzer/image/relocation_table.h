@@ -23,7 +23,10 @@ struct relocation_range {
 	size_t count;
 };
 
-/* Those within @size bytes at @link_addr, in one section. Markers and unknown types are left out.
+/*
+ * Those within @size bytes at @link_addr, in one section. Markers and unknown types are left out.
+ * Each stands alone: a difference is one relative relocation, the low part of an address has the
+ * symbol of its upper part, and a call of two instructions has a relocation on each.
  */
 must_check struct pp_error *image_relocations(struct image *image, uint64_t link_addr,
 					      uint64_t size, struct relocation_range *out);

@@ -104,6 +104,13 @@ struct prologue {
 	} state;
 };
 
+/* Where a frame pointer is the CFA, any other value is an ordinary pointer to a local. */
+static bool sets_frame_pointer(const struct prologue *scan, const struct stack_effect *effect)
+{
+	return effect->kind == STACK_SETS_FRAME && !scan->has_frame_pointer && !scan->has_branched &&
+	       (!scan->arch->unwind->chain.link_below || scan->sp + effect->offset == 0);
+}
+
 static void follow_prologue(struct prologue *scan, const struct stack_effect *effect)
 {
 	bool is_opaque = effect->kind == STACK_OPAQUE || effect->starts_from_other;
@@ -117,8 +124,7 @@ static void follow_prologue(struct prologue *scan, const struct stack_effect *ef
 		note_places(scan->arch, effect, scan->sp, scan->unsaved, scan->rule);
 		scan->has_frame |= (scan->unsaved & effect->slots) != 0;
 		scan->unsaved &= ~effect->slots;
-	} else if (effect->kind == STACK_SETS_FRAME && !scan->has_frame_pointer &&
-		   !scan->has_branched) {
+	} else if (sets_frame_pointer(scan, effect)) {
 		scan->rule->cfa = location_in_register(effect->other, -(scan->sp + effect->offset));
 		scan->has_frame_pointer = true;
 	}

@@ -134,8 +134,9 @@ enum evaluation step_by_chain(const struct stepper *stepper, const struct regist
 	uint64_t here, return_address, self;
 
 	if (!register_get(from, chain->slot, &here) || here % stack->word_size ||
-	    here < stack->start)
+	    here < stack->start + chain->link_below)
 		return EVALUATION_FAILED;
+	here -= chain->link_below;
 	if (!stack_read_word(stack, here, &link->next))
 		return EVALUATION_OUTSIDE_DUMP;
 	if (chain->slot == stepper->rules->sp) {

@@ -100,6 +100,43 @@ static bool expand(const struct stored_form *form, uint8_t *out)
 	}
 }
 
+static bool applies_to_data(const struct reloc_howto *howto)
+{
+	return howto && (howto->kind == RELOC_ABSOLUTE || howto->kind == RELOC_RELATIVE ||
+			 howto->kind == RELOC_ADD || howto->kind == RELOC_SUBTRACT);
+}
+
+/* The number keeps its length, so it wraps as a word does. False if it has no end. */
+static bool update_uleb128(uint8_t *at, size_t room, bool keeps_old, uint64_t value)
+{
+	for (size_t i = 0; i < room; i++) {
+		value += keeps_old ? at[i] & 0x7f : 0;
+		at[i] = (uint8_t)((at[i] & 0x80) | (value & 0x7f));
+		value >>= 7;
+		if (!(at[i] & 0x80))
+			return true;
+	}
+	return false;
+}
+
+/* @room is at least the width of @howto. */
+static bool update_place(const struct reloc_howto *howto, uint8_t *at, size_t room, bool big_endian,
+			 uint64_t value)
+{
+	bool keeps_old = howto->kind == RELOC_ADD || howto->kind == RELOC_SUBTRACT;
+
+	if (howto->kind == RELOC_SUBTRACT)
+		value = -value;
+	if (howto->form == PLACE_ULEB128)
+		return update_uleb128(at, room, keeps_old, value);
+	if (keeps_old)
+		value += load_uint(at, howto->width, big_endian);
+	if (howto->form == PLACE_SIX_BITS)
+		value = (*at & 0xc0) | (value & 0x3f);
+	store_uint(at, howto->width, big_endian, value);
+	return true;
+}
+
 static struct pp_error *relocate(struct elf_file *file, const struct elf_section *section,
 				 const struct reloc_table *howtos, uint8_t *contents, size_t size)
 {
@@ -124,9 +161,14 @@ static struct pp_error *relocate(struct elf_file *file, const struct elf_section
 
 		if (!howto || howto->type != reloc.type)
 			howto = reloc_howto_find(howtos, reloc.type);
-		/* The others are thread-local offsets, which nothing here reads. */
-		if (!howto || (howto->kind != RELOC_ABSOLUTE && howto->kind != RELOC_RELATIVE))
+		if (howto && howto->kind == RELOC_MARKER)
 			continue;
+		/* To pass over it would leave a wrong address or line that looks right. */
+		if (!applies_to_data(howto))
+			return error_new(PP_EUNSUPPORTED,
+					 "%s: its section %s has a relocation of type %u, which "
+					 "postperf does not know; a newer postperf may",
+					 file->name, section->name, reloc.type);
 		if (!bytes_hold((struct bytes){ contents, size }, reloc.offset, howto->width) ||
 		    (reloc.symbol != symbol_index &&
 		     !elf_symbol_read(&symbols, reloc.symbol, &symbol)))
@@ -138,7 +180,9 @@ static struct pp_error *relocate(struct elf_file *file, const struct elf_section
 		value = symbol.link_addr + (uint64_t)reloc.addend;
 		if (howto->kind == RELOC_RELATIVE)
 			value -= section->link_addr + reloc.offset;
-		store_uint(contents + reloc.offset, howto->width, file->big_endian, value);
+		if (!update_place(howto, contents + reloc.offset, size - (size_t)reloc.offset,
+				  file->big_endian, value))
+			return damaged(file, source);
 	}
 	blob_release(&file->contents, source->data);
 	return NULL;

@@ -52,14 +52,15 @@ struct pp_error *disassembler_create(const struct arch *arch, struct disassemble
 {
 	auto_free struct disassembler *disassembler = calloc(1, sizeof(*disassembler));
 	const struct disassembler_rules *rules = arch->disassembler;
-	cs_err problem;
+	cs_err problem = CS_ERR_OK;
 
 	if (!disassembler)
 		return error_no_memory();
 	if (!rules || !arch->flow)
 		return error_new(PP_EUNSUPPORTED, "postperf cannot disassemble %s code",
 				 arch->name);
-	problem = open_engine(&disassembler->engines[rules->isa], rules->isa);
+	if (rules->isa != ISA_NONE)
+		problem = open_engine(&disassembler->engines[rules->isa], rules->isa);
 	if (problem == CS_ERR_MEM)
 		return error_no_memory();
 	if (problem)
@@ -136,7 +137,7 @@ void disassemble(struct disassembler *disassembler, const struct code *code, str
 	if (insn->is_invalid || !rules->spell(disassembler, code, insn, &spelling))
 		return;
 	text->has_address =
-		insn->has_target || (insn->has_operand_addr && rules->ends_with_operand_addr);
+		(insn->has_target && !insn->ends_pair) || (insn->has_operand_addr && rules->ends_with_operand_addr);
 	text->is_relative = text->has_address || spelling.is_relative;
 	if (text->has_address)
 		spelling_replace(&spelling, spelling.count - 1, "%" PRIx64,

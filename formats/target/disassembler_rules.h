@@ -14,6 +14,7 @@ enum instruction_set {
 	ISA_S390X,
 	ISA_PPC64, /* given big-endian words */
 	ISA_COUNT,
+	ISA_NONE, /* the table names everything */
 };
 
 struct disassembler_rules {

@@ -65,7 +65,7 @@ bool opcode_write_name(const char *name, char *text)
 	return name && snprintf(text, FIELD_TEXT_CAPACITY, "%s", name) > 0;
 }
 
-static bool write_choice(const char *choices, uint64_t value, char *text)
+bool opcode_write_choice(const char *choices, uint64_t value, char *text)
 {
 	for (; value; value--) {
 		choices = strchr(choices, '|');
@@ -104,7 +104,7 @@ static bool write_field(const struct opcode_field *field, uint64_t word, uint64_
 	if (field->write)
 		return field->write(value, text);
 	if (strchr(format, '|'))
-		return write_choice(format, value, text) && !text_equal(text, REFUSED);
+		return opcode_write_choice(format, value, text) && !text_equal(text, REFUSED);
 	if (value == 0 && field->if_zero)
 		format = field->if_zero;
 	if (value == BIT(width) - 1 && field->if_full)

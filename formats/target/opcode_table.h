@@ -35,6 +35,8 @@ struct opcode_field {
 
 /* For a field's ->write: @name, or a refusal if that is NULL. */
 bool opcode_write_name(const char *name, char *text);
+/* Likewise: the text for @value among @choices, which are as in a format with a '|'. */
+bool opcode_write_choice(const char *choices, uint64_t value, char *text);
 
 struct opcode_row {
 	uint64_t value;

@@ -33,7 +33,9 @@ struct probe_rules {
 
 	/* Beyond those of every kernel, up to one with no name. */
 	struct closed_area closed_areas[5];
-	bool takes_ftrace_site;
+	bool takes_ftrace_site; /* unless the kernel is seen to lack the means */
+	const char *ftrace_site_takers[2]; /* or else only a kernel with one of these functions */
+	uint8_t ftrace_site_size; /* if the kernel rewrites more than one instruction there */
 	bool refuses_exception_sites;
 	bool has_literal_pools; /* the compiler puts constants among the code */
 	bool has_variable_length; /* so boot-time patching may move the boundaries */
@@ -52,6 +54,8 @@ struct probe_rules {
 	uint64_t (*landing_pad)(const struct code *code);
 	/* The call that ftrace makes of the site that the image lists, if that is another place. */
 	uint64_t (*ftrace_call)(const struct code *listed, uint64_t next_symbol_addr);
+	/* The function without which a kernel refuses this instruction, or NULL. */
+	const char *(*simulator)(const struct code *code);
 	/* Whether a probe there fires only if the instruction's condition holds. */
 	bool (*is_predicated)(const struct code *code);
 };

@@ -4,7 +4,7 @@
 #include "formats/base/bytes.h"
 
 enum reloc_kind {
-	RELOC_MARKER, /* changes nothing */
+	RELOC_MARKER, /* changes nothing that is read, such as a thread-local offset */
 	RELOC_ABSOLUTE, /* a whole word: symbol + addend */
 	RELOC_RELATIVE, /* a whole word: symbol + addend - place. Also x86's branches */
 	RELOC_LOAD_BASE, /* a whole word: load bias + addend */
@@ -12,6 +12,17 @@ enum reloc_kind {
 	RELOC_ADDRESS, /* another field of one, with all or part of symbol + addend */
 	RELOC_GOT, /* a field that yields the symbol's slot in the GOT */
 	RELOC_SLOT, /* a GOT or PLT slot that the dynamic linker fills with the symbol */
+	RELOC_ADD, /* a whole word: what it holds + symbol + addend */
+	RELOC_SUBTRACT, /* a whole word: what it holds - symbol - addend */
+	RELOC_LOW_PART, /* the rest of an address; its symbol marks the place of the upper part */
+};
+
+/* Where the place is not simply its width in bytes. */
+enum reloc_place {
+	PLACE_PLAIN,
+	PLACE_SIX_BITS, /* the low ones of a byte */
+	PLACE_ULEB128, /* a number that keeps its length */
+	PLACE_TWO_INSNS, /* each of that width; the second is the branch */
 };
 
 struct reloc_howto {
@@ -20,6 +31,7 @@ struct reloc_howto {
 	uint8_t width; /* bytes at the place */
 	/* For REL: the addend in @width bytes of an instruction. NULL for a whole word. */
 	int64_t (*field_addend)(const uint8_t *place);
+	enum reloc_place form;
 };
 
 struct reloc_table {

@@ -38,7 +38,8 @@ struct stack_effect {
 struct frame_chain {
 	/* Points to the link to the next frame. If it is SP, this is a back chain. */
 	uint8_t slot;
-	/* The return address: from a frame pointer, or in the frame that a back chain leads to. */
+	uint8_t link_below; /* if not 0, it is the CFA instead, and the link lies this far below */
+	/* The return address: from that link, or in the frame that a back chain leads to. */
 	uint8_t return_at;
 	uint8_t self_at; /* if not 0, where that frame must hold its own address */
 	bool is_dependable; /* a function that calls others cannot be missing from the chain */

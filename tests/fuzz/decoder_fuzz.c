@@ -4,7 +4,7 @@
 #include "tests/support/objdump_listing.h"
 
 static const char *const machines[] = { "x86_64", "i386",  "arm64",   "arm",
-					"thumb",  "s390x", "ppc64le", "ppc64" };
+					"thumb",  "s390x", "ppc64le", "ppc64", "riscv64" };
 
 static void check_position(struct disassembler *disassembler, const struct arch *arch,
 			   struct code *code)
@@ -15,7 +15,7 @@ static void check_position(struct disassembler *disassembler, const struct arch 
 	disassemble(disassembler, code, &insn, &text);
 	if (!insn.size || insn.size > code_ahead(code).size)
 		abort();
-	if (insn.has_target && *text.mnemonic &&
+	if (insn.has_target && !insn.ends_pair && *text.mnemonic &&
 	    strtoull(text.operands + text.address_at, NULL, 16) != insn.target)
 		abort();
 	code->addr += insn.size;

@@ -2,6 +2,7 @@
 
 #include "arch-arm/arm.h"
 #include "arch-powerpc/powerpc.h"
+#include "arch-riscv/riscv.h"
 #include "arch-s390/s390.h"
 #include "arch-x86/x86.h"
 #include "formats/base/text.h"
@@ -11,7 +12,7 @@
 const struct arch *arch_of_machine(const char *machine)
 {
 	static const struct arch *const all[] = { &arch_x86_64, &arch_i386,  &arch_arm64,
-						  &arch_arm,	&arch_s390x, &arch_ppc64 };
+						  &arch_arm,	&arch_s390x, &arch_ppc64, &arch_riscv64 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
 		if (text_starts_with(machine, all[i]->name))
@@ -37,7 +38,7 @@ void objdump_listing_close(struct objdump_listing *listing)
 	fclose(listing->file);
 }
 
-/* objdump prints ARM code as words and halfwords, and other code as bytes. Returns the size. */
+/* objdump prints ARM and RISC-V code as words and halfwords, and other code as bytes. Returns the size. */
 static size_t take_bytes(struct objdump_listing *listing, uint64_t addr, const char *digits)
 {
 	struct code *code = &listing->code;
@@ -48,7 +49,7 @@ static size_t take_bytes(struct objdump_listing *listing, uint64_t addr, const c
 	memmove(listing->window, listing->window + dropped, kept);
 	while (size < LONGEST_INSN && (width = strcspn(digits, " ") / 2) && width <= 4) {
 		store_uint(listing->window + kept + size, width, false, strtoull(digits, NULL, 16));
-		code->thumb = width == 2;
+		code->thumb = width == 2 && listing->arch->has_mode_bit;
 		size += width;
 		digits += 2 * width;
 		digits += strspn(digits, " ");
@@ -121,6 +122,8 @@ bool objdump_listing_next(struct objdump_listing *listing)
 		disassemble(listing->disassembler, &listing->code, &listing->insn, &text);
 		snprintf(listing->ours, sizeof(listing->ours), "%s%s%s", text.mnemonic,
 			 *text.operands ? " " : "", text.operands);
+		/* On RISC-V, objdump follows registers as only a whole listing does. */
+		has_note &= listing->arch != &arch_riscv64;
 		listing->agrees = text_equal(listing->ours, listing->theirs) &&
 				  listing->insn.size == size &&
 				  (!has_note || noted == listing->insn.operand_addr);

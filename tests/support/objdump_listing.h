@@ -22,7 +22,7 @@ struct objdump_listing {
 	uint8_t window[LISTING_WINDOW];
 };
 
-/* @machine is x86_64, i386, arm64, arm, thumb, s390x or ppc64le. Aborts on any other. */
+/* @machine is x86_64, i386, arm64, arm, thumb, s390x, ppc64le or riscv64. Else it aborts. */
 const struct arch *arch_of_machine(const char *machine);
 
 void objdump_listing_open(struct objdump_listing *listing, const char *machine, FILE *file);

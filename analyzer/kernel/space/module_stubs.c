@@ -79,12 +79,16 @@ static struct pp_error *list_distinct_targets(struct kernel_space *space,
 	return NULL;
 }
 
-/* Only vmlinux can be out of reach. A branch to the same place as the last shares its entry. */
+/*
+ * Only vmlinux can be out of reach. A branch shares the last entry if that leads to the same place,
+ * and with some loaders any such entry.
+ */
 static struct pp_error *list_far_targets(struct kernel_space *space,
 					 const struct module_layout *layout, string_vector *targets)
 {
 	const struct module_section *section = layout->sections.items;
 	uint64_t reach = space->rules->branch_reach, last = 0;
+	cleanup(hash_table_deinit) struct hash_table made = { 0 };
 	struct core *core = &space->core;
 
 	if (!layout->far_branches.count || !core->image || !core->source || !section->source ||
@@ -100,11 +104,13 @@ static struct pp_error *list_far_targets(struct kernel_space *space,
 		}
 		if (!section->source)
 			return NULL;
-		if (!target || target->addr == last ||
+		if (!target || target->addr == last || hash_table_get(&made, target->addr) ||
 		    target->addr + core->slide - (section->addr + branch->offset) + reach <
 			    2 * reach)
 			continue;
 		last = target->addr;
+		if (space->rules->aliases_share_stub)
+			TRY(hash_table_put(&made, last, space));
 		TRY(vector_push(targets, branch->target));
 	}
 	return NULL;

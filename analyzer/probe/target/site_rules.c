@@ -188,6 +188,11 @@ static struct pp_error *prepare(struct probe_image *image)
 	rules->takes_ftrace_site = image->rules->takes_ftrace_site &&
 				   (probe_image_lookup(kernel, "kprobe_ftrace_handler") ||
 				    !probe_image_lookup(kernel, "register_kprobe"));
+	for (size_t i = 0; i < ARRAY_SIZE(image->rules->ftrace_site_takers); i++) {
+		const char *taker = image->rules->ftrace_site_takers[i];
+
+		rules->takes_ftrace_site |= taker && probe_image_lookup(kernel, taker);
+	}
 	return NULL;
 }
 
@@ -458,6 +463,18 @@ static struct pp_error *judge_alternatives(struct probe_image *image, const stru
 	return NULL;
 }
 
+static const char *why_not_stepped(const struct probe_image *image, const struct code *code)
+{
+	const char *why = image->rules->why_not_steppable(code);
+	const char *needed = image->rules->simulator ? image->rules->simulator(code) : NULL;
+	const struct probe_image *kernel = image->target->kernel;
+
+	if (!why && needed && probe_image_lookup(kernel, "register_kprobe") &&
+	    !probe_image_lookup(kernel, needed))
+		return "an instruction that only later kernels can step";
+	return why;
+}
+
 static struct pp_error *judge_instruction(struct probe_image *image, uint64_t addr,
 					  const char **refusal)
 {
@@ -478,6 +495,12 @@ static struct pp_error *judge_instruction(struct probe_image *image, uint64_t ad
 		*refusal = rules->takes_ftrace_site ? NULL : "the ftrace site";
 		return NULL;
 	}
+	if (image->rules->ftrace_site_size &&
+	    set_has_within(&rules->ftrace_calls, code.addr - image->rules->ftrace_site_size + 1,
+			   code.addr)) {
+		*refusal = "inside the ftrace site";
+		return NULL;
+	}
 	start = MAX(MAX(start, code.start), code.addr - MIN(code.addr, LOOK_BEHIND));
 	code.bytes = bytes_from(code.bytes, start - code.start);
 	code.bytes.size = MIN(code.bytes.size, code.addr - start + LOOK_AHEAD);
@@ -485,7 +508,7 @@ static struct pp_error *judge_instruction(struct probe_image *image, uint64_t ad
 	/* Such a call through memory becomes a direct one at boot. */
 	TRY(is_listed(image, SITE_PARAVIRT, code.addr, &is_paravirt));
 	if (!is_paravirt)
-		*refusal = image->rules->why_not_steppable(&code);
+		*refusal = why_not_stepped(image, &code);
 	return *refusal ? NULL : judge_alternatives(image, &code, refusal);
 }
 
@@ -565,6 +588,36 @@ static bool may_be_constant(const struct probe_image *image, const struct flow_s
 	return false;
 }
 
+/* A kernel that refuses notrace functions takes only those that start with an ftrace site. */
+static bool has_only_ftrace_entries(const struct probe_image *image)
+{
+	return image->rules->ftrace_site_size && image->target->kernel &&
+	       checks_for_notrace(image->target->kernel);
+}
+
+uint64_t site_rules_past_ftrace_site(const struct probe_image *image, uint64_t entry)
+{
+	bool has_site = image->image->file ?
+				image->site_rules && set_has_within(&image->site_rules->ftrace_calls,
+								    entry, entry + 1) :
+				has_only_ftrace_entries(image);
+
+	return has_site ? entry + image->rules->ftrace_site_size : entry;
+}
+
+/* An offset inside an instruction or a constant would corrupt it. */
+static void judge_without_code(const struct probe_image *image, const struct symbol *symbol,
+			       uint64_t addr, struct site_verdict *out)
+{
+	uint64_t past = site_rules_past_ftrace_site(image, symbol->addr);
+
+	if (addr != symbol->addr && addr != past)
+		out->refusal = "not known to start an instruction, since a kallsyms has no "
+			       "code; give the kernel with -k, or the module with -m";
+	else if (addr != past && !image->site_rules->takes_ftrace_site)
+		*out = (struct site_verdict){ .refusal = "the ftrace site", .addr = past };
+}
+
 struct pp_error *site_rules_judge(struct probe_image *image, uint64_t addr, Dwarf_Die *function,
 				  struct site_verdict *out)
 {
@@ -577,10 +630,8 @@ struct pp_error *site_rules_judge(struct probe_image *image, uint64_t addr, Dwar
 	if (out->refusal)
 		return NULL;
 	if (!image->image->file) {
-		/* An offset inside an instruction or a constant would corrupt it. */
-		if (symbol && addr != symbol->addr)
-			out->refusal = "not known to start an instruction, since a kallsyms has no "
-				       "code; give the kernel with -k, or the module with -m";
+		if (symbol)
+			judge_without_code(image, symbol, addr, out);
 		return NULL;
 	}
 	if (!image_bytes(image->image, addr).size) {

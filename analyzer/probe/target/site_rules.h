@@ -36,3 +36,6 @@ bool site_rules_is_conditional(const struct probe_image *image, uint64_t addr);
 
 /* The first address of the function around @addr that every call of it passes; or 0. */
 uint64_t site_rules_entry(const struct probe_image *image, uint64_t addr);
+
+/* Where the function at @entry still has its arguments, after an ftrace site of some length. */
+uint64_t site_rules_past_ftrace_site(const struct probe_image *image, uint64_t entry);
