@@ -6,9 +6,10 @@
 #include "arch-riscv/opcodes.h"
 #include "arch-riscv/riscv.h"
 
-#define INTEGERS                                                                                   \
-	"zero|ra|sp|gp|tp|t0|t1|t2|s0|s1|a0|a1|a2|a3|a4|a5|a6|a7|s2|s3|s4|s5|s6|s7|s8|s9|s10|s11|" \
+#define AFTER_ZERO \
+	"|ra|sp|gp|tp|t0|t1|t2|s0|s1|a0|a1|a2|a3|a4|a5|a6|a7|s2|s3|s4|s5|s6|s7|s8|s9|s10|s11|" \
 	"t3|t4|t5|t6"
+#define INTEGERS "zero" AFTER_ZERO
 #define FLOATS                                                                                 \
 	"ft0|ft1|ft2|ft3|ft4|ft5|ft6|ft7|fs0|fs1|fa0|fa1|fa2|fa3|fa4|fa5|fa6|fa7|fs2|fs3|fs4|" \
 	"fs5|fs6|fs7|fs8|fs9|fs10|fs11|ft8|ft9|ft10|ft11"
@@ -33,6 +34,11 @@ static bool write_same_vector(uint64_t pair, char *text)
 static bool write_same_three_vectors(uint64_t triple, char *text)
 {
 	return triple >> 10 == (triple & 31) && write_same_vector(triple & 1023, text);
+}
+
+static bool write_short_upper(uint64_t value, char *text)
+{
+	return snprintf(text, FIELD_TEXT_CAPACITY, "0x%x", insn_bits(displace(0, value, 6), 0, 20)) > 0;
 }
 
 /* The width of an element, the registers in a group, and what becomes of idle elements. */
@@ -121,6 +127,8 @@ static const struct opcode_field fields[] = {
 
 	/* Of two-byte instructions. */
 	{ "crd", { { 7, 3 } }, "s0|s1|a0|a1|a2|a3|a4|a5" },
+	{ "crs2", { { 2, 5 } }, REFUSED AFTER_ZERO },
+	{ "cupper", { { 12, 1 }, { 2, 5 } }, .write = write_short_upper },
 	{ "cimm", { { 12, 1 }, { 2, 5 } }, "*", .is_signed = true },
 	{ "cshift", { { 12, 1 }, { 2, 5 } }, "0x^" },
 	{ "mop", { { 8, 3 } }, "*", .shift = 1, .bias = 1 },

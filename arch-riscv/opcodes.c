@@ -94,7 +94,7 @@ static const struct opcode_row bits[] = {
 	{ OP_REG_32 | F7(4), "add.uw" THREE },
 	{ OP_REG | F7(0x10), "sh<scale>add" THREE },
 	{ OP_REG_32 | F7(0x10), "sh<scale>add.uw" THREE },
-	{ OP_IMM_32 | F7(4) | F3(1), "sll.uw" WITH_SHIFT },
+	{ OP_IMM_32 | F7(4) | F3(1), "slli.uw" WITH_SHIFT },
 
 	{ OP_REG | F7(0x20) | F3(4), "xnor" THREE },
 	{ OP_REG | F7(0x20) | F3(6), "orn" THREE },
@@ -272,6 +272,9 @@ static const struct opcode_row hints[] = {
 	{ 0x0001, "c.nop <cimm>" },
 	{ 0x0001, "add <rd>,<rd>,0" },
 	{ 0x4001, "c.li zero,<cimm>" },
+	{ 0x6001, "c.lui zero,<cupper>" },
+	{ 0x8002, "c.mv zero,<crs2>" },
+	{ 0x9002, "c.add zero,<crs2>" },
 	{ 0x0002, "c.slli64 <rd>" },
 	{ 0x0002, "c.slli zero,<cshift>" },
 	{ 0x8001, "c.srli64 <crd>" },

@@ -12,6 +12,7 @@ testdata-decoders: $(BUILD)/bin/opcode_samples
 	$(call spell,i386,x86_64-linux-gnu-as --32)
 	$(call spell,s390x,s390x-linux-gnu-as -march=z196)
 	$(call spell,ppc64le,powerpc64le-linux-gnu-as -mpower8)
+	$(call spell,riscv64,riscv64-linux-gnu-as -march=rv64gc)
 	$(call spell,arm64,aarch64-linux-gnu-as)
 	$(call spell,arm,arm-linux-gnueabihf-as)
 	$(call spell,thumb,arm-linux-gnueabihf-as)

@@ -24,7 +24,7 @@ static size_t compare(const char *machine, const char *name, const struct opcode
 	return lines;
 }
 
-static void check_every_row(const char *machine, const char *other_mode)
+static void check_every_row(const char *machine, const char *other_file)
 {
 	struct opcode_rows rows;
 	bool *reached;
@@ -33,8 +33,8 @@ static void check_every_row(const char *machine, const char *other_mode)
 	reached = calloc(rows.count + 1, sizeof(*reached));
 	assert_non_null(reached);
 	compare(machine, machine, &rows, reached);
-	if (other_mode)
-		compare(machine, other_mode, &rows, reached);
+	if (other_file)
+		compare(machine, other_file, &rows, reached);
 	for (size_t row = 0; row < rows.count; row++) {
 		if (!reached[row])
 			fail_msg("no sample of '%s': run make testdata-decoders",
@@ -69,6 +69,13 @@ TEST(every_arm_row_agrees_with_objdump)
 	check_every_row("arm", "thumb");
 }
 
+/* The second file has what objdump 2.40 does not know, and the third the two-byte forms. */
+TEST(every_riscv64_row_agrees_with_objdump)
+{
+	check_every_row("riscv64", "riscv64-newer");
+	assert_true(compare("riscv64", "spelling/riscv64", NULL, NULL) >= 70);
+}
+
 TEST(what_capstone_decodes_is_spelt_as_objdump_does)
 {
 	static const char *const machines[] = { "x86_64", "i386", "s390x", "ppc64le",
@@ -87,4 +94,5 @@ RUN_TESTS(cmocka_unit_test(every_x86_row_agrees_with_objdump),
 	  cmocka_unit_test(every_ppc64_row_agrees_with_objdump),
 	  cmocka_unit_test(every_arm64_row_agrees_with_objdump),
 	  cmocka_unit_test(every_arm_row_agrees_with_objdump),
+	  cmocka_unit_test(every_riscv64_row_agrees_with_objdump),
 	  cmocka_unit_test(what_capstone_decodes_is_spelt_as_objdump_does))
