@@ -14,6 +14,7 @@ static const struct {
 	{ 0x00f, { "vcsr" } },
 	{ 0x015, { "seed" } },
 	{ 0xc00, { "cycle", "time", "instret" } },
+	{ 0xc80, { "cycleh", "timeh", "instreth" } },
 	{ 0xc20, { "vl", "vtype", "vlenb" } },
 
 	{ 0x100, { "sstatus", NULL, NULL, NULL, "sie", "stvec", "scounteren" } },
@@ -60,10 +61,14 @@ static const struct {
 	uint16_t base;
 	uint8_t least, most;
 	const char *stem;
+	bool is_upper_half; /* only RV32 has these, but code for both may name them */
 } families[] = {
 	{ 0xc00, 3, 31, "hpmcounter" }, { 0xb00, 3, 31, "mhpmcounter" }, { 0x320, 3, 31, "mhpmevent" },
 	{ 0x3a0, 0, 15, "pmpcfg" }, { 0x3b0, 0, 63, "pmpaddr" },
 	{ 0x10c, 0, 3, "sstateen" }, { 0x60c, 0, 3, "hstateen" }, { 0x30c, 0, 3, "mstateen" },
+	{ 0xc80, 3, 31, "hpmcounter", true }, { 0xb80, 3, 31, "mhpmcounter", true },
+	{ 0x720, 3, 31, "mhpmevent", true },
+	{ 0x61c, 0, 3, "hstateen", true }, { 0x31c, 0, 3, "mstateen", true },
 };
 /* clang-format on */
 
@@ -79,8 +84,9 @@ bool riscv_write_control_register(uint64_t number, char *text)
 		uint64_t index = number - families[i].base;
 
 		if (index >= families[i].least && index <= families[i].most)
-			return snprintf(text, FIELD_TEXT_CAPACITY, "%s%u", families[i].stem,
-					(unsigned int)index) > 0;
+			return snprintf(text, FIELD_TEXT_CAPACITY, "%s%u%s", families[i].stem,
+					(unsigned int)index,
+					families[i].is_upper_half ? "h" : "") > 0;
 	}
 	return snprintf(text, FIELD_TEXT_CAPACITY, "0x%x", (unsigned int)number) > 0;
 }

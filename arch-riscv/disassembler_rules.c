@@ -6,7 +6,7 @@
 #include "arch-riscv/opcodes.h"
 #include "arch-riscv/riscv.h"
 
-#define AFTER_ZERO \
+#define AFTER_ZERO                                                                             \
 	"|ra|sp|gp|tp|t0|t1|t2|s0|s1|a0|a1|a2|a3|a4|a5|a6|a7|s2|s3|s4|s5|s6|s7|s8|s9|s10|s11|" \
 	"t3|t4|t5|t6"
 #define INTEGERS "zero" AFTER_ZERO
@@ -14,8 +14,8 @@
 	"ft0|ft1|ft2|ft3|ft4|ft5|ft6|ft7|fs0|fs1|fa0|fa1|fa2|fa3|fa4|fa5|fa6|fa7|fs2|fs3|fs4|" \
 	"fs5|fs6|fs7|fs8|fs9|fs10|fs11|ft8|ft9|ft10|ft11"
 #define ACCESSES "unknown|w|r|rw|o|ow|or|orw|i|iw|ir|irw|io|iow|ior|iorw"
-#define CONSTANTS                                                                                 \
-	"-0x1p+0|min|0x1p-16|0x1p-15|0x1p-8|0x1p-7|0x1p-4|0x1p-3|0x1p-2|0x1.4p-2|0x1.8p-2|"       \
+#define CONSTANTS                                                                              \
+	"-0x1p+0|min|0x1p-16|0x1p-15|0x1p-8|0x1p-7|0x1p-4|0x1p-3|0x1p-2|0x1.4p-2|0x1.8p-2|"    \
 	"0x1.cp-2|0x1p-1|0x1.4p-1|0x1.8p-1|0x1.cp-1|0x1p+0|0x1.4p+0|0x1.8p+0|0x1.cp+0|0x1p+1|" \
 	"0x1.4p+1|0x1.8p+1|0x1p+2|0x1p+3|0x1p+4|0x1p+7|0x1p+8|0x1p+15|0x1p+16|inf|nan"
 
@@ -38,7 +38,8 @@ static bool write_same_three_vectors(uint64_t triple, char *text)
 
 static bool write_short_upper(uint64_t value, char *text)
 {
-	return snprintf(text, FIELD_TEXT_CAPACITY, "0x%x", insn_bits(displace(0, value, 6), 0, 20)) > 0;
+	return snprintf(text, FIELD_TEXT_CAPACITY, "0x%x",
+			insn_bits(displace(0, value, 6), 0, 20)) > 0;
 }
 
 /* The width of an element, the registers in a group, and what becomes of idle elements. */
@@ -108,6 +109,7 @@ static const struct opcode_field fields[] = {
 	{ "moved", { { 25, 2 } }, "w|d|h" },
 	{ "integer", { { 20, 2 } }, "w|wu|l|lu" },
 	{ "round", { { 12, 3 } }, ",rne|,rtz|,rdn|,rup|,rmm|?|?|" },
+	{ "idle round", { { 12, 3 } }, "|,rtz|,rdn|,rup|,rmm|?|?|,dyn" },
 	{ "constant", { { 15, 5 } }, CONSTANTS },
 
 	{ "vd", { { 7, 5 } }, "v*" },
@@ -137,8 +139,9 @@ static const struct opcode_field fields[] = {
 /* clang-format on */
 
 static const struct opcode_group *const groups[] = {
-	&riscv_integer_opcodes, &riscv_system_opcodes,	      &riscv_bit_opcodes,
-	&riscv_float_opcodes,	&riscv_hint_opcodes,	      &riscv_vector_opcodes,
+	&riscv_integer_opcodes,	      &riscv_system_opcodes,
+	&riscv_bit_opcodes,	      &riscv_float_opcodes,
+	&riscv_hint_opcodes,	      &riscv_vector_opcodes,
 	&riscv_vector_crypto_opcodes, NULL,
 };
 

@@ -90,20 +90,20 @@ static uint32_t expand_quadrant_0(uint32_t half)
 static uint32_t expand_arithmetic(uint32_t half)
 {
 	static const uint32_t with_register[] = {
-		OP_REG | F7(0x20),    /* sub */
-		OP_REG | F3(4),	      /* xor */
-		OP_REG | F3(6),	      /* or */
-		OP_REG | F3(7),	      /* and */
+		OP_REG | F7(0x20), /* sub */
+		OP_REG | F3(4), /* xor */
+		OP_REG | F3(6), /* or */
+		OP_REG | F3(7), /* and */
 		OP_REG_32 | F7(0x20), /* subw */
-		OP_REG_32,	      /* addw */
-		OP_REG | F7(1),	      /* mul */
+		OP_REG_32, /* addw */
+		OP_REG | F7(1), /* mul */
 	};
 	static const uint32_t alone[] = {
-		OP_IMM | F3(7) | IMM(0xff),  /* zext.b */
+		OP_IMM | F3(7) | IMM(0xff), /* zext.b */
 		OP_IMM | F3(1) | IMM(0x604), /* sext.b */
-		OP_REG_32 | F3(4) | F7(4),   /* zext.h */
+		OP_REG_32 | F3(4) | F7(4), /* zext.h */
 		OP_IMM | F3(1) | IMM(0x605), /* sext.h */
-		OP_REG_32 | F7(4),	     /* zext.w */
+		OP_REG_32 | F7(4), /* zext.w */
 		OP_IMM | F3(4) | IMM(0xfff), /* not */
 	};
 	uint32_t rd = short_register(half, 7), which = moved(half, 12, 1, 2) | moved(half, 5, 2, 0);
@@ -125,11 +125,11 @@ static uint32_t expand_arithmetic(uint32_t half)
 
 static uint32_t expand_jump(uint32_t half)
 {
-	uint32_t offset = widened(moved(half, 12, 1, 11) | moved(half, 11, 1, 4) |
-					  moved(half, 9, 2, 8) | moved(half, 8, 1, 10) |
-					  moved(half, 7, 1, 6) | moved(half, 6, 1, 7) |
-					  moved(half, 3, 3, 1) | moved(half, 2, 1, 5),
-				  12);
+	uint32_t offset =
+		widened(moved(half, 12, 1, 11) | moved(half, 11, 1, 4) | moved(half, 9, 2, 8) |
+				moved(half, 8, 1, 10) | moved(half, 7, 1, 6) |
+				moved(half, 6, 1, 7) | moved(half, 3, 3, 1) | moved(half, 2, 1, 5),
+			12);
 
 	return OP_JAL | moved(offset, 20, 1, 31) | moved(offset, 1, 10, 21) |
 	       moved(offset, 11, 1, 20) | moved(offset, 12, 8, 12);
@@ -161,7 +161,8 @@ static uint32_t expand_quadrant_1(uint32_t half)
 	case 2:
 		return i_type(KIND_ADDI, rd, X_ZERO, immediate);
 	case 3:
-		/* With no immediate, x1 to x15 give operations that do nothing until they are defined. */
+		/* With no immediate, x1 to x15 give operations that do nothing until they are
+		 * defined. */
 		if (!immediate)
 			return rd % 2 && rd < 16 ? KIND_ADDI : RESERVED;
 		return rd == X_SP ? i_type(KIND_ADDI, X_SP, X_SP, widened(sp_change, 10)) :
@@ -241,8 +242,9 @@ struct riscv_insn riscv_read(struct bytes bytes)
 		word = load_u32(bytes.data, false);
 		size = 4;
 	}
-	return (struct riscv_insn){ word,	    size,	     word & 0x7f,
-				    word >> 7 & 31, word >> 15 & 31, word >> 20 & 31 };
+	return (struct riscv_insn){
+		word, size, word & 0x7f, word >> 7 & 31, word >> 15 & 31, word >> 20 & 31
+	};
 }
 
 int64_t riscv_immediate(struct riscv_insn insn)

@@ -18,9 +18,10 @@ static void classify_jalr(const struct code *code, struct riscv_insn jalr, struc
 
 	out->flow = is_link(jalr.rd) ? FLOW_CALL : FLOW_JUMP;
 	if (jalr.size == 4 && before.opcode == OP_AUIPC && jalr.rs1 && before.rd == jalr.rs1) {
-		insn_set_branch(out, out->flow,
-				code->addr - 4 +
-					(uint64_t)(riscv_immediate(before) + riscv_immediate(jalr)));
+		insn_set_branch(
+			out, out->flow,
+			code->addr - 4 +
+				(uint64_t)(riscv_immediate(before) + riscv_immediate(jalr)));
 		out->ends_pair = true;
 	} else if (!jalr.rd && is_link(jalr.rs1)) {
 		out->flow = FLOW_RETURN;

@@ -60,9 +60,9 @@ static struct pp_error *list_far_branches(struct module_plan *plan)
 		/* Its entry would have no name of its own, so the later ones cannot be told. */
 		if (reloc->addend)
 			break;
-		TRY(vector_push(&plan->far_branches,
-				(struct far_branch){ reloc->section, reloc->offset,
-						     reloc->symbol_name }));
+		TRY(vector_push(
+			&plan->far_branches,
+			(struct far_branch){ reloc->section, reloc->offset, reloc->symbol_name }));
 	}
 	return NULL;
 }

@@ -240,7 +240,7 @@ static const struct opcode_row floats[] = {
 	{ OP_FP | F5(0x18), "fcvt.<integer>.<f> <rd>,<fs1><round>" },
 	{ OP_FP | F5(0x1a) | F7(DOUBLE), "fcvt.d.w <fd>,<rs1>" },
 	{ OP_FP | F5(0x1a) | F7(DOUBLE) | RS2(1), "fcvt.d.wu <fd>,<rs1>" },
-	{ OP_FP | F5(0x1a) | F7(QUAD), "fcvt.q.<integer> <fd>,<rs1>" },
+	{ OP_FP | F5(0x1a) | F7(QUAD), "fcvt.q.<integer> <fd>,<rs1><idle round>" },
 	{ OP_FP | F5(0x1a), "fcvt.<f>.<integer> <fd>,<rs1><round>" },
 	{ CONVERT(SINGLE, HALF), "fcvt.s.h <fd>,<fs1>" },
 	{ CONVERT(DOUBLE, HALF), "fcvt.d.h <fd>,<fs1>" },

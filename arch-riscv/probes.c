@@ -85,7 +85,8 @@ const struct probe_rules riscv64_probe_rules = {
 	.argument_register_count = 8,
 	.largest_returned_record = 16,
 	.closed_areas = { TEXT_AREA("irqentry", "interrupt entry code") },
-	/* Probes on ftrace went in Linux 6.10. Since 6.16 only the site's second half is ftrace's. */
+	/* Probes on ftrace went in Linux 6.10. Since 6.16 only the site's second half is ftrace's.
+	 */
 	.ftrace_site_takers = { "kprobe_ftrace_handler", "arch_ftrace_get_symaddr" },
 	.ftrace_site_size = 8,
 	.has_variable_length = true,

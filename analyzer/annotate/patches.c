@@ -79,14 +79,14 @@ static struct pp_error *is_unpatched(struct builder *builder, const struct listi
 }
 
 static void adopt_names(struct listing_insn *live, const struct listing_insn *file,
-			bool is_relocated)
+			const struct decoded *decoded)
 {
 	const struct listing_target *seen = live->target;
 
 	if (!file->references && !file->target)
 		return;
 	/* A module's data has a run-time address only in the code that ran. */
-	if (is_relocated && live->reference_count && file->reference_count &&
+	if (decoded->is_relocated && live->reference_count && file->reference_count &&
 	    live->references->has_addr && !file->references->has_addr) {
 		file->references->addr = live->references->addr;
 		file->references->has_addr = true;
@@ -101,7 +101,8 @@ static void adopt_names(struct listing_insn *live, const struct listing_insn *fi
 		file->target->place.link_addr = seen->place.link_addr;
 	}
 	live->target = file->target;
-	live->operands = file->operands;
+	if (!decoded->insn.ends_pair)
+		live->operands = file->operands;
 	live->flow = file->flow;
 }
 
@@ -152,7 +153,7 @@ struct pp_error *reading_compare(struct builder *builder, struct reading *live,
 			TRY(mark_patch(builder, live, &live_at, file, &file_at));
 			continue;
 		}
-		adopt_names(insn, twin, file->decoded.items[file_at].is_relocated);
+		adopt_names(insn, twin, &file->decoded.items[file_at]);
 		insn->sites = twin->sites;
 		insn->site_target = twin->site_target;
 		live_at++;

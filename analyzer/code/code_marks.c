@@ -6,7 +6,8 @@
 /* $a, $t, $x or $d, perhaps with a dot and a number. RISC-V adds its extensions to a $x. */
 static bool is_mapping_symbol(const char *name)
 {
-	return name[0] == '$' && name[1] && strchr("atxd", name[1]) && (!name[2] || name[2] == '.' || text_starts_with(name, "$xrv"));
+	return name[0] == '$' && name[1] && strchr("atxd", name[1]) &&
+	       (!name[2] || name[2] == '.' || text_starts_with(name, "$xrv"));
 }
 
 static struct pp_error *read_marks(struct elf_file *file, struct code_marks *out)

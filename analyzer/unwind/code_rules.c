@@ -107,7 +107,8 @@ struct prologue {
 /* Where a frame pointer is the CFA, any other value is an ordinary pointer to a local. */
 static bool sets_frame_pointer(const struct prologue *scan, const struct stack_effect *effect)
 {
-	return effect->kind == STACK_SETS_FRAME && !scan->has_frame_pointer && !scan->has_branched &&
+	return effect->kind == STACK_SETS_FRAME && !scan->has_frame_pointer &&
+	       !scan->has_branched &&
 	       (!scan->arch->unwind->chain.link_below || scan->sp + effect->offset == 0);
 }
 

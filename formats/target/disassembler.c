@@ -136,8 +136,8 @@ void disassemble(struct disassembler *disassembler, const struct code *code, str
 	disassembler->arch->flow->decode(code, insn);
 	if (insn->is_invalid || !rules->spell(disassembler, code, insn, &spelling))
 		return;
-	text->has_address =
-		(insn->has_target && !insn->ends_pair) || (insn->has_operand_addr && rules->ends_with_operand_addr);
+	text->has_address = (insn->has_target && !insn->ends_pair) ||
+			    (insn->has_operand_addr && rules->ends_with_operand_addr);
 	text->is_relative = text->has_address || spelling.is_relative;
 	if (text->has_address)
 		spelling_replace(&spelling, spelling.count - 1, "%" PRIx64,

@@ -16,7 +16,8 @@ struct insn_text {
 	/*
 	 * If @has_address, the operands end, from @address_at on, with an absolute address in bare
 	 * hexadecimal: the insn's target or, lacking one, its operand_addr. That is so for every
-	 * named direct branch that is one instruction, and for the PC-relative operands of s390x and arm64.
+	 * named direct branch that is one instruction, and for the PC-relative operands of s390x
+	 * and arm64.
 	 */
 	bool has_address;
 	uint8_t address_at;

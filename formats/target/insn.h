@@ -33,7 +33,8 @@ struct insn {
 	bool is_invalid; /* certainly no instruction, or cut off by the end of the code */
 	bool is_conditional; /* may also go on to the next instruction */
 	bool has_target; /* a direct jump or call */
-	bool ends_pair; /* the instruction before it gave part of the target, so its text has none */
+	bool ends_pair; /* the instruction before it gave part of the target, so its text has none
+			 */
 	bool has_operand_addr; /* a PC-relative operand that is not a branch target */
 	uint64_t target; /* absolute, with no Thumb bit */
 	uint64_t operand_addr;

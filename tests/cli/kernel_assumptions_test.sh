@@ -119,7 +119,7 @@ test_exit_code_takes_no_room_if_modules_cannot_be_unloaded() {
 }
 
 test_architecture_with_no_rules_is_named_up_to_what_its_loader_fills() {
-	module m 243 <<-EOF
+	module m 258 <<-EOF
 		section name=.text size=0x100
 		symbol name=hot value=0 size=0x100
 		section name=.plt size=1 flags=alloc
@@ -128,7 +128,7 @@ test_architecture_with_no_rules_is_named_up_to_what_its_loader_fills() {
 		section name=.exit.text size=0x40 align=16
 		symbol name=leave value=0 size=0x40
 	EOF
-	{ echo "$M_MAP" && printf "sample chain=kernel,$BASE+%s\n" 8 0x208 0x608; } | record arch=riscv64
+	{ echo "$M_MAP" && printf "sample chain=kernel,$BASE+%s\n" 8 0x208 0x608; } | record arch=loongarch64
 	names --images "$T/m.ko"
 	expect_names hot+0x8 '[unknown]' '[unknown]'
 	printf 'm %s\n' ".text $BASE" '.text.unlikely 0xffff80007a000200' >"$T/sections"

@@ -3,8 +3,8 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/objdump_listing.h"
 
-static const char *const machines[] = { "x86_64", "i386",  "arm64",   "arm",
-					"thumb",  "s390x", "ppc64le", "ppc64", "riscv64" };
+static const char *const machines[] = { "x86_64", "i386",    "arm64", "arm",	"thumb",
+					"s390x",  "ppc64le", "ppc64", "riscv64" };
 
 static void check_position(struct disassembler *disassembler, const struct arch *arch,
 			   struct code *code)

@@ -12,7 +12,8 @@
 const struct arch *arch_of_machine(const char *machine)
 {
 	static const struct arch *const all[] = { &arch_x86_64, &arch_i386,  &arch_arm64,
-						  &arch_arm,	&arch_s390x, &arch_ppc64, &arch_riscv64 };
+						  &arch_arm,	&arch_s390x, &arch_ppc64,
+						  &arch_riscv64 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
 		if (text_starts_with(machine, all[i]->name))
@@ -38,7 +39,8 @@ void objdump_listing_close(struct objdump_listing *listing)
 	fclose(listing->file);
 }
 
-/* objdump prints ARM and RISC-V code as words and halfwords, and other code as bytes. Returns the size. */
+/* objdump prints ARM and RISC-V code as words and halfwords, and other code as bytes. Returns the
+ * size. */
 static size_t take_bytes(struct objdump_listing *listing, uint64_t addr, const char *digits)
 {
 	struct code *code = &listing->code;

@@ -35,9 +35,9 @@ struct viewpoint point_viewpoint(const struct probe_point *point)
 		    range.start - holder->addr < holder->size)
 			described = range.start;
 	}
-	view.is_function_entry = holder && symbol_role_of(holder->name) != ROLE_NONE &&
-				 point->addr >= entry &&
- point->addr <= MAX(described, site_rules_past_ftrace_site(point->image, entry));
+	view.is_function_entry =
+		holder && symbol_role_of(holder->name) != ROLE_NONE && point->addr >= entry &&
+		point->addr <= MAX(described, site_rules_past_ftrace_site(point->image, entry));
 	view.is_scope_entry =
 		view.is_function_entry || (point->is_entry && point->addr == point->wanted_addr);
 	if (view.is_function_entry)

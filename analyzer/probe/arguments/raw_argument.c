@@ -56,6 +56,8 @@ static struct pp_error *put_numbered_argument(struct buffer *out, const struct p
 	bool is_fetched =
 		rules->fetches_stack_arguments || number <= rules->argument_register_count;
 	const struct symbol *symbol = point->instance.symbol;
+	/* The kernel takes no $argN from a probe that had to step over the ftrace site. */
+	bool is_past_entry = rules->ftrace_site_size && symbol && point->addr != symbol->addr;
 
 	if (point->instance.is_inlined || !point->is_entry ||
 	    !point_viewpoint(point).is_function_entry)
@@ -73,7 +75,7 @@ static struct pp_error *put_numbered_argument(struct buffer *out, const struct p
 			return error_new(PP_EUNSUPPORTED,
 					 "is on the stack, and this kernel would record 0; "
 					 "record it with a second probe, at the entry");
-	} else if (!is_fetched || !(target->features & KPROBE_ARG_N)) {
+	} else if (!is_fetched || is_past_entry || !(target->features & KPROBE_ARG_N)) {
 		return put_argument_place(out, point->image, number);
 	}
 	buffer_printf(out, "$arg%" PRIu64, number);

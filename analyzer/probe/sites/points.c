@@ -35,6 +35,11 @@ static void move_or_refuse(struct probe_point *point, const struct site_verdict 
 		point->refusal =
 			probe_text(image->target, "%s; %s runs as often and can be probed",
 				   verdict->refusal, probe_image_describe(image, verdict->addr));
+	} else if (verdict->addr) {
+		point->refusal = probe_text(
+			image->target,
+			"%s, and a return probe cannot be moved; trace the return with ftrace's function_graph",
+			verdict->refusal);
 	} else {
 		point->refusal = verdict->refusal;
 	}

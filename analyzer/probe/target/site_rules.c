@@ -597,10 +597,11 @@ static bool has_only_ftrace_entries(const struct probe_image *image)
 
 uint64_t site_rules_past_ftrace_site(const struct probe_image *image, uint64_t entry)
 {
-	bool has_site = image->image->file ?
-				image->site_rules && set_has_within(&image->site_rules->ftrace_calls,
-								    entry, entry + 1) :
-				has_only_ftrace_entries(image);
+	bool has_site =
+		image->image->file ?
+			image->site_rules &&
+				set_has_within(&image->site_rules->ftrace_calls, entry, entry + 1) :
+			has_only_ftrace_entries(image);
 
 	return has_site ? entry + image->rules->ftrace_site_size : entry;
 }
