@@ -13,6 +13,7 @@ enum command_traits {
 	TAKES_IMAGES = 1 << 2,
 	TAKES_FILTERS = 1 << 3,
 	TAKES_JSON = 1 << 4,
+	TAKES_WEIGHT = 1 << 5,
 };
 
 struct invocation {

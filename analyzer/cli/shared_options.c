@@ -36,7 +36,13 @@ static const struct option_spec filter_options[] = {
 	{ "dsos", 'd', OPTION_LIST, CALL(filters.dsos), "LIST", "only samples in these images" },
 	{ "symbols", 'S', OPTION_LIST, CALL(filters.symbols), "LIST", "only samples in these functions" },
 	{ "time", 0, OPTION_TEXT, CALL(filters.time), "RANGES", "only START,STOP in seconds, or 10%/2, or 0%-10%" },
-	{ "event", 'e', OPTION_REPEATED, CALL(filters.events), "LIST", "only these events" },
+	{ "event", 'e', OPTION_REPEATED, CALL(filters.events), "LIST", "only these events; globs and short names work" },
+	{ "filter", 0, OPTION_REPEATED, CALL(filters.conditions), "EXPR", "only events whose fields fit, as in 'bytes_req > 4096'" },
+	{ 0 },
+};
+
+static const struct option_spec weight_options[] = {
+	{ "weight", 0, OPTION_TEXT, CALL(filters.weight), "BY", "count samples, period or a tracepoint's field" },
 	{ 0 },
 };
 
@@ -91,6 +97,8 @@ size_t command_option_tables(const struct command *command, void *settings, stru
 
 	if (command->options)
 		tables[count++] = (struct option_table){ "Options", command->options, settings };
+	if (command->traits & TAKES_WEIGHT)
+		tables[count++] = (struct option_table){ NULL, weight_options, call };
 	if (command->traits & TAKES_CAPTURE)
 		tables[count++] = (struct option_table){ "The capture", capture_options, call };
 	if (command->traits & TAKES_IMAGES)

@@ -10,14 +10,13 @@ _Static_assert(DIFF_RUN_KEYS == DIFF_MOST_KEYS + 1, "a run has one key of its ow
 struct profile_options diff_profile_options(const struct diff_options *options,
 					    struct diff_run *run)
 {
-	run->magnitude = magnitude_key(options->weight);
+	run->magnitude = magnitude_key();
 	run->keys[0] = &run->magnitude;
 	for (size_t i = 0; i < options->key_count; i++)
 		run->keys[i + 1] = options->keys[i];
 	return (struct profile_options){ .filter = &run->filter,
 					 .keys = run->keys,
 					 .key_count = options->key_count + 1,
-					 .weight = options->weight,
 					 .by_stack = true };
 }
 

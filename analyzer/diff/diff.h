@@ -24,7 +24,6 @@ struct diff_options {
 	struct diff_side sides[DIFF_SIDES];
 	const struct sort_key *keys[DIFF_MOST_KEYS]; /* what tells rows apart; none of branches */
 	size_t key_count;
-	const struct sort_key *weight; /* optional, as in struct profile_options */
 	bool with_children; /* a function's cost includes its callees */
 	bool with_inlines; /* rows are functions of the source */
 	bool ignores_images; /* functions match by name alone */

@@ -152,6 +152,7 @@ struct pp_error *choose_events(struct comparison *comparison)
 	struct diff_run *a = options->sides[0].runs, *b = options->sides[1].runs;
 	struct diff *diff = comparison->diff;
 	enum likeness likeness;
+	const char *weight;
 
 	TRY(check_samples(comparison));
 	likeness = pair_events(a, b);
@@ -159,8 +160,10 @@ struct pp_error *choose_events(struct comparison *comparison)
 	diff->sides[0].event = a->event;
 	diff->sides[1].event = b->event;
 	diff->is_relative = options->is_relative || !count_alike(a->event, b->event);
-	diff->counts_time = !options->weight && event_counts_time(a->event);
-	diff->unit = options->weight   ? options->weight->name :
+	weight = a->filter.options ? a->filter.options->weight : NULL;
+	weight = weight && text_equal(weight, "period") ? NULL : weight;
+	diff->counts_time = !weight && event_counts_time(a->event);
+	diff->unit = weight	       ? weight :
 		     diff->counts_time ? "ns" :
 					 string_pool_intern(&diff->strings, a->event->name,
 							    bare_length(a->event));

@@ -128,7 +128,8 @@ struct pp_error *diff_run_count_work(struct diff_run *run, const char *event,
 	double variance = 0;
 
 	/* The work is the same, whichever code is looked at. */
-	wanted.dsos = wanted.symbols = (string_vector){ 0 };
+	wanted.dsos = wanted.symbols = wanted.conditions = (string_vector){ 0 };
+	wanted.weight = NULL;
 	wanted.events = (string_vector){ &event, 1, 1 };
 	error = filter_init(&filter, &wanted, capture);
 	if (error)
@@ -154,30 +155,22 @@ struct pp_error *diff_run_count_work(struct diff_run *run, const char *event,
 static struct pp_error *get_magnitude(const struct sort_key *key, const struct sample *sample,
 				      struct key_value *out, struct buffer *text)
 {
-	const struct sort_key *weight = key->context;
-	struct key_value value = { .number = sample->period };
-	int dropped;
+	int dropped = 61 - __builtin_clzll(sample->period | 4);
 
+	(void)key, (void)text;
 	/* A tracepoint that fires while the CPU is idle is as real as any other. */
 	if (!sample->task->pid && !sample->task->tid &&
 	    sample->event->attr.type != EVENT_TRACEPOINT) {
 		out->is_absent = true;
 		return NULL;
 	}
-	if (weight) {
-		value.number = 0;
-		TRY(weight->of_sample(weight, sample, &value, text));
-		text->size = 0;
-	}
-	dropped = 61 - __builtin_clzll(value.number | 4);
-	out->number = value.number >> dropped << dropped;
+	out->number = sample->period >> dropped << dropped;
 	return NULL;
 }
 
-struct sort_key magnitude_key(const struct sort_key *weight)
+struct sort_key magnitude_key(void)
 {
-	return (struct sort_key){ "magnitude", "", &key_as_unsigned, .of_sample = get_magnitude,
-				  .context = weight };
+	return (struct sort_key){ "magnitude", "", &key_as_unsigned, .of_sample = get_magnitude };
 }
 
 bool diff_run_is_idle(const struct diff_run *run, const struct profile_row *row)

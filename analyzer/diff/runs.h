@@ -32,8 +32,7 @@ must_check struct pp_error *diff_list_runs(const char *path, struct arena *arena
 must_check struct pp_error *diff_run_count_work(struct diff_run *run, const char *event,
 						const struct filter_options *filters);
 
-/* @weight is as in struct profile_options. */
-struct sort_key magnitude_key(const struct sort_key *weight);
+struct sort_key magnitude_key(void);
 
 /* Whether @row is the idle task's, and so is no cost. Asking for that task makes it one. */
 bool diff_run_is_idle(const struct diff_run *run, const struct profile_row *row);

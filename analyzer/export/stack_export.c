@@ -262,6 +262,8 @@ static struct pp_error *describe(struct exporter *exporter, const struct profile
 {
 	const struct capture *capture = exporter->analysis->capture;
 	struct stack_set *set = exporter->set;
+	const struct filter *filter = exporter->options->filter;
+	const char *field = filter ? weight_field(filter->options) : NULL;
 	const struct perf_event *event = NULL;
 	uint32_t number;
 
@@ -279,7 +281,7 @@ static struct pp_error *describe(struct exporter *exporter, const struct profile
 		TRY(numbering_add(&exporter->events, event->index, &number));
 		TRY(vector_push(&set->events,
 				(struct stack_event){ event->name, event_counts_time(event),
-						      kept.samples, kept.period }));
+						      kept.samples, kept.period, field }));
 	}
 	return NULL;
 }

@@ -1,7 +1,7 @@
 /* The public library's view of a capture: its samples, addresses and maps. */
 #include "analyzer/annotate/annotator.h"
 #include "analyzer/kernel/space/kernel_map.h"
-#include "analyzer/library/handles.h"
+#include "analyzer/library/sample_fields.h"
 
 struct postperf_error *postperf_capture_open(struct postperf_session *session, const char *path,
 					     struct postperf_capture **capture)
@@ -53,6 +53,8 @@ static struct postperf_frame public_frame(const struct frame *frame)
 struct sample_walk {
 	postperf_sample_fn *visit;
 	void *context;
+	const struct analysis *analysis;
+	struct field_store fields;
 	VECTOR(struct postperf_frame) frames;
 	VECTOR(const struct postperf_frame *) pointers;
 };
@@ -76,26 +78,29 @@ static struct pp_error *gather_frames(struct sample_walk *walk, const struct sam
 static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample)
 {
 	struct sample_walk *walk = context;
+	struct postperf_sample out;
 
 	(void)worker;
 	TRY(gather_frames(walk, sample));
-	return stop_if(walk->visit(walk->context, &(struct postperf_sample){
-							  .event = sample->event->name,
-							  .comm = sample->task->comm,
-							  .pid = sample->task->pid,
-							  .tid = sample->task->tid,
-							  .cpu = (int32_t)sample->raw->cpu,
-							  .time = sample->raw->time,
-							  .period = sample->period,
-							  .frames = walk->pointers.items,
-							  .depth = walk->pointers.count,
-						  }));
+	out = (struct postperf_sample){
+		.event = sample->event->name,
+		.comm = sample->task->comm,
+		.pid = sample->task->pid,
+		.tid = sample->task->tid,
+		.cpu = (int32_t)sample->raw->cpu,
+		.time = sample->raw->time,
+		.period = sample->period,
+		.frames = walk->pointers.items,
+		.depth = walk->pointers.count,
+	};
+	TRY(sample_fields_publish(&walk->fields, walk->analysis, sample, &out));
+	return stop_if(walk->visit(walk->context, &out));
 }
 
 struct postperf_error *postperf_capture_walk(struct postperf_capture *capture,
 					     postperf_sample_fn *visit, void *context)
 {
-	struct sample_walk state = { visit, context };
+	struct sample_walk state = { visit, context, capture->analysis };
 	const struct walk walk = { .wants_chains = true, .context = &state };
 	struct pp_error *error;
 
@@ -103,6 +108,7 @@ struct postperf_error *postperf_capture_walk(struct postperf_capture *capture,
 	error = walk_in_time_order(capture->analysis, &walk, visit_sample);
 	if (!error)
 		analysis_warn(capture->analysis);
+	field_store_deinit(&state.fields);
 	vector_deinit(&state.frames);
 	vector_deinit(&state.pointers);
 	return published(error);

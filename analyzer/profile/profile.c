@@ -199,17 +199,6 @@ static struct pp_error *add_excluded(void *context, void *state, const struct pe
 	return NULL;
 }
 
-static struct pp_error *weigh(void *context, const struct sample *sample, uint64_t *period)
-{
-	const struct sort_key *key = ((const struct builder *)context)->options->weight;
-	auto_buffer struct buffer unused = { 0 };
-	struct key_value value = { 0 };
-
-	TRY(key->of_sample(key, sample, &value, &unused));
-	*period = key->format->is_signed && (int64_t)value.number < 0 ? 0 : value.number;
-	return NULL;
-}
-
 static struct pp_error *find_sum(void *context, void *state, const struct sample *sample,
 				 void *const earlier[2], void **out)
 {
@@ -294,8 +283,7 @@ static struct pp_error *build(struct builder *builder)
 		.worker_size = sizeof(struct profile_worker),
 		.finish_worker = finish_worker,
 	};
-	struct walk_sums sums = { SUM_BY_ANYTHING, find_sum, add_excluded,
-				  options->weight ? weigh : NULL };
+	struct walk_sums sums = { SUM_BY_ANYTHING, find_sum, add_excluded };
 	const struct branch_row *branch;
 
 	profile->events = arena_array(&profile->arena, analysis->capture->events.all.count,

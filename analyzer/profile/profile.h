@@ -14,9 +14,6 @@ struct profile_options {
 	/* Whatever these keys look at is kept apart too. They outlive the profile. */
 	const struct sort_key *const *keys;
 	size_t key_count;
-	/* Optional: a key with of_sample, whose number counts in place of the period; a negative
-	 * one as 0. It also sees the samples that a filter left out, which have no frames. */
-	const struct sort_key *weight;
 	bool by_thread; /* else by command name alone, and a task's pid and tid are 0 */
 	bool by_stack; /* else a row's stack is its leaf */
 	bool with_branches;

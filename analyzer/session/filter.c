@@ -160,13 +160,17 @@ static struct pp_error *choose_events(struct filter *filter, const char *list,
 
 	while (*list) {
 		size_t length = event_word_length(list);
+		auto_free char *word = strndup(list, length);
 		bool is_known = false;
 
+		if (!word)
+			return error_no_memory();
 		vector_for_each(event, &capture->events.all) {
 			kind.size = 0;
 			event_put_kind(&kind, *event);
 			if (names_event(list, length, (*event)->name) ||
-			    names_event(list, length, buffer_string(&kind)))
+			    names_event(list, length, buffer_string(&kind)) ||
+			    event_is_called(*event, word))
 				filter->events[(*event)->index] = is_known = true;
 		}
 		if (!is_known)
@@ -204,7 +208,7 @@ struct pp_error *filter_init(struct filter *filter, const struct filter_options 
 				"%s: its samples do not say which CPU they ran on, so --cpu cannot work; record with -a or --sample-cpu",
 				capture->name);
 	}
-	return NULL;
+	return field_filter_create(options, filter_events(filter, capture), &filter->fields);
 }
 
 struct pp_error *filter_init_joined(struct filter *filter, const struct filter_options *options,
@@ -221,6 +225,7 @@ void filter_deinit(struct filter *filter)
 	vector_deinit(&filter->pids);
 	vector_deinit(&filter->tids);
 	free(take(filter->events));
+	field_filter_destroy(take(filter->fields));
 }
 
 static bool ranges_allow(const range_vector *ranges, uint64_t number)

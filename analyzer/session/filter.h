@@ -1,7 +1,7 @@
 /* Which samples count. */
 #pragma once
 
-#include "analyzer/session/filter_options.h"
+#include "analyzer/session/field_filter.h"
 #include "analyzer/session/frames.h"
 #include "formats/perf/capture.h"
 
@@ -16,6 +16,7 @@ struct filter {
 	const struct filter_options *options;
 	range_vector times, cpus, pids, tids;
 	bool *events; /* by index; NULL for all */
+	struct field_filter *fields; /* NULL unless samples are chosen or weighed by their fields */
 	bool selects_samples, selects_places;
 };
 
@@ -29,6 +30,12 @@ must_check struct pp_error *filter_init_joined(struct filter *filter,
 void filter_deinit(struct filter *filter);
 
 #define auto_filter cleanup(filter_deinit)
+
+static inline struct event_subset filter_events(const struct filter *filter,
+						const struct capture *capture)
+{
+	return (struct event_subset){ capture, filter->events };
+}
 
 /* By time, CPU and event. What fails this is not part of the recording at all. */
 bool filter_has_sample(const struct filter *filter, const struct perf_sample *sample,

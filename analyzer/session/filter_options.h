@@ -6,4 +6,14 @@
 struct filter_options {
 	string_vector comms, pids, tids, cpus, dsos, symbols, events;
 	const char *time;
+	string_vector conditions; /* on fields, in the kernel's syntax */
+	const char *weight; /* samples, period or a field; NULL is period */
 };
+
+/* The field that samples are weighed by, or NULL. */
+static inline const char *weight_field(const struct filter_options *options)
+{
+	const char *name = options ? options->weight : NULL;
+
+	return name && !text_equal(name, "samples") && !text_equal(name, "period") ? name : NULL;
+}

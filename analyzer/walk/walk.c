@@ -79,8 +79,6 @@ static struct pp_error *add_to_sum(struct worker *worker, const struct sample_wo
 	struct weight weight = { 1, work->sample.period };
 	void *context = worker->shared->walk->context, *earlier[2], *sum;
 
-	if (sums->weigh)
-		TRY(sums->weigh(context, &work->sample, &weight.period));
 	if (work->is_excluded)
 		return sums->add_excluded(context, worker->state, work->sample.event, weight);
 	for (size_t i = 0; i < ARRAY_SIZE(earlier); i++)
@@ -124,14 +122,32 @@ static struct pp_error *deliver(struct worker *worker, struct buffer *out)
 	return NULL;
 }
 
+static struct pp_error *judge_fields(struct worker *worker, struct sample *sample, bool *counts)
+{
+	const struct cached_task *task;
+
+	TRY(resolve_task(&worker->resolver, sample->raw, sample->moment, &task));
+	*counts =
+		field_filter_admits(worker->shared->filter->fields, worker->shared->analysis,
+				    sample->raw, task->task, sample->moment.clock, &sample->period);
+	return trace_names_check(worker->shared->analysis->trace_names);
+}
+
 /* Keeps the sample that was just filled in, if the filter has it. */
-static always_inlined struct pp_error *admit(struct worker *worker, const struct sample *sample,
+static always_inlined struct pp_error *admit(struct worker *worker, struct sample *sample,
 					     struct buffer *out)
 {
 	const struct filter *filter = worker->shared->filter;
 
 	if (filter->selects_samples && !filter_has_sample(filter, sample->raw, sample->event))
 		return NULL;
+	if (unlikely(filter->fields)) {
+		bool counts;
+
+		TRY(judge_fields(worker, sample, &counts));
+		if (!counts)
+			return NULL;
+	}
 	return ++worker->gathered == WINDOW ? deliver(worker, out) : NULL;
 }
 
@@ -222,8 +238,8 @@ static struct pp_error *work_on_chunks(struct worker *worker)
 	const struct walk_sums *sums = worker->shared->consumer.sums;
 	auto_free uint8_t *room = malloc(STREAM_PIECE_SIZE);
 
-	if (sums && sums->key != SUM_BY_ANYTHING && !sums->weigh &&
-	    !worker->shared->walk->wants_chains)
+	if (sums && sums->key != SUM_BY_ANYTHING && !worker->shared->walk->wants_chains &&
+	    !worker->shared->filter->fields)
 		TRY(repeats_init(&worker->repeats, &worker->resolver, sums->key == SUM_BY_THREAD));
 	for (const struct chunk *chunk; (chunk = take_chunk(worker->shared));)
 		TRY(work_on_chunk(worker, chunk, room));

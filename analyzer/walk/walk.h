@@ -75,9 +75,6 @@ struct walk_sums {
 	 */
 	struct pp_error *(*add_excluded)(void *context, void *worker,
 					 const struct perf_event *event, struct weight weight);
-	/* Optional. Replaces the period of every sample, even an excluded one, which has no frames.
-	 */
-	struct pp_error *(*weigh)(void *context, const struct sample *sample, uint64_t *period);
 };
 
 /* Sums on several threads at once. */

@@ -101,12 +101,12 @@ static struct pp_error *end_message(struct writer *writer, unsigned int field)
 
 static const char *type_name(struct writer *writer, const struct stack_event *event, bool of_period)
 {
-	if (of_period)
+	if (of_period && !event->field)
 		return event->name;
 	if (writer->set->events.count == 1)
-		return "samples";
+		return of_period ? event->field : "samples";
 	writer->text.size = 0;
-	buffer_printf(&writer->text, "%s_samples", event->name);
+	buffer_printf(&writer->text, "%s_%s", event->name, of_period ? event->field : "samples");
 	return buffer_string(&writer->text);
 }
 

@@ -59,6 +59,7 @@ struct stack_event {
 	const char *name;
 	bool counts_time; /* its periods are nanoseconds */
 	uint64_t samples, period;
+	const char *field; /* that its periods are the values of; or NULL */
 };
 
 struct stack_sample {

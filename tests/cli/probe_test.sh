@@ -375,6 +375,7 @@ test_script_checks_the_target_then_adds_and_removes() {
 	err_has "with id $id"
 	expect_empty "$T/tracing/kprobe_events"
 	run run_script 6.1.0-demo "$id"
+	out_has 'perf record -a -g -e probe:slab_alloc -o' 'trace-cmd record -T -e probe:slab_alloc -o' "cat $T/tracing/trace >" 'postperf script -i'
 	expect_equal "$(tail -n 1 "$T/tracing/kprobe_events")" 'p:probe/slab_alloc slab_alloc.constprop.0+0 mode=\9:s32'
 	expect_equal "$(cat "$T/tracing/events/probe/slab_alloc/enable")" 1
 	run run_script 6.1.0-demo "$id" remove

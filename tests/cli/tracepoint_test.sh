@@ -102,3 +102,72 @@ test_cut_tracing_data_costs_only_the_text() {
 	expect_equal 'demo:event: ' "$(cat "$T/out")"
 	expect_one_message 'tracepoint formats are damaged'
 }
+
+# Four samples: the counts are 10, 10, 300 and -5, and the last two come from another task and site.
+counted_capture() {
+	endian=big
+	mkcapture "$T/perf.data" endian=big <<-EOF
+		event name="" type=2 config=7 sample=ip,tid,time,cpu,raw
+		feature bit=1 data=$(tracing_data '"count=%d site=%pS", REC->count, REC->site')
+		ksymbol addr=0x5000 len=0x100 name=made_up
+		comm pid=1 name=dd
+		comm pid=2 name=cat
+		sample pid=1 cpu=0 ip=0x5000 raw=$(record 10 0x5010)
+		sample pid=1 cpu=0 ip=0x5000 raw=$(record 10 0x5010)
+		sample pid=2 cpu=1 ip=0x5000 raw=$(record 300 0x99)
+		sample pid=2 cpu=3 ip=0x5000 raw=$(record -5 0x99)
+	EOF
+}
+
+report_lines() {
+	postperf report -q -i "$T/perf.data" -t '|' "$@" | sed '/^#/d; /^$/d; s/ *| */|/g; s/^ *//; s/ *$//' | paste -sd ';'
+}
+
+test_fields_are_sort_keys_and_trace_is_the_default() {
+	counted_capture
+	expect_equal '50.00%|count=10 site=made_up+0x10;25.00%|count=-5 site=0x99;25.00%|count=300 site=0x99' "$(report_lines)"
+	expect_equal '50.00%|made_up+0x10|10;25.00%|0x99|-5;25.00%|0x99|300' "$(report_lines -e 'ev*' -s site,demo:event.count)"
+	run postperf report -i "$T/perf.data" -s count --json
+	out_matches '"count": *-5'
+}
+
+test_a_field_weighs_the_samples() {
+	counted_capture
+	expect_equal '93.75%|cat;6.25%|dd' "$(report_lines --weight count -s comm)"
+	expect_equal 'cat 300;dd 20' "$(postperf export -q -i "$T/perf.data" --format folded --weight count | sed 's/;.* / /' | paste -sd ';')"
+	run postperf diff "$T/perf.data" "$T/perf.data" --weight count --json
+	out_matches '"period": *320'
+}
+
+test_filters_have_the_syntax_of_the_kernel() {
+	counted_capture
+	while IFS=';' read -r counts filter; do
+		expect_equal "$counts" "$(postperf script -q -i "$T/perf.data" -F trace --filter "$filter" | sed 's/.*count=//; s/ .*//' | paste -sd ,)"
+	done <<-'EOF'
+		300;count > 10
+		-5;count < 0
+		-5;count == 0xfffffffb
+		10,10;count == 012
+		10,10,-5;comm ~ "d*" || count & 1 && cpu == 3
+		-5;(comm ~ "d*" || count & 1) && cpu == 3
+		300,-5;!(comm == dd)
+		10,10;site.function == made_up
+		300,-5;event.site == 0x99 && name ~ "a?b"
+		10,10,-5;cpu & CPUS{0,2-3}
+	EOF
+}
+
+test_a_wrong_field_or_filter_lists_the_fields() {
+	counted_capture
+	for wrong in '--sort=size' '--weight=size' '--weight=name' '--filter=size > 1' '--filter=count = 1' '--filter=count ~ "a"' \
+		'--filter=name > 1' '--filter=(count > 1' '--filter=count > many' '--filter=other.count > 1'; do
+		run_status 2 postperf report -i "$T/perf.data" "$wrong"
+		expect_one_message 'demo:event has count, site, mac, name'
+	done
+}
+
+test_json_has_typed_fields() {
+	counted_capture
+	run postperf export -i "$T/perf.data" --format jsonl --filter 'count < 0'
+	expect_equal '"fields":{"count":-5,"site":"0x99","mac":[10,11,12,13],"name":"a\u001bb"}' "$(grep -o '"fields":{[^}]*}' "$T/out")"
+}

@@ -1,5 +1,7 @@
 /* The public library, against the addresses that objdump gave for the s390x machine. */
 #include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "analyzer/library/postperf.h"
 #include "tests/support/capture_builder.h"
@@ -170,7 +172,61 @@ TEST(mistakes_are_errors_with_a_code)
 	close_machine();
 }
 
-RUN_TESTS(cmocka_unit_test(walk_gives_samples_in_order_until_it_is_stopped),
+static int list_fields(void *context, const struct postperf_sample *sample)
+{
+	const struct postperf_field *const *fields = sample->fields;
+
+	(void)context;
+	assert_int_equal(sample->field_count, 3);
+	assert_int_equal(fields[0]->type, POSTPERF_FIELD_SIGNED);
+	assert_int_equal(fields[2]->type, POSTPERF_FIELD_UNSIGNED_ARRAY);
+	buffer_printf(&seen, "%s: %s=%" PRId64 " %s=%s %zu %" PRIu64, sample->trace,
+		      fields[0]->name, (int64_t)fields[0]->number, fields[1]->name, fields[1]->text,
+		      fields[2]->length, fields[2]->elements[1]);
+	return 0;
+}
+
+static void write_tracepoint_capture(const char *path)
+{
+	/* Tracing data with no headers, and one format of 256 bytes. */
+	static const struct {
+		char start[73], format[256], end[12];
+	} data = { "\027\010Dtracing0.6\0\0\010\0\020\0\0header_page\0\0\0\0\0\0\0\0\0"
+		   "header_event\0\0\0\0\0\0\0\0\0\1\0\0\0\0\1",
+		   "name: event\nID: 7\nfield:int ret; offset:0; size:4; signed:1;\n"
+		   "field:char name[4]; offset:4; size:4;\nfield:u16 ports[2]; offset:8; size:4;\n"
+		   "print fmt: \"got %d\", REC->ret" };
+	struct capture_builder *builder = capture_builder_create("");
+	auto_buffer struct buffer hex = { 0 };
+
+	for (size_t i = 0; i < sizeof(data); i++)
+		buffer_put_hex(&hex, ((const uint8_t *)&data)[i], 2, '0');
+	capture_builder_add(builder,
+			    "event name=demo:event type=2 config=7 sample=ip,tid,time,raw\n"
+			    "feature bit=1 data=%s\nsample ip=1 raw=feffffff6464000001000201",
+			    buffer_string(&hex));
+	capture_builder_write(builder, path);
+	capture_builder_destroy(builder);
+}
+
+TEST(a_tracepoint_has_its_text_and_typed_fields)
+{
+	char path[4096];
+
+	snprintf(path, sizeof(path), "%s/XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	close(mkstemp(path));
+	write_tracepoint_capture(path);
+	close_machine();
+	assert_null(postperf_session_create(&session));
+	assert_null(postperf_capture_open(session, path, &capture));
+	unlink(path);
+	assert_null(postperf_capture_walk(capture, list_fields, NULL));
+	assert_string_equal(buffer_string(&seen), "got -2: ret=-2 name=dd 2 258");
+	close_machine();
+}
+
+RUN_TESTS(cmocka_unit_test(a_tracepoint_has_its_text_and_typed_fields),
+	  cmocka_unit_test(walk_gives_samples_in_order_until_it_is_stopped),
 	  cmocka_unit_test(addresses_are_named_in_the_kernel_and_in_a_process),
 	  cmocka_unit_test(missing_images_are_a_reason_and_a_warning),
 	  cmocka_unit_test(maps_are_the_kernel_and_then_its_modules),

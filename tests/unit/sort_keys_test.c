@@ -150,7 +150,7 @@ static struct pp_error *read_address(const struct sort_key *key, const struct sa
 static const struct sort_key parity = { "parity", "", &key_as_text, .of_sample = read_address };
 static const struct sort_key distance = { "far", "", &key_as_signed, .of_sample = read_address };
 
-TEST(keys_made_at_run_time_give_texts_numbers_and_weights)
+TEST(keys_made_at_run_time_give_texts_and_numbers)
 {
 	const struct report_options options = { { &parity }, 1 };
 	struct profile_options summing = report_profile_options(&options);
@@ -160,19 +160,17 @@ TEST(keys_made_at_run_time_give_texts_numbers_and_weights)
 
 	check_sums(&parity);
 	check_sums(&distance);
-	summing.weight = &distance;
 	assert_ok(profile_build(analysis, &summing, &profile));
 	assert_ok(report_build(profile, &options, &report));
 	vector_for_each(entry, &report->tables.items->entries) {
 		key_put_text(&lines, &parity, &(*entry)->subject);
-		buffer_printf(&lines, " %" PRIu64 " %" PRIu64 ";", (*entry)->self->samples,
-			      (*entry)->self->period);
+		buffer_printf(&lines, " %" PRIu64 ";", (*entry)->self->samples);
 	}
-	/* The addresses 9 and 10 come 81 times, and weigh 1 and 2. The others come 82 times. */
-	assert_string_equal(buffer_string(&lines), "even 409 162;odd 409 81;N/A 82 0;");
+	/* The addresses 9 and 10 come 81 times, and the others 82 times. */
+	assert_string_equal(buffer_string(&lines), "even 409;odd 409;N/A 82;");
 }
 
 RUN_TESTS(cmocka_unit_test_setup_teardown(every_key_sums_as_its_samples_do, open_capture,
 					  close_capture),
-	  cmocka_unit_test_setup_teardown(keys_made_at_run_time_give_texts_numbers_and_weights,
+	  cmocka_unit_test_setup_teardown(keys_made_at_run_time_give_texts_and_numbers,
 					  open_capture, close_capture))

@@ -362,7 +362,7 @@ const struct command cmd_diff = {
 		"Compares the cost of the same work in A and in B. Each is a capture, or a directory\n"
 		"of runs. The target's files serve both, unless an option ends in -a or -b.\n\n"
 		"  postperf diff old.data new.data --symfs-a old/ --symfs-b new/ --fail-above 2",
-	.traits = TAKES_IMAGES | TAKES_FILTERS | TAKES_JSON,
+	.traits = TAKES_IMAGES | TAKES_FILTERS | TAKES_WEIGHT | TAKES_JSON,
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.defaults = &(const struct settings){ .fail_above = -1, .least_percent = -1 },

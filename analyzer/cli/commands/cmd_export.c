@@ -20,7 +20,7 @@ enum format {
 };
 
 struct settings {
-	const char *format, *weight, *root, *title;
+	const char *format, *root, *title;
 	enum tristate inlines, lines;
 	bool is_inverted, has_suffixes;
 	unsigned int max_stack;
@@ -30,7 +30,7 @@ struct settings {
 struct job {
 	struct invocation *call;
 	const struct settings *settings;
-	unsigned int format, root, weighs_period;
+	unsigned int format, root;
 	struct analysis *analysis;
 	const struct filter *filter;
 };
@@ -40,7 +40,6 @@ struct job {
 /* clang-format off */
 static const struct option_spec options[] = {
 	{ "format", 0, OPTION_TEXT, AT(format), "NAME", "folded, flamegraph, pprof, firefox or jsonl" },
-	{ "weight", 0, OPTION_TEXT, AT(weight), "BY", "samples or period (period, unless all are equal)" },
 	{ "inline", 0, OPTION_TRISTATE, AT(inlines), NULL, "add inlined functions (for pprof and firefox)" },
 	{ "lines", 0, OPTION_TRISTATE, AT(lines), NULL, "add source lines (for pprof and firefox)" },
 	{ "max-stack", 0, OPTION_UINT, AT(max_stack), "N", "keep the innermost N frames of each stack" },
@@ -63,7 +62,7 @@ static struct pp_error *check_options_apply(const struct job *job)
 		bool is_given;
 		uint64_t formats;
 	} uses[] = {
-		{ "weight", settings->weight, ~BIT(FORMAT_JSONL) },
+		{ "weight", job->call->filters.weight, ~BIT(FORMAT_JSONL) },
 		{ "lines", settings->lines == TRISTATE_YES, ~trees },
 		{ "root", settings->root, trees },
 		{ "inverted", settings->is_inverted, trees },
@@ -86,7 +85,6 @@ static struct pp_error *read_settings(struct job *job)
 	static const char *const formats[] = { "folded",  "flamegraph", "pprof",
 					       "firefox", "jsonl",	NULL };
 	static const char *const roots[] = { "none", "comm", "pid", "tid", NULL };
-	static const char *const weights[] = { "samples", "period", NULL };
 	const struct settings *settings = job->settings;
 
 	if (!settings->format)
@@ -95,7 +93,6 @@ static struct pp_error *read_settings(struct job *job)
 			"export needs --format folded, flamegraph, pprof, firefox or jsonl");
 	TRY(choose_word("--format", settings->format, formats, &job->format));
 	TRY(choose_word("--root", settings->root, roots, &job->root));
-	TRY(choose_word("--weight", settings->weight, weights, &job->weighs_period));
 	TRY(check_options_apply(job));
 	return job->format == FORMAT_PPROF ?
 		       check_not_terminal(&job->call->output, "profile.pb.gz") :
@@ -104,7 +101,9 @@ static struct pp_error *read_settings(struct job *job)
 
 static bool weighs_period(const struct job *job, bool periods_differ)
 {
-	return job->settings->weight ? job->weighs_period : periods_differ;
+	const char *weight = job->call->filters.weight;
+
+	return weight ? !text_equal(weight, "samples") : periods_differ;
 }
 
 static struct pp_error *write_flame_graph(const struct job *job, const struct call_tree *tree,
@@ -118,6 +117,7 @@ static struct pp_error *write_flame_graph(const struct job *job, const struct ca
 				 event	 ? event->name :
 					   "No samples",
 		.unit = shape->measures[0] == MEASURE_SAMPLES ? "samples" :
+			weight_field(&job->call->filters)     ? job->call->filters.weight :
 			event && event_counts_time(event)     ? "ns" :
 								"events",
 		.script = flame_svg_script(),
@@ -211,15 +211,19 @@ static struct pp_error *run(struct invocation *call, void *settings)
 		[FORMAT_JSONL] = export_samples,
 	};
 	auto_analysis struct analysis *analysis = NULL;
+	struct filter_options filters = call->filters;
 	auto_filter struct filter filter = { 0 };
 	struct job job = { call, settings, .root = ROOT_COMM, .filter = &filter };
 
 	TRY(read_settings(&job));
+	/* Every format has the samples beside the periods, and --weight only picks between them. */
+	if (!weight_field(&filters))
+		filters.weight = NULL;
 	TRY(open_analysis(call, &analysis));
 	if (job.format == FORMAT_JSONL)
-		TRY(filter_init(&filter, &call->filters, analysis->capture));
+		TRY(filter_init(&filter, &filters, analysis->capture));
 	else
-		TRY(filter_init_joined(&filter, &call->filters, analysis->capture));
+		TRY(filter_init_joined(&filter, &filters, analysis->capture));
 	job.analysis = analysis;
 	TRY(exporters[job.format](&job));
 	analysis_warn(analysis);
@@ -233,7 +237,8 @@ const struct command cmd_export = {
 	.description =
 		"Writes the samples in the format of another tool, with names from the target's files.\n\n"
 		"  postperf export --format flamegraph --symfs target-root/ -o flame.svg",
-	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS,
+	.traits =
+		TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS | TAKES_WEIGHT,
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.defaults = &(const struct settings){ .least_percent = -1 },

@@ -163,7 +163,8 @@ const struct command cmd_html = {
 		"Writes a page that needs no other file and no network: a flame graph, the functions\n"
 		"with their callers and callees, the hot code, the modules and doctor's findings.\n\n"
 		"  postperf html -i perf.data --symfs target-root/ -o profile.html",
-	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS,
+	.traits =
+		TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS | TAKES_WEIGHT,
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.defaults = &(const struct settings){ .most_functions = 200, .shows_source = true },

@@ -1,6 +1,7 @@
 /* postperf report: where the samples are, largest first. */
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/views.h"
+#include "analyzer/profile/field_keys.h"
 #include "analyzer/views/report/header_text.h"
 #include "analyzer/views/report/report_stats.h"
 #include "analyzer/views/report/report_text.h"
@@ -23,7 +24,8 @@ struct settings {
 /* clang-format off */
 static const struct option_spec options[] = {
 	{ "sort", 's', OPTION_LIST, AT(keys), "KEYS",
-	  "the columns (comm,dso,symbol); some need -b:", sort_key_name },
+	  "the columns (comm,dso,symbol; for tracepoints, trace):\n"
+	  "trace, FIELD, EVENT.FIELD, or these, of which some need -b:", sort_key_name },
 	{ "children", 0, OPTION_TRISTATE, AT(children), NULL, "add the cost of callees (yes, with call chains)" },
 	{ "call-graph", 'g', OPTION_OPTIONAL_TEXT, AT(graph), "STYLE",
 	  "graph|fractal|flat|folded|none, a threshold, a limit,\n"
@@ -63,18 +65,26 @@ static const struct option_spec options[] = {
 };
 /* clang-format on */
 
-static struct pp_error *add_key(struct report_options *report, const char *name)
+/* What the keys of tracepoints are made from, and in. */
+struct key_source {
+	const struct analysis *analysis;
+	struct event_subset events;
+	struct arena *arena;
+};
+
+static struct pp_error *add_key(struct report_options *report, const struct key_source *source,
+				const char *name)
 {
 	const struct sort_key *key;
 
-	TRY(sort_key_find(name, &key));
+	TRY(sort_key_choose(source->analysis, source->events, name, source->arena, &key));
 	if (key_needs_branches(key) && !report->of_branches)
 		return error_new(
 			PP_EUSAGE,
 			"--sort %s needs branch records; record with -b, and report with -b",
 			key->name);
 	for (size_t i = 0; i < report->key_count; i++) {
-		if (report->keys[i] == key)
+		if (text_equal(report->keys[i]->name, key->name))
 			return NULL;
 	}
 	if (report->key_count == MOST_SORT_KEYS)
@@ -84,19 +94,24 @@ static struct pp_error *add_key(struct report_options *report, const char *name)
 }
 
 /* A list that starts with + adds to the default. */
-static struct pp_error *choose_keys(const struct settings *settings, struct report_options *report)
+static struct pp_error *choose_keys(const struct settings *settings,
+				    const struct key_source *source, struct report_options *report)
 {
 	static const char *const of_samples[] = { "comm", "dso", "symbol", NULL };
+	static const char *const of_tracepoints[] = { "trace", NULL };
 	static const char *const of_branches[] = { "comm",	"dso_from", "symbol_from",
 						   "symbol_to", "cycles",   NULL };
 
 	if (!settings->keys.count || settings->keys.items[0][0] == '+') {
-		for (const char *const *name = report->of_branches ? of_branches : of_samples;
+		for (const char *const *name = report->of_branches ? of_branches :
+					       events_are_tracepoints(source->events) ?
+								     of_tracepoints :
+								     of_samples;
 		     *name; name++)
-			TRY(add_key(report, *name));
+			TRY(add_key(report, source, *name));
 	}
 	vector_for_each(name, &settings->keys)
-		TRY(add_key(report, *name + (**name == '+')));
+		TRY(add_key(report, source, *name + (**name == '+')));
 	return NULL;
 }
 
@@ -155,8 +170,7 @@ static struct pp_error *choose_report(struct settings *settings, const struct ca
 			    settings->group == TRISTATE_YES && !has_groups ? GROUP_ALL :
 									     GROUP_AS_RECORDED,
 	};
-	TRY(choose_graph(settings, has_chains && !report->of_branches, report));
-	return choose_keys(settings, report);
+	return choose_graph(settings, has_chains && !report->of_branches, report);
 }
 
 static struct pp_error *put_header_alone(struct invocation *call, const struct capture *capture)
@@ -177,6 +191,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 {
 	auto_analysis struct analysis *analysis = NULL;
 	auto_filter struct filter filter = { 0 };
+	cleanup(arena_deinit) struct arena keys = { 0 };
 	auto_profile struct profile *profile = NULL;
 	auto_report struct report *report = NULL;
 	struct settings *settings = chosen;
@@ -197,6 +212,10 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 		TRY(filter_init_joined(&filter, &call->filters, analysis->capture));
 	else
 		TRY(filter_init(&filter, &call->filters, analysis->capture));
+	TRY(choose_keys(
+		settings,
+		&(struct key_source){ analysis, filter_events(&filter, analysis->capture), &keys },
+		&wanted));
 	summing = report_profile_options(&wanted);
 	summing.filter = &filter;
 	summing.max_stack = settings->max_stack;
@@ -223,7 +242,8 @@ const struct command cmd_report = {
 	.description =
 		"Sums the samples as perf report --stdio does, with names from the target's files.\n\n"
 		"  postperf report -i perf.data --symfs target-root/ --no-children -g none",
-	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS | TAKES_JSON,
+	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS |
+		  TAKES_WEIGHT | TAKES_JSON,
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.run = run,

@@ -71,6 +71,8 @@ struct pp_error *put_report_json(struct output *output, const struct capture *ca
 	if (style->has_header)
 		put_capture_header_json(&json, capture);
 	json_uint(&json, "lost_samples", capture->totals.lost_samples);
+	if (style->filters->weight)
+		json_string(&json, "weighted_by", style->filters->weight);
 	json_begin_array(&json, "tables");
 	vector_for_each(table, &report->tables) {
 		json_begin_object(&json, NULL);

@@ -126,7 +126,8 @@ static void put_rounded_count(struct buffer *out, uint64_t count)
 	buffer_printf(out, "%" PRIu64 "%c", count, *unit);
 }
 
-static void put_table_title(struct buffer *out, const struct report_table *table)
+static void put_table_title(struct buffer *out, const struct report_table *table,
+			    const char *weight)
 {
 	struct weight total = { 0 };
 
@@ -142,7 +143,9 @@ static void put_table_title(struct buffer *out, const struct report_table *table
 	} else {
 		buffer_put_safe(out, table->events[0]->name);
 	}
-	buffer_printf(out, "'\n# Event count (approx.): %" PRIu64 "\n#\n", total.period);
+	buffer_puts(out, weight ? "'\n# Total of " : "'\n# Event count (approx.)");
+	buffer_put_safe(out, weight ?: "");
+	buffer_printf(out, ": %" PRIu64 "\n#\n", total.period);
 }
 
 static void put_headings(const struct printer *printer)
@@ -260,7 +263,7 @@ static struct pp_error *put_tables(struct printer *printer, const struct capture
 		printer->table = table;
 		choose_columns(printer);
 		if (has_comments) {
-			put_table_title(out, table);
+			put_table_title(out, table, weight_field(printer->style->filters));
 			put_headings(printer);
 		}
 		vector_for_each(entry, &table->entries) {

@@ -152,6 +152,59 @@ static struct pp_error *put_branches(struct json *json, const struct sample *sam
 	return NULL;
 }
 
+static void put_field(struct json *json, const struct trace_field *field, struct trace_value value,
+		      struct buffer *scratch)
+{
+	switch (value.kind) {
+	case TRACE_ABSENT:
+		json_null(json, field->name);
+		break;
+	case TRACE_UNSIGNED:
+		json_uint(json, field->name, value.number);
+		break;
+	case TRACE_SIGNED:
+		json_int(json, field->name, (int64_t)value.number);
+		break;
+	case TRACE_ADDRESS:
+		json_address(json, field->name, value.number);
+		break;
+	case TRACE_TEXT:
+		scratch->size = 0;
+		buffer_put(scratch, value.bytes.data, value.bytes.size);
+		json_string(json, field->name, buffer_string(scratch));
+		break;
+	case TRACE_ARRAY:
+		json_begin_array(json, field->name);
+		for (size_t i = 0; i < trace_field_length(field, value.bytes); i++) {
+			uint64_t element = trace_field_element(field, value.bytes, i);
+
+			if (field->is_signed)
+				json_int(json, NULL, (int64_t)element);
+			else
+				json_uint(json, NULL, element);
+		}
+		json_end_array(json);
+	}
+}
+
+static void put_fields(struct json *json, const struct analysis *analysis,
+		       const struct sample *sample, struct buffer *scratch)
+{
+	const struct tracepoint *tracepoint = sample_tracepoint(analysis, sample);
+	struct trace_record record = sample_trace_record(sample);
+
+	json_begin_object(json, "fields");
+	for (size_t i = 0; tracepoint && i < tracepoint->format.field_count; i++) {
+		const struct trace_field *field = &tracepoint->format.fields[i];
+
+		if (trace_field_is_own(field))
+			put_field(json, field,
+				  trace_printer_read(analysis->trace_printer, field, &record),
+				  scratch);
+	}
+	json_end_object(json);
+}
+
 /* What only some events record. */
 static struct pp_error *put_extras(struct json *json, const struct writer *writer,
 				   struct worker *worker, const struct sample *sample)
@@ -173,6 +226,7 @@ static struct pp_error *put_extras(struct json *json, const struct writer *write
 		worker->text.size = 0;
 		TRY(sample_put_trace(writer->script.analysis, sample, &worker->text));
 		json_safe_string(json, "trace", buffer_string(&worker->text));
+		put_fields(json, writer->script.analysis, sample, &worker->text);
 		TRY(buffer_check(&worker->text));
 	}
 	return recorded & SAMPLE_BRANCH_STACK ? put_branches(json, sample) : NULL;
