@@ -62,14 +62,14 @@ static unsigned int literal_size(uint32_t bits, bool thumb)
 	return bits >> 11 == 0x09 || (bits & 0xff7f0000) == 0xf85f0000 ? 4 : 0;
 }
 
-/* ldr pc, [pc, rN, lsl #2] and a branch come before the addresses of the cases, which follow. */
+/* ldr pc, [pc, rN, lsl #2] and a branch come before the addresses of the cases, which are near. */
 static bool find_address_table(const struct code *code, struct inline_data *out)
 {
 	struct bytes table = bytes_from(code_ahead(code), 8);
 	size_t size = 0;
 
 	while (size + 4 <= table.size &&
-	       load_u32(table.data + size, code->big_endian) - code->addr < LONGEST_SWITCH)
+	       load_u32(table.data + size, code->big_endian) - code->addr + LONGEST_SWITCH < (uint64_t)2 * LONGEST_SWITCH)
 		size += 4;
 	*out = (struct inline_data){ code->addr + 8, size, 4 };
 	return size > 0;

@@ -26,6 +26,8 @@ must_check struct pp_error *memory_link_addr(struct bytes memory,
 
 /* memory_sections.c */
 
+/* What is left to search for data, from the last function of the text on. */
+struct bytes memory_past_text(struct bytes memory, uint64_t start, const symbol_list *symbols);
 /* The kernel's own note with its build id, and not that of a vdso inside it; or empty. */
 struct bytes memory_build_id_note(struct bytes memory, bool big_endian);
 /* Adds sections for @memory at @start. If it is empty, they cover the code but hold no bytes. */

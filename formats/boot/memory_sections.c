@@ -158,15 +158,29 @@ static struct pp_error *add_code(struct division *self, const symbol_list *symbo
 	return NULL;
 }
 
+struct bytes memory_past_text(struct bytes memory, uint64_t start, const symbol_list *symbols)
+{
+	const struct listed_symbol *end = symbol_list_find(symbols, "_etext");
+	/* Old kernels for arm have their read-only data before _etext. */
+	const struct listed_symbol *last = end;
+
+	while (last && last > symbols->items && (last->addr == end->addr || !listed_symbol_is_code(last)))
+		last--;
+	if (!last || last->addr - start > memory.size)
+		return memory;
+	return bytes_from(memory, (last->addr - start) & ~(uint64_t)7);
+}
+
 static struct pp_error *find_sections(struct division *self, const symbol_list *symbols,
 				      const struct elf_composition *form)
 {
 	const struct listed_symbol *code_end = symbol_list_find(symbols, "_einittext");
+	struct bytes data = memory_past_text(self->memory, self->start, symbols);
 
 	TRY(add_code(self, symbols));
 	TRY(add_found(self, ".notes", SHT_NOTE,
-		      memory_build_id_note(self->memory, form->big_endian)));
-	TRY(add_found(self, ".BTF", SHT_PROGBITS, find_btf(self->memory, form->big_endian)));
+		      memory_build_id_note(data, form->big_endian)));
+	TRY(add_found(self, ".BTF", SHT_PROGBITS, find_btf(data, form->big_endian)));
 	if (form->machine == EM_AARCH64 && code_end)
 		TRY(add_found(self, ".altinstructions", SHT_PROGBITS,
 			      find_alternatives(self->memory, form->big_endian,

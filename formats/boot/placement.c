@@ -98,7 +98,7 @@ struct number {
 typedef VECTOR(struct number) number_vector;
 
 /* Words that lie close to the next one, as in a table of functions. */
-static struct pp_error *collect_pointers(struct bytes memory, const struct elf_composition *form,
+static struct pp_error *collect_pointers(struct bytes memory, uint64_t reach, const struct elf_composition *form,
 					 number_vector *out)
 {
 	size_t width = form->word_size, kept = 0;
@@ -109,7 +109,7 @@ static struct pp_error *collect_pointers(struct bytes memory, const struct elf_c
 					     load_u32(memory.data + at, form->big_endian);
 
 		if (word > UINT16_MAX && word != previous && word % 2 == 0 &&
-		    word - previous + memory.size < 2 * (uint64_t)memory.size)
+		    word - previous + reach < 2 * reach)
 			TRY(vector_push(out, (struct number){ word }));
 		previous = word;
 	}
@@ -154,7 +154,7 @@ struct pp_error *memory_link_addr(struct bytes memory, const struct elf_composit
 	auto_vector number_vector votes = { 0 };
 	size_t best = 0, rival = 0;
 
-	TRY(collect_pointers(memory, form, &pointers));
+	TRY(collect_pointers(memory_past_text(memory, 0, symbols), memory.size, form, &pointers));
 	vector_for_each(symbol, symbols) {
 		if (listed_symbol_is_code(symbol) &&
 		    (symbol == symbols->items || symbol[-1].addr != symbol->addr))
