@@ -69,7 +69,8 @@ static bool find_address_table(const struct code *code, struct inline_data *out)
 	size_t size = 0;
 
 	while (size + 4 <= table.size &&
-	       load_u32(table.data + size, code->big_endian) - code->addr + LONGEST_SWITCH < (uint64_t)2 * LONGEST_SWITCH)
+	       load_u32(table.data + size, code->big_endian) - code->addr + LONGEST_SWITCH <
+		       (uint64_t)2 * LONGEST_SWITCH)
 		size += 4;
 	*out = (struct inline_data){ code->addr + 8, size, 4 };
 	return size > 0;

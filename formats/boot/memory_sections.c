@@ -164,7 +164,8 @@ struct bytes memory_past_text(struct bytes memory, uint64_t start, const symbol_
 	/* Old kernels for arm have their read-only data before _etext. */
 	const struct listed_symbol *last = end;
 
-	while (last && last > symbols->items && (last->addr == end->addr || !listed_symbol_is_code(last)))
+	while (last && last > symbols->items &&
+	       (last->addr == end->addr || !listed_symbol_is_code(last)))
 		last--;
 	if (!last || last->addr - start > memory.size)
 		return memory;
@@ -178,8 +179,7 @@ static struct pp_error *find_sections(struct division *self, const symbol_list *
 	struct bytes data = memory_past_text(self->memory, self->start, symbols);
 
 	TRY(add_code(self, symbols));
-	TRY(add_found(self, ".notes", SHT_NOTE,
-		      memory_build_id_note(data, form->big_endian)));
+	TRY(add_found(self, ".notes", SHT_NOTE, memory_build_id_note(data, form->big_endian)));
 	TRY(add_found(self, ".BTF", SHT_PROGBITS, find_btf(data, form->big_endian)));
 	if (form->machine == EM_AARCH64 && code_end)
 		TRY(add_found(self, ".altinstructions", SHT_PROGBITS,

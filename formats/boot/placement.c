@@ -98,8 +98,8 @@ struct number {
 typedef VECTOR(struct number) number_vector;
 
 /* Words that lie close to the next one, as in a table of functions. */
-static struct pp_error *collect_pointers(struct bytes memory, uint64_t reach, const struct elf_composition *form,
-					 number_vector *out)
+static struct pp_error *collect_pointers(struct bytes memory, uint64_t reach,
+					 const struct elf_composition *form, number_vector *out)
 {
 	size_t width = form->word_size, kept = 0;
 	uint64_t previous = 0;
