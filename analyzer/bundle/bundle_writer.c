@@ -1,5 +1,6 @@
 #include "analyzer/bundle/bundle_writer.h"
 
+#include "analyzer/image/debug_info.h"
 #include "analyzer/image/reduced_image.h"
 #include "analyzer/locate/locator_state.h"
 #include "formats/archive/archive_reader.h"
@@ -7,6 +8,7 @@
 #include "formats/base/threads/lock.h"
 #include "formats/bundle/manifest.h"
 #include "formats/compress/decompress.h"
+#include "formats/dwarf/shared_file.h"
 
 #define QUICK_LEVEL 3
 #define TIGHT_LEVEL 12
@@ -19,6 +21,7 @@ struct packing {
 	struct manifest manifest;
 	VECTOR(struct blob) contents; /* of each file of the manifest */
 	struct string_pool paths;
+	struct hash_table split_images; /* the debug_info of each, by the address of the image */
 };
 
 /* Takes @contents over. Two objects of one build share their files, so a second is dropped. */
@@ -114,6 +117,40 @@ static struct pp_error *add_elf(struct packing *self, const struct search *searc
 	return add_file(self, path, contents, search->first && search->first->was_named);
 }
 
+/* Every .dwp file is tried for each image, whatever it holds, so the parts need no other names. */
+static struct pp_error *add_dwarf_parts(struct packing *self, struct image *image)
+{
+	const struct debug_info *info = hash_table_get(&self->split_images, (uintptr_t)image);
+
+	if (image->dwz_file) {
+		struct build_id id = dwarf_id_of_shared(image->dwz_file);
+
+		TRY(add_file(self, path_by_id(&self->arena, &id),
+			     borrow_all(&image->dwz_file->contents), false));
+	}
+	for (size_t i = 0; info && i < info->parts.used.count; i++)
+		TRY(add_file(self,
+			     arena_printf(&self->arena, "split/%zu.dwp", self->contents.count),
+			     borrow_all(&info->parts.used.items[i]->contents), false));
+	return NULL;
+}
+
+/* Before the locator is locked, since this asks it for the parts. */
+static struct pp_error *find_split_images(struct packing *self)
+{
+	for (size_t i = 0; self->depth == BUNDLE_WHOLE_FILES && i < self->locator->images.count;
+	     i++) {
+		struct image *image = self->locator->images.items[i];
+		struct debug_info *info;
+
+		if (!image->debug_file || !debug_section_find(image->debug_file, ".debug_addr"))
+			continue;
+		TRY(debug_info_get(image, &info));
+		TRY(hash_table_put(&self->split_images, (uintptr_t)image, info));
+	}
+	return NULL;
+}
+
 static struct pp_error *add_image(struct packing *self, const struct search *search)
 {
 	const struct image *image = search->image;
@@ -133,10 +170,7 @@ static struct pp_error *add_image(struct packing *self, const struct search *sea
 	if (image->debug_file && image->debug_file != image->file)
 		TRY(add_elf(self, search, image->debug_file,
 			    arena_printf(arena, "%s.debug", path)));
-	if (image->dwz_file && self->depth == BUNDLE_WHOLE_FILES)
-		TRY(add_file(self, path_by_id(arena, &image->dwz_file->build_id),
-			     borrow_all(&image->dwz_file->contents), false));
-	return NULL;
+	return self->depth == BUNDLE_WHOLE_FILES ? add_dwarf_parts(self, search->image) : NULL;
 }
 
 static int compare_searches(const void *a, const void *b)
@@ -203,6 +237,7 @@ static void packing_deinit(struct packing *self)
 	vector_deinit(&self->contents);
 	manifest_deinit(&self->manifest);
 	string_pool_deinit(&self->paths);
+	hash_table_deinit(&self->split_images);
 	arena_deinit(&self->arena);
 }
 
@@ -240,7 +275,6 @@ struct pp_error *bundle_write(struct locator *locator, const struct capture_file
 			      enum bundle_depth depth, const struct byte_sink *sink)
 {
 	const struct inputs *inputs = locator->context.roots.inputs;
-	hold_lock(&locator->lock);
 	cleanup(packing_deinit) struct packing self = {
 		.locator = locator,
 		.depth = depth,
@@ -249,6 +283,9 @@ struct pp_error *bundle_write(struct locator *locator, const struct capture_file
 				      inputs->kaslr_offset.value, inputs->ignore_vmlinux,
 				      inputs->no_infer, inputs->no_rewind },
 	};
+
+	TRY(find_split_images(&self));
+	hold_lock(&locator->lock);
 
 	TRY(add_capture(&self, capture));
 	TRY(add_images(&self));

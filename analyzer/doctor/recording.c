@@ -186,6 +186,8 @@ static struct pp_error *check_dwarf(const struct diagnosis *diagnosis, struct wa
 		TRY(debug_info_get(finding->account.image, &info));
 		if (info->problem)
 			warn(warnings, "no source lines from %s", info->problem);
+		if (info->split_gap)
+			warn(warnings, "inlined functions are missing from %s", info->split_gap);
 	}
 	return NULL;
 }

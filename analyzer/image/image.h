@@ -28,7 +28,8 @@ struct image {
 	struct elf_file *file; /* has the code if any file does; NULL if there are only symbols */
 	struct elf_file *debug_file; /* has DWARF, and may be @file; or NULL */
 	struct elf_file *symbol_file; /* has the fullest symbol table: @file or @debug_file */
-	struct elf_file *dwz_file; /* what @debug_file's .gnu_debugaltlink names; or NULL */
+	struct elf_file *dwz_file; /* what @debug_file shares with others; or NULL */
+	const struct split_finder *split_finder; /* see debug_info.h; or NULL */
 	struct elf_file *mini_file; /* what a stripped @file's .gnu_debugdata holds; or NULL */
 	/* A link address less its file offset: with no @file, or if the code lay elsewhere in it.
 	 */

@@ -379,6 +379,7 @@ struct pp_error *source_lines_find(struct image *image, const struct source_requ
 {
 	auto_vector query_vector queries = { 0 };
 	struct debug_info *info;
+	bool lacks_unit = false;
 
 	if (!request->count)
 		return NULL;
@@ -390,6 +391,7 @@ struct pp_error *source_lines_find(struct image *image, const struct source_requ
 		const struct unit_range *unit;
 
 		TRY(debug_info_unit_at(info, request->link_addrs[i], &unit));
+		lacks_unit |= unit && debug_info_lacks_unit(info, unit->unit_offset);
 		if (unit)
 			TRY(vector_push(&queries, (struct query){ request->link_addrs[i],
 								  unit->unit_offset, &out[i] }));
@@ -397,6 +399,8 @@ struct pp_error *source_lines_find(struct image *image, const struct source_requ
 			TRY(go_source_at(image, request->link_addrs[i], request->detail, pool,
 					 &out[i]));
 	}
+	if (lacks_unit && request->detail != SOURCE_LINE_ONLY)
+		warn(request->warnings, "inlined functions are missing from %s", info->split_gap);
 	vector_sort(&queries, compare_queries);
 	return search_units(image, info->file, &queries, request, pool);
 }

@@ -183,7 +183,8 @@ static struct pp_error *try_key(struct root *root, struct query *query, const ch
 
 static struct pp_error *try_listed(struct root *root, struct query *query)
 {
-	if ((root->kind == ROOT_SYSTEM || root->is_exact) &&
+	if ((root->kind == ROOT_SYSTEM ||
+	     (root->is_exact && !text_ends_with(query->path, ".dwp"))) &&
 	    (query->kind == OBJECT_FILE || query->kind == OBJECT_JIT))
 		return NULL;
 	/* All vdsos have the same name, and in a system their paths were already tried. */
@@ -203,6 +204,11 @@ static bool is_costly(const struct root_entry *entry)
 	       length_without_compression(entry->path) != strlen(entry->path);
 }
 
+static bool is_never_image(const struct root_entry *entry)
+{
+	return text_ends_with(entry->key, ".dwo");
+}
+
 static struct pp_error *list_scannable(struct root *root)
 {
 	size_t costly = 0, cheap = 0;
@@ -211,12 +217,12 @@ static struct pp_error *list_scannable(struct root *root)
 	TRY(root_entries_with_key(root, NULL, &entries));
 	vector_for_each(entry, &entries) {
 		costly += is_costly(entry);
-		cheap += !is_costly(entry) && !file_key_is_id(entry->key);
+		cheap += !is_costly(entry) && !file_key_is_id(entry->key) && !is_never_image(entry);
 	}
 	vector_for_each(entry, &entries) {
 		struct root_file *file;
 
-		if ((entry->key[0] == '/' && root->kind != ROOT_FILES) ||
+		if (((entry->key[0] == '/' || is_never_image(entry)) && root->kind != ROOT_FILES) ||
 		    text_equal(entry->key, KEY_BOOT_IMAGE) ||
 		    (is_costly(entry) ? costly > MOST_COSTLY_FILES_SCANNED :
 					cheap > MOST_FILES_SCANNED))

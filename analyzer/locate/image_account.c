@@ -2,6 +2,7 @@
 
 #include "analyzer/locate/locator_state.h"
 #include "formats/base/threads/lock.h"
+#include "formats/dwarf/shared_file.h"
 
 static void name_files(const struct search *search, struct image_account *out)
 {
@@ -18,8 +19,9 @@ static void name_files(const struct search *search, struct image_account *out)
 	if (image->debug_file && elf_file_has_dwarf(image->debug_file)) {
 		out->debug_file = image->debug_file->name;
 		out->dwz_file = image->dwz_file ? image->dwz_file->name : NULL;
-		out->lacks_dwz_file = !image->dwz_file &&
-				      elf_section_by_name(image->debug_file, ".gnu_debugaltlink");
+		out->lacks_dwz_file =
+			!image->dwz_file &&
+			dwarf_shared_link(image->debug_file, &(struct shared_link){ 0 });
 	}
 }
 

@@ -4,6 +4,7 @@
 #include "analyzer/image/jit_map.h"
 #include "analyzer/image/vdso.h"
 #include "analyzer/locate/kernel_names.h"
+#include "analyzer/locate/split_parts.h"
 #include "formats/base/threads/lock.h"
 #include "formats/boot/boot_image.h"
 #include "formats/compress/decompress.h"
@@ -308,6 +309,7 @@ static struct pp_error *settle(struct locator *locator, struct search *search)
 
 	TRY(find_image(locator, search, &image));
 	TRY(keep_image(locator, image));
+	TRY(split_parts_arrange(locator, search, image));
 	if (image && !search->debug && !search->symbol_list && search->fallback)
 		TRY(image_borrow_symbols(image, search->fallback));
 	search->image = image ?: search->image ?: search->fallback;
@@ -362,6 +364,7 @@ struct pp_error *locator_open_path(struct locator *locator, const char *path, st
 	TRY(wants_add(&locator->context.roots.wants, search.kind, path, &search.build_id));
 	TRY(build_image(locator, &search, out));
 	TRY(keep_image(locator, *out));
+	TRY(split_parts_arrange(locator, &search, *out));
 	if (search.kind == OBJECT_KERNEL && !elf_section_by_type((*out)->symbol_file, SHT_SYMTAB))
 		return error_new(PP_EUNSUPPORTED, "%s: %s", path, NO_KALLSYMS);
 	return NULL;

@@ -4,6 +4,7 @@
 
 #include "analyzer/architectures.h"
 #include "formats/boot/boot_image.h"
+#include "formats/dwarf/shared_file.h"
 
 #define SHORTEST_SURE_ID 8
 
@@ -197,6 +198,7 @@ static int debug_score(const struct root_file *file)
 
 static void adopt(struct search *search, struct root_file *file)
 {
+	file->was_used = true;
 	search->first = search->first ?: file;
 	if (file->facts->has_code &&
 	    (!search->code || (search->code->facts->is_rebuilt && !file->facts->is_rebuilt &&
@@ -304,17 +306,14 @@ struct pp_error *search_exhaust(struct search_context *context, struct search *s
 static struct pp_error *attach_dwz(struct search_context *context, struct search *search,
 				   struct image *image)
 {
-	const struct elf_section *link =
-		elf_section_by_name(image->debug_file, ".gnu_debugaltlink");
-	const char *path = link ? bytes_string(link->data, 0) : NULL;
-	cleanup(search_deinit) struct search shared = { .kind = OBJECT_FILE, .path = path };
-	const char *beside = search->debug->path;
+	cleanup(search_deinit) struct search shared = { .kind = OBJECT_FILE };
+	const char *beside = search->debug->path, *path;
+	struct shared_link link;
 
-	if (!path)
+	if (!dwarf_shared_link(image->debug_file, &link) || !link.path || !link.id.size)
 		return NULL;
-	shared.build_id = build_id_from(bytes_from(link->data, strlen(path) + 1));
-	if (!shared.build_id.size)
-		return NULL;
+	shared.path = path = link.path;
+	shared.build_id = link.id;
 	if (path[0] != '/')
 		shared.path = arena_printf(&context->arena, "/%.*s%s",
 					   (int)(text_basename(beside) - beside), beside, path);

@@ -1,6 +1,7 @@
 #include "formats/dwarf/dwarf_file.h"
 
 #include "formats/base/text.h"
+#include "formats/dwarf/shared_file.h"
 
 static const char *const section_names[DEBUG_SECTION_COUNT] = {
 	[DEBUG_INFO] = ".debug_info",
@@ -64,31 +65,24 @@ static void store_file_header(const struct elf_file *elf, uint8_t *image)
 	store_section_header(elf, image, NAMES_INDEX, ".shstrtab", NAMES_OFFSET, NAMES_SIZE);
 }
 
-static struct pp_error *rebuild(struct dwarf_file *file)
+/* Makes a zeroed file with sections of these sizes, and points @sections at them. */
+static struct pp_error *lay_out(const struct elf_file *elf, const size_t *sizes,
+				struct bytes *sections, struct blob *out)
 {
-	struct elf_file *elf = file->elf;
-	const struct elf_section *sections[DEBUG_SECTION_COUNT];
-	size_t sizes[DEBUG_SECTION_COUNT] = { 0 };
 	size_t total = CONTENTS_OFFSET, offset = CONTENTS_OFFSET;
 	uint8_t *image;
 
-	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
-		sections[i] = debug_section_find(elf, section_names[i]);
-		if (sections[i])
-			TRY(debug_section_size(elf, sections[i], &sizes[i]));
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
 		total += sizes[i];
-	}
 	image = calloc(1, total);
 	if (!image)
 		return error_no_memory();
-	file->rebuilt.bytes = (struct bytes){ image, total };
+	*out = (struct blob){ { image, total } };
 	store_file_header(elf, image);
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; offset += sizes[i++]) {
 		if (!sizes[i])
 			continue;
-		if (i != DEBUG_LOC && i != DEBUG_LOCLISTS)
-			TRY(debug_section_copy(elf, sections[i], file->relocs, image + offset));
-		file->sections[i] = (struct bytes){ image + offset, sizes[i] };
+		sections[i] = (struct bytes){ image + offset, sizes[i] };
 		store_section_header(elf, image, NAMES_INDEX + 1 + i, section_names[i], offset,
 				     sizes[i]);
 	}
@@ -96,6 +90,60 @@ static struct pp_error *rebuild(struct dwarf_file *file)
 	if (!sizes[DEBUG_INFO] && !sizes[DEBUG_LINE])
 		store_section_header(elf, image, NAMES_INDEX + 1 + DEBUG_LINE,
 				     section_names[DEBUG_LINE], NAMES_OFFSET, 1);
+	return NULL;
+}
+
+static struct pp_error *rebuild(struct dwarf_file *file)
+{
+	struct elf_file *elf = file->elf;
+	const struct elf_section *sections[DEBUG_SECTION_COUNT];
+	size_t sizes[DEBUG_SECTION_COUNT] = { 0 };
+
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
+		sections[i] = debug_section_find(elf, section_names[i]);
+		if (sections[i])
+			TRY(debug_section_size(elf, sections[i], &sizes[i]));
+	}
+	TRY(lay_out(elf, sizes, file->sections, &file->rebuilt));
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
+		if (sizes[i] && i != DEBUG_LOC && i != DEBUG_LOCLISTS)
+			TRY(debug_section_copy(elf, sections[i], file->relocs,
+					       (uint8_t *)file->sections[i].data));
+	}
+	return NULL;
+}
+
+void dwarf_tails_deinit(struct dwarf_tails *tails)
+{
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
+		buffer_deinit(&tails->of[i]);
+}
+
+struct pp_error *dwarf_file_extend(struct dwarf_file *file, const struct dwarf_tails *tails)
+{
+	struct bytes longer[DEBUG_SECTION_COUNT] = { 0 };
+	size_t sizes[DEBUG_SECTION_COUNT];
+	struct blob image;
+
+	TRY(dwarf_file_load_locations(file));
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
+		TRY(buffer_check(&tails->of[i]));
+		sizes[i] = file->sections[i].size + tails->of[i].size;
+	}
+	TRY(lay_out(file->elf, sizes, longer, &image));
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
+		struct bytes old = file->sections[i];
+
+		if (old.size)
+			memcpy((uint8_t *)longer[i].data, old.data, old.size);
+		if (tails->of[i].size)
+			memcpy((uint8_t *)longer[i].data + old.size, tails->of[i].data,
+			       tails->of[i].size);
+		file->sections[i] = longer[i];
+	}
+	blob_deinit(&file->rebuilt);
+	file->rebuilt = image;
+	file->has_locations = true;
 	return NULL;
 }
 
@@ -112,9 +160,11 @@ static bool is_usable_in_place(const struct elf_file *elf)
 static struct pp_error *load(struct dwarf_file *file, struct elf_file *elf,
 			     struct elf_file *dwz_elf, const struct reloc_table *relocs)
 {
+	struct shared_link link;
+
 	file->elf = elf;
 	file->relocs = relocs;
-	if (elf_section_by_name(elf, ".gnu_debugaltlink")) {
+	if (dwarf_shared_link(elf, &link)) {
 		if (!dwz_elf)
 			return error_new(
 				PP_ENOTFOUND,
@@ -160,6 +210,8 @@ struct pp_error *dwarf_file_open(struct elf_file *elf, struct elf_file *dwz_elf,
 		error = error_new(PP_ECORRUPT,
 				  "%s: its DWARF strings are cut short; copy the file again",
 				  elf->name);
+	if (!error && file->dwz && !elf_section_by_name(elf, ".gnu_debugaltlink"))
+		error = dwarf_respell_shared_references(file);
 	if (error)
 		dwarf_file_close(file);
 	else
@@ -169,12 +221,15 @@ struct pp_error *dwarf_file_open(struct elf_file *elf, struct elf_file *dwz_elf,
 
 struct pp_error *dwarf_file_load_locations(struct dwarf_file *file)
 {
-	for (size_t i = DEBUG_LOC; file->rebuilt.bytes.size && i <= DEBUG_LOCLISTS; i++) {
+	if (!file->rebuilt.bytes.size || file->has_locations)
+		return NULL;
+	for (size_t i = DEBUG_LOC; i <= DEBUG_LOCLISTS; i++) {
 		if (file->sections[i].size)
 			TRY(debug_section_copy(file->elf,
 					       debug_section_find(file->elf, section_names[i]),
 					       file->relocs, (uint8_t *)file->sections[i].data));
 	}
+	file->has_locations = true;
 	return NULL;
 }
 
@@ -184,6 +239,7 @@ void dwarf_file_close(struct dwarf_file *file)
 		return;
 	dwarf_file_close(file->dwz);
 	blob_deinit(&file->rebuilt);
+	vector_deinit(&file->joined);
 	free(file);
 }
 
@@ -198,7 +254,7 @@ static Dwarf *begin(const struct dwarf_file *file, Elf **elf)
 
 struct pp_error *dwarf_handle_open(const struct dwarf_file *file, struct dwarf_handle *out)
 {
-	*out = (struct dwarf_handle){ 0 };
+	*out = (struct dwarf_handle){ .file = file };
 	out->dwarf = begin(file, &out->elf);
 	if (out->dwarf && file->dwz)
 		out->dwz_dwarf = begin(file->dwz, &out->dwz_elf);
@@ -223,7 +279,8 @@ void dwarf_handle_close(struct dwarf_handle *handle)
 	*handle = (struct dwarf_handle){ 0 };
 }
 
-bool dwarf_handle_unit(const struct dwarf_handle *handle, uint64_t unit_offset, Dwarf_Die *root)
+bool dwarf_handle_stored_unit(const struct dwarf_handle *handle, uint64_t unit_offset,
+			      Dwarf_Die *root)
 {
 	size_t header_size;
 	Dwarf_Off next;
@@ -231,4 +288,14 @@ bool dwarf_handle_unit(const struct dwarf_handle *handle, uint64_t unit_offset, 
 	return dwarf_next_unit(handle->dwarf, unit_offset, &next, &header_size, NULL, NULL, NULL,
 			       NULL, NULL, NULL) == 0 &&
 	       dwarf_offdie(handle->dwarf, unit_offset + header_size, root);
+}
+
+bool dwarf_handle_unit(const struct dwarf_handle *handle, uint64_t unit_offset, Dwarf_Die *root)
+{
+	const struct dwarf_file *file = handle->file;
+	size_t below = file ? vector_count_at_most(&file->joined, skeleton_offset, unit_offset) : 0;
+
+	if (below && file->joined.items[below - 1].skeleton_offset == unit_offset)
+		unit_offset = file->joined.items[below - 1].whole_offset;
+	return dwarf_handle_stored_unit(handle, unit_offset, root);
 }

@@ -40,6 +40,7 @@ static struct field_value read_field(struct header_reader *reader, uint64_t form
 		value.text = read_string_at(reader, reader->file, DEBUG_STR);
 		break;
 	case DW_FORM_GNU_strp_alt:
+	case DW_FORM_strp_sup:
 		value.text = read_string_at(reader, reader->file->dwz, DEBUG_STR);
 		break;
 	case DW_FORM_udata:
@@ -177,7 +178,11 @@ struct pp_error *line_program_open(struct line_program *program, const struct dw
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word offset;
+	Dwarf_Die skeleton;
 
+	if (!dwarf_formudata(dwarf_attr(root, ATTRIBUTE_OF_SKELETON, &attribute), &offset) &&
+	    dwarf_offdie(dwarf_cu_getdwarf(root->cu), offset, &skeleton))
+		root = &skeleton;
 	*program = (struct line_program){
 		.compile_dir = dwarf_formstring(dwarf_attr(root, DW_AT_comp_dir, &attribute)),
 	};

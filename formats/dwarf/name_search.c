@@ -82,7 +82,7 @@ static bool can_search_bytes(const struct dwarf_file *file, const char *name)
 struct pp_error *dwarf_units_naming(const struct dwarf_file *file, const char *name,
 				    unit_offsets *out)
 {
-	struct bytes info = file->sections[DEBUG_INFO];
+	struct bytes info = dwarf_file_units(file);
 	struct cursor cursor = cursor_over(info, file->elf->big_endian);
 	struct wanted_offsets wanted = { .count = SIZE_MAX };
 

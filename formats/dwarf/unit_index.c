@@ -80,11 +80,12 @@ struct pp_error *unit_index_of_others(struct unit_index *index, const struct dwa
 		TRY(hash_table_put(&known_units, range->unit_offset, range));
 	TRY(dwarf_handle_open(file, &handle));
 	for (Dwarf_Off offset = 0;
+	     offset < dwarf_file_units(file).size &&
 	     dwarf_nextcu(handle.dwarf, offset, &next, NULL, NULL, NULL, NULL) == 0 &&
 	     next > offset;
 	     offset = next) {
 		if (hash_table_get(&known_units, offset) ||
-		    !dwarf_handle_unit(&handle, offset, &root))
+		    !dwarf_handle_stored_unit(&handle, offset, &root))
 			continue;
 		for (struct die_range range = { 0 }; die_next_range(&root, &range);)
 			TRY(add_range(index, range.start, range.end, offset));

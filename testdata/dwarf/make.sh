@@ -47,6 +47,43 @@ cp gcc5 twin
 dwz -m shared.dwz -M shared.dwz gcc5-dwz twin
 rm twin
 
+cp gcc5 gcc5-sup
+cp gcc5 twin
+dwz -5 -m shared.sup -M shared.sup gcc5-sup twin
+rm twin
+
+# Each folder has a program and its .dwo files. Its code is that of the program of the same name.
+split() {
+	name=$1
+	shift
+	mkdir -p "split/$name"
+	cp first.c second.c inner.h "split/$name"
+	(
+		cd "split/$name"
+		compile "$@" -gsplit-dwarf -fpie -ffunction-sections -c
+		"$1" first.o second.o -o app -nostdlib -static-pie \
+			-Wl,--gc-sections,-u,second,--build-id=none,-z,noseparate-code,-z,norelro
+		rm ./*.[och]
+		chmod 644 app
+	)
+}
+split gcc5 gcc -gdwarf-5
+split gcc4 gcc -gdwarf-4
+split clang5 clang -gdwarf-5
+split clang4 clang -gdwarf-4
+dwp -o split/gcc4.dwp split/gcc4/*.dwo
+llvm-dwp-14 -o split/clang5.dwp split/clang5/*.dwo
+
+# The seeds of the fuzzer are programs that hold their own split units.
+for name in gcc4 clang5; do
+	# shellcheck disable=SC2046 # each is two words
+	objcopy $(for section in $(llvm-objdump-14 -h "split/$name.dwp" | grep -o '\.debug_[a-z_.]*'); do
+		llvm-objcopy-14 --dump-section "$section=part$section" "split/$name.dwp" part.copy
+		echo --add-section "$section=part$section"
+	done) "split/$name/app" "../fuzz/split_dwarf/$name"
+	rm part.*
+done
+
 # These two share some names and no DIEs.
 small() {
 	gcc -ffile-prefix-map="$PWD"=/src -shared -nostdlib -Wl,--build-id=none,-z,noseparate-code,-z,norelro "$@"
@@ -62,4 +99,4 @@ rm one.c twin.c twin
 printf 'int before(void)\n{ return 1; }\n\nint after(void)\n{ return 2; }\n' |
 	gcc -g -O2 -xc - -ffile-prefix-map="$PWD"=/src -S -o - | sed 's/^after:$/& nop; nop/' |
 	small -xassembler - -o gcc5-no-ops
-chmod 644 gcc* clang* ./*.ko ./*.dwz
+chmod 644 gcc* clang* ./*.ko ./*.dwz ./*.sup

@@ -62,14 +62,17 @@ test_signed_bitfield_keeps_its_sign_or_is_refused() {
 	err_has 'without its sign'
 }
 
-test_split_dwarf_gives_no_partial_list() {
+test_split_dwarf_gives_every_copy_or_no_list() {
 	need_program gcc
 	[ "$(uname -m)" = x86_64 ] || skip 'needs a compiler for x86-64'
 	echo 'int f(int x) { return x * 5; } int g(int x) { return f(x) ^ x; }' >"$T/m.c"
 	for version in 4 5; do
 		gcc -O2 -gdwarf-$version -gsplit-dwarf -c -o "$T/m.ko" "$T/m.c"
+		run postperf probe -m "$T/m.ko" -D 'f x'
+		out_has 'm:f+0 x=%di:s32' 'm:g+0 x=%di:s32'
+		rm "$T/m.dwo"
 		run_status 1 postperf probe -m "$T/m.ko" -D f
-		expect_one_message 'split DWARF' --no-inlines
+		expect_one_message 'm.dwo was not found' --no-inlines
 		defines "$T/m.ko" f m:f+0 --no-inlines
 	done
 }

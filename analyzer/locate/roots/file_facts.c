@@ -5,6 +5,8 @@
 #include "analyzer/locate/roots/file_key.h"
 #include "formats/boot/boot_image.h"
 #include "formats/compress/decompress.h"
+#include "formats/dwarf/shared_file.h"
+#include "formats/dwarf/split_file.h"
 #include "formats/kernel/module_info.h"
 
 #define LONGEST_SNIFF ((size_t)1 << 20)
@@ -115,7 +117,7 @@ static void read_debuglink(const struct elf_file *elf, struct file_facts *facts,
 static void describe(struct elf_file *elf, struct file_facts *facts, struct arena *arena)
 {
 	*facts = (struct file_facts){
-		.build_id = elf->build_id,
+		.build_id = dwarf_id_of_shared(elf),
 		.arch = arch_by_elf(elf->machine, elf->word_size),
 		.big_endian = elf->big_endian,
 		.is_relocatable = elf->type == ET_REL,
@@ -124,6 +126,7 @@ static void describe(struct elf_file *elf, struct file_facts *facts, struct aren
 		.has_symbols = elf_section_by_type(elf, SHT_SYMTAB),
 		.is_rebuilt = vmlinux_is_rebuilt(elf) || vmlinux_is_unplaced(elf),
 		.has_dwarf = elf_file_has_dwarf(elf),
+		.is_split_dwarf = elf_file_is_split_dwarf(elf),
 		.open = elf,
 	};
 	if (facts->is_relocatable) {

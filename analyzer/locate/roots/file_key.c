@@ -36,10 +36,10 @@ static const struct {
 
 /* Files with these suffixes fill build trees and systems, and are never images. */
 static const char *const ignored_suffixes[] = {
-	".c",	  ".h",	   ".o",    ".S",   ".s",   ".a",    ".d",	 ".cmd",  ".mod",
-	".order", ".rs",   ".cc",   ".cpp", ".hpp", ".py",   ".pyc",	 ".pl",	  ".pm",
-	".sh",	  ".rst",  ".md",   ".dts", ".dtb", ".dtsi", ".lds",	 ".mo",	  ".yaml",
-	".xml",	  ".json", ".html", ".png", ".svg", ".dwo",  ".symvers", ".conf", ".relocs",
+	".c",	  ".h",	   ".o",    ".S",   ".s",   ".a",	".d",	 ".cmd",    ".mod",
+	".order", ".rs",   ".cc",   ".cpp", ".hpp", ".py",	".pyc",	 ".pl",	    ".pm",
+	".sh",	  ".rst",  ".md",   ".dts", ".dtb", ".dtsi",	".lds",	 ".mo",	    ".yaml",
+	".xml",	  ".json", ".html", ".png", ".svg", ".symvers", ".conf", ".relocs",
 };
 
 static const char *const archive_suffixes[] = { ".deb", ".ddeb", ".rpm",  ".tar",  ".tgz",
@@ -168,6 +168,10 @@ struct file_key file_key_of(const char *path)
 		return key_from("", 0);
 	if (has_suffix_among(stem.text, archive_suffixes, ARRAY_SIZE(archive_suffixes)))
 		return key_from(KEY_ARCHIVE, strlen(KEY_ARCHIVE));
+	if (text_ends_with(stem.text, ".dwp"))
+		return key_from(KEY_DWP, strlen(KEY_DWP));
+	if (text_ends_with(stem.text, ".dwo"))
+		return stem;
 	if (text_ends_with(stem.text, ".debug") || text_ends_with(stem.text, ".dbg"))
 		*strrchr(stem.text, '.') = 0;
 	/* RPM puts the package's version after the name of a debug file. */

@@ -12,6 +12,7 @@
 #define KEY_MODULES "/modules"
 #define KEY_SECTIONS "/sections"
 #define KEY_KCORE "/kcore"
+#define KEY_DWP "/dwp"
 #define KEY_ARCHIVE "/archive"
 
 struct file_key {

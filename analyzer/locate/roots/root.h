@@ -24,6 +24,8 @@ struct root_file {
 	bool is_dangling; /* a link to nothing inside the root, or a closed directory */
 	bool is_closed; /* a directory that this user may not read, in place of what it holds */
 	bool was_named; /* by an option of its own */
+	bool was_used; /* as part of an image, even one that was then given up */
+	struct root *beside; /* of a named file: its directory, once that was needed */
 	bool is_verified; /* against a bundle's manifest */
 	struct file_facts *facts; /* once it was examined */
 };

@@ -143,8 +143,10 @@ void root_list_deinit(struct root_list *roots)
 	vector_for_each(root, &roots->all) {
 		struct root_file *file;
 
-		hash_table_for_each(file, &(*root)->files)
+		hash_table_for_each(file, &(*root)->files) {
 			file_close_examined(file);
+			root_destroy(file->beside);
+		}
 		if ((*root)->unpacked)
 			unpacked_deinit((*root)->unpacked);
 		error_free((*root)->failure);
@@ -152,6 +154,24 @@ void root_list_deinit(struct root_list *roots)
 	}
 	vector_deinit(&roots->all);
 	wants_deinit(&roots->wants);
+}
+
+struct pp_error *root_beside(struct root_file *file, struct root **out)
+{
+	size_t length = (size_t)(text_basename(file->path) - file->path);
+	struct pp_error *error = NULL;
+
+	if (!file->beside) {
+		const char *name =
+			length ? arena_strndup(&file->root->arena, file->path, length) : ".";
+
+		error = name ? root_create(ROOT_STORE, name, &file->beside) : error_no_memory();
+	}
+	*out = file->beside;
+	if (error && error->code == PP_ENOMEM)
+		return error;
+	error_free(error);
+	return NULL;
 }
 
 static struct pp_error *add_member(struct root *root, const struct member *member)

@@ -24,6 +24,9 @@ must_check struct pp_error *root_list_get(struct root_list *roots, size_t index,
 must_check struct pp_error *root_list_named_image(struct root_list *roots, const char *path,
 						  struct root_file **out);
 
+/* The directory of a file that was named, or NULL if it is closed. No search goes through it. */
+must_check struct pp_error *root_beside(struct root_file *file, struct root **out);
+
 /* Unpacks all in @archive that could be of use, since what the capture needs is not yet known. */
 must_check struct pp_error *root_list_add_capture_archive(struct root_list *roots, const char *name,
 							  const struct blob *archive,

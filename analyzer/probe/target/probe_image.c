@@ -7,7 +7,6 @@
 #include "formats/boot/boot_image.h"
 #include "formats/ctype/catalog.h"
 #include "formats/dwarf/die.h"
-#include "formats/dwarf/name_search.h"
 
 struct indexed_name *probe_image_lookup(const struct probe_image *image, const char *name)
 {
@@ -44,23 +43,6 @@ bool probe_image_has_text(const struct probe_image *kernel, const char *text)
 	return constants.size && memmem(constants.data, constants.size, text, strlen(text));
 }
 
-/* A split unit leaves only a skeleton in the image, and always has a table of addresses. */
-static struct pp_error *look_for_split_units(struct probe_image *image)
-{
-	auto_vector unit_offsets units = { 0 };
-	Dwarf_Die root;
-
-	if (image->dwarf->sections[DEBUG_ADDR].size)
-		TRY(dwarf_units_naming(image->dwarf, NULL, &units));
-	vector_for_each(offset, &units) {
-		if (dwarf_handle_unit(&image->handle, *offset, &root) &&
-		    (dwarf_hasattr(&root, DW_AT_dwo_name) ||
-		     dwarf_hasattr(&root, DW_AT_GNU_dwo_name)))
-			image->dwarf_gap = "it has split DWARF, and .dwo files are not read";
-	}
-	return NULL;
-}
-
 static struct pp_error *load(struct probe_image *image)
 {
 	const struct symtab *code = &image->image->symbols, *data = &image->saved.data_symbols;
@@ -84,13 +66,12 @@ static struct pp_error *load(struct probe_image *image)
 	if (image->debug_info->problem)
 		warn(warnings, "no inlined copies, lines or variables from %s",
 		     image->debug_info->problem);
-	image->dwarf_gap = image->debug_info->problem;
+	image->dwarf_gap = image->debug_info->problem ?: image->debug_info->split_gap;
 	image->dwarf = image->debug_info->file;
 	if (!image->dwarf)
 		return NULL;
 	TRY(dwarf_file_load_locations(image->debug_info->file));
-	TRY(dwarf_handle_open(image->dwarf, &image->handle));
-	return look_for_split_units(image);
+	return dwarf_handle_open(image->dwarf, &image->handle);
 }
 
 /* With no @image, it is made from the saved kallsyms. */
