@@ -4,8 +4,12 @@
 #include "formats/ctype/type_reader.h"
 #include "formats/dwarf/name_search.h"
 
+/* So many functions in alphabetical order are no accident. */
+#define SORTED_RUN 64
+
 struct listing {
 	struct definition definition;
+	size_t rank;
 	bool is_ambiguous;
 };
 
@@ -13,6 +17,8 @@ struct definition_index {
 	struct hash_table listings;
 	struct arena arena;
 	bool is_filled;
+	const char *last_function;
+	size_t function_count, sorted_run;
 };
 
 struct type_catalog {
@@ -78,6 +84,15 @@ static bool has_same_name(const void *item, const void *key)
 	return listed->form == wanted->form && text_equal(listed->name, wanted->name);
 }
 
+static size_t count_function(struct definition_index *index, const char *name)
+{
+	if (index->sorted_run < SORTED_RUN)
+		index->sorted_run =
+			strcmp(index->last_function ?: "", name) <= 0 ? index->sorted_run + 1 : 0;
+	index->last_function = name;
+	return ++index->function_count;
+}
+
 static struct pp_error *add_definition(void *context, const struct definition *definition)
 {
 	struct definition_index *index = context;
@@ -93,6 +108,8 @@ static struct pp_error *add_definition(void *context, const struct definition *d
 	if (!listing)
 		return error_no_memory();
 	listing->definition = *definition;
+	if (definition->form == FORM_FUNCTION)
+		listing->rank = count_function(index, definition->name);
 	return hash_table_insert(&index->listings, hash, listing);
 }
 
@@ -106,7 +123,8 @@ static struct catalog_match look_up(const struct definition_index *index, enum t
 	if (!listing || listing->is_ambiguous)
 		return (struct catalog_match){ listing ? MATCH_SEVERAL : MATCH_NONE };
 	return (struct catalog_match){ MATCH_ONE, c_type_at(listing->definition.type),
-				       (int64_t)listing->definition.value };
+				       (int64_t)listing->definition.value,
+ index->sorted_run < SORTED_RUN ? listing->rank : 0 };
 }
 
 static struct pp_error *index_dwarf(struct type_catalog *catalog)

@@ -36,6 +36,7 @@ struct catalog_match {
 	} count;
 	struct c_type type;
 	int64_t value; /* of an enumerator */
+	size_t rank; /* of a function, from 1, if BTF lists them as they were linked; else 0 */
 };
 
 /*

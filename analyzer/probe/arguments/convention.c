@@ -24,9 +24,12 @@ const char *convention_result_doubt(const struct probe_image *image, const struc
 	       "only DWARF would show it";
 }
 
-static bool is_variadic(const c_parameters *parameters)
+const char *convention_doubt(const struct probe_image *image, const struct symbol *symbol)
 {
-	return parameters->count && vector_last(parameters)->type.kind == TYPE_VOID;
+	if (image->rules->has_stack_linkage && symbol->binding != STB_LOCAL)
+		return "is on the stack if the function is asmlinkage, which BTF does not record; "
+		       "give $argN or $stackN, or the debug file";
+	return convention_result_doubt(image, symbol);
 }
 
 /* A result that no register can hold goes to an address, which comes before the parameters. */
@@ -49,21 +52,18 @@ static void make_room_for_result(struct convention *convention, const struct c_t
 }
 
 struct convention convention_start(const struct probe_image *image, const struct symbol *symbol,
-				   const struct c_type *result, const c_parameters *parameters)
+				   const struct c_type *result, bool is_variadic)
 {
-	struct convention convention = { image, .doubt = convention_result_doubt(image, symbol) };
+	struct convention convention = { image };
 
 	if (symbol_name_has_own_signature(symbol->name))
 		convention.doubt = probe_text(image->target,
 					      "may have moved in the clone %s, and only DWARF says "
 					      "where; give a register, or the debug file",
 					      symbol->name);
-	else if (image->rules->has_stack_linkage && symbol->binding != STB_LOCAL)
-		convention.doubt = "is on the stack if the function is asmlinkage, which BTF does "
-				   "not record; give $argN or $stackN, or the debug file";
-	else if (!convention.doubt)
+	else
 		make_room_for_result(&convention, result);
-	if (image->rules->has_stack_linkage && is_variadic(parameters))
+	if (image->rules->has_stack_linkage && is_variadic)
 		convention.registers_used = image->rules->argument_register_count;
 	return convention;
 }

@@ -14,9 +14,12 @@ struct convention {
 	const char *doubt; /* why no further parameter can be placed, completing "it …"; or NULL */
 };
 
-/* For the function that @symbol starts. @parameters are all that it has. */
+/* For the function that @symbol starts, if it is built to the convention. */
 struct convention convention_start(const struct probe_image *image, const struct symbol *symbol,
-				   const struct c_type *result, const c_parameters *parameters);
+				   const struct c_type *result, bool is_variadic);
+
+/* Why it may not be, though its prototype does not show it, completing "it …"; or NULL. */
+const char *convention_doubt(const struct probe_image *image, const struct symbol *symbol);
 
 /* Takes the parameters in order, and counts the pieces. One that is in doubt is missing. */
 size_t convention_place(struct convention *convention, const struct c_parameter *parameter,

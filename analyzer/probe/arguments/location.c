@@ -3,7 +3,6 @@
 #include "analyzer/image/unwind_tables.h"
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/symbols/symbol_names.h"
-#include "formats/ctype/types.h"
 
 #define STACK_DEPTH 4
 
@@ -229,6 +228,7 @@ static void set_missing(struct location *out, const char *why)
 {
 	out->pieces[0] = (struct piece){ .why = why };
 	out->count = 1;
+	out->awaits_prologue = false;
 }
 
 static void end_piece(struct evaluation *run, uint64_t size, struct location *out)
@@ -248,6 +248,7 @@ static struct pp_error *evaluate(struct evaluation run, const Dwarf_Op *ops, siz
 				 struct location *out)
 {
 	out->count = 0;
+	out->awaits_prologue = false;
 	for (size_t i = 0; i < count; i++) {
 		if (ops[i].atom == DW_OP_bit_piece) {
 			set_missing(out, "is kept in pieces of less than a byte");
@@ -263,7 +264,7 @@ static struct pp_error *evaluate(struct evaluation run, const Dwarf_Op *ops, siz
 	return NULL;
 }
 
-static bool is_missing(const struct location *location)
+bool location_is_missing(const struct location *location)
 {
 	for (size_t i = 0; i < location->count; i++) {
 		if (location->pieces[i].kind != PIECE_MISSING)
@@ -293,9 +294,9 @@ static struct pp_error *find_by_attribute(struct viewpoint *view, Dwarf_Attribut
 		if (!covers && !(view->is_scope_entry && start == view->addr && end == start))
 			continue;
 		TRY(evaluate(run, ops, count, &candidate));
-		if (covers || !is_missing(&candidate))
+		if (covers || !location_is_missing(&candidate))
 			*out = candidate;
-		if (!is_missing(out))
+		if (!location_is_missing(out))
 			break;
 	}
 	return NULL;
@@ -325,42 +326,6 @@ static void read_constant(const struct viewpoint *view, Dwarf_Attribute *attribu
 		piece->why = "is a constant that is not a number";
 }
 
-static bool fits_a_register(const struct viewpoint *view, const struct c_type *type)
-{
-	return (type->kind == TYPE_INTEGER || type->kind == TYPE_POINTER) &&
-	       type->size <= view->image->image->arch->word_size;
-}
-
-/* The DWARF number of the register that the ABI passes @parameter in; negative if unsure. */
-static int abi_register(struct viewpoint *view, Dwarf_Die *parameter)
-{
-	const struct symbol *symbol = symtab_function_at(&view->image->image->symbols, view->addr);
-	const struct probe_rules *rules = view->image->rules;
-	Dwarf_Die declaration = view->function;
-	const char *name = die_name(parameter);
-	size_t index = 0;
-
-	/* A clone has its own convention, and a returned structure takes a hidden argument. */
-	if (!name || !symbol || strchr(symbol->name + 1, '.') ||
-	    c_type_of(&declaration).kind == TYPE_RECORD ||
-	    die_number(&declaration, DW_AT_calling_convention, DW_CC_normal) != DW_CC_normal)
-		return -1;
-	die_reference(&view->function, DW_AT_abstract_origin, &declaration);
-	for (Dwarf_Die child = { 0 }; die_next_child(&declaration, &child);) {
-		struct c_type type;
-
-		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
-			continue;
-		type = c_type_of(&child);
-		if (index == rules->argument_register_count || !fits_a_register(view, &type))
-			break;
-		if (text_equal(die_name(&child) ?: "", name))
-			return rules->argument_registers[index];
-		index++;
-	}
-	return -1;
-}
-
 /* A slot that DWARF gives for the whole function is filled only by the prologue. */
 static void correct_for_prologue(struct viewpoint *view, Dwarf_Die *variable, const Dwarf_Op *op,
 				 struct location *out)
@@ -371,7 +336,6 @@ static void correct_for_prologue(struct viewpoint *view, Dwarf_Die *variable, co
 	Dwarf_Attribute attribute;
 	Dwarf_Op *base;
 	size_t count;
-	int number;
 
 	if (op->atom == DW_OP_fbreg &&
 	    dwarf_getlocation(dwarf_attr(&view->function, DW_AT_frame_base, &attribute), &base,
@@ -379,15 +343,12 @@ static void correct_for_prologue(struct viewpoint *view, Dwarf_Die *variable, co
 		counts_from_cfa = count == 1 && base->atom == DW_OP_call_frame_cfa;
 	if (is_parameter && counts_from_cfa && (int64_t)op->number >= rules->stack_arguments_at)
 		return;
-	number = is_parameter ? abi_register(view, variable) : -1;
 	set_missing(
 		out,
 		is_parameter ?
 			"is in a stack frame that is not set up yet; probe a line of the function" :
 			"is not set yet");
-	if (number >= 0)
-		out->pieces[0] =
-			(struct piece){ PIECE_VALUE, .operand.base = rules->registers[number] };
+	out->awaits_prologue = true;
 }
 
 struct pp_error *location_find(struct viewpoint *view, Dwarf_Die *variable, struct location *out)

@@ -37,7 +37,10 @@ struct piece {
 struct location {
 	struct piece pieces[MOST_PIECES]; /* in the order of memory */
 	size_t count; /* at least 1 */
+	bool awaits_prologue; /* it is missing only because its slot is not filled yet */
 };
+
+bool location_is_missing(const struct location *location);
 
 /* A place in the code, as far as variables care. */
 struct viewpoint {

@@ -136,7 +136,10 @@ static struct pp_error *add_from_btf(struct probe_point *point, variable_vector 
 		return NULL;
 	result = c_type_element(&prototype.type);
 	TRY(c_type_parameters(&prototype.type, &parameters));
-	convention = convention_start(image, point->instance.symbol, &result, &parameters);
+	convention = convention_start(image, point->instance.symbol, &result,
+				      parameters.count &&
+					      vector_last(&parameters)->type.kind == TYPE_VOID);
+	convention.doubt = convention.doubt ?: convention_doubt(image, point->instance.symbol);
 	vector_for_each(parameter, &parameters) {
 		struct variable variable = { .kind = VARIABLE_PARAMETER,
 					     .btf_type = parameter->type };
@@ -254,6 +257,66 @@ struct pp_error *variables_find_global(struct probe_point *point, const char *na
 	return !out->name && kernel != point->image ? find_in_image(kernel, name, out) : NULL;
 }
 
+static bool has_child(Dwarf_Die *parent, int tag, const void *addr)
+{
+	for (Dwarf_Die child = { 0 }; die_next_child(parent, &child);) {
+		if (dwarf_tag(&child) == tag && (!addr || child.addr == addr))
+			return true;
+	}
+	return false;
+}
+
+static bool is_c_function(Dwarf_Die *function)
+{
+	Dwarf_Die root;
+	int language = dwarf_diecu(function, &root, NULL, NULL) ? dwarf_srclang(&root) : -1;
+
+	return (language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
+		language == DW_LANG_C11) &&
+	       die_number(function, DW_AT_calling_convention, DW_CC_normal) == DW_CC_normal;
+}
+
+/* Whether DWARF has it in a register that no caller could have put it in. */
+static bool is_in_wrong_register(const struct probe_rules *rules, const struct piece *piece)
+{
+	if (piece->kind != PIECE_VALUE || !piece->operand.base || piece->operand.load_count)
+		return false;
+	for (size_t i = 0; i < rules->argument_register_count; i++) {
+		if (piece->operand.base == rules->registers[rules->argument_registers[i]])
+			return false;
+	}
+	return true;
+}
+
+/* As a function starts, the convention knows what DWARF leaves out, or gives only for later on. */
+static void correct_at_entry(struct variable *parameter, struct viewpoint *view,
+			     struct location *out)
+{
+	const struct symbol *symbol = symtab_function_at(&view->image->image->symbols, view->addr);
+	struct c_type result = c_type_of(&view->function);
+	Dwarf_Die declaration = view->function;
+	struct convention convention;
+
+	die_reference(&view->function, DW_AT_abstract_origin, &declaration);
+	if (!symbol || !is_c_function(&view->function) ||
+	    (!out->awaits_prologue && convention_doubt(view->image, symbol)) ||
+	    !(has_child(&view->function, DW_TAG_formal_parameter, parameter->die.addr) ||
+	      has_child(&declaration, DW_TAG_formal_parameter, parameter->die.addr)))
+		return;
+	convention = convention_start(view->image, symbol, &result,
+				      has_child(&declaration, DW_TAG_unspecified_parameters, NULL));
+	for (Dwarf_Die child = { 0 }; die_next_child(&declaration, &child);) {
+		struct c_parameter next = { die_name(&child), c_type_of(&child) };
+		struct location place = { 0 };
+
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+			continue;
+		place.count = convention_place(&convention, &next, place.pieces);
+		if (text_equal(next.name ?: "", parameter->name) && !location_is_missing(&place))
+			*out = place;
+	}
+}
+
 struct pp_error *variable_locate(struct variable *variable, struct viewpoint *view,
 				 struct location *out, struct probe_image **image)
 {
@@ -278,7 +341,11 @@ struct pp_error *variable_locate(struct variable *variable, struct viewpoint *vi
 			(struct piece){ .why = "is defined in none of the images that are open" };
 		out->count = 1;
 	} else {
-		return location_find(variable->defined_in ? &own : view, &variable->die, out);
+		TRY(location_find(variable->defined_in ? &own : view, &variable->die, out));
+		if (variable->kind == VARIABLE_PARAMETER && view->is_function_entry &&
+		    view->function.addr &&
+		    (location_is_missing(out) || is_in_wrong_register(view->image->rules, out->pieces)))
+			correct_at_entry(variable, view, out);
 	}
 	return NULL;
 }

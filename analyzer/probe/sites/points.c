@@ -243,6 +243,11 @@ static struct pp_error *tell_of_unseen_copies(struct probe_target *target, point
 			note(target->warnings,
 			     "inlined copies cannot be seen without DWARF, so only the copies that "
 			     "have a symbol are probed; the debug package would show the rest");
+		if (!point->image->dwarf && !point->refusal && point->instance.is_part)
+			note(target->warnings,
+			     "%s is only the later part of %s, so calls that return early may not "
+			     "reach it",
+			     point_describe(point), point->instance.name);
 		if (target->opaque_modules && point->instance.is_inlined)
 			TRY(probe_image_file_of(point->image, &point->instance.die, &scratch,
 						&file));

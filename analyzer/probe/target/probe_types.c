@@ -3,6 +3,10 @@
 #include "analyzer/image/image_types.h"
 #include "analyzer/probe/target/target.h"
 
+/* How many symbols on each side are a function's neighbours, and how near in BTF one must be. */
+#define NEIGHBOURS 8
+#define MOST_RANKS_APART 256
+
 /* A module's catalog holds a copy of the kernel's BTF, and a glob may match in any number. */
 static void drop_other_catalogs(const struct probe_image *image)
 {
@@ -87,6 +91,34 @@ static struct pp_error *find_shared_names(struct probe_image *image)
 	return NULL;
 }
 
+/*
+ * Older BTF describes the first function of a name, even a static one that was inlined everywhere.
+ * It then lies among the functions of that file, and far from the symbol's neighbours.
+ */
+static struct pp_error *is_of_other_file(struct probe_image *image, const struct symbol *symbol,
+					 size_t rank, bool *out)
+{
+	const struct symtab *table = &image->image->symbols;
+	size_t index = (size_t)(symbol - table->symbols.items);
+
+	*out = false;
+	if (!rank || symbol->binding != STB_LOCAL)
+		return NULL;
+	for (size_t i = index - MIN(index, NEIGHBOURS);
+	     i <= index + NEIGHBOURS && i < table->symbols.count; i++) {
+		struct catalog_match other;
+
+		TRY(catalog_find(image->catalog, FORM_FUNCTION, table->symbols.items[i].name,
+				 &other));
+		if (!other.rank || other.rank == rank)
+			continue;
+		*out = MAX(rank, other.rank) - MIN(rank, other.rank) > MOST_RANKS_APART;
+		if (!*out)
+			break;
+	}
+	return NULL;
+}
+
 static const char *describe_absence(struct probe_image *image, const struct type_catalog *catalog)
 {
 	const char *name = probe_image_name(image);
@@ -108,6 +140,7 @@ struct pp_error *probe_find_prototype(struct probe_image *image, const struct sy
 	struct catalog_match match = { MATCH_NONE };
 	struct type_catalog *catalog;
 	const char *name = "";
+	bool is_stray;
 
 	TRY(probe_image_catalog(image, &catalog));
 	if (symbol) {
@@ -123,6 +156,11 @@ struct pp_error *probe_find_prototype(struct probe_image *image, const struct sy
 	}
 	if (!image->knows_shared_names)
 		TRY(find_shared_names(image));
+	TRY(is_of_other_file(image, symbol, match.rank, &is_stray));
+	if (is_stray)
+		out->gap = probe_text(image->target,
+				      "the BTF of %s may describe another file's function called %s",
+				      probe_image_name(image), name);
 	/* BTF has no addresses, and may keep one prototype for all the functions of a name. */
 	if (match.count == MATCH_SEVERAL ||
 	    hash_table_get(&image->shared_names, base_name_key(name)))
