@@ -65,6 +65,16 @@ static uint64_t ftrace_call(const struct code *listed, uint64_t next_symbol_addr
 	return first.addr + (word == A64_BTI_C ? 8 : 4);
 }
 
+static bool shows_ftrace_site(const struct code *function)
+{
+	static const char two_no_ops[] = "\x1f\x20\x03\xd5\x1f\x20\x03\xd5";
+	uint32_t first;
+
+	code_word_before(function, 0, false, &first);
+	return bytes_start_with(bytes_from(function->bytes, first == A64_BTI_C ? 4 : 0), two_no_ops,
+				strlen(two_no_ops));
+}
+
 static const char *const registers[] = { "%x0",	 "%x1",	 "%x2",	 "%x3",	 "%x4",	 "%x5",	 "%x6",
 					 "%x7",	 "%x8",	 "%x9",	 "%x10", "%x11", "%x12", "%x13",
 					 "%x14", "%x15", "%x16", "%x17", "%x18", "%x19", "%x20",
@@ -88,5 +98,6 @@ const struct probe_rules arm64_probe_rules = {
 	.refuses_exception_sites = true,
 	.command_line_size = 2048,
 	.why_not_steppable = why_not_steppable,
+	.shows_ftrace_site = shows_ftrace_site,
 	.ftrace_call = ftrace_call,
 };

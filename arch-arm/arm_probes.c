@@ -136,6 +136,17 @@ static uint64_t ftrace_call(const struct code *listed, uint64_t next_symbol_addr
 	return listed->addr & ~UINT64_C(1);
 }
 
+/* push {lr} and a bl come after the prologue. */
+static bool shows_ftrace_site(const struct code *function)
+{
+	for (size_t at = 0; at + 8 <= function->bytes.size; at += 4) {
+		if (load_u32(function->bytes.data + at, false) == 0xe52de004 &&
+		    function->bytes.data[at + 7] == 0xeb)
+			return true;
+	}
+	return false;
+}
+
 static const char *const registers[] = { "%r0", "%r1", "%r2",  "%r3", "%r4", "%r5", "%r6", "%r7",
 					 "%r8", "%r9", "%r10", "%fp", "%ip", "%sp", "%lr" };
 
@@ -156,6 +167,7 @@ const struct probe_rules arm_probe_rules = {
 	.has_literal_pools = true,
 	.command_line_size = 1024,
 	.why_not_steppable = why_not_steppable,
+	.shows_ftrace_site = shows_ftrace_site,
 	.ftrace_call = ftrace_call,
 	.is_predicated = is_predicated,
 };

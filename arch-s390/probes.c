@@ -37,6 +37,13 @@ static const char *why_not_steppable(const struct code *code)
 	return NULL;
 }
 
+/* brcl 0, which is a no-op, or brasl %r0. */
+static bool shows_ftrace_site(const struct code *function)
+{
+	return bytes_start_with(function->bytes, "\xc0\x04", 2) ||
+	       bytes_start_with(function->bytes, "\xc0\x05", 2);
+}
+
 static const char *const registers[] = { "%r0",	 "%r1",	 "%r2",	 "%r3", "%r4",	"%r5",
 					 "%r6",	 "%r7",	 "%r8",	 "%r9", "%r10", "%r11",
 					 "%r12", "%r13", "%r14", "%r15" };
@@ -58,4 +65,5 @@ const struct probe_rules s390x_probe_rules = {
 	.most_probes = 682, /* their instruction slots share one page */
 	.command_line_size = 4096,
 	.why_not_steppable = why_not_steppable,
+	.shows_ftrace_site = shows_ftrace_site,
 };

@@ -46,6 +46,7 @@ requirements() {
 		testdata program arm-linux-gnueabihf-gcc gcc-arm-linux-gnueabihf -
 		testdata program powerpc64le-linux-gnu-gcc gcc-powerpc64le-linux-gnu -
 		testdata program dwz dwz dwz
+		testdata program pahole pahole dwarves
 		testdata program llvm-symbolizer-14 llvm-14 -
 		testdata program rpmbuild rpm rpm-build
 		testdata package binutils-multiarch binutils-multiarch -

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/image/source_lines.h"
+#include "analyzer/probe/target/init_code.h"
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 
@@ -145,7 +146,7 @@ static void tell_of_definition(struct probe_target *target,
 			       const struct probe_definition *definition)
 {
 	const struct probe_image *image = definition->point.image;
-	bool is_init = site_rules_is_init_code(image, definition->point.addr);
+	bool is_init = is_init_code(image, definition->point.addr);
 
 	for (size_t i = 0; i < definition->argument_count; i++) {
 		if (definition->arguments[i].problem)

@@ -5,6 +5,7 @@
 #include "analyzer/code/code_marks.h"
 #include "analyzer/probe/sites/absence.h"
 #include "analyzer/probe/sites/line_points.h"
+#include "analyzer/probe/target/init_code.h"
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/symbol_names.h"
@@ -92,8 +93,8 @@ struct pp_error *point_settle(struct probe_point *point)
 	else if (point->is_return && !point->instance.symbol)
 		point->refusal =
 			not_an_entry; /* DWARF has a function there, but kallsyms will not */
-	if (!point->refusal && !image->module && site_rules_is_init_code(image, point->addr))
-		point->refusal = site_rules_why_too_late(image, point->addr);
+	if (!point->refusal && !image->module && is_init_code(image, point->addr))
+		point->refusal = init_code_why_too_late(image, point->addr);
 	if (point->refusal)
 		return NULL;
 	TRY(place_of_code(image, point->addr, named_symbol(point), &point->place));
@@ -222,10 +223,10 @@ static void refuse_init_code_among_others(point_vector *points)
 	bool has_others = false;
 
 	vector_for_each(point, points)
-		has_others |= !site_rules_is_init_code(point->image, point->wanted_addr);
+		has_others |= !is_init_code(point->image, point->wanted_addr);
 	vector_for_each(point, points) {
 		if (has_others && !point->refusal &&
-		    site_rules_is_init_code(point->image, point->wanted_addr))
+		    is_init_code(point->image, point->wanted_addr))
 			point->refusal = "in init code, which is dropped once it has run; give "
 					 "this offset, and add the probe before the module loads";
 	}

@@ -302,6 +302,26 @@ static struct pp_error *visit_module(void *context, const char *name, struct elf
 	return vector_push(&scan->wanted, object);
 }
 
+/* Whether @spec is answered by a module that was named, and with no symbol of vmlinux. */
+static bool stays_in_module(struct probe_target *target, const struct probe_spec *spec)
+{
+	bool has_function = spec->module, has_dwarf = false;
+
+	vector_for_each(module, &target->modules)
+		has_dwarf |= (*module)->dwarf || (target->kernel && target->kernel->dwarf);
+	vector_for_each(argument, &spec->arguments) {
+		if (has_dwarf || strchr(*argument, '@'))
+			return false;
+	}
+	for (size_t i = 0; spec->function && !spec->file && i < target->named_modules; i++) {
+		const struct indexed_name *name =
+			probe_image_lookup(target->modules.items[i], spec->function);
+
+		has_function |= name && name->is_code && !spec->has_lines && !spec->pattern;
+	}
+	return has_function;
+}
+
 static struct pp_error *scan_modules(struct module_scan *scan)
 {
 	struct probe_target *target = scan->target;
@@ -343,5 +363,10 @@ struct pp_error *modules_open(struct probe_target *target, const struct probe_sp
 		if (specs[i].module)
 			TRY(open_module(target, specs[i].module));
 	}
-	return scan_modules(&scan);
+	/* Reading every module takes seconds where they are compressed. */
+	for (size_t i = 0; i < spec_count; i++) {
+		if (!stays_in_module(target, &specs[i]))
+			return scan_modules(&scan);
+	}
+	return NULL;
 }

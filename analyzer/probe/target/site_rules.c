@@ -2,6 +2,7 @@
 
 #include "analyzer/code/code_flow.h"
 #include "analyzer/code/kernel_tables.h"
+#include "analyzer/probe/target/init_code.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/symbol_names.h"
 #include "formats/base/keyed_sort.h"
@@ -27,6 +28,7 @@ struct site_rules {
 	VECTOR(struct closed_range) closed;
 	address_set blacklist, ftrace_calls;
 	bool needs_ftrace_call; /* a function that has none is refused */
+	bool reads_ftrace_from_code; /* there is no table of them to read */
 	bool takes_ftrace_site;
 	struct code_flow flow; /* of the function last asked about */
 };
@@ -168,6 +170,25 @@ static bool may_hide_tables(const struct probe_image *image)
 	       (image->is_from_kallsyms && !probe_image_lookup(image, "init_task"));
 }
 
+static bool code_shows_ftrace_site(const struct probe_image *image, uint64_t addr)
+{
+	struct span span = span_at(image->image, addr);
+	struct code function = { .bytes = image_bytes(image->image, span.start),
+				 .start = span.start,
+				 .addr = span.start };
+
+	function.bytes.size = MIN(function.bytes.size, span.end - span.start);
+	return image->rules->shows_ftrace_site && image->rules->shows_ftrace_site(&function);
+}
+
+/* A function that is traceable in every kernel tells whether this one was built in the known way. */
+static bool can_read_ftrace_from_code(const struct probe_image *image)
+{
+	const struct indexed_name *sample = probe_image_lookup(image, "vfs_read");
+
+	return sample && code_shows_ftrace_site(image, sample->symbol->addr);
+}
+
 static struct pp_error *prepare(struct probe_image *image)
 {
 	const struct probe_image *kernel = image->target->kernel;
@@ -183,8 +204,10 @@ static struct pp_error *prepare(struct probe_image *image)
 	TRY(read_ftrace_calls(image));
 	rules->needs_ftrace_call =
 		kernel ? checks_for_notrace(kernel) : rules->ftrace_calls.count > 0;
-	if (!rules->ftrace_calls.count && may_hide_tables(image))
-		rules->needs_ftrace_call = false;
+	if (!rules->ftrace_calls.count && may_hide_tables(image)) {
+		rules->reads_ftrace_from_code = can_read_ftrace_from_code(image);
+		rules->needs_ftrace_call &= rules->reads_ftrace_from_code;
+	}
 	rules->takes_ftrace_site = image->rules->takes_ftrace_site &&
 				   (probe_image_lookup(kernel, "kprobe_ftrace_handler") ||
 				    !probe_image_lookup(kernel, "register_kprobe"));
@@ -215,64 +238,9 @@ static bool is_traceable(const struct probe_image *image, uint64_t addr)
 {
 	struct span span = span_at(image->image, addr);
 
+	if (image->site_rules->reads_ftrace_from_code)
+		return code_shows_ftrace_site(image, addr);
 	return set_has_within(&image->site_rules->ftrace_calls, span.start, span.end);
-}
-
-bool site_rules_is_init_code(const struct probe_image *image, uint64_t addr)
-{
-	const struct elf_section *section = probe_image_section_at(image, addr);
-
-	return probe_image_is_between(image, addr, "_sinittext", "_einittext") ||
-	       (section && elf_section_is_code(section) &&
-		text_starts_with(section->name, ".init"));
-}
-
-/* The level of the initcall that the symbol @entry lists, if that is @function; else NULL. */
-static const char *initcall_level(const char *entry, const char *function)
-{
-	static const char *const levels[] = { "early", "0",  "1", "1s", "2", "2s",
-					      "3",     "3s", "4", "4s", "5", "con" };
-	const char *rest =
-		text_starts_with(entry, "__initcall_") ? entry + strlen("__initcall_") : NULL;
-	const char *name = rest ? strstr(rest, function) : NULL;
-
-	/* __initcall_NAME4, or __initcall__kmod_FILE__ID_LINE_NAME4 */
-	if (!name || name[-1] != '_' || (name != rest && !strchr("0123456789", name[-2])))
-		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
-		if (text_equal(name + strlen(function), levels[i]))
-			return levels[i];
-	}
-	return NULL;
-}
-
-/* The address of the entry for @function in the table of initcalls, which run in order; or 0. */
-static uint64_t initcall_entry(const struct probe_image *kernel, const char *function)
-{
-	const struct symtab *tables[] = { kernel->data_symbols, &kernel->image->symbols };
-
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
-		vector_for_each(symbol, &tables[i]->symbols) {
-			const char *level = initcall_level(symbol->name, function);
-
-			if (level)
-				return text_equal(level, "con") ? 1 : symbol->addr;
-		}
-	}
-	return 0;
-}
-
-const char *site_rules_why_too_late(const struct probe_image *kernel, uint64_t addr)
-{
-	const struct symbol *symbol = symtab_function_at(&kernel->image->symbols, addr);
-	const char *name = symbol ? symbol->name : "";
-	uint64_t entry = *name ? initcall_entry(kernel, name) : 0;
-
-	if (text_equal(name, "start_kernel") || text_equal(name, "setup_arch") ||
-	    probe_image_lookup(kernel, probe_text(kernel->target, "__setup_str_%s", name)) ||
-	    (entry && entry <= initcall_entry(kernel, "init_kprobe_trace_early")))
-		return "in init code that has already run when the kernel makes its boot probes";
-	return NULL;
 }
 
 static bool is_outside_text(const struct probe_image *image, uint64_t addr)
@@ -309,7 +277,7 @@ struct pp_error *site_rules_judge_function(struct probe_image *image, uint64_t a
 					   const char **refusal)
 {
 	const struct symbol *symbol = symtab_at(&image->image->symbols, addr);
-	bool is_init = site_rules_is_init_code(image, addr);
+	bool is_init = is_init_code(image, addr);
 	const char *closed;
 	bool traceable;
 
@@ -342,8 +310,7 @@ struct pp_error *site_rules_tell_of_gaps(struct probe_image *image)
 	static const struct {
 		enum site_kind kind;
 		const char *check;
-	} tables[] = { { SITE_FTRACE, "notrace functions" },
-		       { SITE_JUMP_LABEL, "jump labels" },
+	} tables[] = { { SITE_JUMP_LABEL, "jump labels" },
 		       { SITE_BUG, "BUG sites" },
 		       { SITE_EXCEPTION, "instructions that may fault" } };
 	auto_buffer struct buffer checks = { 0 };
@@ -353,6 +320,10 @@ struct pp_error *site_rules_tell_of_gaps(struct probe_image *image)
 	TRY(prepare(image));
 	if (!image->site_rules->blacklist.count && !(image->module && image->target->lists_data))
 		buffer_puts(&checks, ", the blacklist");
+	if (!image->site_rules->ftrace_calls.count && !image->site_rules->reads_ftrace_from_code)
+		buffer_puts(&checks, ", notrace functions");
+	if (!image->site_rules->ftrace_calls.count && !image->rules->takes_ftrace_site)
+		buffer_puts(&checks, ", the ftrace site");
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		struct kernel_sites sites;
 

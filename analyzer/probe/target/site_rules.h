@@ -26,11 +26,6 @@ must_check struct pp_error *site_rules_tell_of_gaps(struct probe_image *image);
 must_check struct pp_error *site_rules_is_ftrace_call(struct probe_image *image, uint64_t addr,
 						      bool *out);
 
-bool site_rules_is_init_code(const struct probe_image *image, uint64_t addr);
-
-/* For vmlinux's init code: a refusal, if it is known to run before boot probes exist; or NULL. */
-const char *site_rules_why_too_late(const struct probe_image *kernel, uint64_t addr);
-
 /* Whether a probe there fires only when the instruction's condition holds. */
 bool site_rules_is_conditional(const struct probe_image *image, uint64_t addr);
 

@@ -1,0 +1,2 @@
+testdata-btf:
+	sh testdata/btf/make.sh
