@@ -124,7 +124,7 @@ static struct catalog_match look_up(const struct definition_index *index, enum t
 		return (struct catalog_match){ listing ? MATCH_SEVERAL : MATCH_NONE };
 	return (struct catalog_match){ MATCH_ONE, c_type_at(listing->definition.type),
 				       (int64_t)listing->definition.value,
- index->sorted_run < SORTED_RUN ? listing->rank : 0 };
+				       index->sorted_run < SORTED_RUN ? listing->rank : 0 };
 }
 
 static struct pp_error *index_dwarf(struct type_catalog *catalog)

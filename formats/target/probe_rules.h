@@ -56,7 +56,7 @@ struct probe_rules {
 	uint64_t (*ftrace_call)(const struct code *listed, uint64_t next_symbol_addr);
 	/* The function without which a kernel refuses this instruction, or NULL. */
 	const char *(*simulator)(const struct code *code);
-	/* Whether the function, which is all of the bytes, starts as those with an ftrace site do. */
+	/* Whether the function, which is all of the bytes, seems to have an ftrace site. */
 	bool (*shows_ftrace_site)(const struct code *function);
 	/* Whether a probe there fires only if the instruction's condition holds. */
 	bool (*is_predicated)(const struct code *code);

@@ -82,6 +82,32 @@ test_copies_in_a_module_with_no_symbol_for_them_are_found() {
 	out_has ' use_item+' ' demo_fs:demo_mount+12'
 }
 
+test_every_module_is_searched_for_inlined_copies() {
+	mkdir "$T/modules"
+	for name in $(seq 10 79); do
+		sed "s/demo_fs/demo_$name/" $images/arm/demo-fs.ko >"$T/modules/demo_$name.ko"
+	done
+	run postperf probe -k $images/arm/vmlinux --images "$T/modules" -D helper
+	expect_equal 70 "$(grep -c ':demo_mount+12$' "$T/out")"
+}
+
+test_module_of_another_release_or_of_two_builds_is_refused() {
+	mkdir "$T/a" "$T/b"
+	sed 's/6\.1\.0-demo/6.2.0-demo/; s/demo_fs/demo_up/' $images/x86_64/demo-fs.ko >"$T/demo_up.ko"
+	refuses $images/x86_64/vmlinux demo_mount 'was built for Linux 6.2.0-demo' -m "$T/demo_up.ko"
+	for id in a b; do
+		printf 'elf machine=x86_64 type=rel\nsection size=4 fill=0x90\nsymbol name=g size=4\nbuild_id id=%s\n' "123$id" |
+			mkelf "$T/$id/twice.ko"
+	done
+	refuses $images/x86_64/vmlinux g 'twice: the images have several builds' --images "$T/a" --images "$T/b"
+	refuses $images/x86_64/vmlinux twice:g 'several builds' --images "$T/a" --images "$T/b"
+	defines $images/x86_64/vmlinux wide wide+0 --images "$T/a" --images "$T/b"
+	cp $images/x86_64/vmlinux "$T/a"
+	cp testdata/btf/dwarf/vmlinux "$T/b"
+	run_status 1 postperf probe --images "$T/a" --images "$T/b" -D start_kernel
+	err_has 'several builds of the kernel'
+}
+
 test_names_that_a_clang_kernel_cuts_are_not_used() {
 	make_kernel <<-EOF
 		symbol name=f.llvm.1 value=text+8 size=8

@@ -7,9 +7,13 @@
 static void define_probes(struct probe_target *target)
 {
 	static const char *const texts[] = {
-		"* $vars",	    "slab_alloc item->state item->owner->name first_owner.id",
-		"demo.h:32 amount", "wide%return $retval",
-		"helper%return",    "use_item+12 item->grid[1]"
+		"* $vars",
+		"slab_alloc item->state item->owner->name first_owner.id",
+		"demo.h:32 amount",
+		"wide%return $retval",
+		"helper%return",
+		"use_item+12 item->grid[1]",
+		"submit ((struct request *)number)->state theirs->path:string",
 	};
 	struct probe_definitions definitions = { 0 };
 

@@ -5,7 +5,7 @@
 struct settings {
 	struct probe_options options;
 	string_vector definitions;
-	const char *functions, *lines, *variables, *format;
+	const char *functions, *lines, *variables, *format, *arch;
 	bool with_globals;
 };
 
@@ -26,6 +26,7 @@ static const struct option_spec options[] = {
 	{ "format", 0, OPTION_TEXT, FIELD(format), "FORM", "tracefs (the default), cmdline, bootconfig or shell" },
 	{ "inlines", 0, OPTION_FLAG, FIELD(options.inlines), NULL, "probe inlined copies too (the default; --no-inlines)" },
 	{ "anchor", 0, OPTION_FLAG, FIELD(options.always_anchor), NULL, "count every site of vmlinux from _stext" },
+	{ "arch", 0, OPTION_TEXT, FIELD(arch), "NAME", "the architecture, if a saved kallsyms does not show it" },
 	{ "keep-going", 0, OPTION_FLAG, FIELD(options.keep_going), NULL, "only warn of a SPEC that gives no definition" },
 	{ "add", 'a', OPTION_UNSUPPORTED, 0, "SPEC", OFFLINE },
 	{ "del", 'd', OPTION_UNSUPPORTED, 0, "EVENT", OFFLINE },
@@ -156,6 +157,7 @@ static struct pp_error *run(struct invocation *call, void *data)
 	const struct probe_format *format;
 
 	TRY(probe_format_find(settings->format ?: "tracefs", &format));
+	call->inputs.arch = settings->arch;
 	settings->options.at_boot = format->is_for_boot;
 	settings->options.inlines &= !settings->functions; /* only symbols are listed */
 	TRY(read_specs(&job, call, settings));
@@ -176,11 +178,12 @@ const struct command cmd_probe = {
 	.usage = "[OPTION]... -D SPEC | -F [GLOB] | -L RANGE | -V SPEC",
 	.description =
 		"Writes lines for the target's kprobe_events, for every copy of a function, and says\n"
-		"why the kernel would refuse the others.\n\n"
+		"why the kernel would refuse the others. A boot image will do for -k: its BTF names the\n"
+		"parameters. Lines, local variables and inlined copies need DWARF.\n\n"
 		"  SPEC   [GROUP:][EVENT=][MODULE:]FUNC[@FILE][+OFFSET|:LINE|%return|;PATTERN] [ARG]...\n"
 		"         or FILE:LINE or FILE;PATTERN in place of the function\n"
 		"  ARG    [NAME=]VAR[->MEMBER|.MEMBER|[N]]...[:TYPE][@user], $params, $vars, $retval,\n"
-		"         or the kernel's own syntax\n"
+		"         or the kernel's own syntax; a cast is ((struct NAME *)VAR->MEMBER)->MEMBER\n"
 		"  RANGE  FUNC[@FILE][:FIRST[-LAST|+COUNT]] or FILE[:FIRST[-LAST|+COUNT]]\n\n"
 		"  postperf probe -k vmlinux -D 'do_sys_openat2 dfd filename:ustring how->flags'",
 	.traits = TAKES_IMAGES | TAKES_JSON,

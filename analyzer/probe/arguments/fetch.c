@@ -210,9 +210,12 @@ static struct pp_error *take_index(struct object_path *path, const char **text)
 	else if (path->type.kind == TYPE_ARRAY)
 		path->type = c_type_element(&path->type);
 	else
-		return error_new(PP_ENOTFOUND,
-				 "what comes before [%lld] is neither an array nor a pointer",
-				 index);
+		return error_new(
+			PP_ENOTFOUND,
+			"what comes before [%lld] is neither an array nor a pointer%s", index,
+			path->type.declared.btf ?
+				"; in BTF an array has one dimension, which counts all its items" :
+				"");
 	TRY(cast_complete_type(path->source->point, &path->type));
 	if (!path->type.size)
 		return error_new(PP_ENOTFOUND,

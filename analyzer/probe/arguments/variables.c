@@ -344,7 +344,8 @@ struct pp_error *variable_locate(struct variable *variable, struct viewpoint *vi
 		TRY(location_find(variable->defined_in ? &own : view, &variable->die, out));
 		if (variable->kind == VARIABLE_PARAMETER && view->is_function_entry &&
 		    view->function.addr &&
-		    (location_is_missing(out) || is_in_wrong_register(view->image->rules, out->pieces)))
+		    (location_is_missing(out) ||
+		     is_in_wrong_register(view->image->rules, out->pieces)))
 			correct_at_entry(variable, view, out);
 	}
 	return NULL;

@@ -225,8 +225,7 @@ static void refuse_init_code_among_others(point_vector *points)
 	vector_for_each(point, points)
 		has_others |= !is_init_code(point->image, point->wanted_addr);
 	vector_for_each(point, points) {
-		if (has_others && !point->refusal &&
-		    is_init_code(point->image, point->wanted_addr))
+		if (has_others && !point->refusal && is_init_code(point->image, point->wanted_addr))
 			point->refusal = "in init code, which is dropped once it has run; give "
 					 "this offset, and add the probe before the module loads";
 	}

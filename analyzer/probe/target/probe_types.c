@@ -158,9 +158,10 @@ struct pp_error *probe_find_prototype(struct probe_image *image, const struct sy
 		TRY(find_shared_names(image));
 	TRY(is_of_other_file(image, symbol, match.rank, &is_stray));
 	if (is_stray)
-		out->gap = probe_text(image->target,
-				      "the BTF of %s may describe another file's function called %s",
-				      probe_image_name(image), name);
+		out->gap =
+			probe_text(image->target,
+				   "the BTF of %s may describe another file's function called %s",
+				   probe_image_name(image), name);
 	/* BTF has no addresses, and may keep one prototype for all the functions of a name. */
 	if (match.count == MATCH_SEVERAL ||
 	    hash_table_get(&image->shared_names, base_name_key(name)))

@@ -181,7 +181,8 @@ static bool code_shows_ftrace_site(const struct probe_image *image, uint64_t add
 	return image->rules->shows_ftrace_site && image->rules->shows_ftrace_site(&function);
 }
 
-/* A function that is traceable in every kernel tells whether this one was built in the known way. */
+/* A function that is traceable in every kernel tells whether this one was built in the known way.
+ */
 static bool can_read_ftrace_from_code(const struct probe_image *image)
 {
 	const struct indexed_name *sample = probe_image_lookup(image, "vfs_read");

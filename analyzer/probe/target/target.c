@@ -167,6 +167,9 @@ static struct pp_error *open_saved_kernel(struct probe_target *target, const str
 	const struct arch *arch =
 		inputs->arch ? arch_by_name(inputs->arch) : saved_symbols_arch(&target->kallsyms);
 
+	if (!arch && inputs->arch)
+		return error_new(PP_EUSAGE, "--arch %s: give a name as uname -m prints it",
+				 inputs->arch);
 	/* A module's file may yet say what it is for. */
 	if (!arch && (target->options->modules.count || inputs->images.count || inputs->symfs))
 		return NULL;

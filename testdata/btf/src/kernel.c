@@ -1,8 +1,15 @@
 #include "kernel.h"
 
-enum verdict { VERDICT_DROP = -2, VERDICT_PASS = 7 };
-enum wide { WIDE_BIT = 1UL << 40 };
-enum { LIMIT = 1 };
+enum verdict {
+	VERDICT_DROP = -2,
+	VERDICT_PASS = 7
+};
+enum wide {
+	WIDE_BIT = 1UL << 40
+};
+enum {
+	LIMIT = 1
+};
 
 struct state {
 	int small;

@@ -1,7 +1,9 @@
 /* Gives other meanings to names that kernel.c has. */
 #include "kernel.h"
 
-enum { LIMIT = 2 };
+enum {
+	LIMIT = 2
+};
 
 struct state {
 	long large, larger;
