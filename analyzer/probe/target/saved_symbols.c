@@ -18,6 +18,7 @@ const struct arch *saved_symbols_arch(const struct saved_text *kallsyms)
 		{ "vector_swi", "arm" },
 		{ "pgm_check_handler", "s390x" },
 		{ "system_call_common", "ppc64le" },
+		{ "do_trap_ecall_u", "riscv64" },
 	};
 	uint64_t addr;
 
