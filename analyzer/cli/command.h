@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/cli/options.h"
+#include "analyzer/intervals/custom_pair.h"
 #include "analyzer/session/filter_options.h"
 #include "formats/base/warnings.h"
 #include "formats/io/output.h"
@@ -14,12 +15,14 @@ enum command_traits {
 	TAKES_FILTERS = 1 << 3,
 	TAKES_JSON = 1 << 4,
 	TAKES_WEIGHT = 1 << 5,
+	TAKES_PAIRS = 1 << 6, /* --begin, --end and --key */
 };
 
 struct invocation {
 	const char *capture; /* NULL if none was named */
 	struct inputs inputs;
 	struct filter_options filters;
+	struct custom_pair custom_pair;
 	string_vector operands;
 	bool vmlinux_is_default; /* it is from POSTPERF_OPTIONS */
 	bool json;
@@ -41,6 +44,8 @@ struct command {
 	const void *defaults; /* of the settings; NULL for zeros */
 	/* PP_EUSAGE exits with 2. PP_ECHECK exits with 3 and keeps the output. */
 	struct pp_error *(*run)(struct invocation *call, void *settings);
+	/* In place of @run: commands named "NAME WORD", and then NULL. */
+	const struct command *const *subcommands;
 };
 
 /* In the order of --help. */
@@ -48,6 +53,10 @@ struct command {
 #define COMMANDS(X) \
 	X(report) \
 	X(script) \
+	X(latency) \
+	X(sched) \
+	X(trace) \
+	X(lock) \
 	X(annotate) \
 	X(probe) \
 	X(doctor) \

@@ -6,6 +6,7 @@
 #include "analyzer/cli/messages.h"
 #include "analyzer/cli/overwrite.h"
 #include "analyzer/cli/pager.h"
+#include "analyzer/cli/perf_commands.h"
 #include "analyzer/cli/shared_options.h"
 #include "analyzer/cli/version.h"
 #include "formats/io/blob.h"
@@ -75,6 +76,7 @@ static struct pp_error *find_command(const char *name, const struct command **ou
 		if (text_distance(name, commands[i]->name, 2) <= 2)
 			nearest = commands[i]->name;
 	}
+	TRY(perf_command_pointer(name));
 	if (nearest)
 		return error_new(PP_EUSAGE, "unknown command '%s'; did you mean '%s'?", name,
 				 nearest);
@@ -171,12 +173,45 @@ static struct pp_error *run_command(const struct command *command, char **argume
 		options_put_help(&call->output.text, tables, count);
 	} else if (!error) {
 		error = prepare(command, call, &general, tables, count) ?:
-				command->run(call, settings);
+				(command->run ? command->run(call, settings) :
+						error_new(PP_EUSAGE, "usage: postperf %s %s",
+							  command->name, command->usage));
 		if (!error && general.strict)
 			error = check_strict(&call->warnings);
 	}
 	options_release(tables, count);
 	return error;
+}
+
+/* As in perf, options may come before the second word, and three of its letters are enough. */
+static struct pp_error *find_subcommand(char **arguments, const struct command **command)
+{
+	const struct command *parent = *command;
+	auto_buffer struct buffer name = { 0 };
+
+	for (char **word = arguments; *word; word++) {
+		if (word > arguments &&
+		    (text_equal(word[-1], "-i") || text_equal(word[-1], "--input")))
+			continue;
+		name.size = 0;
+		buffer_printf(&name, "%s %s", parent->name, *word);
+		for (const struct command *const *sub = parent->subcommands; *sub; sub++) {
+			if (strlen(*word) < 3 ||
+			    !text_starts_with((*sub)->name, buffer_string(&name)))
+				continue;
+			*command = *sub;
+			for (; *word; word++)
+				word[0] = word[1];
+			return NULL;
+		}
+		TRY(perf_command_pointer(buffer_string(&name)));
+	}
+	for (char **word = arguments; *word; word++) {
+		if (text_equal(*word, "--help") || text_equal(*word, "-h"))
+			return NULL;
+	}
+	return error_new(PP_EUSAGE, "%s needs a second word: postperf %s %s", parent->name,
+			 parent->name, parent->usage);
 }
 
 static struct pp_error *dispatch(char **arguments, struct invocation *call)
@@ -206,6 +241,8 @@ static struct pp_error *dispatch(char **arguments, struct invocation *call)
 		return run_command(command, (char *[]){ "--help", NULL }, call);
 	}
 	TRY(find_command(word, &command));
+	if (command->subcommands)
+		TRY(find_subcommand(arguments + 1, &command));
 	return run_command(command, arguments + 1, call);
 }
 

@@ -46,6 +46,13 @@ static const struct option_spec weight_options[] = {
 	{ 0 },
 };
 
+static const struct option_spec pair_options[] = {
+	{ "begin", 0, OPTION_TEXT, CALL(custom_pair.begin), "EVENT", "the event that begins one" },
+	{ "end", 0, OPTION_TEXT, CALL(custom_pair.end), "EVENT", "the event that ends it" },
+	{ "key", 0, OPTION_LIST, CALL(custom_pair.keys), "FIELDS", "what the two have in common: fields, A=B,\ntid, tgid, cpu or none (tid)" },
+	{ 0 },
+};
+
 static const struct option_spec json_options[] = {
 	{ "json", 0, OPTION_FLAG, CALL(json), NULL, "print JSON" },
 	{ 0 },
@@ -106,6 +113,10 @@ size_t command_option_tables(const struct command *command, void *settings, stru
 			(struct option_table){ "The target's files", image_options, call };
 	if (command->traits & TAKES_FILTERS)
 		tables[count++] = (struct option_table){ "Filters", filter_options, call };
+	if (command->traits & TAKES_PAIRS)
+		tables[count++] =
+			(struct option_table){ "Intervals of your own (the event latency:custom)",
+					       pair_options, call };
 	tables[count++] = (struct option_table){ "General", run_options, call };
 	if (command->traits & TAKES_JSON)
 		tables[count++] = (struct option_table){ NULL, json_options, call };

@@ -22,6 +22,7 @@ requirements() {
 		build library nettle nettle-dev nettle-devel
 		build library libarchive libarchive-dev libarchive-devel
 		build library libbpf libbpf-dev libbpf-devel
+		build library libseccomp libseccomp-dev libseccomp-devel
 		build library ncursesw libncurses-dev ncurses-devel
 		demangle header libiberty/demangle.h libiberty-dev -
 		test library cmocka libcmocka-dev libcmocka-devel

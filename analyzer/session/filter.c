@@ -228,13 +228,18 @@ void filter_deinit(struct filter *filter)
 	field_filter_destroy(take(filter->fields));
 }
 
-static bool ranges_allow(const range_vector *ranges, uint64_t number)
+bool ranges_meet(const range_vector *ranges, uint64_t first, uint64_t last)
 {
 	vector_for_each(range, ranges) {
-		if (number >= range->first && number <= range->last)
+		if (last >= range->first && first <= range->last)
 			return true;
 	}
 	return !ranges->count;
+}
+
+static bool ranges_allow(const range_vector *ranges, uint64_t number)
+{
+	return ranges_meet(ranges, number, number);
 }
 
 static bool lists(const string_vector *names, const char *name)

@@ -37,6 +37,9 @@ static inline struct event_subset filter_events(const struct filter *filter,
 	return (struct event_subset){ capture, filter->events };
 }
 
+/* Whether @ranges have a number from @first to @last. No ranges have every number. */
+bool ranges_meet(const range_vector *ranges, uint64_t first, uint64_t last);
+
 /* By time, CPU and event. What fails this is not part of the recording at all. */
 bool filter_has_sample(const struct filter *filter, const struct perf_sample *sample,
 		       const struct perf_event *event);

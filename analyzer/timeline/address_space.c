@@ -257,3 +257,15 @@ const struct mapping *address_space_find(const struct address_space *space, uint
 		layer = layer->older;
 	return layer ? &layer->mapping : NULL;
 }
+
+const struct mapping *address_space_highest(const struct address_space *space)
+{
+	const struct mapping *mapping = NULL;
+	const struct map_node *node;
+
+	for (uint64_t below = UINT64_MAX;
+	     !mapping && space && (node = last_starting_below(space->tree->root, below));
+	     below = node->range.start)
+		mapping = address_space_find(space, node->range.start);
+	return mapping;
+}

@@ -40,3 +40,5 @@ static inline struct space_editor space_editor_fork(struct space_editor *parent)
 
 /* The mapping that holds @addr, or NULL. It is as recorded, though others may hide parts of it. */
 const struct mapping *address_space_find(const struct address_space *space, uint64_t addr);
+/* NULL if there is none. */
+const struct mapping *address_space_highest(const struct address_space *space);

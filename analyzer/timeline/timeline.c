@@ -210,3 +210,11 @@ struct task_state timeline_task_at(const struct timeline *timeline, int32_t pid,
 	}
 	return task;
 }
+
+int32_t timeline_pid_of(const struct timeline *timeline, int32_t tid, struct moment moment)
+{
+	struct task_state task = { .until = END_OF_TIME };
+	const struct thread_state *thread = thread_at(timeline, -1, tid, moment, &task);
+
+	return thread ? thread->process->pid : tid;
+}

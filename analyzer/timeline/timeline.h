@@ -33,3 +33,5 @@ void timeline_deinit(struct timeline *timeline);
 
 struct task_state timeline_task_at(const struct timeline *timeline, int32_t pid, int32_t tid,
 				   struct moment moment);
+/* The process of the thread @tid, or @tid itself if the capture does not say. */
+int32_t timeline_pid_of(const struct timeline *timeline, int32_t tid, struct moment moment);

@@ -25,7 +25,7 @@ struct stage {
 				 struct stage_output *out);
 	/* Optional. Comes after the last record, unless the walk fails. */
 	struct pp_error *(*finish)(void *context, void *state, struct stage_output *out);
-	void (*free_state)(void *state);
+	void (*free_state)(void *state); /* optional */
 };
 
 /*

@@ -72,9 +72,12 @@ static struct pp_error *start_stage(struct stage_runner *runner, struct stage st
 	return NULL;
 }
 
-struct pp_error *stage_runner_init(struct stage_runner *runner, const struct analysis *analysis)
+struct pp_error *stage_runner_init(struct stage_runner *runner, const struct analysis *analysis,
+				   const struct stage *only)
 {
 	runner->capture = analysis->capture;
+	if (only)
+		return start_stage(runner, *only);
 	if (capture_any_event_has(analysis->capture, SAMPLE_READ))
 		TRY(start_stage(runner, counter_stage(analysis->capture)));
 	vector_for_each(stage, &analysis->stages)
@@ -85,7 +88,8 @@ struct pp_error *stage_runner_init(struct stage_runner *runner, const struct ana
 void stage_runner_deinit(struct stage_runner *runner)
 {
 	vector_for_each(running, &runner->stages) {
-		running->stage.free_state(running->state);
+		if (running->stage.free_state)
+			running->stage.free_state(running->state);
 		free(running->state);
 	}
 	vector_deinit(&runner->stages);

@@ -37,8 +37,10 @@ struct stage_runner {
 	bool has_finished;
 };
 
+/* With @only, the analysis's own stages do not run. */
 must_check struct pp_error *stage_runner_init(struct stage_runner *runner,
-					      const struct analysis *analysis);
+					      const struct analysis *analysis,
+					      const struct stage *only);
 void stage_runner_deinit(struct stage_runner *runner);
 
 /* Refills @out from the next @batch. An empty batch is the end of the capture. */

@@ -27,6 +27,7 @@ struct consumer {
 	uint64_t *counts;
 	bool in_one_thread, in_time_order, allows_passing_frames;
 	uint64_t record_types;
+	const struct stage *only_stage;
 };
 
 /* What the workers of one walk share. */
@@ -447,7 +448,7 @@ static struct pp_error *prepare_order(struct walk_state *shared, size_t threads)
 	const struct capture *capture = shared->analysis->capture;
 	size_t batch_count = MAX(threads * BATCHES_PER_THREAD, FEWEST_BATCHES);
 
-	TRY(stage_runner_init(&shared->stages, shared->analysis));
+	TRY(stage_runner_init(&shared->stages, shared->analysis, shared->consumer.only_stage));
 	if (!shared->consumer.in_time_order && !shared->stages.stages.count)
 		return NULL;
 	shared->batches = calloc(batch_count, sizeof(*shared->batches));
@@ -511,6 +512,16 @@ struct pp_error *walk_in_time_order(struct analysis *analysis, const struct walk
 	return run_walk(
 		analysis, walk,
 		(struct consumer){ .visit = visit, .in_one_thread = true, .in_time_order = true });
+}
+
+struct pp_error *walk_stage(struct analysis *analysis, const struct stage *stage,
+			    const struct walk *walk, sample_visitor *visit)
+{
+	return run_walk(analysis, walk,
+			(struct consumer){ .visit = visit,
+					   .in_one_thread = true,
+					   .in_time_order = true,
+					   .only_stage = stage });
 }
 
 struct pp_error *walk_printing(struct analysis *analysis, const struct walk *walk,

@@ -6,6 +6,7 @@
 
 #include "analyzer/session/filter.h"
 #include "analyzer/walk/sample.h"
+#include "analyzer/walk/stage.h"
 #include "analyzer/walk/weight.h"
 
 struct walk {
@@ -25,6 +26,10 @@ must_check struct pp_error *walk_in_any_order(struct analysis *analysis, const s
 /* On the calling thread. */
 must_check struct pp_error *walk_in_time_order(struct analysis *analysis, const struct walk *walk,
 					       sample_visitor *visit);
+
+/* The same with @stage in place of all others. @visit may be NULL if that lets no sample by. */
+must_check struct pp_error *walk_stage(struct analysis *analysis, const struct stage *stage,
+				       const struct walk *walk, sample_visitor *visit);
 
 /* A record that is not a sample. */
 struct other_record {

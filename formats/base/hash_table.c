@@ -75,6 +75,23 @@ struct pp_error *hash_table_put(struct hash_table *table, uint64_t key, void *it
 	return store(table, hash_u64(key), item, true);
 }
 
+/* Items after the hole move up into it, unless that would put them before their own slot. */
+void hash_table_remove(struct hash_table *table, uint64_t hash, const void *item)
+{
+	size_t mask = table->capacity - 1, hole = (size_t)hash & mask;
+
+	while (table->slots[hole].item != item)
+		hole = (hole + 1) & mask;
+	for (size_t i = (hole + 1) & mask; table->slots[i].item; i = (i + 1) & mask) {
+		if (((i - (size_t)table->slots[i].hash) & mask) >= ((i - hole) & mask)) {
+			table->slots[hole] = table->slots[i];
+			hole = i;
+		}
+	}
+	table->slots[hole] = (struct hash_slot){ 0 };
+	table->count--;
+}
+
 void hash_table_clear(struct hash_table *table)
 {
 	if (table->count)

@@ -73,6 +73,9 @@ static inline void hash_table_prefetch(const struct hash_table *table, uint64_t 
 /* Replaces what @key had. */
 must_check struct pp_error *hash_table_put(struct hash_table *table, uint64_t key, void *item);
 
+/* @item must be in the table, under @hash. */
+void hash_table_remove(struct hash_table *table, uint64_t hash, const void *item);
+
 /* Empties the table, but keeps its room. */
 void hash_table_clear(struct hash_table *table);
 /* The table can be used again. */

@@ -143,6 +143,8 @@ static struct pp_error *read_meta_info(struct reader *reader)
 			event_types = value;
 		else if (text_equal(key, "simpleperf_version"))
 			version = value;
+		else if (text_equal(key, "trace_offcpu"))
+			reader->out->traces_off_cpu = text_equal(value, "true");
 		else if (text_equal(key, "kernel_version") && *value && !features->release)
 			features->release = value;
 	}

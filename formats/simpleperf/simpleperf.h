@@ -27,6 +27,7 @@ struct embedded_file {
 struct simpleperf {
 	VECTOR(struct embedded_file *) files; /* only those that are mapped and have symbols */
 	struct bytes kallsyms;
+	bool traces_off_cpu; /* it was recorded with --trace-offcpu */
 	struct arena arena;
 };
 

@@ -107,6 +107,7 @@ static struct pp_error *read_run(struct invocation *call, const struct settings 
 	TRY(analysis_open(path, &all->inputs[side], &call->warnings, &run->analysis));
 	if (settings->work_event)
 		TRY(diff_run_count_work(run, settings->work_event, &call->filters));
+	TRY(offer_intervals(call, run->analysis, &run->filter));
 	TRY(filter_init_joined(&run->filter, &call->filters, run->analysis->capture));
 	TRY(profile_build(run->analysis, &wanted, &run->profile));
 	analysis_warn(run->analysis);
@@ -362,7 +363,7 @@ const struct command cmd_diff = {
 		"Compares the cost of the same work in A and in B. Each is a capture, or a directory\n"
 		"of runs. The target's files serve both, unless an option ends in -a or -b.\n\n"
 		"  postperf diff old.data new.data --symfs-a old/ --symfs-b new/ --fail-above 2",
-	.traits = TAKES_IMAGES | TAKES_FILTERS | TAKES_WEIGHT | TAKES_JSON,
+	.traits = TAKES_IMAGES | TAKES_FILTERS | TAKES_WEIGHT | TAKES_PAIRS | TAKES_JSON,
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.defaults = &(const struct settings){ .fail_above = -1, .least_percent = -1 },

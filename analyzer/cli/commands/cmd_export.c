@@ -220,6 +220,7 @@ static struct pp_error *run(struct invocation *call, void *settings)
 	if (!weight_field(&filters))
 		filters.weight = NULL;
 	TRY(open_analysis(call, &analysis));
+	TRY(offer_intervals(call, analysis, &filter));
 	if (job.format == FORMAT_JSONL)
 		TRY(filter_init(&filter, &filters, analysis->capture));
 	else
@@ -237,8 +238,8 @@ const struct command cmd_export = {
 	.description =
 		"Writes the samples in the format of another tool, with names from the target's files.\n\n"
 		"  postperf export --format flamegraph --symfs target-root/ -o flame.svg",
-	.traits =
-		TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS | TAKES_WEIGHT,
+	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS |
+		  TAKES_WEIGHT | TAKES_PAIRS,
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.defaults = &(const struct settings){ .least_percent = -1 },

@@ -147,6 +147,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	settings->annotate.no_demangle = call->inputs.no_demangle;
 	TRY(check_not_terminal(&call->output, "profile.html"));
 	TRY(open_analysis(call, &analysis));
+	TRY(offer_intervals(call, analysis, &filter));
 	TRY(filter_init_joined(&filter, &call->filters, analysis->capture));
 	TRY(profile_build(analysis, &wanted, &profile));
 	analysis_warn(analysis);
@@ -163,8 +164,8 @@ const struct command cmd_html = {
 		"Writes a page that needs no other file and no network: a flame graph, the functions\n"
 		"with their callers and callees, the hot code, the modules and doctor's findings.\n\n"
 		"  postperf html -i perf.data --symfs target-root/ -o profile.html",
-	.traits =
-		TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS | TAKES_WEIGHT,
+	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS |
+		  TAKES_WEIGHT | TAKES_PAIRS,
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.defaults = &(const struct settings){ .most_functions = 200, .shows_source = true },

@@ -207,6 +207,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 		put_capture_header(&call->output.text, analysis->capture);
 	if (settings->shows_stats)
 		return put_report_stats(&call->output.text, call->json, analysis);
+	TRY(offer_intervals(call, analysis, &filter));
 	TRY(choose_report(settings, analysis->capture, &wanted));
 	if (settings->browses && wanted.grouping != GROUP_ALL)
 		TRY(filter_init_joined(&filter, &call->filters, analysis->capture));
@@ -243,7 +244,7 @@ const struct command cmd_report = {
 		"Sums the samples as perf report --stdio does, with names from the target's files.\n\n"
 		"  postperf report -i perf.data --symfs target-root/ --no-children -g none",
 	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS |
-		  TAKES_WEIGHT | TAKES_JSON,
+		  TAKES_WEIGHT | TAKES_PAIRS | TAKES_JSON,
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.run = run,

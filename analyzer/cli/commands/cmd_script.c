@@ -105,6 +105,7 @@ static struct pp_error *run_json(struct invocation *call, const struct settings 
 			"--json prints samples only; leave out --header and the --show options");
 	TRY(open_analysis(call, &analysis));
 	format.analysis = analysis;
+	TRY(interval_events_add(analysis, &call->filters, &call->custom_pair, &filter));
 	TRY(filter_init(&filter, &call->filters, analysis->capture));
 	TRY(choose_formats(call, settings, &format, &fields));
 	TRY(sample_json_write(analysis,
@@ -151,6 +152,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 		put_capture_header(&call->output.text, analysis->capture);
 	if (settings->header_only)
 		return NULL;
+	TRY(interval_events_add(analysis, &call->filters, &call->custom_pair, &filter));
 	TRY(filter_init(&filter, &call->filters, analysis->capture));
 	TRY(choose_formats(call, settings, &format, &fields));
 	walk.wants_chains = !settings->hides_chains && (fields & FIELD_IP);
@@ -170,7 +172,8 @@ const struct command cmd_script = {
 	.description =
 		"Prints the samples as perf script does, with names from the target's files.\n\n"
 		"  postperf script -i perf.data --symfs target-root/ -F +srcline",
-	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS | TAKES_JSON,
+	.traits = TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS |
+		  TAKES_PAIRS | TAKES_JSON,
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.run = run,

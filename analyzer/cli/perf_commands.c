@@ -1,0 +1,50 @@
+#include "analyzer/cli/perf_commands.h"
+
+#include "formats/base/text.h"
+
+#define ON_THE_TARGET "postperf only reads captures, so run it with perf on the target"
+
+/* clang-format off */
+static const struct {
+	const char *name, *advice;
+} pointers[] = {
+	{ "record", ON_THE_TARGET ", and give the perf.data to 'postperf report'" },
+	{ "sched record", ON_THE_TARGET ", and give the perf.data to 'postperf latency'" },
+	{ "lock record", ON_THE_TARGET ", and give the perf.data to 'postperf lock contention'" },
+	{ "trace record", ON_THE_TARGET ", and give the perf.data to 'postperf trace'" },
+	{ "top", "it needs the live machine; record there, and browse with 'postperf report --tui'" },
+	{ "list", "it needs the live machine; 'postperf evlist' lists the events of a capture" },
+	{ "ftrace", "it needs the live machine; 'postperf script' and 'postperf latency' read what ftrace saved" },
+	{ "archive", "'postperf bundle' packs a capture with its images, and --images reads perf's archives" },
+	{ "buildid-cache", "there is no cache to fill; name the files with --images, --symfs or --buildid-dir" },
+	{ "inject", "captures are read as they are; for -s, see 'postperf report -e off-cpu'" },
+	{ "data", "see 'postperf export', which writes JSON and the formats of other tools" },
+	{ "timechart", "see 'postperf export --format perfetto'" },
+	{ "kwork", "see 'postperf latency --kind irq,softirq,work'" },
+	{ "kmem", "see 'postperf report -e kmem:kmalloc', which can sort by a tracepoint's fields" },
+	{ "kvm", "for the time of each exit, see 'postperf latency --begin kvm:kvm_exit --end kvm:kvm_entry'" },
+	{ "sched map", "see 'postperf sched timehist -V', or 'postperf export --format perfetto'" },
+	{ "sched script", "see 'postperf script'" },
+	{ "sched replay", "postperf runs no workload; 'postperf sched timehist' prints the switches" },
+	{ "sched stats", "see 'postperf sched timehist -s'" },
+	{ "lock report", "see 'postperf lock contention -l', or 'postperf latency --kind lock'" },
+	{ "lock info", "see 'postperf lock contention' with -t or -l" },
+	{ "lock script", "see 'postperf script'" },
+	{ "config", "there is no file of settings; give options on the command line" },
+	{ "check", "see 'postperf --version', and for a capture 'postperf doctor'" },
+	{ "bench", ON_THE_TARGET },
+	{ "daemon", ON_THE_TARGET },
+	{ "iostat", ON_THE_TARGET },
+	{ "test", ON_THE_TARGET },
+};
+/* clang-format on */
+
+struct pp_error *perf_command_pointer(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(pointers); i++) {
+		if (text_equal(name, pointers[i].name))
+			return error_new(PP_EUSAGE, "'%s' is perf's alone: %s", name,
+					 pointers[i].advice);
+	}
+	return NULL;
+}

@@ -1,0 +1,7 @@
+/* perf's commands that postperf lacks, and what does their job here. */
+#pragma once
+
+#include "formats/base/error.h"
+
+/* A PP_EUSAGE error that points the way, or NULL if perf has no command @name, as "sched map". */
+must_check struct pp_error *perf_command_pointer(const char *name);
