@@ -19,6 +19,8 @@ struct trace_names {
 	struct kernel_space *kernel;
 	struct locator *locator;
 	struct object_table *objects;
+	struct warnings *warnings;
+	bool has_noted;
 	struct pp_error *error;
 	struct hash_table catalogs; /* by image; the printer's lock guards them */
 	pthread_mutex_t lock; /* to add to what follows */
@@ -113,6 +115,19 @@ static struct known_address find_address(struct trace_names *names, uint64_t run
 	return known;
 }
 
+static void note_if_no_vmlinux(struct trace_names *names)
+{
+	struct image *vmlinux;
+
+	if (__atomic_load_n(&names->has_noted, __ATOMIC_RELAXED) ||
+	    __atomic_exchange_n(&names->has_noted, true, __ATOMIC_RELAXED))
+		return;
+	if (keep_error(names, kernel_space_vmlinux(names->kernel, &vmlinux)) &&
+	    (!vmlinux || !vmlinux->file))
+		note(names->warnings,
+		     "some tracepoints print ? for names and strings that only the kernel's image has; give its vmlinux or boot image with -k");
+}
+
 static const char *find_symbol(void *context, uint64_t runtime_addr, uint64_t time,
 			       uint64_t *offset)
 {
@@ -124,7 +139,11 @@ static const char *find_symbol(void *context, uint64_t runtime_addr, uint64_t ti
 
 static const char *find_string(void *context, uint64_t runtime_addr, uint64_t time)
 {
-	return find_address(context, runtime_addr, time).string;
+	const char *string = find_address(context, runtime_addr, time).string;
+
+	if (!string)
+		note_if_no_vmlinux(context);
+	return string;
 }
 
 struct question {
@@ -204,8 +223,10 @@ static bool define(void *context, const char *event, enum trace_name_kind kind, 
 	struct question question = { forms[kind], name };
 	const struct catalog_match *match = &question.match;
 
-	if (!keep_error(context, ask(context, event, &question)) || match->count != MATCH_ONE)
+	if (!keep_error(context, ask(context, event, &question)) || match->count != MATCH_ONE) {
+		note_if_no_vmlinux(context);
 		return false;
+	}
 	*out = (struct trace_definition){ match->value, match->type.size,
 					  c_type_is_scalar(&match->type), match->type.is_signed };
 	return true;
@@ -217,12 +238,12 @@ struct trace_target trace_names_target(struct trace_names *names)
 }
 
 struct pp_error *trace_names_create(struct kernel_space *kernel, struct locator *locator,
-				    struct object_table *objects, struct trace_names **out)
+				    struct object_table *objects, struct warnings *warnings, struct trace_names **out)
 {
 	*out = malloc(sizeof(**out));
 	if (!*out)
 		return error_no_memory();
-	**out = (struct trace_names){ kernel, locator, objects, .lock = PTHREAD_MUTEX_INITIALIZER };
+	**out = (struct trace_names){ kernel, locator, objects, warnings, .lock = PTHREAD_MUTEX_INITIALIZER };
 	return NULL;
 }
 

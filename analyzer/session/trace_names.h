@@ -11,7 +11,7 @@ struct trace_names;
 
 /* The arguments outlive it. */
 must_check struct pp_error *trace_names_create(struct kernel_space *kernel, struct locator *locator,
-					       struct object_table *objects,
+					       struct object_table *objects, struct warnings *warnings,
 					       struct trace_names **out);
 void trace_names_destroy(struct trace_names *names);
 

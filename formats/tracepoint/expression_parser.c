@@ -240,12 +240,17 @@ static expression_ref parse_quoted(struct expression_parser *parser)
 const struct trace_field *parse_field_name(struct expression_parser *parser)
 {
 	const struct trace_field *field = NULL;
-	char name[LONGEST_NAME];
+	char name[sizeof("common_") + LONGEST_NAME] = "common_", *own = name + strlen(name);
+	struct c_tokens ahead = parser->tokens;
+	/* REC->ent.pid is what the format lists as common_pid. */
+	bool is_common = tokens_take(&ahead, "ent") && tokens_take(&ahead, ".");
 
+	if (is_common)
+		parser->tokens = ahead;
 	if (parser->tokens.kind != TOKEN_NAME)
 		fail(parser);
-	else if (copy_name(parser->tokens.text, name))
-		field = trace_field_find(&parser->tracepoint->format, name);
+	else if (copy_name(parser->tokens.text, own))
+		field = trace_field_find(&parser->tracepoint->format, is_common ? name : own);
 	if (!field)
 		parser_give_up_on(parser, parser->tokens.text);
 	parser->reads_several_fields |= parser->field && parser->field != field;

@@ -6,6 +6,14 @@
 #define LONGEST_PRINT_LINE (1 << 18)
 #define MOST_PIECES 1024
 
+void tabs_to_spaces(struct buffer *text, size_t start)
+{
+	for (char *tab;
+	     start < text->size && (tab = memchr(text->data + start, '\t', text->size - start));
+	     start = (size_t)(tab - text->data))
+		*tab = ' ';
+}
+
 /* The kernel does not escape the quotes inside a format, so one ends where an argument follows. */
 static bool take_unescaped_format(struct bytes print, struct c_tokens *tokens, struct buffer *out)
 {
@@ -112,6 +120,7 @@ struct pp_error *print_line_compile(const struct tracepoint *tracepoint,
 					    text_starts_with(tracepoint->name, "sdt_") };
 	if (!take_format(tracepoint->format.print, &parser.tokens, &text))
 		return NULL;
+	tabs_to_spaces(&text, 0);
 	format.data = (const uint8_t *)arena_strdup(arena, buffer_string(&text));
 	TRY(format.data ? buffer_check(&text) : error_no_memory());
 	format.size = strlen((const char *)format.data);

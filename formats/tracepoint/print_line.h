@@ -33,3 +33,6 @@ must_check struct pp_error *print_line_compile(const struct tracepoint *tracepoi
 /* The value of @piece, without its literal; or ? if that cannot be known. */
 void print_line_put_value(const struct print_line *line, const struct print_piece *piece,
 			  const struct evaluation *in, struct buffer *out);
+
+/* A tab that lays a message out is not data, and is not worth an escape. From @start on. */
+void tabs_to_spaces(struct buffer *text, size_t start);

@@ -8,6 +8,7 @@ struct compiled_format {
 	struct print_line line;
 	/* Of trace_printk()'s event: its format, and the arguments that were packed for it. */
 	const struct trace_field *format, *arguments;
+	bool is_message; /* its whole text was finished elsewhere */
 };
 
 struct trace_printer {
@@ -137,6 +138,8 @@ static struct pp_error *compile(struct trace_printer *printer, const struct trac
 		if (compiled->arguments)
 			compiled->format = trace_field_find(&tracepoint->format, "fmt");
 	}
+	compiled->is_message = text_starts_with(tracepoint->name, "ftrace:") ||
+			       trace_field_find(&tracepoint->format, "__text");
 	__atomic_store_n(slot, compiled, __ATOMIC_RELEASE);
 	return NULL;
 }
@@ -199,6 +202,8 @@ struct pp_error *trace_printer_put(struct trace_printer *printer,
 		else if (piece->value)
 			print_line_put_value(&compiled->line, piece, &in, out);
 	}
+	if (compiled->is_message)
+		tabs_to_spaces(out, start);
 	if (out->size > start && out->data[out->size - 1] == '\n')
 		out->size--;
 	return buffer_check(out);

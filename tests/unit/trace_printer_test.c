@@ -32,6 +32,7 @@ static const char declarations[] = "name: event\nID: 1\nformat:\n"
 				   "field:u16 port; offset:18; size:2; signed:0;\n"
 				   "field:u8 data[28]; offset:20; size:28; signed:0;\n"
 				   "field:__data_loc char[] text; offset:48; size:4; signed:1;\n"
+				   "field:int common_pid; offset:0; size:4; signed:1;\n"
 				   "field:u32 __probe_ip; offset:4; size:4; signed:0;\n";
 
 static const char *find_symbol(void *context, uint64_t addr, uint64_t time, uint64_t *offset)
@@ -132,6 +133,7 @@ TEST(helpers_print_as_in_the_kernel)
 	       __print_symbolic(REC->byte, { 1, "one" }, { -1, 0 }, { 200, "past the end" }));
 	expect("20 01 2001 {0x20,0x1} {}", "%s %s %s %s", __print_hex(REC->data, 2), __print_hex_str(REC->data, 2),
 	       __print_array(REC->data, 2, sizeof(u8)), __print_array(REC->data, 0, 4));
+	expect("pid -7", "pid\t%d", REC->ent.pid);
 	expect("3412 0x0", "%x %#x", __builtin_constant_p(REC->port) ? 0 : __fswab16(REC->port), 0);
 }
 
