@@ -151,7 +151,8 @@ static struct pp_error *prepare_tracepoints(struct analysis *analysis)
 {
 	struct trace_target target;
 
-	TRY(trace_names_create(analysis->kernel, analysis->locator, &analysis->objects, analysis->warnings, &analysis->trace_names));
+	TRY(trace_names_create(analysis->kernel, analysis->locator, &analysis->objects,
+			       analysis->warnings, &analysis->trace_names));
 	target = trace_names_target(analysis->trace_names);
 	return trace_printer_create(&analysis->capture->tracepoints, &target,
 				    &analysis->trace_printer);

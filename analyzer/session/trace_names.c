@@ -238,12 +238,14 @@ struct trace_target trace_names_target(struct trace_names *names)
 }
 
 struct pp_error *trace_names_create(struct kernel_space *kernel, struct locator *locator,
-				    struct object_table *objects, struct warnings *warnings, struct trace_names **out)
+				    struct object_table *objects, struct warnings *warnings,
+				    struct trace_names **out)
 {
 	*out = malloc(sizeof(**out));
 	if (!*out)
 		return error_no_memory();
-	**out = (struct trace_names){ kernel, locator, objects, warnings, .lock = PTHREAD_MUTEX_INITIALIZER };
+	**out = (struct trace_names){ kernel, locator, objects, warnings,
+				      .lock = PTHREAD_MUTEX_INITIALIZER };
 	return NULL;
 }
 

@@ -11,8 +11,8 @@ struct trace_names;
 
 /* The arguments outlive it. */
 must_check struct pp_error *trace_names_create(struct kernel_space *kernel, struct locator *locator,
-					       struct object_table *objects, struct warnings *warnings,
-					       struct trace_names **out);
+					       struct object_table *objects,
+					       struct warnings *warnings, struct trace_names **out);
 void trace_names_destroy(struct trace_names *names);
 
 struct trace_target trace_names_target(struct trace_names *names);

@@ -171,3 +171,23 @@ test_json_has_typed_fields() {
 	run postperf export -i "$T/perf.data" --format jsonl --filter 'count < 0'
 	expect_equal '"fields":{"count":-5,"site":"0x99","mac":[10,11,12,13],"name":"a\u001bb"}' "$(grep -o '"fields":{[^}]*}' "$T/out")"
 }
+
+test_a_string_comes_from_the_constants_of_the_image() {
+	endian=little
+	machine=testdata/machines/x86_64
+	vmlinux=$machine/root/boot/vmlinux-6.1.0-demo
+	slide=$(sed -n 's/.*slide=\(0x[0-9a-f]*\).*/\1/p' $machine/addresses.txt | head -n 1)
+	low=$(readelf -sW $vmlinux | awk '$8 == "linux_banner" { print substr($2, 9) }')
+	mkcapture "$T/perf.data" <<-EOF
+		$(cat $machine/header.txt)
+		event name=demo:event type=2 config=7 sample=ip,tid,time,raw
+		feature bit=1 data=$(tracing_data '"%.13s %d", REC->site, REC->count')
+		include $machine/maps.txt
+		sample pid=100 mode=kernel ip=vfs_read raw=$(record 1 $((0x$low + slide - (1 << 32))))
+	EOF
+	run postperf script -i "$T/perf.data" -F trace -k $vmlinux
+	out_has 'Linux version 1'
+	run postperf script -i "$T/perf.data" -F trace
+	out_has '? 1'
+	err_has 'print ? for names and strings'
+}
