@@ -63,6 +63,7 @@ requirements() {
 		javascript program eslint eslint -
 		javascript program tsc node-typescript typescript
 		peers program perf linux-perf perf
+		peers program trace-cmd trace-cmd trace-cmd
 		peers package binutils-multiarch binutils-multiarch -
 		peers program node nodejs nodejs
 		peers program chromium chromium chromium
