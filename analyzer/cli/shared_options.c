@@ -6,7 +6,7 @@
 /* clang-format off */
 /* The first names the capture, and the rest may be defaults. */
 static const struct option_spec capture_options[] = {
-	{ "input", 'i', OPTION_TEXT, CALL(capture), "FILE", "the capture, a directory, an archive or - (perf.data)" },
+	{ "input", 'i', OPTION_TEXT, CALL(capture), "FILE", "perf.data (default), trace.dat, ftrace's text, an archive or -" },
 	{ "arch", 0, OPTION_TEXT, CALL(inputs.arch), "NAME", "the architecture, if the capture does not say" },
 	{ "kaslr-offset", 0, OPTION_U64, CALL(inputs.kaslr_offset), "N", "the kernel's slide, instead of inferring it" },
 	{ "no-infer", 0, OPTION_FLAG, CALL(inputs.no_infer), NULL, "never work out addresses from the samples" },

@@ -145,14 +145,26 @@ static struct pp_error *check_user_stacks(const struct walk_totals *totals, stru
 	return NULL;
 }
 
+static struct pp_error *check_ftrace_stacks(const struct walk_totals *totals, struct diagnosis *out)
+{
+	if (!totals->with_unmapped_user_frame)
+		return NULL;
+	return add(out, "unmapped-user-addresses",
+		   arena_printf(&out->arena,
+				"%.2f%% of samples have user addresses, which stay unnamed because ftrace does not record what a process has mapped",
+				percent(totals->with_unmapped_user_frame, out->samples)),
+		   "record the same events with perf record -g");
+}
+
 struct pp_error *find_recording_problems(const struct analysis *analysis,
 					 const struct kernel_map *kernel,
 					 struct diagnosis *diagnosis)
 {
 	TRY(check_file(analysis->capture, diagnosis));
 	TRY(check_kernel(&analysis->totals, kernel, diagnosis));
-	if (analysis->capture->format == &perf_data_format)
-		TRY(check_build_ids(diagnosis));
+	if (analysis->capture->format != &perf_data_format)
+		return check_ftrace_stacks(&analysis->totals, diagnosis);
+	TRY(check_build_ids(diagnosis));
 	return check_user_stacks(&analysis->totals, diagnosis);
 }
 

@@ -90,7 +90,7 @@ void analysis_warn(struct analysis *analysis)
 			analysis->warnings, share(totals, totals->with_guest_frame),
 			"%.2f%% of samples are in a guest or a hypervisor, and have no names; record inside the guest to name them",
 			share(totals, totals->with_guest_frame));
-	if (totals->with_unmapped_user_frame)
+	if (totals->with_unmapped_user_frame && analysis->capture->format == &perf_data_format)
 		detail(analysis->warnings,
 		       "%.2f%% of samples have a user address that no map covers, as happens in code without frame pointers; record with --call-graph dwarf",
 		       share(totals, totals->with_unmapped_user_frame));

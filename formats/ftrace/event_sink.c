@@ -25,6 +25,7 @@ struct held_event {
 
 struct named_task {
 	int32_t tid, first_pid, pid;
+	bool is_written; /* its first name */
 	char first_name[LONGEST_NAME + 1], name[LONGEST_NAME + 1];
 };
 
@@ -61,6 +62,29 @@ static struct pp_error *write_gap(struct event_sink *sink, struct perf_sample *i
 	store_u64(body + 8, sink->writer.capture->big_endian, count);
 	return capture_writer_put_record(&sink->writer, RECORD_LOST, (struct bytes){ body, 16 },
 					 id);
+}
+
+static struct pp_error *write_name(struct event_sink *sink, struct perf_sample id, const char *name)
+{
+	bool big_endian = sink->writer.capture->big_endian;
+	uint8_t body[8 + LONGEST_NAME + 1];
+	size_t size = strlen(name) + 1;
+
+	TRY(any_kind(sink, &id.event));
+	store_uint(body, 4, big_endian, (uint32_t)id.pid);
+	store_uint(body + 4, 4, big_endian, (uint32_t)id.tid);
+	memcpy(body + 8, name, size);
+	return capture_writer_put_record(&sink->writer, RECORD_COMM,
+					 (struct bytes){ body, 8 + size }, &id);
+}
+
+static struct pp_error *write_first_name(struct event_sink *sink, struct named_task *task)
+{
+	if (!task || task->is_written)
+		return NULL;
+	task->is_written = true;
+	return write_name(sink, (struct perf_sample){ .pid = task->first_pid, .tid = task->tid },
+			  task->first_name);
 }
 
 /* A stack starts where the event was written, so its top stands for the sample's address. */
@@ -101,6 +125,9 @@ static struct pp_error *write_held(struct event_sink *sink, const struct held_ev
 			TRY(write_gap(sink, &sample, event->ip));
 			continue;
 		}
+		/* Of records with one time, the first in the spool comes first. */
+		if (unlikely(!event->time))
+			TRY(write_first_name(sink, hash_table_get(&sink->tasks_by_tid, (uint32_t)event->tid)));
 		sample.ip = event->ip;
 		sample.chain = (struct bytes){ 0 };
 		sample.rare.raw = (struct bytes){ data.data + event->raw.at, event->raw.size };
@@ -198,20 +225,6 @@ struct pp_error *sink_put_gap(struct event_sink *sink, struct lane *lane, uint64
 			   (struct held_event){ NULL, time, count, -1, -1, lane->cpu });
 }
 
-static struct pp_error *write_name(struct event_sink *sink, struct perf_sample id, const char *name)
-{
-	bool big_endian = sink->writer.capture->big_endian;
-	uint8_t body[8 + LONGEST_NAME + 1];
-	size_t size = strlen(name) + 1;
-
-	TRY(any_kind(sink, &id.event));
-	store_uint(body, 4, big_endian, (uint32_t)id.pid);
-	store_uint(body + 4, 4, big_endian, (uint32_t)id.tid);
-	memcpy(body + 8, name, size);
-	return capture_writer_put_record(&sink->writer, RECORD_COMM,
-					 (struct bytes){ body, 8 + size }, &id);
-}
-
 struct pp_error *sink_name_task(struct event_sink *sink, const struct entry_head *head,
 				struct bytes name)
 {
@@ -300,10 +313,7 @@ struct pp_error *sink_finish(struct event_sink *sink)
 	TRY(any_kind(sink, &kind));
 	/* Last, because the merge holds each chunk from its earliest time on. */
 	vector_for_each(task, &sink->tasks)
-		TRY(write_name(
-			sink,
-			(struct perf_sample){ .pid = (*task)->first_pid, .tid = (*task)->tid },
-			(*task)->first_name));
+		TRY(write_first_name(sink, *task));
 	TRY(capture_writer_finish(&sink->writer));
 	capture->totals.lost_records += sink->unplaced_losses;
 	capture->totals.may_have_lost_more = sink->has_uncounted_losses;

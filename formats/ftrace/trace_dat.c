@@ -203,6 +203,7 @@ static struct pp_error *advance(struct dat_reader *reader, struct cpu_stream *st
 static struct pp_error *end_stream(struct dat_reader *reader, struct cpu_stream *stream)
 {
 	stream->ring.lost += stream->dropped;
+	stream->overwritten += stream->dropped;
 	if (stream->ring.follows_gap || stream->dropped)
 		TRY(put_gap(reader, stream));
 	reader->sink.unplaced_losses += stream->overwritten;

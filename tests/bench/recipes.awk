@@ -104,6 +104,35 @@ function long_function_image(    i) {
 	print "\nsymbol name=_text type=notype value=text\nsymbol name=long value=text size=" size * 2 + 64
 }
 
+# Wakeups, switches and allocations on four CPUs, with a kallsyms as long as a distribution's.
+function ftrace(    i, head, task) {
+	print "option id=5 text=\"Linux bench 6.1.0 x86_64\"\nlet text=0xffffffff81000000"
+	print "format system=sched name=sched_waking fields=\"char comm[16],int pid,int prio,int target_cpu\"" \
+		" print=\"`comm=%s pid=%d prio=%d target_cpu=%03d`, REC->comm, REC->pid, REC->prio, REC->target_cpu\""
+	print "format system=sched name=sched_switch fields=\"char prev_comm[16],int prev_pid,int prev_prio,long prev_state," \
+		"char next_comm[16],int next_pid,int next_prio\" print=\"`prev_comm=%s prev_pid=%d prev_prio=%d prev_state=%s" \
+		" ==> next_comm=%s next_pid=%d next_prio=%d`, REC->prev_comm, REC->prev_pid, REC->prev_prio, REC->prev_state" \
+		" ? __print_flags(REC->prev_state, `|`, { 1, `S` }, { 2, `D` }) : `R`, REC->next_comm, REC->next_pid, REC->next_prio\""
+	print "format system=kmem name=kmalloc fields=\"unsigned long call_site,const void * ptr,unsigned long bytes_req\"" \
+		" print=\"`call_site=%pS ptr=%p bytes_req=%zu`, (void *)REC->call_site, REC->ptr, REC->bytes_req\""
+	print "symbol name=_stext at=text"
+	for (i = 1; i < 4 * FUNCTIONS; i++)
+		print "symbol name=a_function_of_the_kernel_" i, "at=text+" i * 64
+	print "symbol name=_etext at=text+" i * 64
+	for (i = 1; i <= 100; i++)
+		print "task tid=" i, "name=task" i
+	for (i = 0; i < size; i++) {
+		task = 1 + random(100)
+		head = "cpu=" random(4) " after=" random(5000) " tid=" task
+		if (i % 3 == 0)
+			print "sched_waking", head, "comm=task" task, "pid=" task, "prio=120 target_cpu=" random(4)
+		else if (i % 3 == 1)
+			print "sched_switch", head, "prev_comm=task" task, "prev_pid=" task, "prev_prio=120 prev_state=" random(3), "next_comm=swapper next_prio=120"
+		else
+			print "kmalloc", head, "call_site=" in_function(1 + random(500) * 97), "ptr=0xffff888000000000+" random(1000000) * 64, "bytes_req=" random(4096)
+	}
+}
+
 BEGIN {
 	FUNCTIONS = 50000
 	KERNEL_ID = "0123456789012345678901234567890123456789"
@@ -114,6 +143,8 @@ BEGIN {
 		module_image()
 	} else if (make == "long_function_image") {
 		long_function_image()
+	} else if (make == "ftrace") {
+		ftrace()
 	} else {
 		capture_start()
 		if (make == "samples") samples()

@@ -46,6 +46,10 @@ row() {
 	if [ "$company" = compared ] && [ -n "$perf" ]; then
 		theirs=$(cd large && measure 1 timeout 120 "$perf" "$@" -i perf.data --symfs . -k vmlinux) || theirs=''
 	fi
+	print_row
+}
+
+print_row() {
 	echo "$small $large $theirs" | awk -v label="$label" '{
 		printf "%-44s %7.3f %7.3f %6.1fx %6.0f %6.0f %5.1fx", label, $1, $3, $3 / $1, $2, $4, $4 / $2
 		print NF == 4 ? "" : sprintf(" %7.2f %6.0f %6.1fx", $5, $6, $5 / $3)
@@ -71,6 +75,20 @@ hard_case() {
 	row "$3: script" alone script
 }
 
+# Its peer is trace-cmd, which takes perf's columns.
+ftrace_row() {
+	theirs=''
+	recipe ftrace 100000 | mktrace small.dat compress=zstd cpus=4
+	recipe ftrace 1000000 | mktrace large.dat compress=zstd cpus=4
+	small=$(measure "$runs" postperf script -i small.dat --strict)
+	large=$(measure "$runs" postperf script -i large.dat --strict)
+	if command -v trace-cmd >/dev/null; then
+		theirs=$(measure 1 timeout 120 trace-cmd report -i large.dat) || theirs=''
+	fi
+	label='1,000,000 events: script, against trace-cmd'
+	print_row
+}
+
 run_case() {
 	strictness=--strict
 	case $1 in
@@ -82,11 +100,12 @@ run_case() {
 	deep) hard_case deep 1000 'stacks 1,000 deep' ;;
 	distinct) hard_case distinct 1000000 '1,000,000 distinct stacks' ;;
 	function) make_inputs long_function 100000; row '100,000 instructions: annotate' alone annotate ;;
+	ftrace) ftrace_row ;;
 	*) echo "$0: there is no case '$1'" >&2 && exit 2 ;;
 	esac
 }
 
-[ $# != 0 ] || set -- plain zstd processes jit modules deep distinct function
+[ $# != 0 ] || set -- plain zstd processes jit modules deep distinct function ftrace
 recipe vmlinux | mkelf vmlinux
 echo "$(postperf --version | sed 1q), $(nproc) cores, best of $runs${perf:+; $("$perf" --version), one run}"
 printf '%-44s %-23s %-20s %s\n' '' '  seconds' '  peak MiB' "${perf:+   perf}" \

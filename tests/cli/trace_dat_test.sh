@@ -69,7 +69,7 @@ test_instances_are_merged_by_time_and_keep_their_own_stacks() {
 		EOF
 		show -F trace,ip,sym
 		expect_equal 'n=1 c0000101 schedule n=2 c0000201 vfs_read' "$(xargs <"$T/out")"
-		expect_one_message 'its 2 instances (the top one, second) are read as one'
+		expect_one_message 'its 2 instances' second 'are read as one'
 	done
 }
 
@@ -173,7 +173,7 @@ test_every_command_takes_it_in_every_wrapping() {
 		run postperf diff "$T/$capture" "$T/$capture"
 		run postperf html -i "$T/$capture" -o "$T/page.html"
 		run postperf doctor --strict -i "$T/$capture"
-		out_lacks 'perf record' 'record with'
+		out_lacks 'build id' 'frame pointers'
 		run_status 2 postperf script -i "$T/bundle" -o "$T/$capture"
 	done
 	run postperf report --header -s sym -i "$T/both.tgz"

@@ -27,26 +27,26 @@ test_a_stack_goes_to_its_event_across_an_interrupt() {
 
 test_it_reads_the_same_however_it_was_saved() {
 	postperf script -i $SAMPLE >"$T/clean"
-	escape=$(printf '\033')
 	while read -r change; do
 		sh -c "$change" <$SAMPLE >"$T/changed"
 		run postperf script -i "$T/changed"
 		expect_empty "$T/err"
 		expect_out <"$T/clean"
-	done <<-EOF
+	done <<-'EOF'
 		grep -v '^#'
-		sed -E 's/\\\\] [d.][.a-z0-9]{4} /] /'
-		sed -E 's/ +\\\\[0+([01])\\\\] / \\\\1/'
-		sed 's/\$/\\\\r/'
-		tr '\\\\n' '\\\\r'
+		sed -E 's/\] [d.][.a-z0-9]{4} /] /'
+		sed -E 's/ +\[0+([01])\] / \1/'
+		sed 's/$/\r/'
+		tr '\n' '\r'
 		iconv -t UTF-16
 		tr -s ' '
 		sed 's/^/> /'
 		sed 's/^/[  812.000001] /'
-		sed 's/read/${escape}[1mread${escape}[m/'
+		sed 's/read/\x1b[1mread\x1b[m/'
+		sed 's/ /\xc2\xa0/g'
 		sed G
 		head -c -1
-		echo 'root@demo:~# cat trace' && cat && printf '^C\\\\nroot@demo:~# '
+		echo 'root@demo:~# cat trace' && cat && printf '^C\nroot@demo:~# '
 	EOF
 }
 
