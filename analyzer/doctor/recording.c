@@ -149,11 +149,13 @@ static struct pp_error *check_ftrace_stacks(const struct walk_totals *totals, st
 {
 	if (!totals->with_unmapped_user_frame)
 		return NULL;
-	return add(out, "unmapped-user-addresses",
-		   arena_printf(&out->arena,
-				"%.2f%% of samples have user addresses, which stay unnamed because ftrace does not record what a process has mapped",
-				percent(totals->with_unmapped_user_frame, out->samples)),
-		   "record the same events with perf record -g");
+	return add(
+		out, "unmapped-user-addresses",
+		arena_printf(
+			&out->arena,
+			"%.2f%% of samples have user addresses, which stay unnamed because ftrace does not record what a process has mapped",
+			percent(totals->with_unmapped_user_frame, out->samples)),
+		"record the same events with perf record -g");
 }
 
 struct pp_error *find_recording_problems(const struct analysis *analysis,

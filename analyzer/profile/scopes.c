@@ -120,6 +120,10 @@ void scope_identity(const struct frame_scope *scope, uint64_t identity[2])
 
 void scope_put_name(struct buffer *out, const struct frame_scope *scope, size_t digits)
 {
+	if (frame_is_absent(scope->frame)) {
+		buffer_puts(out, "[unknown]");
+		return;
+	}
 	if (!scope->name) {
 		buffer_puts(out, scope->frame->addr ? "0x" : "");
 		buffer_put_hex(out, scope->frame->addr, digits, '0');
@@ -146,7 +150,7 @@ int scope_compare_names(const struct frame_scope *a, const struct frame_scope *b
 void scope_put_json(struct json *json, const char *key, const struct frame_scope *scope,
 		    bool with_offset, bool with_line)
 {
-	const char mode[] = { cpu_mode_letter(scope->frame->mode), 0 };
+	const char mode[] = { frame_mode_letter(scope->frame), 0 };
 
 	json_begin_object(json, key);
 	json_string(json, "name", scope->name);

@@ -52,3 +52,8 @@ int scope_compare_names(const struct frame_scope *a, const struct frame_scope *b
 /* A function in JSON, with only what all the scopes of its line or graph node have in common. */
 void scope_put_json(struct json *json, const char *key, const struct frame_scope *scope,
 		    bool with_offset, bool with_line);
+
+static inline char frame_mode_letter(const struct frame *frame)
+{
+	return (char)(frame_is_absent(frame) ? '?' : cpu_mode_letter(frame->mode));
+}

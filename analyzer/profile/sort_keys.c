@@ -62,7 +62,7 @@ static void put_cpu_json(struct json *json, const char *name, struct key_value v
 
 static void put_symbol(struct buffer *out, struct key_value value)
 {
-	char mode = cpu_mode_letter(value.function->frame->mode);
+	char mode = frame_mode_letter(value.function->frame);
 
 	buffer_put(out, (const char[]){ '[', mode, ']', ' ' }, 4);
 	scope_put_name(out, value.function, 16);

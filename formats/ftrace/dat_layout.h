@@ -44,6 +44,7 @@ struct dat_layout {
 	struct bytes
 		parts[PART_COUNT]; /* each as version 6 has it, with its own counts and sizes */
 	struct buffer expanded[PART_COUNT]; /* what holds a part that was compressed */
+	uint64_t expanded_size; /* of all sections */
 	VECTOR(struct cpu_buffer) buffers;
 	VECTOR(struct cpu_statistics) statistics;
 	const char *counted_instance; /* that the next statistics are of */
@@ -72,7 +73,8 @@ enum dat_option {
 	OPTION_TIME_OFFSET = 7,
 	OPTION_CPU_COUNT,
 	OPTION_TICKS = 14,
-	OPTION_FIRST_PART = 16,
+	OPTION_DESCRIPTIONS,
+	OPTION_FIRST_PART,
 	OPTION_TEXT = 22,
 };
 

@@ -9,6 +9,7 @@
 #define SECTION_IS_COMPRESSED 1
 #define LARGEST_PART ((size_t)256 << 20)
 #define LARGEST_OPTIONS ((size_t)16 << 20)
+#define ALL_SECTIONS_AT_MOST ((size_t)512 << 20)
 #define MOST_SECTIONS 4096
 
 struct section {
@@ -45,6 +46,9 @@ static struct pp_error *expand_section(struct dat_layout *layout, const struct s
 							      (struct bytes){ 0 };
 	if (!section->is_whole || !section->is_compressed)
 		return NULL;
+	layout->expanded_size += MIN(size, limit);
+	if (layout->expanded_size > ALL_SECTIONS_AT_MOST)
+		return error_expands_too_much();
 	if (size && size <= limit)
 		error = decompress_stream(layout->compression, cursor_bytes(&cursor, packed_size),
 					  size, room);
@@ -242,6 +246,16 @@ static struct pp_error *choose_compression(struct dat_layout *layout, const char
 	return NULL;
 }
 
+/* The sections' descriptions follow the last options, and show a cut that spared all else. */
+static bool lacks_tail(const struct dat_layout *layout, const struct section *last_options)
+{
+	uint64_t end = last_options->offset + last_options->contents.size;
+	struct section tail;
+
+	return end < layout->file.size && (!section_at(layout, end, &tail) ||
+					   (tail.id == OPTION_DESCRIPTIONS && !tail.is_whole));
+}
+
 struct pp_error *dat_read_sections(struct dat_layout *layout, struct cursor *header)
 {
 	struct section section = { .is_whole = true };
@@ -259,7 +273,7 @@ struct pp_error *dat_read_sections(struct dat_layout *layout, struct cursor *hea
 	}
 	if (offset && section.is_whole && bytes_hold(layout->file, offset, SECTION_HEADER_SIZE))
 		dat_note_damage(layout, offset, SECTION_HEADER_SIZE);
-	else if (offset)
+	else if (offset || (section.offset && lacks_tail(layout, &section)))
 		layout->is_cut = true;
 	if (offset || !(layout->buffers.count || layout->text.size))
 		TRY(read_in_a_row(layout, first_section));

@@ -127,7 +127,8 @@ static struct pp_error *write_held(struct event_sink *sink, const struct held_ev
 		}
 		/* Of records with one time, the first in the spool comes first. */
 		if (unlikely(!event->time))
-			TRY(write_first_name(sink, hash_table_get(&sink->tasks_by_tid, (uint32_t)event->tid)));
+			TRY(write_first_name(
+				sink, hash_table_get(&sink->tasks_by_tid, (uint32_t)event->tid)));
 		sample.ip = event->ip;
 		sample.chain = (struct bytes){ 0 };
 		sample.rare.raw = (struct bytes){ data.data + event->raw.at, event->raw.size };

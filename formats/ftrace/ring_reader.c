@@ -30,7 +30,7 @@ static bool is_cut_off(const struct ring_reader *reader)
 			   reader->buffer->size);
 }
 
-void ring_reader_init(struct ring_reader *reader, const struct ring_source *source,
+void ring_reader_init(struct ring_reader *reader, struct ring_source *source,
 		      const struct cpu_buffer *buffer)
 {
 	struct cursor cursor = cursor_over(bytes_from(source->layout->file, buffer->offset),
@@ -85,12 +85,16 @@ static void find_next_chunk(struct ring_reader *reader)
 
 static struct pp_error *expand_chunk(struct ring_reader *reader)
 {
-	const struct ring_source *source = reader->source;
+	struct ring_source *source = reader->source;
 	struct cursor cursor = cursor_over(reader->unread, source->layout->big_endian);
 	uint32_t packed_size = cursor_u32(&cursor), size = cursor_u32(&cursor);
 	struct bytes packed = cursor_bytes(&cursor, MIN(packed_size, cursor.left));
 	struct pp_error *error;
 
+	source->expanded_size += size;
+	if (source->expanded_size > EXPANSION_ALWAYS_ALLOWED &&
+	    source->expanded_size / EXPANSION_LARGEST_RATIO > source->layout->file.size)
+		return error_expands_too_much();
 	reader->room.size = 0;
 	error = decompress_stream(source->layout->compression, packed, size, &reader->room);
 	if (error && error->code == PP_ENOMEM)

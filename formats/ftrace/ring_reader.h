@@ -11,10 +11,11 @@ struct ring_source {
 	struct event_sink *sink; /* is told of damage */
 	uint8_t long_size; /* the kernel's */
 	size_t largest_chunk; /* once expanded */
+	uint64_t expanded_size; /* of all chunks so far */
 };
 
 struct ring_reader {
-	const struct ring_source *source;
+	struct ring_source *source;
 	const struct cpu_buffer *buffer;
 	struct bytes unread; /* of the file */
 	uint32_t chunks_left;
@@ -31,7 +32,7 @@ struct ring_reader {
 	uint64_t lost;
 };
 
-void ring_reader_init(struct ring_reader *reader, const struct ring_source *source,
+void ring_reader_init(struct ring_reader *reader, struct ring_source *source,
 		      const struct cpu_buffer *buffer);
 void ring_reader_deinit(struct ring_reader *reader);
 

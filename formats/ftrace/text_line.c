@@ -146,7 +146,8 @@ static struct bytes trimmed(struct bytes text)
 /* trace-cmd puts an instance's name and a colon before the task. */
 static void set_task_name(struct bytes text, struct line_head *out)
 {
-	const uint8_t *colon = text.size > TASK_NAME_WIDTH ? memmem(text.data, text.size, ": ", 2) : NULL;
+	const uint8_t *colon =
+		text.size > TASK_NAME_WIDTH ? memmem(text.data, text.size, ": ", 2) : NULL;
 
 	if (colon) {
 		out->instance = trimmed((struct bytes){ text.data, (size_t)(colon - text.data) });

@@ -136,7 +136,7 @@ static struct bytes split_body(const char *body, struct buffer *name)
 	size_t length = (size_t)(word_end - body);
 
 	name->size = 0;
-	if (length > 1 && length < LONGEST_EVENT_NAME && word_end[-1] == ':') {
+	if (length > 1 && length < LONGEST_EVENT_NAME && word_end[-1] == ':' && *body != '+') {
 		/* With sym-offset, trace_printk() names its caller with an offset. */
 		buffer_put(name, body, MIN(length - 1, strcspn(body, "+")));
 		return text_between(past_spaces(word_end), end);

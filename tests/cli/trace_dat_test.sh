@@ -114,6 +114,9 @@ test_a_cut_file_gives_every_whole_event_and_one_warning() {
 		expect_one_message 'it is cut short. Kept: 510 whole events'
 		expect_equal '[001] n=19' "$(grep -F '[001]' "$T/out" | tail -n 1)"
 	done
+	{ ticks 2 | trace && printf '\017\0\0'; } >"$T/tail" && cat "$T/tail" >>"$T/trace.dat"
+	show
+	expect_one_message 'it is cut short. Kept: 2 whole events'
 	head -c 300 "$T/trace.dat" >"$T/start"
 	run_status 1 postperf script -i "$T/start"
 	expect_one_message 'cut short or damaged before its first event'
@@ -173,7 +176,7 @@ test_every_command_takes_it_in_every_wrapping() {
 		run postperf diff "$T/$capture" "$T/$capture"
 		run postperf html -i "$T/$capture" -o "$T/page.html"
 		run postperf doctor --strict -i "$T/$capture"
-		out_lacks 'build id' 'frame pointers'
+		out_lacks 'no build ids' 'frame pointers'
 		run_status 2 postperf script -i "$T/bundle" -o "$T/$capture"
 	done
 	run postperf report --header -s sym -i "$T/both.tgz"

@@ -141,3 +141,13 @@ test_other_text_is_no_trace() {
 	run_status 1 postperf script -i "$T/script"
 	expect_one_message "nor a trace.dat or ftrace's text"
 }
+
+test_an_event_that_names_no_code_has_no_symbol() {
+	run postperf report --no-children -g none -s sym -e block_rq_issue -i $SAMPLE
+	out_has '[?] [unknown]'
+}
+
+test_words_are_fields_to_sort_and_filter_by() {
+	run postperf report -q --no-children -g none -s sector,rwbs --filter 'nr_sector == 8' -e block_rq_issue -i $SAMPLE
+	out_matches '100.00% +2048 +WS'
+}

@@ -30,7 +30,8 @@ static inline void read_whole_capture(const struct capture_format *format, struc
 				abort();
 			tracepoint = capture_tracepoint(capture, sample.event);
 			if (tracepoint)
-				trace_format_put_fields(&tracepoint->format, sample.rare.raw, &fields);
+				trace_format_put_fields(&tracepoint->format, sample.rare.raw,
+							&fields);
 		}
 	}
 	capture_close(capture);

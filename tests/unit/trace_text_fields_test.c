@@ -64,11 +64,12 @@ TEST(values_that_are_printed_by_position_get_their_names)
 		buffer_printf(&text, "cat-7 [000] 1.0: %s\n", lines[i].text);
 		assert_ok(blob_from_buffer(&text, &contents));
 		assert_ok(capture_files_add(&files, "data", &contents));
-		assert_ok(capture_open("text", &files, &(struct capture_options){ .formats = formats },
-				       &capture));
+		assert_ok(capture_open("text", &files,
+				       &(struct capture_options){ .formats = formats }, &capture));
 		assert_true(record_frame(capture->chunks.items[0].records, false, &record) &&
 			    sample_decode_any(&capture->events, &record, &sample));
-		put_fields(&capture_tracepoint(capture, sample.event)->format, sample.rare.raw, &text);
+		put_fields(&capture_tracepoint(capture, sample.event)->format, sample.rare.raw,
+			   &text);
 		assert_string_equal(buffer_string(&text), lines[i].fields);
 		capture_close(capture);
 	}

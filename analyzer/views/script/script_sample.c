@@ -54,7 +54,8 @@ void script_put_start(struct buffer *out, const struct script_format *format,
 		      const struct task *task, const struct perf_sample *raw)
 {
 	struct task_prefix *prefix =
-		&worker->prefixes[hash_u64((uintptr_t)task) % ARRAY_SIZE(worker->prefixes)];
+		&worker->prefixes[hash_combine((uintptr_t)task, (uintptr_t)event) %
+				  ARRAY_SIZE(worker->prefixes)];
 
 	if (prefix->task != task || prefix->format != event) {
 		prefix->task = task;

@@ -39,7 +39,7 @@ struct steady_number {
 struct script_worker {
 	struct arena arena; /* texts of frames, which the other workers use too */
 	struct buffer scratch;
-	struct task_prefix prefixes[64];
+	struct task_prefix prefixes[1024];
 	struct steady_number second, period, cpus[64];
 };
 
