@@ -36,7 +36,7 @@ static void describe(struct writer *writer, const struct diff_entry *entry)
 {
 	const char *sign = writer->view->diff->is_relative ? " points" : "%";
 
-	buffer_printf(&writer->text, "%s: %s to %s, a change of %+.2f%s where noise is %.2f%s",
+	buffer_printf(&writer->text, "%s: A %s, B %s, change %+.2f%s, noise %.2f%s",
 		      entry->title, diff_figure(writer->view, entry, 0).text,
 		      diff_figure(writer->view, entry, 1).text, entry->change, sign, entry->noise,
 		      sign);
