@@ -142,14 +142,12 @@ static double widen_for(double deviations, double freedom)
 	return sqrt(freedom * expm1(scaled * scaled / freedom));
 }
 
-/* Only the excess is estimated from the few runs, so the less there is, the nearer t is to z. */
+/* Only the excess is estimated from the few runs, so only it needs Student's wider point. */
 static double margin_of(const struct estimate *estimate, double deviations)
 {
-	double variance = estimate->sampling + estimate->excess;
-
-	if (estimate->excess > variance * 1e-9)
-		deviations = widen_for(deviations, estimate->freedom * variance / estimate->excess);
-	return deviations * sqrt(variance) + estimate->continuity;
+	return hypot(deviations * sqrt(estimate->sampling),
+		     widen_for(deviations, estimate->freedom) * sqrt(estimate->excess)) +
+	       estimate->continuity;
 }
 
 static double change_of(const struct estimate *estimate)
@@ -178,14 +176,16 @@ struct outcome noise_measure(const struct experiment *experiment, const struct a
 {
 	struct estimate found =
 		estimate(experiment, amounts, experiment->is_relative ? OF_SHARE : OF_COST);
-	double deviations = deviations_for(probability);
+	bool has_two_tests = !experiment->is_relative &&
+			     experiment->counts[0] + experiment->counts[1] > DIFF_SIDES;
+	double deviations = deviations_for(has_two_tests ? probability / 2 : probability);
 	struct outcome outcome = { { found.means[0], found.means[1] },
 				   margin_of(&found, deviations),
 				   deviations * sqrt(found.sampling) + found.continuity };
 
 	if (dispersion > 1)
 		outcome.margin *= sqrt(dispersion);
-	else if (!experiment->is_relative && found.excess > 0 &&
+	else if (has_two_tests && found.excess > 0 &&
 		 share_confirms(experiment, amounts, change_of(&found), deviations))
 		outcome.margin = fmax(margin_of(&found, deviations_for(SECOND_LOOK_RATE)),
 				      outcome.sampling_margin);

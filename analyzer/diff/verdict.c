@@ -17,10 +17,10 @@ static double as_percent(const struct comparison *comparison, double cost)
 	return 100 * cost / comparison->base;
 }
 
-/* Whether what the keys need to know of @frame is unknown. */
+/* Whether what the keys need to know of @frame is unknown. An event with no code hides none. */
 static bool is_unnamed(const struct diff_options *options, const struct frame *frame)
 {
-	for (size_t i = 0; i < options->key_count; i++) {
+	for (size_t i = 0; i < options->key_count && !frame_is_absent(frame); i++) {
 		const struct sort_key *key = options->keys[i];
 
 		if (key_is_of_scope(key) &&

@@ -185,6 +185,8 @@ TEST(several_runs_allow_for_a_machine_whose_speed_varies)
 	struct scenario busy = { 2, 20000, 1, .machine_spread = 0.05, .function_spread = 0.02 };
 
 	assert_in_range(count_failures(busy), PAIRS / 5, PAIRS / 2);
+	busy.runs = 3;
+	assert_in_range(count_failures(busy), 0, PAIRS / 100);
 	busy.runs = MOST_RUNS;
 	assert_in_range(count_failures(busy), 0, PAIRS / 100);
 	busy.growth = 0.047; /* a fifth of the first function */
