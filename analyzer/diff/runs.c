@@ -222,6 +222,16 @@ static double sampled_time(const struct diff_run *run)
 	return (double)(totals->last_sample_time - totals->first_sample_time);
 }
 
+/* Some kernels count the ticks that a clock skips as lost, and add their time to the next sample. */
+static double ticks_made_up(const struct diff_run *run)
+{
+	struct weight all = run->profile->events[run->event->index].all;
+
+	if (!event_counts_time(run->event) || run->event->is_off_cpu)
+		return 0;
+	return fmax((double)all.period / fmax(sampled_time(run), 1) - 1, 0) * (double)all.samples;
+}
+
 static void add_loss(struct run_loss *loss, double part, double whole, const char *cause)
 {
 	double fraction = part / fmax(whole, 1);
@@ -240,7 +250,10 @@ struct run_loss diff_run_loss(const struct diff_run *run)
 	double bytes = (double)(damage->missing_bytes + damage->skipped_bytes);
 	struct run_loss loss = { 0 };
 
-	add_loss(&loss, (double)MAX(totals->lost_records, totals->lost_samples), samples,
+	add_loss(&loss,
+		 fmax((double)totals->lost_records,
+		      (double)totals->lost_samples - ticks_made_up(run)),
+		 samples,
 		 "the kernel dropped samples; record with a larger -m or a lower -F");
 	if (totals->by_type[RECORD_THROTTLE])
 		add_loss(&loss, throttled_time(capture), sampled_time(run),

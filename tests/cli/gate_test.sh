@@ -253,6 +253,10 @@ test_lost_samples_stop_the_gate() {
 	gate 1 a lossy
 	err_has 'was lost, as much as 25.00%' 'larger -m'
 	gate 1 lossy a
+	side skipping 2500:parse 'sample repeat=500 period=3000000 chain=user,parse+4' 'lost_samples lost=1000'
+	gate 0 a skipping
+	side skipping 3000:parse 'lost_samples lost=1000'
+	gate 1 a skipping
 	set --
 	for tick in $(seq 20); do
 		set -- "$@" "record type=5 words=${tick}00000000,1,1" "record type=6 words=${tick}09000000,1,1"
