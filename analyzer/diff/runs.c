@@ -158,8 +158,8 @@ static struct pp_error *get_magnitude(const struct sort_key *key, const struct s
 	int dropped = 61 - __builtin_clzll(sample->period | 4);
 
 	(void)key, (void)text;
-	/* A tracepoint that fires while the CPU is idle is as real as any other. */
-	if (!sample->task->pid && !sample->task->tid &&
+	/* A tracepoint or an interval that occurs while the CPU is idle is as real as any other. */
+	if (!sample->task->pid && !sample->task->tid && !sample->event->is_off_cpu &&
 	    sample->event->attr.type != EVENT_TRACEPOINT) {
 		out->is_absent = true;
 		return NULL;
@@ -222,7 +222,8 @@ static double sampled_time(const struct diff_run *run)
 	return (double)(totals->last_sample_time - totals->first_sample_time);
 }
 
-/* Some kernels count the ticks that a clock skips as lost, and add their time to the next sample. */
+/* Some kernels count the ticks that a clock skips as lost, and add their time to the next sample.
+ */
 static double ticks_made_up(const struct diff_run *run)
 {
 	struct weight all = run->profile->events[run->event->index].all;
@@ -253,8 +254,7 @@ struct run_loss diff_run_loss(const struct diff_run *run)
 	add_loss(&loss,
 		 fmax((double)totals->lost_records,
 		      (double)totals->lost_samples - ticks_made_up(run)),
-		 samples,
-		 "the kernel dropped samples; record with a larger -m or a lower -F");
+		 samples, "the kernel dropped samples; record with a larger -m or a lower -F");
 	if (totals->by_type[RECORD_THROTTLE])
 		add_loss(&loss, throttled_time(capture), sampled_time(run),
 			 "the kernel throttled the sampling; record with a lower -F");

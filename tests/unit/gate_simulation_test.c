@@ -155,9 +155,10 @@ static unsigned int count_failures(struct scenario scenario)
 		}
 		assert_ok(diff_build(&options, &warnings, &diff));
 		assert_int_not_equal(diff.verdict.outcome, DIFF_CANNOT_JUDGE);
-		failures += scenario.growth > 0 ? diff.entries.items[0]->has_failed &&
-							  text_equal(diff.entries.items[0]->name, name) :
-						  diff.verdict.outcome == DIFF_FAILED;
+		failures += scenario.growth > 0 ?
+				    diff.entries.items[0]->has_failed &&
+					    text_equal(diff.entries.items[0]->name, name) :
+				    diff.verdict.outcome == DIFF_FAILED;
 	}
 	print_message("# %u of %d failed\n", failures, PAIRS);
 	return failures;

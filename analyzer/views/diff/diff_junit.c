@@ -36,8 +36,8 @@ static void describe(struct writer *writer, const struct diff_entry *entry)
 {
 	const char *sign = writer->view->diff->is_relative ? " points" : "%";
 
-	buffer_printf(&writer->text, "%s: A %s, B %s, change %+.2f%s, noise %.2f%s",
-		      entry->title, diff_figure(writer->view, entry, 0).text,
+	buffer_printf(&writer->text, "%s: A %s, B %s, change %+.2f%s, noise %.2f%s", entry->title,
+		      diff_figure(writer->view, entry, 0).text,
 		      diff_figure(writer->view, entry, 1).text, entry->change, sign, entry->noise,
 		      sign);
 	diff_put_remarks(&writer->text, entry);
