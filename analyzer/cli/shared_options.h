@@ -12,7 +12,7 @@ struct general_options {
 	bool help;
 };
 
-#define MOST_OPTION_TABLES 8
+#define MOST_OPTION_TABLES 16
 
 /* Fills @tables with all that @command takes, and returns how many. */
 size_t command_option_tables(const struct command *command, void *settings, struct invocation *call,

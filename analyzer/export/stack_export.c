@@ -1,5 +1,6 @@
 #include "analyzer/export/stack_export.h"
 
+#include "analyzer/export/interval_spans.h"
 #include "analyzer/export/recorded_maps.h"
 #include "analyzer/profile/classes.h"
 #include "analyzer/profile/frame_labels.h"
@@ -213,6 +214,15 @@ static struct pp_error *add_path(struct exporter *exporter, const struct profile
 	return vector_push(&exporter->set->paths, (struct stack_path){ locations, row->depth });
 }
 
+static struct pp_error *add_task(struct exporter *exporter, const struct task *task, uint32_t *out)
+{
+	TRY(numbering_add(&exporter->tasks, (uintptr_t)task, out));
+	return *out < exporter->set->tasks.count ?
+		       NULL :
+		       vector_push(&exporter->set->tasks,
+				   (struct stack_task){ task->comm, task->pid, task->tid });
+}
+
 static struct pp_error *add_sample(struct exporter *exporter, const struct profile_row *row,
 				   uint32_t cpu, uint64_t time)
 {
@@ -228,30 +238,43 @@ static struct pp_error *add_sample(struct exporter *exporter, const struct profi
 				 exporter->analysis->capture->name);
 	TRY(add_path(exporter, row, &sample.path));
 	TRY(numbering_add(&exporter->events, row->event->index, &sample.event));
-	TRY(numbering_add(&exporter->tasks, (uintptr_t)row->task, &sample.task));
-	if (sample.task == set->tasks.count)
-		TRY(vector_push(&set->tasks, (struct stack_task){ row->task->comm, row->task->pid,
-								  row->task->tid }));
+	TRY(add_task(exporter, row->task, &sample.task));
 	event = &set->events.items[sample.event];
 	set->periods_differ |= sample.period != sample.count * (event->period / event->samples);
 	return vector_push(&set->samples, sample);
 }
 
-static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample)
+static struct profile_row row_of(const struct exporter *exporter, const struct sample *sample)
 {
 	struct profile_row row = {
 		{ 1, sample->period }, sample->event->counts_as, sample->task, sample->leaf
 	};
-	struct exporter *exporter = context;
-	const struct stack_set *set = exporter->set;
-	uint64_t time = MIN(sample->raw->time, set->last_time);
 
-	(void)worker;
 	for (size_t i = 0; i < ARRAY_SIZE(row.parts); i++) {
 		row.parts[i] = sample->parts[i];
 		row.depth += row.parts[i] ? (uint32_t)row.parts[i]->depth : 0;
 	}
 	row.depth = (uint32_t)MIN(row.depth, exporter->options->max_stack ?: SIZE_MAX);
+	return row;
+}
+
+static struct pp_error *number_span(void *context, const struct sample *sample, uint32_t *task,
+				    uint32_t *path)
+{
+	const struct profile_row row = row_of(context, sample);
+
+	TRY(add_task(context, sample->task, task));
+	return path ? add_path(context, &row, path) : NULL;
+}
+
+static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample)
+{
+	struct exporter *exporter = context;
+	const struct profile_row row = row_of(exporter, sample);
+	const struct stack_set *set = exporter->set;
+	uint64_t time = MIN(sample->raw->time, set->last_time);
+
+	(void)worker;
 	/* Without times, samples are set a millisecond apart in the order of the file. */
 	if (!exporter->analysis->capture->events.all_timed)
 		time = set->first_time + set->samples.count * 1000000;
@@ -300,6 +323,19 @@ static void exporter_deinit(struct exporter *exporter)
 	buffer_deinit(&exporter->name);
 }
 
+static struct pp_error *add_timeline(struct exporter *exporter)
+{
+	const struct stack_export_options *options = exporter->options;
+
+	TRY(walk_in_time_order(exporter->analysis,
+			       &(struct walk){ options->filter, true, exporter }, visit_sample));
+	return interval_spans_add(exporter->analysis,
+				  &(struct span_options){ options->filter, options->custom_pair,
+							  options->with_turns, number_span,
+							  exporter },
+				  exporter->set);
+}
+
 struct pp_error *stack_export(struct analysis *analysis, const struct stack_export_options *options,
 			      struct stack_set *out)
 {
@@ -323,11 +359,7 @@ struct pp_error *stack_export(struct analysis *analysis, const struct stack_expo
 					analysis->warnings));
 	TRY(describe(&exporter, profile));
 	if (options->keeps_each_sample)
-		return walk_in_time_order(analysis,
-					  &(struct walk){ .filter = options->filter,
-							  .wants_chains = true,
-							  .context = &exporter },
-					  visit_sample);
+		return add_timeline(&exporter);
 	TRY(recorded_maps_read(analysis->capture, &exporter.maps));
 	TRY(add_main_program(&exporter, profile));
 	vector_for_each(row, &profile->rows)

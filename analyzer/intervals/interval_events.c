@@ -64,8 +64,10 @@ static struct pp_error *put_samples(void *context, const struct interval *interv
 	}
 	for (size_t i = 0; i < derived->count; i++) {
 		if (derived->all[i].kinds & BIT(interval->kind))
-			TRY(stage_put(out, &edited, derived->all[i].event,
-				      MIN(period, interval_length(interval)), (struct bytes){ 0 }));
+			TRY(stage_put(
+				out, &edited, derived->all[i].event,
+				MIN(period, interval_length(interval)),
+				(struct bytes){ (const uint8_t *)interval, sizeof(*interval) }));
 	}
 	return NULL;
 }
@@ -149,6 +151,9 @@ struct pp_error *interval_events_add(struct analysis *analysis,
 
 	if (!derived)
 		return error_no_memory();
+	if (!options->events.count &&
+	    !(custom && (custom->begin || custom->end || custom->keys.count)))
+		return NULL;
 	TRY(split_names(options, arena, &words));
 	TRY(interval_plan_make(analysis, custom, &plan));
 	derived->job = (struct pairing_job){ plan,  { .filter = filter }, true,

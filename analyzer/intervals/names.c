@@ -21,6 +21,7 @@ struct waiting_code {
 
 void interval_namer_init(struct interval_namer *namer, struct analysis *analysis)
 {
+	pthread_mutex_init(&namer->lock, NULL);
 	namer->analysis = namer->syscalls.analysis = analysis;
 }
 
@@ -232,13 +233,18 @@ static struct pp_error *put_lock(struct interval_namer *namer, const struct inte
 }
 
 /* A probe's own name stands in for a function that has none. */
-static struct pp_error *put_function(const struct interval *interval, const struct sample *sample,
-				     struct buffer *out)
+static struct pp_error *put_function(struct analysis *analysis, const struct interval *interval,
+				     const struct sample *sample, struct buffer *out)
 {
 	const struct frame *frame = NULL;
 
-	if (interval->has_subject)
+	if (interval->has_subject && sample_mode(sample->raw) == MODE_USER)
 		TRY(resolve_code_address(sample, interval->subject, &frame));
+	else if (interval->has_subject)
+		TRY(resolve_address(
+			analysis,
+			&(struct address_context){ NULL, sample->moment.clock, MODE_KERNEL },
+			interval->subject, &frame));
 	if (frame && frame->function)
 		buffer_puts(out, frame->function->name);
 	else if (interval->text[0] || !frame)
@@ -289,7 +295,10 @@ struct pp_error *interval_put_name(struct interval_namer *namer, const struct in
 		return NULL;
 	case INTERVAL_WORK:
 	case INTERVAL_FUNCTION:
-		return put_function(interval, sample, out);
+		return put_function(namer->analysis, interval, sample, out);
+	case INTERVAL_CPU_TIME:
+		name = "running";
+		break;
 	case INTERVAL_CUSTOM:
 		name = sample->raw->event->name;
 		break;

@@ -7,6 +7,8 @@
 /* Zeroed, then interval_namer_init(). */
 struct interval_namer {
 	struct analysis *analysis;
+	pthread_mutex_t lock; /* for those who share it among threads */
+	bool needs_chains; /* a sort key has been made that may look at callers */
 	struct syscall_names syscalls;
 	struct hash_table waiting_code; /* by image */
 	struct hash_table verdicts; /* by function: whether it is such code */

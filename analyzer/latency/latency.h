@@ -61,7 +61,6 @@ struct latency {
 	VECTOR(struct latency_table) tables; /* one for each kind that was wanted and recorded */
 	VECTOR(struct latency_item) list; /* by beginning */
 	uint64_t idle_count, idle_time; /* that were left out */
-	struct latency_keys *own_keys;
 	struct interval_namer namer;
 	struct value_store values;
 	struct scope_table scopes;
@@ -83,6 +82,3 @@ static inline void latency_destroy_indirect(struct latency **latency)
 }
 
 #define auto_latency cleanup(latency_destroy_indirect)
-
-/* The keys that intervals have besides those of report. NULL past the last. */
-const char *latency_key_name(size_t index);

@@ -1,4 +1,4 @@
-/* The sort keys that only intervals have, and the keys of each kind's table. */
+/* The sort keys of each kind's table. */
 #pragma once
 
 #include "analyzer/latency/latency.h"

@@ -27,6 +27,7 @@ requirements() {
 		demangle header libiberty/demangle.h libiberty-dev -
 		test library cmocka libcmocka-dev libcmocka-devel
 		test program strace strace strace
+		test program protoc protobuf-compiler protobuf-compiler
 		test program xz xz-utils xz
 		test program zstd zstd zstd
 		test program bzip2 bzip2 bzip2

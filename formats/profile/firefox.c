@@ -9,12 +9,15 @@
 #define GECKO_VERSION 32
 #define NS_PER_MS 1000000
 #define MOST_VISIBLE_THREADS 12
+#define MARKER_TYPE "Interval"
+#define PHASE_INTERVAL 1
 
 /* The samples of one event in one task. Each CPU's idle task is a thread of its own. */
 struct thread {
 	const struct stack_task *task; /* under its last name */
 	uint32_t event, idle_cpu;
-	VECTOR(uint32_t) samples;
+	uint32_t number; /* in the order in which they were met */
+	VECTOR(uint32_t) samples, spans;
 };
 
 struct writer {
@@ -25,27 +28,62 @@ struct writer {
 	struct firefox_shared shared;
 	struct numbering tasks, thread_numbers;
 	VECTOR(struct thread) threads;
+	VECTOR(uint32_t) first_threads; /* of each task, until the threads are sorted */
 };
 
-static struct pp_error *add_to_thread(struct writer *writer, uint32_t index)
+static struct pp_error *number_task(struct writer *writer, uint32_t index, uint32_t cpu,
+				    uint32_t *out)
 {
-	const struct stack_sample *sample = &writer->set->samples.items[index];
-	const struct stack_task *task = &writer->set->tasks.items[sample->task];
-	bool is_idle = !task->pid && !task->tid;
-	uint32_t number;
+	const struct stack_task *task = &writer->set->tasks.items[index];
 
-	TRY(numbering_add(&writer->tasks,
-			  (uint64_t)(uint32_t)task->pid << 32 |
-				  (is_idle ? sample->cpu : (uint32_t)task->tid),
-			  &number));
-	TRY(numbering_add(&writer->thread_numbers, (uint64_t)number << 32 | sample->event,
-			  &number));
+	return numbering_add(&writer->tasks,
+			     (uint64_t)(uint32_t)task->pid << 32 |
+				     (task->pid || task->tid ? (uint32_t)task->tid : cpu),
+			     out);
+}
+
+static struct pp_error *find_thread(struct writer *writer, uint32_t index, uint32_t cpu,
+				    uint32_t event, struct thread **out)
+{
+	const struct stack_task *task = &writer->set->tasks.items[index];
+	uint32_t task_number, number;
+
+	TRY(number_task(writer, index, cpu, &task_number));
+	TRY(numbering_add(&writer->thread_numbers, (uint64_t)task_number << 32 | event, &number));
 	if (number == writer->threads.count)
 		TRY(vector_push(&writer->threads,
-				(struct thread){ .event = sample->event,
-						 .idle_cpu = is_idle ? sample->cpu : NO_INDEX }));
-	writer->threads.items[number].task = task;
-	return vector_push(&writer->threads.items[number].samples, index);
+				(struct thread){ task, event,
+						 task->pid || task->tid ? NO_INDEX : cpu,
+						 number }));
+	if (task_number == writer->first_threads.count)
+		TRY(vector_push(&writer->first_threads, number));
+	*out = &writer->threads.items[number];
+	return NULL;
+}
+
+static struct pp_error *add_sample(struct writer *writer, uint32_t index)
+{
+	const struct stack_sample *sample = &writer->set->samples.items[index];
+	struct thread *thread;
+
+	TRY(find_thread(writer, sample->task, sample->cpu, sample->event, &thread));
+	thread->task = &writer->set->tasks.items[sample->task];
+	return vector_push(&thread->samples, index);
+}
+
+/* A task's markers go to its first thread. */
+static struct pp_error *add_span(struct writer *writer, uint32_t index)
+{
+	const struct stack_span *span = &writer->set->spans.items[index];
+	struct thread *thread;
+	uint32_t number;
+
+	TRY(number_task(writer, span->task, span->cpu, &number));
+	if (number < writer->first_threads.count)
+		thread = &writer->threads.items[writer->first_threads.items[number]];
+	else
+		TRY(find_thread(writer, span->task, span->cpu, 0, &thread));
+	return vector_push(&thread->spans, index);
 }
 
 /* The busiest first. */
@@ -53,8 +91,7 @@ static int compare_threads(const void *left, const void *right)
 {
 	const struct thread *a = left, *b = right;
 
-	return COMPARE(b->samples.count, a->samples.count) ?:
-		       COMPARE(a->samples.items[0], b->samples.items[0]);
+	return COMPARE(b->samples.count, a->samples.count) ?: COMPARE(a->number, b->number);
 }
 
 /* In milliseconds since the first sample, without rounding. */
@@ -77,7 +114,7 @@ static void put_empty_array(struct json *json, const char *key)
 static double interval_ms(const struct writer *writer)
 {
 	const struct stack_set *set = writer->set;
-	const struct thread *thread = writer->threads.items;
+	const struct thread *thread = set->samples.count ? writer->threads.items : NULL;
 	const struct stack_event *event = thread ? &set->events.items[thread->event] : NULL;
 	uint64_t gap = 0;
 
@@ -105,6 +142,35 @@ static void put_categories(struct json *json)
 		json_string(json, "color", categories[i][1]);
 		json_begin_array(json, "subcategories");
 		json_string(json, NULL, "Other");
+		json_end_array(json);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void put_marker_schema(struct writer *writer)
+{
+	static const char *const fields[][2] = { { "name", "Name" }, { "detail", "Detail" } };
+	struct json *json = &writer->json;
+
+	json_begin_array(json, "markerSchema");
+	if (writer->set->spans.count) {
+		json_begin_object(json, NULL);
+		json_string(json, "name", MARKER_TYPE);
+		json_string(json, "chartLabel", "{marker.data.name}");
+		json_string(json, "tableLabel", "{marker.data.name} {marker.data.detail}");
+		json_begin_array(json, "display");
+		json_string(json, NULL, "marker-chart");
+		json_string(json, NULL, "marker-table");
+		json_end_array(json);
+		json_begin_array(json, "fields");
+		for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+			json_begin_object(json, NULL);
+			json_string(json, "key", fields[i][0]);
+			json_string(json, "label", fields[i][1]);
+			json_string(json, "format", "string");
+			json_end_object(json);
+		}
 		json_end_array(json);
 		json_end_object(json);
 	}
@@ -146,7 +212,7 @@ static void put_meta(struct writer *writer)
 	json_bool(json, "usesOnlyOneStackType", true);
 	json_bool(json, "sourceCodeIsNotOnSearchfox", true);
 	put_categories(json);
-	put_empty_array(json, "markerSchema");
+	put_marker_schema(writer);
 	put_first_threads(writer, "initialVisibleThreads", MOST_VISIBLE_THREADS);
 	put_first_threads(writer, "initialSelectedThreads", 1);
 	json_end_object(json);
@@ -244,10 +310,80 @@ static struct pp_error *put_samples(struct writer *writer, const struct thread *
 	return NULL;
 }
 
+static struct pp_error *put_marker_data(struct writer *writer, const struct stack_span *span,
+					struct firefox_tables *tables)
+{
+	struct json *json = &writer->json;
+	uint32_t stack;
+
+	json_begin_object(json, NULL);
+	json_string(json, "type", MARKER_TYPE);
+	json_safe_string(json, "name", span->name);
+	json_safe_string(json, "detail", span->detail ?: "");
+	if (span->path != NO_INDEX) {
+		TRY(firefox_tables_add(tables, span->path, &stack));
+		json_begin_object(json, "cause");
+		put_time(writer, "time", span->begin);
+		json_uint(json, "stack", stack);
+		json_end_object(json);
+	}
+	json_end_object(json);
+	return NULL;
+}
+
+static struct pp_error *put_markers(struct writer *writer, const struct thread *thread,
+				    struct firefox_tables *tables)
+{
+	enum {
+		DATA,
+		NAME,
+		START,
+		END,
+		PHASE,
+		CATEGORY,
+		COLUMN_COUNT
+	};
+	static const char *const columns[] = { "data",	  "name",  "startTime",
+					       "endTime", "phase", "category" };
+	struct json *json = &writer->json;
+
+	json_begin_object(json, "markers");
+	for (size_t column = 0; column < COLUMN_COUNT; column++) {
+		json_begin_array(json, columns[column]);
+		vector_for_each(index, &thread->spans) {
+			const struct stack_span *span = &writer->set->spans.items[*index];
+			uint32_t number = column == PHASE ? PHASE_INTERVAL : CODE_UNKNOWN;
+
+			if (column == NAME)
+				TRY(string_numbering_add(&writer->shared.strings, span->kind,
+							 &number));
+			if (column == DATA)
+				TRY(put_marker_data(writer, span, tables));
+			else if (column == START || column == END)
+				put_time(writer, NULL, column == START ? span->begin : span->end);
+			else
+				json_uint(json, NULL, number);
+			TRY(output_drain(writer->output));
+		}
+		json_end_array(json);
+	}
+	json_uint(json, "length", thread->spans.count);
+	json_end_object(json);
+	return NULL;
+}
+
+static uint64_t first_time_of(const struct stack_set *set, const struct thread *thread)
+{
+	uint64_t sampled = thread->samples.count ?
+				   set->samples.items[thread->samples.items[0]].time :
+				   UINT64_MAX;
+
+	return thread->spans.count ? MIN(sampled, set->spans.items[thread->spans.items[0]].begin) :
+				     sampled;
+}
+
 static struct pp_error *put_thread(struct writer *writer, const struct thread *thread)
 {
-	static const char *const marker_columns[] = { "data",	 "name",  "startTime",
-						      "endTime", "phase", "category" };
 	cleanup(firefox_tables_deinit) struct firefox_tables tables = { &writer->shared };
 	struct json *json = &writer->json;
 
@@ -256,14 +392,10 @@ static struct pp_error *put_thread(struct writer *writer, const struct thread *t
 	json_string(json, "processType", "default");
 	json_uint(json, "processStartupTime", 0);
 	json_null(json, "processShutdownTime");
-	put_time(writer, "registerTime", writer->set->samples.items[thread->samples.items[0]].time);
+	put_time(writer, "registerTime", first_time_of(writer->set, thread));
 	json_null(json, "unregisterTime");
 	put_empty_array(json, "pausedRanges");
-	json_begin_object(json, "markers");
-	for (size_t i = 0; i < ARRAY_SIZE(marker_columns); i++)
-		put_empty_array(json, marker_columns[i]);
-	json_uint(json, "length", 0);
-	json_end_object(json);
+	TRY(put_markers(writer, thread, &tables));
 	TRY(put_samples(writer, thread, &tables));
 	TRY(firefox_tables_put(&tables, json));
 	json_end_object(json);
@@ -296,7 +428,9 @@ static struct pp_error *put_profile(struct writer *writer)
 	struct json *json = &writer->json;
 
 	for (size_t i = 0; i < writer->set->samples.count; i++)
-		TRY(add_to_thread(writer, (uint32_t)i));
+		TRY(add_sample(writer, (uint32_t)i));
+	for (size_t i = 0; i < writer->set->spans.count; i++)
+		TRY(add_span(writer, (uint32_t)i));
 	vector_sort(&writer->threads, compare_threads);
 	json_begin_object(json, NULL);
 	put_meta(writer);
@@ -316,8 +450,11 @@ struct pp_error *firefox_write(const struct stack_set *set, bool weighs_period,
 	struct writer writer = { set, output, weighs_period, { .out = &output->text }, { set } };
 	struct pp_error *error = put_profile(&writer);
 
-	vector_for_each(thread, &writer.threads)
+	vector_for_each(thread, &writer.threads) {
 		vector_deinit(&thread->samples);
+		vector_deinit(&thread->spans);
+	}
+	vector_deinit(&writer.first_threads);
 	vector_deinit(&writer.threads);
 	numbering_deinit(&writer.tasks);
 	numbering_deinit(&writer.thread_numbers);

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "formats/profile/numbering.h"
+#include "formats/profile/protobuf.h"
 
 #define PIECE_SIZE 65536
 #define GZIP_WINDOW_BITS (15 + 16)
@@ -21,7 +22,6 @@ enum { MAPPING_ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_FIL
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START_LINE };
-enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
 /* clang-format on */
 
 struct writer {
@@ -33,43 +33,13 @@ struct writer {
 	z_stream gzip;
 };
 
-static void put_varint(struct buffer *out, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		buffer_putc(out, (char)(value | 0x80));
-	buffer_putc(out, (char)value);
-}
-
-static void put_number(struct buffer *out, unsigned int field, uint64_t value)
-{
-	if (!value)
-		return;
-	put_varint(out, field << 3 | WIRE_VARINT);
-	put_varint(out, value);
-}
-
-static void put_bytes(struct buffer *out, unsigned int field, const void *data, size_t size)
-{
-	put_varint(out, field << 3 | WIRE_BYTES);
-	put_varint(out, size);
-	buffer_put(out, data, size);
-}
-
-/* Empties @nested. */
-static void put_nested(struct buffer *out, unsigned int field, struct buffer *nested)
-{
-	put_bytes(out, field, nested->data, nested->size);
-	out->failed |= nested->failed;
-	nested->size = 0;
-}
-
 static struct pp_error *put_string(struct writer *writer, struct buffer *out, unsigned int field,
 				   const char *text)
 {
 	uint32_t index;
 
 	TRY(string_numbering_add(&writer->strings, text, &index));
-	put_number(out, field, index);
+	protobuf_put_number(out, field, index);
 	return NULL;
 }
 
@@ -95,7 +65,7 @@ static struct pp_error *compress_profile(struct writer *writer, int flush)
 
 static struct pp_error *end_message(struct writer *writer, unsigned int field)
 {
-	put_nested(&writer->profile, field, &writer->message);
+	protobuf_put_nested(&writer->profile, field, &writer->message);
 	return writer->profile.size < PIECE_SIZE ? NULL : compress_profile(writer, Z_NO_FLUSH);
 }
 
@@ -139,12 +109,12 @@ static struct pp_error *put_description(struct writer *writer, bool shows_period
 	}
 	if (first) {
 		TRY(put_type(writer, PROFILE_PERIOD_TYPE, first, true));
-		put_number(&writer->profile, PROFILE_PERIOD,
-			   first->period / MAX(first->samples, 1));
+		protobuf_put_number(&writer->profile, PROFILE_PERIOD,
+				    first->period / MAX(first->samples, 1));
 		TRY(put_string(writer, &writer->profile, PROFILE_DEFAULT_TYPE,
 			       type_name(writer, first, shows_period)));
 	}
-	put_number(&writer->profile, PROFILE_DURATION, set->last_time - set->first_time);
+	protobuf_put_number(&writer->profile, PROFILE_DURATION, set->last_time - set->first_time);
 	TRY(put_comment(writer, "Host", set->host));
 	TRY(put_comment(writer, "Kernel", set->release));
 	return put_comment(writer, "Architecture", set->arch);
@@ -154,7 +124,7 @@ static struct pp_error *put_label(struct writer *writer, const char *key, const 
 {
 	TRY(put_string(writer, &writer->inner, LABEL_KEY, key));
 	TRY(put_string(writer, &writer->inner, LABEL_TEXT, text));
-	put_nested(&writer->message, SAMPLE_LABEL, &writer->inner);
+	protobuf_put_nested(&writer->message, SAMPLE_LABEL, &writer->inner);
 	return NULL;
 }
 
@@ -174,13 +144,13 @@ static struct pp_error *put_sample(struct writer *writer, const struct stack_sam
 	const struct stack_task *task = &writer->set->tasks.items[sample->task];
 
 	for (size_t i = 0; i < path->depth; i++)
-		put_varint(&writer->inner, (uint64_t)path->locations[i] + 1);
-	put_nested(&writer->message, SAMPLE_LOCATIONS, &writer->inner);
+		protobuf_put_varint(&writer->inner, (uint64_t)path->locations[i] + 1);
+	protobuf_put_nested(&writer->message, SAMPLE_LOCATIONS, &writer->inner);
 	for (size_t i = 0; i < writer->set->events.count; i++) {
-		put_varint(&writer->inner, i == sample->event ? sample->count : 0);
-		put_varint(&writer->inner, i == sample->event ? sample->period : 0);
+		protobuf_put_varint(&writer->inner, i == sample->event ? sample->count : 0);
+		protobuf_put_varint(&writer->inner, i == sample->event ? sample->period : 0);
 	}
-	put_nested(&writer->message, SAMPLE_VALUES, &writer->inner);
+	protobuf_put_nested(&writer->message, SAMPLE_VALUES, &writer->inner);
 	TRY(put_label(writer, "comm", task->comm));
 	TRY(put_id_label(writer, "pid", task->pid));
 	TRY(put_id_label(writer, "tid", task->tid));
@@ -193,17 +163,17 @@ static struct pp_error *put_mapping(struct writer *writer, size_t index)
 	const struct stack_mapping *mapping = &writer->set->mappings.items[index];
 	struct buffer *out = &writer->message;
 
-	put_number(out, MAPPING_ID, index + 1);
-	put_number(out, MAPPING_START, mapping->start);
-	put_number(out, MAPPING_LIMIT, mapping->limit);
-	put_number(out, MAPPING_OFFSET, mapping->file_offset);
+	protobuf_put_number(out, MAPPING_ID, index + 1);
+	protobuf_put_number(out, MAPPING_START, mapping->start);
+	protobuf_put_number(out, MAPPING_LIMIT, mapping->limit);
+	protobuf_put_number(out, MAPPING_OFFSET, mapping->file_offset);
 	TRY(put_string(writer, out, MAPPING_FILE, mapping->path));
 	TRY(put_string(writer, out, MAPPING_BUILD_ID, build_id_text(&mapping->build_id).hex));
 	/* Also where nothing is named, or pprof would take names from the reader's own files. */
-	put_number(out, MAPPING_HAS_FUNCTIONS, true);
-	put_number(out, MAPPING_HAS_FILES, mapping->has_lines);
-	put_number(out, MAPPING_HAS_LINES, mapping->has_lines);
-	put_number(out, MAPPING_HAS_INLINES, mapping->has_lines);
+	protobuf_put_number(out, MAPPING_HAS_FUNCTIONS, true);
+	protobuf_put_number(out, MAPPING_HAS_FILES, mapping->has_lines);
+	protobuf_put_number(out, MAPPING_HAS_LINES, mapping->has_lines);
+	protobuf_put_number(out, MAPPING_HAS_INLINES, mapping->has_lines);
 	return end_message(writer, PROFILE_MAPPING);
 }
 
@@ -211,15 +181,16 @@ static struct pp_error *put_location(struct writer *writer, size_t index)
 {
 	const struct stack_location *location = &writer->set->locations.items[index];
 
-	put_number(&writer->message, LOCATION_ID, index + 1);
+	protobuf_put_number(&writer->message, LOCATION_ID, index + 1);
 	if (location->mapping != NO_INDEX)
-		put_number(&writer->message, LOCATION_MAPPING, (uint64_t)location->mapping + 1);
-	put_number(&writer->message, LOCATION_ADDRESS, location->address);
+		protobuf_put_number(&writer->message, LOCATION_MAPPING,
+				    (uint64_t)location->mapping + 1);
+	protobuf_put_number(&writer->message, LOCATION_ADDRESS, location->address);
 	for (size_t i = 0; i < location->line_count; i++) {
-		put_number(&writer->inner, LINE_FUNCTION,
-			   (uint64_t)location->lines[i].function + 1);
-		put_number(&writer->inner, LINE_NUMBER, location->lines[i].line);
-		put_nested(&writer->message, LOCATION_LINE, &writer->inner);
+		protobuf_put_number(&writer->inner, LINE_FUNCTION,
+				    (uint64_t)location->lines[i].function + 1);
+		protobuf_put_number(&writer->inner, LINE_NUMBER, location->lines[i].line);
+		protobuf_put_nested(&writer->message, LOCATION_LINE, &writer->inner);
 	}
 	return end_message(writer, PROFILE_LOCATION);
 }
@@ -229,11 +200,11 @@ static struct pp_error *put_function(struct writer *writer, size_t index)
 	const struct stack_function *function = &writer->set->functions.items[index];
 	struct buffer *out = &writer->message;
 
-	put_number(out, FUNCTION_ID, index + 1);
+	protobuf_put_number(out, FUNCTION_ID, index + 1);
 	TRY(put_string(writer, out, FUNCTION_NAME, function->name));
 	TRY(put_string(writer, out, FUNCTION_SYSTEM_NAME, function->linkage_name));
 	TRY(put_string(writer, out, FUNCTION_FILE, function->file));
-	put_number(out, FUNCTION_START_LINE, function->start_line);
+	protobuf_put_number(out, FUNCTION_START_LINE, function->start_line);
 	return end_message(writer, PROFILE_FUNCTION);
 }
 

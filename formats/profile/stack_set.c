@@ -10,5 +10,6 @@ void stack_set_deinit(struct stack_set *set)
 	vector_deinit(&set->tasks);
 	vector_deinit(&set->events);
 	vector_deinit(&set->samples);
+	vector_deinit(&set->spans);
 	string_pool_deinit(&set->storage);
 }

@@ -1,5 +1,5 @@
 /*
- * Samples with their stacks, addresses and lines: what the pprof and Firefox writers take. Items
+ * Samples with their stacks, addresses and lines: what most writers here take. Items
  * refer to each other by index. Strings are borrowed and untrusted; NULL means unknown.
  */
 #pragma once
@@ -69,6 +69,23 @@ struct stack_sample {
 	uint64_t count, period;
 };
 
+enum span_owner {
+	SPAN_OF_TASK,
+	SPAN_OF_CPU,
+	SPAN_OF_MACHINE,
+};
+
+/* Something that lasted, such as a wait. */
+struct stack_span {
+	uint64_t begin, end;
+	const char *kind, *name, *detail;
+	const char *track; /* kinds that never overlap may share one */
+	uint32_t task, cpu, path; /* the last two may be NO_INDEX */
+	enum span_owner owner;
+	bool is_turn; /* the task was on the CPU, so it belongs to both */
+	bool may_nest; /* one that lies within another is a part of it */
+};
+
 /* A zeroed set is empty. */
 struct stack_set {
 	const char *host, *release, *arch, *cpu_description;
@@ -83,6 +100,7 @@ struct stack_set {
 	VECTOR(struct stack_task) tasks;
 	VECTOR(struct stack_event) events;
 	VECTOR(struct stack_sample) samples;
+	VECTOR(struct stack_span) spans; /* by beginning, an outer one first */
 	struct string_pool storage;
 };
 

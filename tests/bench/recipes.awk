@@ -25,9 +25,32 @@ function kernel_image(    i) {
 function capture_start() {
 	print "let text=0xffffffff81000000 modules=0xffffffffa0000000"
 	print "header arch=x86_64 release=6.1.0 cpus=4\nbuild_id id=" KERNEL_ID
-	print "event sample=ip,tid,time,cpu,period,callchain"
+	if (make == "switches") {
+		print "feature bit=1 data=@formats\ndefault period=1 sample=identifier,ip,tid,time,cpu,period,raw"
+		print "event name=sched:sched_switch type=2 config=1\nevent name=sched:sched_wakeup type=2 config=3"
+	} else {
+		print "event sample=ip,tid,time,cpu,period,callchain"
+	}
 	print "mmap time=0 pid=-1 start=text len=" FUNCTIONS * 64 " pgoff=text path=[kernel.kallsyms]_text"
 	print "comm time=0 pid=1 name=init"
+}
+
+# Each of four CPUs goes round 250 tasks. Every other one sleeps, and is woken just before its turn.
+function switches(    i, cpu, turn, from, to, time) {
+	for (i = 1000; i < 2000; i++)
+		print "comm time=0 pid=" i " name=task" i
+	for (i = 0; i < size; i++) {
+		cpu = int(i / 500) % 4
+		turn = int(i / 2000) * 500 + i % 500
+		from = 1000 + cpu * 250 + turn % 250
+		to = 1000 + cpu * 250 + (turn + 1) % 250
+		time = "sample mode=kernel ip=text+5 pid=" from " cpu=" cpu " time=1000000000+" turn "0000+"
+		if (to % 2)
+			print time random(5000) " event=1 raw_words=3,0,0," to
+		print time 5000 + cpu " raw_words=1,0,0," from ",120," from % 2 ",0,0," to ",120"
+		if (i % 2000 == 1999)
+			print "round"
+	}
 }
 
 # Stacks grow from one another, as real ones do, and the early ones are the hottest.
@@ -150,6 +173,7 @@ BEGIN {
 		if (make == "samples") samples()
 		if (make == "processes") processes()
 		if (make == "jit") jit()
+		if (make == "switches") switches()
 		if (make == "modules") modules()
 		if (make == "deep") stacks_of(2000, size, FUNCTIONS)
 		if (make == "distinct") stacks_of(size, 6, 200)

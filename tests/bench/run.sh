@@ -6,7 +6,7 @@
 set -eu
 
 runs=${RUNS:-3} perf=${PERF-$(command -v perf || true)}
-recipes=$PWD/tests/bench/recipes.awk
+recipes=$PWD/tests/bench/recipes.awk formats=$PWD/testdata/intervals/formats.txt
 PATH=$PWD/build/release/bin:$PATH
 work=$(mktemp -d "$PWD/build/bench.XXXXXX")
 trap 'rm -rf "$work"' EXIT
@@ -44,7 +44,12 @@ row() {
 	small=$(measure "$runs" postperf "$@" -i small/perf.data --images small $strictness)
 	large=$(measure "$runs" postperf "$@" -i large/perf.data --images large $strictness)
 	if [ "$company" = compared ] && [ -n "$perf" ]; then
-		theirs=$(cd large && measure 1 timeout 120 "$perf" "$@" -i perf.data --symfs . -k vmlinux) || theirs=''
+		# perf sched wants its input before its second word, and takes no images.
+		case $1 in
+		sched) set -- sched -i perf.data "$2" ;;
+		*) set -- "$@" -i perf.data --symfs . -k vmlinux ;;
+		esac
+		theirs=$(cd large && measure 1 timeout 120 "$perf" "$@") || theirs=''
 	fi
 	print_row
 }
@@ -89,6 +94,13 @@ ftrace_row() {
 	print_row
 }
 
+switch_row() {
+	mktrace formats version=6 <"$formats"
+	make_inputs switches 5000000
+	row '5,000,000 switches: sched latency' compared sched latency
+	row '5,000,000 switches: report -e off-cpu' alone report -e off-cpu
+}
+
 run_case() {
 	strictness=--strict
 	case $1 in
@@ -99,13 +111,14 @@ run_case() {
 	modules) hard_case modules 5000 '5,000 modules' ;;
 	deep) hard_case deep 1000 'stacks 1,000 deep' ;;
 	distinct) hard_case distinct 1000000 '1,000,000 distinct stacks' ;;
+	switches) switch_row ;;
 	function) make_inputs long_function 100000; row '100,000 instructions: annotate' alone annotate ;;
 	ftrace) ftrace_row ;;
 	*) echo "$0: there is no case '$1'" >&2 && exit 2 ;;
 	esac
 }
 
-[ $# != 0 ] || set -- plain zstd processes jit modules deep distinct function ftrace
+[ $# != 0 ] || set -- plain zstd processes jit modules deep distinct switches function ftrace
 recipe vmlinux | mkelf vmlinux
 echo "$(postperf --version | sed 1q), $(nproc) cores, best of $runs${perf:+; $("$perf" --version), one run}"
 printf '%-44s %-23s %-20s %s\n' '' '  seconds' '  peak MiB' "${perf:+   perf}" \

@@ -9,6 +9,7 @@
 #include "formats/profile/firefox.h"
 #include "formats/profile/flame_svg.h"
 #include "formats/profile/folded.h"
+#include "formats/profile/perfetto.h"
 #include "formats/profile/pprof.h"
 
 enum format {
@@ -16,6 +17,7 @@ enum format {
 	FORMAT_FLAMEGRAPH,
 	FORMAT_PPROF,
 	FORMAT_FIREFOX,
+	FORMAT_PERFETTO,
 	FORMAT_JSONL,
 };
 
@@ -39,7 +41,7 @@ struct job {
 
 /* clang-format off */
 static const struct option_spec options[] = {
-	{ "format", 0, OPTION_TEXT, AT(format), "NAME", "folded, flamegraph, pprof, firefox or jsonl" },
+	{ "format", 0, OPTION_TEXT, AT(format), "NAME", "folded, flamegraph, pprof, firefox, perfetto or jsonl" },
 	{ "inline", 0, OPTION_TRISTATE, AT(inlines), NULL, "add inlined functions (for pprof and firefox)" },
 	{ "lines", 0, OPTION_TRISTATE, AT(lines), NULL, "add source lines (for pprof and firefox)" },
 	{ "max-stack", 0, OPTION_UINT, AT(max_stack), "N", "keep the innermost N frames of each stack" },
@@ -82,18 +84,20 @@ static struct pp_error *check_options_apply(const struct job *job)
 
 static struct pp_error *read_settings(struct job *job)
 {
-	static const char *const formats[] = { "folded",  "flamegraph", "pprof",
-					       "firefox", "jsonl",	NULL };
+	static const char *const formats[] = { "folded",   "flamegraph", "pprof", "firefox",
+					       "perfetto", "jsonl",	 NULL };
 	static const char *const roots[] = { "none", "comm", "pid", "tid", NULL };
 	const struct settings *settings = job->settings;
 
 	if (!settings->format)
 		return error_new(
 			PP_EUSAGE,
-			"export needs --format folded, flamegraph, pprof, firefox or jsonl");
+			"export needs --format folded, flamegraph, pprof, firefox, perfetto or jsonl");
 	TRY(choose_word("--format", settings->format, formats, &job->format));
 	TRY(choose_word("--root", settings->root, roots, &job->root));
 	TRY(check_options_apply(job));
+	if (job->format == FORMAT_PERFETTO)
+		return check_not_terminal(&job->call->output, "trace.pftrace");
 	return job->format == FORMAT_PPROF ?
 		       check_not_terminal(&job->call->output, "profile.pb.gz") :
 		       NULL;
@@ -178,7 +182,9 @@ static struct pp_error *export_set(const struct job *job)
 	const struct stack_export_options wanted = {
 		.filter = job->filter,
 		.max_stack = settings->max_stack,
-		.keeps_each_sample = job->format == FORMAT_FIREFOX,
+		.keeps_each_sample = job->format != FORMAT_PPROF,
+		.with_turns = job->format == FORMAT_PERFETTO,
+		.custom_pair = &job->call->custom_pair,
 		.with_lines = settings->lines != TRISTATE_NO || settings->inlines == TRISTATE_YES,
 		.with_inlines = settings->inlines != TRISTATE_NO,
 	};
@@ -188,6 +194,8 @@ static struct pp_error *export_set(const struct job *job)
 	if (job->format == FORMAT_FIREFOX)
 		return firefox_write(&set, weighs_period(job, set.periods_differ),
 				     &job->call->output);
+	if (job->format == FORMAT_PERFETTO)
+		return perfetto_write(&set, &job->call->output);
 	return pprof_write(&set, weighs_period(job, set.periods_differ), &job->call->output);
 }
 
@@ -206,9 +214,9 @@ static struct pp_error *export_samples(const struct job *job)
 static struct pp_error *run(struct invocation *call, void *settings)
 {
 	static struct pp_error *(*const exporters[])(const struct job *) = {
-		[FORMAT_FOLDED] = export_tree,	 [FORMAT_FLAMEGRAPH] = export_tree,
-		[FORMAT_PPROF] = export_set,	 [FORMAT_FIREFOX] = export_set,
-		[FORMAT_JSONL] = export_samples,
+		[FORMAT_FOLDED] = export_tree,	[FORMAT_FLAMEGRAPH] = export_tree,
+		[FORMAT_PPROF] = export_set,	[FORMAT_FIREFOX] = export_set,
+		[FORMAT_PERFETTO] = export_set, [FORMAT_JSONL] = export_samples,
 	};
 	auto_analysis struct analysis *analysis = NULL;
 	struct filter_options filters = call->filters;
@@ -220,7 +228,10 @@ static struct pp_error *run(struct invocation *call, void *settings)
 	if (!weight_field(&filters))
 		filters.weight = NULL;
 	TRY(open_analysis(call, &analysis));
-	TRY(offer_intervals(call, analysis, &filter));
+	/* A timeline has the intervals anyway. */
+	if (call->filters.events.count ||
+	    (job.format != FORMAT_FIREFOX && job.format != FORMAT_PERFETTO))
+		TRY(offer_intervals(call, analysis, &filter));
 	if (job.format == FORMAT_JSONL)
 		TRY(filter_init(&filter, &filters, analysis->capture));
 	else
@@ -233,7 +244,7 @@ static struct pp_error *run(struct invocation *call, void *settings)
 
 const struct command cmd_export = {
 	.name = "export",
-	.summary = "the samples for flame graphs, pprof, Firefox or a database",
+	.summary = "the samples for flame graphs, pprof, Firefox, Perfetto or a database",
 	.usage = "--format NAME [OPTION]... [CAPTURE]",
 	.description =
 		"Writes the samples in the format of another tool, with names from the target's files.\n\n"

@@ -1,6 +1,7 @@
 /* postperf latency: how long things took, for each kind of interval. */
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/intervals/interval_events.h"
+#include "analyzer/intervals/interval_keys.h"
 #include "analyzer/views/latency/latency_views.h"
 
 #define SLOWEST_BY_DEFAULT 10
@@ -17,7 +18,7 @@ struct settings {
 static const struct option_spec options[] = {
 	{ "kind", 0, OPTION_LIST, AT(kinds), "LIST", "only these kinds:", interval_kind_name },
 	{ "sort", 's', OPTION_LIST, AT(keys), "KEYS",
-	  "the columns; + adds to a kind's own. report's keys, and:", latency_key_name },
+	  "the columns; + adds to a kind's own. report's keys, and:", interval_key_name },
 	{ "histogram", 0, OPTION_FLAG, AT(has_histograms), NULL, "draw the durations; with --sort, of each row too" },
 	{ "slowest", 0, OPTION_OPTIONAL_TEXT, AT(slowest), "N", "add the slowest of each kind, with stacks and wakers (10)" },
 	{ "list", 0, OPTION_FLAG, AT(lists), NULL, "print every interval, in place of the tables" },

@@ -1,6 +1,7 @@
 /* postperf report: where the samples are, largest first. */
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/views.h"
+#include "analyzer/intervals/interval_keys.h"
 #include "analyzer/profile/field_keys.h"
 #include "analyzer/views/report/header_text.h"
 #include "analyzer/views/report/report_stats.h"
@@ -70,14 +71,20 @@ struct key_source {
 	const struct analysis *analysis;
 	struct event_subset events;
 	struct arena *arena;
+	struct interval_namer *namer; /* NULL unless the events are intervals */
 };
 
 static struct pp_error *add_key(struct report_options *report, const struct key_source *source,
 				const char *name)
 {
+	struct sort_key *of_intervals = NULL;
 	const struct sort_key *key;
 
-	TRY(sort_key_choose(source->analysis, source->events, name, source->arena, &key));
+	if (source->namer)
+		TRY(interval_key_make(source->namer, name, &of_intervals));
+	key = of_intervals;
+	if (!key)
+		TRY(sort_key_choose(source->analysis, source->events, name, source->arena, &key));
 	if (key_needs_branches(key) && !report->of_branches)
 		return error_new(
 			PP_EUSAGE,
@@ -192,6 +199,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	auto_analysis struct analysis *analysis = NULL;
 	auto_filter struct filter filter = { 0 };
 	cleanup(arena_deinit) struct arena keys = { 0 };
+	cleanup(interval_namer_deinit) struct interval_namer namer = { 0 };
 	auto_profile struct profile *profile = NULL;
 	auto_report struct report *report = NULL;
 	struct settings *settings = chosen;
@@ -213,11 +221,13 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 		TRY(filter_init_joined(&filter, &call->filters, analysis->capture));
 	else
 		TRY(filter_init(&filter, &call->filters, analysis->capture));
-	TRY(choose_keys(
-		settings,
-		&(struct key_source){ analysis, filter_events(&filter, analysis->capture), &keys },
-		&wanted));
+	interval_namer_init(&namer, analysis);
+	TRY(choose_keys(settings,
+			&(struct key_source){ analysis, filter_events(&filter, analysis->capture),
+					      &keys, analysis->stages.count ? &namer : NULL },
+			&wanted));
 	summing = report_profile_options(&wanted);
+	summing.by_stack |= namer.needs_chains;
 	summing.filter = &filter;
 	summing.max_stack = settings->max_stack;
 	if (settings->browses)
