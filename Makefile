@@ -30,13 +30,6 @@ OPTIONAL_FLAGS := -DHAVE_LIBIBERTY
 OPTIONAL_LIBS := -liberty
 endif
 
-# liblzo2 is under the GPL. LZO=no leaves it out, and with it the kernels that lzop compressed.
-ifeq ($(LZO),no)
-OPTIONAL_FLAGS += -DWITHOUT_LZO
-else
-OPTIONAL_LIBS += -llzo2
-endif
-
 PACKAGES := libelf libdw capstone libzstd liblzma liblz4 zlib libxxhash nettle libarchive libbpf libseccomp ncursesw
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)

@@ -12,9 +12,6 @@
 #include <xxhash.h>
 #include <zlib.h>
 #include <zstd.h>
-#ifndef WITHOUT_LZO
-#include <lzo/lzoconf.h>
-#endif
 
 #include "analyzer/version.h"
 
@@ -34,9 +31,6 @@ void put_version(struct buffer *out)
 	buffer_printf(out, "  zlib %s\n", zlibVersion());
 	buffer_printf(out, "  bzip2 %s\n", BZ2_bzlibVersion());
 	buffer_printf(out, "  lz4 %s\n", LZ4_versionString());
-#ifndef WITHOUT_LZO
-	buffer_printf(out, "  lzo %s, under the GPL\n", lzo_version_string());
-#endif
 	buffer_printf(out, "  nettle %d.%d\n", nettle_version_major(), nettle_version_minor());
 	buffer_printf(out, "  xxhash %u.%u.%u\n", xxhash / 10000, xxhash / 100 % 100, xxhash % 100);
 	buffer_printf(out, "  %s\n", archive_version_string());

@@ -75,7 +75,6 @@ requirements() {
 		lab program /usr/bin/time time time
 		lab package binutils-multiarch binutils-multiarch -
 	EOF
-	[ "${LZO:-}" = no ] || echo build header lzo/lzo1x.h liblzo2-dev lzo-devel
 }
 
 # The first word of a command such as "ccache gcc" is the program.

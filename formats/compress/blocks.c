@@ -2,11 +2,8 @@
 
 #include <lz4.h>
 #include <zlib.h>
-#ifndef WITHOUT_LZO
-#include <lzo/lzo1x.h>
-#endif
 
-#include "formats/base/cursor.h"
+#include "formats/compress/lzo.h"
 
 #define LZ4_LEGACY_BLOCK (8 << 20)
 #define LZOP_LARGEST_BLOCK (64 << 20)
@@ -73,14 +70,7 @@ static bool expand_lzo(struct bytes packed, uint8_t *into, size_t size)
 {
 	if (packed.size == size)
 		return memcpy(into, packed.data, size);
-#ifdef WITHOUT_LZO
-	return false;
-#else
-	lzo_uint got = size;
-
-	return lzo1x_decompress_safe(packed.data, packed.size, into, &got, NULL) == LZO_E_OK &&
-	       got == size;
-#endif
+	return lzo_expand(packed, into, size);
 }
 
 bool lzop_read(struct block_stream *stream, size_t *wanted)

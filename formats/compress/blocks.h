@@ -1,6 +1,6 @@
 /*
- * The framing of lzop and of lz4's legacy format, whose libraries expand only one whole block at
- * a time. Private to decompress.c.
+ * The framing of lzop and of lz4's legacy format, which are expanded one whole block at a time.
+ * Private to decompress.c.
  */
 #pragma once
 

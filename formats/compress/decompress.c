@@ -294,12 +294,6 @@ struct pp_error *error_expands_too_much(void)
 struct pp_error *decompressor_create(enum compression kind, unsigned int threads,
 				     struct decompressor **out)
 {
-#ifdef WITHOUT_LZO
-	if (kind == COMPRESSION_LZO)
-		return error_new(
-			PP_EUNSUPPORTED,
-			"it is compressed with lzo, which this build of postperf leaves out; use one that has it");
-#endif
 	*out = calloc(1, sizeof(**out));
 	if (!*out)
 		return error_no_memory();

@@ -143,7 +143,7 @@ test_every_compression() {
 	need_program lzop
 	use_machine x86_64
 	make_memory form=percpu && make_stripped
-	for tool in gzip bzip2 lzma xz zstd lzop 'lzop --crc32' lz4 'lz4 -l'; do
+	for tool in gzip bzip2 lzma xz zstd lzop 'lzop -9' 'lzop --crc32' lz4 'lz4 -l'; do
 		$tool -c <"$T/stripped" >"$T/packed"
 		wrap bzimage "$T/packed" "$T/vmlinuz"
 		expect_frames -k "$T/vmlinuz"
