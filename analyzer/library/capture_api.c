@@ -1,7 +1,7 @@
-/* The public library's view of a capture: its samples, addresses and maps. */
+/* The public library's view of a capture: its addresses and maps. */
 #include "analyzer/annotate/annotator.h"
 #include "analyzer/kernel/space/kernel_map.h"
-#include "analyzer/library/sample_fields.h"
+#include "analyzer/library/samples.h"
 
 struct postperf_error *postperf_capture_open(struct postperf_session *session, const char *path,
 					     struct postperf_capture **capture)
@@ -27,91 +27,8 @@ void postperf_capture_close(struct postperf_capture *capture)
 	annotator_destroy(capture->annotator);
 	profile_destroy(capture->profile);
 	analysis_close(capture->analysis);
+	arena_deinit(&capture->arena);
 	free(capture);
-}
-
-static struct postperf_frame public_frame(const struct frame *frame)
-{
-	static const enum postperf_naming namings[] = {
-		[UNNAMED_NOT] = POSTPERF_NO_SYMBOL,	[UNNAMED_UNMAPPED] = POSTPERF_UNMAPPED,
-		[UNNAMED_NO_IMAGE] = POSTPERF_NO_IMAGE, [UNNAMED_NO_SYMBOL] = POSTPERF_NO_SYMBOL,
-		[UNNAMED_GUEST] = POSTPERF_IN_GUEST,	[UNNAMED_NOT_CODE] = POSTPERF_UNMAPPED,
-	};
-	const struct place *place = &frame->place;
-
-	return (struct postperf_frame){
-		.address = frame_address(frame),
-		.object = place->object ? place->object->name : NULL,
-		.symbol = frame->function ? frame->function->name : NULL,
-		.offset = frame->function ? place->offset : 0,
-		.naming = frame->function ? POSTPERF_NAMED : namings[place->reason],
-		.in_kernel = frame->mode == MODE_KERNEL,
-		.is_inferred = place->is_inferred,
-	};
-}
-
-struct sample_walk {
-	postperf_sample_fn *visit;
-	void *context;
-	const struct analysis *analysis;
-	struct field_store fields;
-	VECTOR(struct postperf_frame) frames;
-	VECTOR(const struct postperf_frame *) pointers;
-};
-
-static struct pp_error *gather_frames(struct sample_walk *walk, const struct sample *sample)
-{
-	walk->frames.count = walk->pointers.count = 0;
-	for (size_t part = 0; part < ARRAY_SIZE(sample->parts); part++) {
-		const struct stack *stack = sample->parts[part];
-
-		for (size_t i = 0; stack && i < stack->depth; i++)
-			TRY(vector_push(&walk->frames, public_frame(stack->frames[i])));
-	}
-	if (!walk->frames.count)
-		TRY(vector_push(&walk->frames, public_frame(sample->leaf)));
-	vector_for_each(frame, &walk->frames)
-		TRY(vector_push(&walk->pointers, frame));
-	return NULL;
-}
-
-static struct pp_error *visit_sample(void *context, void *worker, const struct sample *sample)
-{
-	struct sample_walk *walk = context;
-	struct postperf_sample out;
-
-	(void)worker;
-	TRY(gather_frames(walk, sample));
-	out = (struct postperf_sample){
-		.event = sample->event->name,
-		.comm = sample->task->comm,
-		.pid = sample->task->pid,
-		.tid = sample->task->tid,
-		.cpu = (int32_t)sample->raw->cpu,
-		.time = sample->raw->time,
-		.period = sample->period,
-		.frames = walk->pointers.items,
-		.depth = walk->pointers.count,
-	};
-	TRY(sample_fields_publish(&walk->fields, walk->analysis, sample, &out));
-	return stop_if(walk->visit(walk->context, &out));
-}
-
-struct postperf_error *postperf_capture_walk(struct postperf_capture *capture,
-					     postperf_sample_fn *visit, void *context)
-{
-	struct sample_walk state = { visit, context, capture->analysis };
-	const struct walk walk = { .wants_chains = true, .context = &state };
-	struct pp_error *error;
-
-	session_use(capture->session);
-	error = walk_in_time_order(capture->analysis, &walk, visit_sample);
-	if (!error)
-		analysis_warn(capture->analysis);
-	field_store_deinit(&state.fields);
-	vector_deinit(&state.frames);
-	vector_deinit(&state.pointers);
-	return published(error);
 }
 
 static struct pp_error *name_address(struct postperf_capture *capture, int32_t pid,

@@ -15,6 +15,9 @@ struct postperf_session {
 struct postperf_capture {
 	struct postperf_session *session;
 	struct analysis *analysis;
+	struct filter_options filters; /* its vectors are in @arena */
+	bool wants_sources;
+	struct arena arena;
 	struct postperf_frame last_named;
 	struct profile *profile; /* made for the first listing */
 	struct annotator *annotator;

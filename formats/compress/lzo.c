@@ -93,8 +93,7 @@ bool lzo_expand(struct bytes packed, uint8_t *into, size_t size)
 		}
 		match = read_match(&state, code, literals);
 		if (!match.distance)
-			return !state.in.overrun && !state.in.left &&
-			       state.used == size;
+			return !state.in.overrun && !state.in.left && state.used == size;
 		literals = match.literals;
 		is_sound = copy_match(&state, match);
 	}

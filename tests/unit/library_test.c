@@ -40,6 +40,22 @@ static void open_machine(const char *root)
 	assert_null(postperf_capture_open(session, MACHINE "perf.data", &capture));
 }
 
+/* Consumes @builder. */
+static void open_built(struct capture_builder *builder)
+{
+	char path[4096];
+
+	snprintf(path, sizeof(path), "%s/XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	close(mkstemp(path));
+	capture_builder_write(builder, path);
+	capture_builder_destroy(builder);
+	close_machine();
+	assert_null(postperf_session_create(&session));
+	assert_null(postperf_session_set(session, "symfs", MACHINE "root"));
+	assert_null(postperf_capture_open(session, path, &capture));
+	unlink(path);
+}
+
 static void expect_failure(struct postperf_error *error, enum postperf_error_code code,
 			   const char *text)
 {
@@ -73,6 +89,67 @@ TEST(walk_gives_samples_in_order_until_it_is_stopped)
 	assert_null(postperf_capture_walk(capture, count_down, &left));
 	assert_int_equal(left, 900);
 	assert_null(postperf_session_warning(session, 0));
+}
+
+static int samples_walked(void)
+{
+	int left = 1000;
+
+	assert_null(postperf_capture_walk(capture, count_down, &left));
+	return 1000 - left;
+}
+
+TEST(filters_are_replaced_and_removed_and_a_wrong_one_changes_nothing)
+{
+	open_machine(MACHINE "root");
+	assert_null(postperf_capture_set(capture, "comms", "reader,other"));
+	assert_int_equal(samples_walked(), 85);
+	assert_null(postperf_capture_set(capture, "symbols", "hash_round"));
+	assert_int_equal(samples_walked(), 42);
+	assert_null(postperf_capture_set(capture, "symbols", NULL));
+	assert_null(postperf_capture_set(capture, "comms", "swapper"));
+	expect_failure(postperf_capture_set(capture, "cpu", "x"), POSTPERF_BAD_REQUEST, "cpu");
+	expect_failure(postperf_capture_set(capture, "hue", "1"), POSTPERF_BAD_REQUEST, "hue");
+	assert_int_equal(samples_walked(), 15);
+}
+
+static int put_access(void *out, const struct postperf_sample *sample)
+{
+	const struct postperf_frame *leaf = sample->frames[0];
+	const struct postperf_branch *branch = sample->branches[0];
+
+	buffer_printf(out, "%" PRIu64 " %#" PRIx64 " %s+%" PRIu64 " %zu %s>%s %u %d %s",
+		      sample->weight, sample->data_source, sample->data_symbol, sample->data_offset,
+		      sample->branch_count, branch->from->symbol, branch->to->symbol,
+		      branch->cycles, branch->is_predicted, branch->type);
+	for (size_t i = 0; i < leaf->source_count; i++)
+		buffer_printf(out, " %s@%s:%u%s", leaf->sources[i]->function,
+			      leaf->sources[i]->file, leaf->sources[i]->line,
+			      leaf->sources[i]->is_inlined ? "(inlined)" : "");
+	buffer_putc(out, '\n');
+	return 0;
+}
+
+/* nm puts "files" at 0x100410, and the lines are llvm-symbolizer's. */
+TEST(a_sample_has_its_access_its_branches_and_its_sources)
+{
+	struct capture_builder *builder = capture_builder_create("");
+
+	capture_builder_add(
+		builder,
+		"include " MACHINE "header.txt\n"
+		"event sample=ip,tid,time,addr,branch_stack,weight,data_src branch_type=8\n"
+		"include " MACHINE "maps.txt\n"
+		"sample pid=100 mode=kernel ip=hash_round.i2 addr=0x100418 weight=42 "
+		"data_src=0x68100142 branches=hash_update.i2,hash_round,0x400052");
+	open_built(builder);
+	assert_null(postperf_capture_walk(capture, put_access, &seen));
+	assert_null(postperf_capture_set(capture, "sources", "yes"));
+	assert_null(postperf_capture_walk(capture, put_access, &seen));
+	assert_string_equal(buffer_string(&seen),
+			    "42 0x68100142 files+8 1 hash_update>hash_round 5 1 CALL\n"
+			    "42 0x68100142 files+8 1 hash_update>hash_round 5 1 CALL "
+			    "rotate@/src/demo_hash.c:6(inlined) hash_round@/src/demo_hash.c:12\n");
 }
 
 TEST(addresses_are_named_in_the_kernel_and_in_a_process)
@@ -186,7 +263,7 @@ static int list_fields(void *context, const struct postperf_sample *sample)
 	return 0;
 }
 
-static void write_tracepoint_capture(const char *path)
+static void open_tracepoint_capture(void)
 {
 	/* Tracing data with no headers, and one format of 256 bytes. */
 	static const struct {
@@ -205,21 +282,12 @@ static void write_tracepoint_capture(const char *path)
 			    "event name=demo:event type=2 config=7 sample=ip,tid,time,raw\n"
 			    "feature bit=1 data=%s\nsample ip=1 raw=feffffff6464000001000201",
 			    buffer_string(&hex));
-	capture_builder_write(builder, path);
-	capture_builder_destroy(builder);
+	open_built(builder);
 }
 
 TEST(a_tracepoint_has_its_text_and_typed_fields)
 {
-	char path[4096];
-
-	snprintf(path, sizeof(path), "%s/XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	close(mkstemp(path));
-	write_tracepoint_capture(path);
-	close_machine();
-	assert_null(postperf_session_create(&session));
-	assert_null(postperf_capture_open(session, path, &capture));
-	unlink(path);
+	open_tracepoint_capture();
 	assert_null(postperf_capture_walk(capture, list_fields, NULL));
 	assert_string_equal(buffer_string(&seen), "got -2: ret=-2 name=dd 2 258");
 	close_machine();
@@ -227,6 +295,8 @@ TEST(a_tracepoint_has_its_text_and_typed_fields)
 
 RUN_TESTS(cmocka_unit_test(a_tracepoint_has_its_text_and_typed_fields),
 	  cmocka_unit_test(walk_gives_samples_in_order_until_it_is_stopped),
+	  cmocka_unit_test(filters_are_replaced_and_removed_and_a_wrong_one_changes_nothing),
+	  cmocka_unit_test(a_sample_has_its_access_its_branches_and_its_sources),
 	  cmocka_unit_test(addresses_are_named_in_the_kernel_and_in_a_process),
 	  cmocka_unit_test(missing_images_are_a_reason_and_a_warning),
 	  cmocka_unit_test(maps_are_the_kernel_and_then_its_modules),
