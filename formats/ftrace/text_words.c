@@ -184,6 +184,8 @@ static void put_value(const struct value *value, struct buffer *out)
 	} else if (kind == 'x' && take_hex(&at, &number)) {
 		buffer_puts(out, "0x");
 		buffer_put_hex(out, number, 0, ' ');
+	} else if (text_starts_with(name, "prev_state}") && text_starts_with(at, "W ")) {
+		buffer_putc(out, 'I'); /* trace-cmd's letters are older than the idle state */
 	} else if (kind == 'd' && take_decimal(&at, &number)) {
 		buffer_put_decimal(out, number, 0, ' ');
 	} else {

@@ -7,6 +7,8 @@ static const struct {
 } lines[] = {
 	{ "sched_switch: a:b c:12 [120] R+ ==> kworker/0:1:7 [-1]",
 	  "prev_comm='a:b c' prev_pid=12 prev_prio=120 prev_state='R+' next_comm='kworker/0:1' next_pid=7 next_prio=-1" },
+	{ "sched_switch: a:1 [120] W ==> b:2 [120]",
+	  "prev_comm='a' prev_pid=1 prev_prio=120 prev_state='I' next_comm='b' next_pid=2 next_prio=120" },
 	{ "sched_waking: comm=a pid=1 pid=14 prio=120 target_cpu=010",
 	  "comm='a pid=1' pid=14 prio=120 target_cpu=10" },
 	{ "sched_wakeup: 99:14 [120] CPU:002", "comm='99' pid=14 prio=120 target_cpu=2" },
