@@ -532,8 +532,8 @@ int main(int argc, char **argv)
 	recipe_run(&trace.recipe, buffer_string(&form));
 	recipe_run_file(&trace.recipe, "-");
 	out = new_packer();
-	buffer_printf(&out.out, "\027\010Dtracing%d%c%c%c", (int)trace.version, 0, trace.big_endian,
-		      (int)trace.word);
+	buffer_printf(&out.out, "\027\010Dtracing%d%c%c%c", (int)trace.version, 0,
+		      (int)trace.big_endian, (int)trace.word);
 	pack(&out, 4, PAGE);
 	(trace.version > 6 ? write_version_7 : write_version_6)(&out);
 	write_file(argv[1], buffer_bytes(&out.out));
