@@ -49,6 +49,7 @@ const struct listing_rules riscv64_listing = {
 	.site_tables = site_tables,
 	.site_table_count = ARRAY_SIZE(site_tables),
 	.word_directive = ".word",
+	.has_unaligned_words = true,
 	.ftrace_site_size = 8,
 	.follow_address = follow_address,
 	.kept_by_calls = 0x0ffc0300, /* s0 to s11 */

@@ -48,6 +48,8 @@ const struct unwind_rules riscv64_unwind_rules = {
 		/* li a7,139; ecall. The registers follow the siginfo and the head of the context. */
 		.codes = { { 4, 2, { 0x08b00893, RISCV_ECALL } } },
 		.registers_at = 304, .register_count = 32, .pc_at = 304,
+		/* The saved SP is just past the frame, unless that holds vector registers too. */
+		.witness = { WITNESS_POINTER, 320, 1088 },
 	} },
 	.stack_effect = riscv64_effect,
 };

@@ -47,6 +47,7 @@ requirements() {
 		testdata program aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu -
 		testdata program arm-linux-gnueabihf-gcc gcc-arm-linux-gnueabihf -
 		testdata program powerpc64le-linux-gnu-gcc gcc-powerpc64le-linux-gnu -
+		testdata program riscv64-linux-gnu-gcc gcc-riscv64-linux-gnu -
 		testdata program dwz dwz dwz
 		testdata program pahole pahole dwarves
 		testdata program llvm-symbolizer-14 llvm-14 -

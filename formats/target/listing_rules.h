@@ -44,6 +44,7 @@ struct listing_rules {
 	const struct site_format *site_tables; /* beyond those that every kernel has */
 	size_t site_table_count;
 	const char *word_directive; /* for four bytes of data; ".long" by default */
+	bool has_unaligned_words; /* among the code, where they spell instructions */
 	uint8_t ftrace_site_size; /* if that is more than one instruction */
 
 	/* How many of the last bytes of the direct branch at @code are only its displacement. */

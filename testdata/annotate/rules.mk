@@ -1,5 +1,6 @@
 ANNOTATE_TARGETS := x86_64:x86_64-linux-gnu i386:x86_64-linux-gnu s390x:s390x-linux-gnu \
-	arm64:aarch64-linux-gnu arm:arm-linux-gnueabihf ppc64le:powerpc64le-linux-gnu
+	arm64:aarch64-linux-gnu arm:arm-linux-gnueabihf ppc64le:powerpc64le-linux-gnu \
+	riscv64:riscv64-linux-gnu
 
 testdata-annotate:
 	cd testdata/annotate && for target in $(ANNOTATE_TARGETS); do \

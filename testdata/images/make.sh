@@ -87,4 +87,5 @@ make_plt arm64-pac aarch64-linux-gnu -mbranch-protection=standard -Wl,-z,pac-plt
 make_plt arm arm-linux-gnueabihf
 make_plt s390x s390x-linux-gnu
 make_plt ppc64le powerpc64le-linux-gnu
+make_plt riscv64 riscv64-linux-gnu
 chmod 644 $here/split/* $here/no-id/* $here/mini/* $here/dwz/* $here/plt/*

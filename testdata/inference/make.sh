@@ -15,6 +15,7 @@ x86_64) cross=x86_64-linux-gnu link=0xffffffff81000000 flags='-mcmodel=kernel -f
 arm64) cross=aarch64-linux-gnu link=0xffff800008010000 ;;
 arm) cross=arm-linux-gnueabihf link=0xc0300000 flags=-marm ;;
 ppc64le) cross=powerpc64le-linux-gnu link=0xc000000000000000 flags=-mtraceback=no ;;
+riscv64) cross=riscv64-linux-gnu link=0xffffffff80002000 flags='-mcmodel=medany -mno-relax' ;;
 *) echo "$0: unknown architecture: $arch" >&2 && exit 2 ;;
 esac
 

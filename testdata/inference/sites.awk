@@ -25,6 +25,9 @@ BEGIN { FS = "\t" }
 
 /^Disassembly of section/ { split($0, word, /[ :]/); section = word[4] }
 
+# A RISC-V module keeps its local labels.
+/^[0-9a-f]+ <(\.L|L0\^A).*>:$/ { next }
+
 /^[0-9a-f]+ <.*>:$/ {
 	finish()
 	split($0, word, /[ <>]+/)
@@ -38,12 +41,16 @@ BEGIN { FS = "\t" }
 	gsub(/ /, "", $2)
 	if (++count % 4 == 2)
 		line = line " " address($1)
+	if ($3 == "auipc")
+		paired = $0 ~ /R_RISCV_CALL/ ? $NF : ""
 	has_ended = $3 ~ /^(ret|br|bx|\.long|\.word)( |$)/ || ($3 == "pop" && $4 ~ /pc/) || $3 ~ /^blr *$/ && $4 == ""
-	if (has_ended || $3 !~ /^(call|bl|blx|blr|bctrl|brasl|basr)( |$)/)
+	if (has_ended || $3 !~ /^(call|bl|blx|blr|bctrl|brasl|basr|jalr?)( |$)/)
 		next
 	target = "*"
 	if ($0 ~ /R_[A-Z0-9_]+/)
 		target = $NF
+	else if ($3 == "jalr" && paired && length($2) == 8)
+		target = paired
 	else if (match($0, /<[^>]*>/))
 		target = substr($0, RSTART + 1, RLENGTH - 2)
 	sub(/[-+]0x.*/, "", target)

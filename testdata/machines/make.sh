@@ -36,6 +36,10 @@ ppc64le)
 	cross=powerpc64le-linux-gnu link=0xc000000000000000 module_size=0x30000 user_base=0x120000000
 	fs_base=0xc008000000400000 hash_base=0xc008000000480000 kernel_flags=-mtraceback=no
 	;;
+riscv64)
+	cross=riscv64-linux-gnu link=0xffffffff80002000 slide=0x4000000 user_base=0x555555554000
+	fs_base=0xffffffff04e10000 hash_base=0xffffffff04e20000 kernel_flags='-mcmodel=medany -mno-relax'
+	;;
 *) echo "$0: unknown architecture: $arch" >&2 && exit 2 ;;
 esac
 

@@ -20,7 +20,7 @@ build() {
 		/>:$/ { name = substr($2, 2, length($2) - 3); calls = called = 0; print "let " name "=0x" $1 }
 		/^ *[0-9a-f]+:/ {
 			if (called) print "let " name ".ret" ++calls "=0x" substr($1, 1, length($1) - 1)
-			called = $2 ~ /^(call|bl|brasl)$/
+			called = $2 ~ /^(call|bl|brasl|jal)$/
 		}' >"$arch/addresses.txt"
 	chmod -x "$arch"/*/stacks
 }
@@ -31,3 +31,4 @@ build arm64 aarch64-linux-gnu -mbranch-protection=pac-ret
 build arm arm-linux-gnueabihf -mthumb
 build s390x s390x-linux-gnu -Wl,--eh-frame-hdr
 build ppc64le powerpc64le-linux-gnu -Wl,--eh-frame-hdr
+build riscv64 riscv64-linux-gnu -Wl,--eh-frame-hdr

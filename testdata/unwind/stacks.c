@@ -45,6 +45,10 @@ char __aeabi_unwind_cpp_pr0[1], __aeabi_unwind_cpp_pr1[1];
 #define TRAP "sc"
 #define CLOBBERS , "r7", "r8", "r9", "r10", "r11", "r12", "cr0", "ctr"
 #define START "lis 2, .TOC.@ha; addi 2, 2, .TOC.@l; li 0, 0; stdu 0, -64(1); bl run; nop"
+#elif defined(__riscv)
+#define REGISTERS "a7", "a0", "a0", "a1", "a2", "a3"
+#define TRAP "ecall"
+#define START "li s0, 0; call run"
 #endif
 
 #ifndef CLOBBERS

@@ -87,7 +87,7 @@ test_jumps_to_a_neighbour_and_a_cold_part_leave_by_name() {
 }
 
 test_module_branches_follow_their_relocations() {
-	for arch in x86_64 i386 s390x arm64 arm ppc64le; do
+	for arch in x86_64 i386 s390x arm64 arm ppc64le riscv64; do
 		run postperf annotate --json -m $fixtures/$arch.ko work
 		expect_equal 'null outside 0,0x8 work.cold 8' "$(query '[.functions[0].instructions[].target |
 			select(. and (.symbol == "outside" or .symbol == "work.cold")) |
@@ -211,7 +211,7 @@ test_address_amid_the_operands_follows_the_instruction() {
 test_listings_agree_with_objdump() {
 	need_program objdump
 	compared=0
-	for arch in x86_64 i386 s390x arm64 arm ppc64le; do
+	for arch in x86_64 i386 s390x arm64 arm ppc64le riscv64; do
 		objdump -d --no-show-raw-insn --disassemble=work $fixtures/$arch.elf >"$T/dump" 2>&1 || continue
 		sed -n 's/^ *\([0-9a-f]*\):\t\([a-z][^ \t]*\).*/0x\1 \2/p' "$T/dump" >"$T/theirs"
 		run postperf annotate --json -k $fixtures/$arch.elf work
@@ -445,7 +445,7 @@ test_module_is_found_by_name() {
 }
 
 test_plt_call_has_a_name() {
-	for arch in x86_64 i386 s390x arm64 arm ppc64le; do
+	for arch in x86_64 i386 s390x arm64 arm ppc64le riscv64; do
 		run postperf annotate -x $fixtures/$arch.so greet
 		out_matches '→ .*puts@plt$'
 	done

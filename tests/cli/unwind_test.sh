@@ -24,7 +24,7 @@ expect_whole_stacks() {
 	grep -Eq "busy $signal $3\$" "$T/stacks" || fail "$1 $2: no stack through a signal"
 }
 
-captures='x86_64/perf i386/perf arm64/perf arm/perf arm/on-arm64 s390x/perf ppc64le/perf'
+captures='x86_64/perf i386/perf arm64/perf arm/perf arm/on-arm64 s390x/perf ppc64le/perf riscv64/perf'
 
 test_eh_frame_and_exidx_give_whole_stacks() {
 	for capture in $captures; do

@@ -29,7 +29,7 @@ static void look_up(struct call_frames frames, struct bytes header)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const names[] = { "x86_64", "i386",	"arm64", "arm",
-					     "s390x",  "ppc64", "arm",	 "x86_64" };
+					     "s390x",  "ppc64", "arm",	 "riscv64" };
 	uint8_t choice = size ? data[size - 1] : 0;
 	const struct arch *arch = arch_by_name(names[choice & 7]);
 	struct bytes input = { data, size }, second_half = bytes_from(input, size / 2);

@@ -34,6 +34,7 @@ static const struct machine {
 	{ "arm64", 0x200000, 0xffff800003000000, 0x1000 },
 	{ "arm", 0, 0xbf000000, 0x1000 },
 	{ "ppc64le", 0x10000, 0xc008000000000000, 0x10000 },
+	{ "riscv64", 0x200000, 0xffffffff40000000, 0x1000 },
 };
 
 struct function {

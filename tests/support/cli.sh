@@ -106,7 +106,7 @@ check_transcript() {
 	expect_same "$1" "$T/out"
 }
 
-export MACHINES='s390x x86_64 arm64 arm ppc64le' ROOT="$T/machine-root"
+export MACHINES='s390x x86_64 arm64 arm ppc64le riscv64' ROOT="$T/machine-root"
 
 # usage: capture_on ARCH [FORMAT_FIELD...] <RECIPE
 # Writes $T/perf.data: that common machine's maps and then the recipe. Its images are in $ROOT.

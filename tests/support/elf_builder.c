@@ -34,7 +34,7 @@ struct elf_builder {
 /* clang-format off */
 static const struct named_value machines[] = {
 	{ "x86_64", EM_X86_64 }, { "i386", EM_386 }, { "s390x", EM_S390 }, { "arm64", EM_AARCH64 },
-	{ "arm", EM_ARM }, { "ppc64le", EM_PPC64 }, { 0 }
+	{ "arm", EM_ARM }, { "ppc64le", EM_PPC64 }, { "riscv64", EM_RISCV }, { 0 }
 };
 
 /* No word means two things, so one table serves every field. */

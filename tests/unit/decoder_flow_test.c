@@ -141,6 +141,29 @@ TEST(ppc64_flow_in_both_byte_orders)
 	check("ppc64le", little, ARRAY_SIZE(little));
 }
 
+TEST(riscv64_flow_of_both_lengths)
+{
+	static const struct example examples[] = {
+		{ "jal", BYTES("\xef\x00\x00\x10"), FLOW_CALL, false, 0x1100 },
+		{ "jal t0", BYTES("\xef\x02\x00\x10"), FLOW_CALL, false, 0x1100 },
+		{ "auipc ra,1; jalr -4(ra)", BYTES("\x97\x10\x00\x00\xe7\x80\xc0\xff"), FLOW_CALL, false, 0x1ff8, 0, 4 },
+		{ "auipc t1,1; jr t1", BYTES("\x17\x13\x00\x00\x67\x00\x03\x00"), FLOW_JUMP, false, 0x1ffc, 0, 4 },
+		{ "auipc t1,1; jalr a5", BYTES("\x17\x13\x00\x00\xe7\x80\x07\x00"), FLOW_CALL, false, 0, 0, 4 },
+		{ "c.jalr a5", BYTES("\x82\x97"), FLOW_CALL },
+		{ "c.addiw, a call on RV32", BYTES("\x05\x25"), FLOW_NEXT },
+		{ "c.jr a5", BYTES("\x82\x87"), FLOW_JUMP },
+		{ "a PLT's jalr t1,t3", BYTES("\x67\x03\x0e\x00"), FLOW_JUMP },
+		{ "ret", BYTES("\x82\x80"), FLOW_RETURN },
+		{ "sret", BYTES("\x73\x00\x20\x10"), FLOW_RETURN },
+		{ "c.bnez", BYTES("\x75\xf3"), FLOW_JUMP, true, 0xfe4 },
+		{ "bne", BYTES("\xe3\x94\xb6\xfe"), FLOW_JUMP, true, 0xfe8 },
+		{ "ecall", BYTES("\x73\x00\x00\x00"), FLOW_SYSTEM },
+		{ "c.ebreak", BYTES("\x02\x90"), FLOW_TRAP },
+	};
+
+	check("riscv64", examples, ARRAY_SIZE(examples));
+}
+
 TEST(arm64_flow)
 {
 	static const struct example examples[] = {
@@ -245,7 +268,7 @@ TEST(target_is_marked_among_the_operands)
 
 RUN_TESTS(cmocka_unit_test(x86_64_flow), cmocka_unit_test(i386_flow), cmocka_unit_test(s390x_flow),
 	  cmocka_unit_test(ppc64_flow_in_both_byte_orders), cmocka_unit_test(arm64_flow),
-	  cmocka_unit_test(arm_flow), cmocka_unit_test(thumb_flow),
+	  cmocka_unit_test(riscv64_flow_of_both_lengths), cmocka_unit_test(arm_flow), cmocka_unit_test(thumb_flow),
 	  cmocka_unit_test(direct_call_wins_where_the_bytes_read_both_ways),
 	  cmocka_unit_test(unknown_instruction_has_its_length_and_no_name),
 	  cmocka_unit_test(target_is_marked_among_the_operands))

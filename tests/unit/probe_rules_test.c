@@ -102,6 +102,19 @@ TEST(arm_takes_only_what_it_can_emulate)
 	assert_contains(of_words("arm", 3, (struct words){ { ldrex, add, strex, add } }), "taken");
 }
 
+TEST(riscv64_refuses_system_instructions_and_reservations)
+{
+	const uint32_t lr = 0x100527af, two_short = 0x07850785, sc = 0x18f5272f;
+	const struct words sequence = { { two_short, lr, two_short, sc, two_short } };
+
+	assert_contains(of_word("riscv64", 0x10017073), "system"); /* csrci sstatus, 2 */
+	assert_contains(of_word("riscv64", 0x0ff0000f), "fence");
+	assert_contains(of_bytes("riscv64", "\x02\x90"), "trap");
+	assert_contains(of_word("riscv64", 0x00f5202f), "taken"); /* amoadd.w */
+	for (size_t i = 0; i < ARRAY_SIZE(sequence.items); i++)
+		assert_contains(of_words("riscv64", i, sequence), i % 4 ? "atomic" : "taken");
+}
+
 TEST(ppc64_refuses_traps_and_reservations)
 {
 	const uint32_t lwarx = 0x7d201828, addi = 0x39290001, stwcx = 0x7d20192d;
@@ -147,6 +160,7 @@ RUN_TESTS(cmocka_unit_test(x86_refuses_traps_and_branches_through_memory),
 	  cmocka_unit_test(arm64_takes_a_load_acquire_for_an_atomic_sequence),
 	  cmocka_unit_test(arm64_ftrace_call_is_the_second_no_op),
 	  cmocka_unit_test(arm_takes_only_what_it_can_emulate),
+	  cmocka_unit_test(riscv64_refuses_system_instructions_and_reservations),
 	  cmocka_unit_test(ppc64_refuses_traps_and_reservations),
 	  cmocka_unit_test(suffixes_tell_entries_from_pieces),
 	  cmocka_unit_test(types_are_those_that_the_kernel_takes))

@@ -3,6 +3,9 @@
 # A second function of one name is F.2.
 BEGIN { FS = "\t" }
 
+# A RISC-V module keeps its local labels.
+/^[0-9a-f]+ <(\.L|L0\^A).*>:$/ { next }
+
 /^[0-9a-f]+ <.*>:$/ {
 	split($0, label, /[ <>]+/)
 	name = label[2] (seen[label[2]]++ ? "." seen[label[2]] : "")
@@ -15,7 +18,7 @@ BEGIN { FS = "\t" }
 	gsub(/ /, "", $2)
 	if (instructions < 8)
 		printf " %s.i%d=%s+0x%s", name, instructions++, base, $1
-	if ($3 ~ /^(call|bl|blx|blr|bctrl|brasl|basr)( |$)/)
+	if ($3 ~ /^(call|bl|blx|blr|bctrl|brasl|basr|jalr?)( |$)/)
 		printf " %s.ret%d=%s+0x%s+%d", name, ++calls, base, $1, length($2) / 2
 }
 

@@ -69,7 +69,7 @@ KEEP void within_notrace_func(void)
 #define UNSTEPPABLE "dmb ish"
 #elif defined(__s390x__)
 #define UNSTEPPABLE "stosm 0(%%r15),0"
-#else
+#elif defined(__powerpc__)
 #define UNSTEPPABLE "mtmsrd 3,1"
 #endif
 
