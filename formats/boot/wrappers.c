@@ -367,14 +367,39 @@ static struct pp_error *open_unknown(struct unwrapping *self)
 	return open_plain_or_packed(self);
 }
 
+bool elf_may_wrap_kernel(uint64_t machine)
+{
+	return machine == EM_MIPS || machine == EM_PPC;
+}
+
+static struct pp_error *open_elf(struct unwrapping *self)
+{
+	struct bytes header = self->inner;
+	uint64_t machine = number_at(header, offsetof(Elf32_Ehdr, e_machine), 2,
+				     little(header, EI_DATA, 1) == ELFDATA2MSB);
+	uint8_t word_size = little(header, EI_CLASS, 1) == ELFCLASS64 ? 8 : 4;
+	struct pp_error *error;
+
+	self->is_done = !elf_may_wrap_kernel(machine) || kallsyms_may_be_in(header);
+	if (self->is_done)
+		return NULL;
+	error = search_for_stream(self);
+	if (!error)
+		set_machine(self, (uint16_t)machine, word_size);
+	if (!error || error->code != PP_ENOTFOUND)
+		return error;
+	error_free(error);
+	self->is_done = true;
+	return NULL;
+}
+
 static struct pp_error *open_layer(struct unwrapping *self)
 {
 	enum compression compression = compression_of(self->inner);
 	opener *open = opener_for(self->inner);
 
-	self->is_done = is_elf(self->inner);
-	if (self->is_done)
-		return NULL;
+	if (is_elf(self->inner))
+		return open_elf(self);
 	/* Data that does not shrink is stored as it is, magic numbers and all. */
 	if (compression != COMPRESSION_NONE)
 		return expand(self, compression);

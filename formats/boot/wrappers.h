@@ -27,3 +27,6 @@ error_maker struct pp_error *error_boot_image_cut_short(void);
 
 /* The kernel's "Linux version …" line, with its terminator; or empty. */
 struct bytes find_banner(struct bytes memory);
+
+/* Whether an ELF file for @machine may be only the program that expands the kernel. */
+bool elf_may_wrap_kernel(uint64_t machine);

@@ -276,6 +276,34 @@ test_last_byte_of_a_jump_is_not_taken_for_padding() {
 }
 
 test_architecture_with_no_folder_gets_names() {
+	mkmemory "$T/memory" <<-EOF
+		memory base=0xffffffff80100000
+		symbol name=_text
+		put at=0xffffffff80100ffc words=0
+		symbol name=_stext
+		symbol name=handle_sys
+		put words=0x03e00008,0
+		symbol name=_etext
+		fillers count=600
+		kallsyms
+	EOF
+	xz --check=crc32 "$T/memory"
+	mkelf "$T/vmlinuz" <<-EOF
+		elf machine=8 word=8 type=exec
+		section name=.text addr=0xffffffff81260000 size=16
+		section name=.data addr=0xffffffff81260010 flags=alloc,write data=@$T/memory.xz
+	EOF
+	mkcapture "$T/perf.data" <<-EOF
+		header arch=mips64
+		event period=1
+		mmap pid=-1 start=0xffffffff80101000 len=8 pgoff=0xffffffff80101000 path=[kernel.kallsyms]_stext
+		sample chain=kernel,0xffffffff80101004
+	EOF
+	run_frames -k "$T/vmlinuz"
+	echo 'handle_sys+0x4 ([kernel.kallsyms])' | expect_out
+}
+
+test_riscv_image_gets_names() {
 	mkmemory "$T/Image" <<-EOF
 		memory base=0xffffffff80000000
 		symbol name=_start

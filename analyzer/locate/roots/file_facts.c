@@ -4,6 +4,7 @@
 #include "analyzer/image/image.h"
 #include "analyzer/locate/roots/file_key.h"
 #include "formats/boot/boot_image.h"
+#include "formats/boot/wrappers.h"
 #include "formats/compress/decompress.h"
 #include "formats/dwarf/shared_file.h"
 #include "formats/dwarf/split_file.h"
@@ -62,6 +63,13 @@ static bool may_be_kernel(const struct root_file *file)
 	       text_equal(key.text, KEY_VMLINUX);
 }
 
+static bool needs_rebuilding(const struct root_file *file, const struct elf_file *elf)
+{
+	if (elf_file_is_kernel(elf))
+		return !elf_section_by_type(elf, SHT_SYMTAB);
+	return elf->type == ET_EXEC && elf_may_wrap_kernel(elf->machine) && may_be_kernel(file);
+}
+
 static struct pp_error *read_elf(const struct root_file *file, const char *temp_dir,
 				 struct elf_file **out)
 {
@@ -80,7 +88,7 @@ static struct pp_error *read_elf(const struct root_file *file, const char *temp_
 	if (error)
 		return error_wrap(error, "%s", file->name);
 	TRY(elf_file_from_blob(&contents, file->name, out));
-	if (!elf_file_is_kernel(*out) || elf_section_by_type(*out, SHT_SYMTAB))
+	if (!needs_rebuilding(file, *out))
 		return NULL;
 	/* Even if its kallsyms cannot be read, a stripped vmlinux has its code to give. */
 	stripped = take(*out);
