@@ -95,7 +95,8 @@ static struct pp_error *read_data(struct splitter *splitter, const struct code *
 	size_t size = room_at(splitter, offset, splitter->map[offset] & ITEM_SIZE);
 	const char *word = builder->rules->word_directive ?: ".long";
 
-	while (size == 3 || code->addr % (builder->rules->has_unaligned_words ? MIN(size, 2) : size))
+	while (size == 3 ||
+	       code->addr % (builder->rules->has_unaligned_words ? MIN(size, 2) : size))
 		size--;
 	insn->is_data = true;
 	insn->bytes.size = size;

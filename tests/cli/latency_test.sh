@@ -242,7 +242,7 @@ test_perfs_off_cpu_sums_count_towards_totals_alone() {
 
 # Call 3 is close on x86-64, read on s390x and i386, and io_cancel on arm64 and riscv64.
 test_system_calls_have_the_targets_names() {
-	for wanted in x86_64:close s390x:read arm64:io_cancel ppc64le:read; do
+	for wanted in x86_64:close s390x:read arm64:io_cancel ppc64le:read riscv64:io_cancel; do
 		record "${wanted%:*}" 5 6 <<-EOF
 			mmap2 time=0 pid=100 start=0x3ff00000000 len=0x1000 path=[vdso]
 			$(event 0 1000 100 3)

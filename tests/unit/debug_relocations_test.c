@@ -6,7 +6,7 @@
 #include "tests/support/elf_builder.h"
 #include "tests/support/unit.h"
 
-#define LABELS                                                              \
+#define LABELS                                                                  \
 	"section name=.text size=0x200\nsymbol name=a value=0x7f type=notype\n" \
 	"symbol name=b value=0x1ff type=notype\n"
 
@@ -30,13 +30,17 @@ TEST(riscv_pairs_leave_the_distance_between_labels)
 {
 	uint8_t out[7];
 
-	assert_ok(relocate("riscv64",
-			   "0100" "7f" "808000" "ff\n"
-			   "reloc offset=0 type=34 symbol=b\nreloc offset=0 type=38 symbol=a\n"
-			   "reloc offset=2 type=53 symbol=a addend=0x25\nreloc offset=2 type=52 symbol=a\n"
-			   "reloc offset=3 type=60 symbol=b\nreloc offset=3 type=61 symbol=a\n"
-			   "reloc offset=6 type=54 symbol=a addend=0x90\nreloc offset=6 type=37 symbol=a\n",
-			   out));
+	assert_ok(relocate(
+		"riscv64",
+		"0100"
+		"7f"
+		"808000"
+		"ff\n"
+		"reloc offset=0 type=34 symbol=b\nreloc offset=0 type=38 symbol=a\n"
+		"reloc offset=2 type=53 symbol=a addend=0x25\nreloc offset=2 type=52 symbol=a\n"
+		"reloc offset=3 type=60 symbol=b\nreloc offset=3 type=61 symbol=a\n"
+		"reloc offset=6 type=54 symbol=a addend=0x90\nreloc offset=6 type=37 symbol=a\n",
+		out));
 	assert_memory_equal(out, "\x81\x01\x65\x80\x83\x00\x90", sizeof(out));
 }
 

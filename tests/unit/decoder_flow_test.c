@@ -268,7 +268,8 @@ TEST(target_is_marked_among_the_operands)
 
 RUN_TESTS(cmocka_unit_test(x86_64_flow), cmocka_unit_test(i386_flow), cmocka_unit_test(s390x_flow),
 	  cmocka_unit_test(ppc64_flow_in_both_byte_orders), cmocka_unit_test(arm64_flow),
-	  cmocka_unit_test(riscv64_flow_of_both_lengths), cmocka_unit_test(arm_flow), cmocka_unit_test(thumb_flow),
+	  cmocka_unit_test(riscv64_flow_of_both_lengths), cmocka_unit_test(arm_flow),
+	  cmocka_unit_test(thumb_flow),
 	  cmocka_unit_test(direct_call_wins_where_the_bytes_read_both_ways),
 	  cmocka_unit_test(unknown_instruction_has_its_length_and_no_name),
 	  cmocka_unit_test(target_is_marked_among_the_operands))
