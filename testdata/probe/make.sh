@@ -23,7 +23,7 @@ s390x) cross=s390x-linux-gnu link=0x100000 flags='-march=z13 -msoft-float' ;;
 ppc64le) cross=powerpc64le-linux-gnu link=0xc000000000000000 flags=-mtraceback=no ;;
 riscv64)
 	cross=riscv64-linux-gnu link=0xffffffff80002000
-	flags='-mcmodel=medany -mno-relax -fpatchable-function-entry=4 -DHAS_FTRACE -DUNSTEPPABLE="fence"'
+	flags='-mcmodel=medany -mno-relax -fpatchable-function-entry=4 -DHAS_FTRACE'
 	;;
 *) echo "$0: unknown architecture: $arch" >&2 && exit 2 ;;
 esac

@@ -33,3 +33,7 @@ INLINE void helper(int amount)
 
 	consume(amount);
 }
+
+#ifdef __riscv
+#define UNSTEPPABLE "fence"
+#endif
