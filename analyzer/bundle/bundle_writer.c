@@ -185,6 +185,8 @@ static struct pp_error *add_images(struct packing *self)
 	vector_for_each(search, &self->locator->searches) {
 		if ((*search)->image)
 			TRY(add_image(self, *search));
+		if ((*search)->zip)
+			TRY(add_file(self, (*search)->path, borrow_all(&(*search)->zip->inside->zip), false));
 	}
 	return NULL;
 }
@@ -245,11 +247,12 @@ void bundle_put_private_files(struct locator *locator, enum bundle_depth depth, 
 {
 	hold_lock(&locator->lock);
 	size_t programs = 0, kernel_files = 0, jit_maps = 0;
-	bool has_kcore = false;
+	bool has_kcore = false, has_zip = false;
 
 	vector_for_each(each, &locator->searches) {
 		const struct search *search = *each;
 
+		has_zip |= search->zip != NULL;
 		if (!search->image || !search->first)
 			continue;
 		programs += search->kind == OBJECT_FILE;
@@ -263,6 +266,8 @@ void bundle_put_private_files(struct locator *locator, enum bundle_depth depth, 
 							    "the symbols" :
 							    "the symbols and some of the code",
 			      programs, kernel_files);
+	if (has_zip)
+		buffer_puts(out, "; the whole of each APK or zip that a library ran from");
 	if (jit_maps)
 		buffer_puts(out, "; the names of JIT code");
 	vector_for_each(saved, &locator->saved.of_kind[SAVED_KCORE])

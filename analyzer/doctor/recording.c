@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analyzer/locate/unused_files.h"
 #include "analyzer/image/debug_info.h"
 
 /* Warnings that a problem of its own puts better, by words that they hold. */
@@ -206,11 +207,23 @@ static struct pp_error *check_dwarf(const struct diagnosis *diagnosis, struct wa
 	return NULL;
 }
 
+static struct pp_error *check_unused_files(struct locator *locator, struct diagnosis *diagnosis)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	locator_put_unused_files(locator, &text);
+	if (!text.size)
+		return buffer_check(&text);
+	return add(diagnosis, "unused-files", arena_strdup(&diagnosis->arena, buffer_string(&text)),
+		   "compare with the images below; a program with no recorded build id is found only under its recorded name");
+}
+
 struct pp_error *list_other_warnings(struct analysis *analysis, struct diagnosis *diagnosis)
 {
 	struct warnings *warnings = analysis->warnings;
 	size_t kept;
 
+	TRY(check_unused_files(analysis->locator, diagnosis));
 	if (!warnings)
 		return NULL;
 	TRY(check_dwarf(diagnosis, warnings));

@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "analyzer/locate/zipped_libraries.h"
+
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@="
 #define SERVER(domain) "https://debuginfod." domain
 /* It asks the servers of all the distributions. */
@@ -205,6 +207,8 @@ static const char *hint_for_missing(const struct object *object)
 {
 	if (object_was_deleted(object))
 		return "it was deleted or replaced while it ran, so the file at that path may be another build; ask for the earlier package or, while the process lives, for a copy from /proc/PID/exe or /proc/PID/map_files under the file's own name";
+	if (path_has_zip_suffix(object->path) || strstr(object->path, ZIP_SEPARATOR))
+		return "a library ran from inside this archive, so ask for the whole archive; an unstripped copy of the library can be given as well";
 	return NULL;
 }
 
@@ -270,12 +274,14 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 	const struct build_id *id = account->image ? &account->image->build_id : &object->build_id;
 	cleanup(draft_deinit) struct draft draft = { 0 };
 	bool needs_debug = account->is_stripped || account->lacks_kallsyms;
-	const char *server = NULL;
+	const char *server = NULL, *separator = strstr(object->path, ZIP_SEPARATOR);
 
 	*out = (struct request){ .hint = hint_for(object, account) };
 	if (!account->image && object->kind != OBJECT_KERNEL && object->path[0] == '/' &&
 	    !object_was_deleted(object))
 		out->target_file = object->path;
+	if (out->target_file && separator)
+		out->target_file = arena_strndup(arena, object->path, (size_t)(separator - object->path));
 	/* A program may be from a container, so the kernel's release says nothing of its origin. */
 	if (object->kind == OBJECT_FILE && is_packaged(object->path)) {
 		server = FEDERATED_SERVER;

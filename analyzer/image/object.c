@@ -4,6 +4,18 @@
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
+void recorded_file_add_map(struct recorded_file *file, struct code_map map)
+{
+	file->lowest_offset = MIN(file->lowest_offset, map.file_offset);
+	file->highest_offset = MAX(file->highest_offset, map.file_offset + map.size);
+	for (size_t i = 0; i < file->map_count; i++) {
+		if (file->maps[i].file_offset == map.file_offset && file->maps[i].size == map.size)
+			return;
+	}
+	if (file->map_count < MOST_CODE_MAPS)
+		file->maps[file->map_count++] = map;
+}
+
 int object_compare(const struct object *a, const struct object *b)
 {
 	if (a == b || !a || !b)

@@ -38,6 +38,8 @@ struct recorded_file {
 	uint64_t lowest_offset, highest_offset; /* of all the executable ones */
 };
 
+void recorded_file_add_map(struct recorded_file *file, struct code_map map);
+
 struct object {
 	enum object_kind kind;
 	const char *path; /* as recorded; never a path of the host */

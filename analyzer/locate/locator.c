@@ -5,6 +5,7 @@
 #include "analyzer/image/vdso.h"
 #include "analyzer/locate/kernel_names.h"
 #include "analyzer/locate/split_parts.h"
+#include "analyzer/locate/zipped_libraries.h"
 #include "formats/base/threads/lock.h"
 #include "formats/boot/boot_image.h"
 #include "formats/compress/decompress.h"
@@ -298,6 +299,7 @@ static struct pp_error *find_image(struct locator *locator, struct search *searc
 			release_in_path(&context->arena, search->path) ?: locator_release(locator);
 		break;
 	case OBJECT_FILE:
+		TRY(zipped_library_offer(locator, search));
 		return find_program(locator, search, out);
 	}
 	return build_image(locator, search, out);

@@ -25,6 +25,7 @@ struct search {
 	bool needs_code_only;
 	struct root_file *first; /* the first that fitted: the others are of its build */
 	struct root_file *code, *debug, *dwz; /* each may be NULL, and @debug may be @code */
+	struct root_file *zip; /* that the object is, with libraries in it; or NULL */
 	bool has_rival; /* another build, whose path fits as well as that of @first */
 	VECTOR(struct refusal) refusals;
 	struct hash_table refused; /* the files of @refusals, by address */

@@ -6,6 +6,8 @@
 #include "analyzer/locate/capture_archive.h"
 #include "analyzer/locate/embedded_symbols.h"
 #include "analyzer/session/kernel_chains.h"
+#include "analyzer/session/moved_text.h"
+#include "analyzer/session/zip_maps.h"
 #include "analyzer/timeline/replay.h"
 #include "formats/ftrace/ftrace.h"
 
@@ -136,15 +138,17 @@ static struct pp_error *freeze(struct analysis *analysis)
 	TRY(replay_sideband(analysis->capture,
 			    &(struct replay_targets){ &analysis->timeline, analysis->kernel,
 						      &analysis->objects, analysis->warnings,
-						      analysis->arch }));
+						      analysis->arch, analysis->locator }));
 	vector_for_each(object, &analysis->objects.all) {
 		if (!object_in_kernel(*object) && (*object)->kind != OBJECT_MEMORY)
 			TRY(locator_expect(analysis->locator, *object));
 	}
-	check_programs(analysis);
 	TRY(embedded_symbols_offer(&analysis->simpleperf, &analysis->objects, analysis->arch,
 				   analysis->locator));
-	return kernel_space_freeze(analysis->kernel);
+	TRY(kernel_space_freeze(analysis->kernel));
+	TRY(zip_maps_settle(&analysis->timeline, &analysis->objects, analysis->locator));
+	check_programs(analysis);
+	return moved_text_settle(analysis);
 }
 
 static struct pp_error *prepare_tracepoints(struct analysis *analysis)

@@ -1,6 +1,7 @@
 /* Turns what a walk met into warnings. */
 #include <inttypes.h>
 
+#include "analyzer/locate/unused_files.h"
 #include "analyzer/session/analysis.h"
 
 static double share(const struct walk_totals *totals, uint64_t samples)
@@ -61,6 +62,16 @@ static void tell_of_other_names(const struct analysis *analysis)
 	}
 }
 
+static void note_unused_files(const struct analysis *analysis)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	locator_put_unused_files(analysis->locator, &text);
+	if (text.size)
+		note(analysis->warnings, "%s; 'postperf doctor' lists the files that are needed",
+		     buffer_string(&text));
+}
+
 void analysis_warn(struct analysis *analysis)
 {
 	const struct walk_totals *totals = &analysis->totals;
@@ -102,4 +113,5 @@ void analysis_warn(struct analysis *analysis)
 	warn_of_gaps(analysis);
 	note_rewinds(analysis);
 	tell_of_other_names(analysis);
+	note_unused_files(analysis);
 }

@@ -6,6 +6,8 @@
  */
 #include "analyzer/timeline/address_space.h"
 
+#include "analyzer/timeline/provisional_maps.h"
+
 #define WIDEST_IN_PLACE 8 /* ranges under one new mapping */
 #define LONGEST_HISTORY 32
 
@@ -158,6 +160,22 @@ static void clear(struct edit *edit)
 		edit->tree->root = join(low, high);
 }
 
+static const struct layer *new_layer(struct edit *edit, const struct layer *model)
+{
+	struct layer *layer = arena_copy(edit->arena, model, sizeof(*model));
+	struct provisional_map *provisional = model->mapping.provisional;
+	struct mapping_copy *copy;
+
+	if (!layer || !provisional)
+		return layer;
+	copy = arena_new(edit->arena, struct mapping_copy);
+	if (!copy)
+		return NULL;
+	*copy = (struct mapping_copy){ &layer->mapping, provisional->copies };
+	provisional->copies = copy;
+	return layer;
+}
+
 /* Lays the new mapping over @range, which is one of the tree's or, with no layer, a gap. */
 static void cover(struct edit *edit, struct range range)
 {
@@ -166,7 +184,7 @@ static void cover(struct edit *edit, struct range range)
 
 	if (range.start >= range.end)
 		return;
-	range.newest = arena_copy(edit->arena, &layer, sizeof(layer));
+	range.newest = new_layer(edit, &layer);
 	if (!range.newest)
 		edit->failed = true;
 	else if (layer.older)

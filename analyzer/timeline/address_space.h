@@ -10,6 +10,13 @@ struct mapping {
 	uint64_t start, end;
 	uint64_t file_offset; /* of @start */
 	struct object *object;
+	struct provisional_map *provisional; /* see provisional_maps.h; or NULL */
+};
+
+/* Each place where a provisional mapping is stored is put on the list at its ->copies. */
+struct mapping_copy {
+	struct mapping *mapping;
+	struct mapping_copy *next;
 };
 
 static inline uint64_t mapping_file_offset(const struct mapping *mapping, uint64_t runtime_addr)

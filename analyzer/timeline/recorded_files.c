@@ -11,19 +11,6 @@ static bool is_same_file(const struct recorded_file *file, const struct mmap_bod
 		(!file->generation || !map->generation || file->generation == map->generation));
 }
 
-static void add_code_map(struct recorded_file *file, const struct mmap_body *map)
-{
-	file->lowest_offset = MIN(file->lowest_offset, map->pgoff);
-	file->highest_offset = MAX(file->highest_offset, map->pgoff + map->length);
-	for (size_t i = 0; i < file->map_count; i++) {
-		if (file->maps[i].file_offset == map->pgoff && file->maps[i].size == map->length)
-			return;
-	}
-	if (file->map_count < MOST_CODE_MAPS)
-		file->maps[file->map_count++] =
-			(struct code_map){ map->start, map->length, map->pgoff };
-}
-
 /* The first file of a path heads the list, and the others follow from the newest. */
 static struct pp_error *add_file(struct object_table *objects, struct object *first,
 				 struct recorded_file file, struct object **out)
@@ -59,7 +46,7 @@ struct pp_error *recorded_files_add(struct object_table *objects, const struct m
 	file->last_mapped = clock;
 	file->has_own_id &= map->build_id.size > 0;
 	if (map->is_executable)
-		add_code_map(file, map);
+		recorded_file_add_map(file, (struct code_map){ map->start, map->length, map->pgoff });
 	*object = found;
 	return NULL;
 }

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analyzer/locate/zipped_libraries.h"
+#include "analyzer/timeline/provisional_maps.h"
 #include "analyzer/timeline/recorded_files.h"
 
 struct replay {
@@ -108,6 +110,8 @@ static struct pp_error *map_user(struct replay *replay, struct moment moment,
 	TRY(object_intern(replay->to.objects, kind, path, &build_id, &mapping.object));
 	if (kind == OBJECT_FILE)
 		TRY(recorded_files_add(replay->to.objects, map, moment.clock, &mapping.object));
+	TRY(provisional_maps_note(replay->to.timeline, moment, map,
+				  kind == OBJECT_FILE && locator_may_be_zip(replay->to.locator, path), &mapping));
 	return timeline_map(replay->to.timeline, moment, map->pid, map->tid, &mapping);
 }
 

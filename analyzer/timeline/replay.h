@@ -10,6 +10,7 @@ struct replay_targets {
 	struct object_table *objects;
 	struct warnings *warnings;
 	const struct arch *arch; /* NULL if unknown */
+	struct locator *locator;
 };
 
 must_check struct pp_error *replay_sideband(const struct capture *capture,

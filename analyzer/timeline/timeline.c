@@ -136,6 +136,14 @@ struct pp_error *timeline_map(struct timeline *timeline, struct moment moment, i
 						NULL);
 }
 
+const struct address_space *timeline_latest_space(struct timeline *timeline, int32_t pid, int32_t tid)
+{
+	const struct thread_state *known =
+		latest_state(timeline, pid, tid) ?: latest_state(timeline, pid, pid);
+
+	return known ? known->process->editor.latest : NULL;
+}
+
 void timeline_deinit(struct timeline *timeline)
 {
 	struct thread *thread;
@@ -145,6 +153,7 @@ void timeline_deinit(struct timeline *timeline)
 	vector_for_each(process, &timeline->processes)
 		vector_deinit(&(*process)->history);
 	vector_deinit(&timeline->processes);
+	vector_deinit(&timeline->provisional);
 	hash_table_deinit(&timeline->threads);
 	string_pool_deinit(&timeline->comms);
 	arena_deinit(&timeline->arena);

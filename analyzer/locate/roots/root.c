@@ -80,6 +80,7 @@ void root_destroy(struct root *root)
 	if (!root)
 		return;
 	close_indirect(&root->fd);
+	blob_deinit(&root->zip);
 	hash_table_deinit(&root->files);
 	vector_deinit(&root->entries);
 	vector_deinit(&root->scannable);

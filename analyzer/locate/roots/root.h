@@ -26,6 +26,7 @@ struct root_file {
 	bool was_named; /* by an option of its own */
 	bool was_used; /* as part of an image, even one that was then given up */
 	struct root *beside; /* of a named file: its directory, once that was needed */
+	struct root *inside; /* of a zip: the libraries that were mapped from it */
 	bool is_verified; /* against a bundle's manifest */
 	struct file_facts *facts; /* once it was examined */
 };
@@ -47,6 +48,7 @@ struct root {
 	struct root_file *closed; /* the first by name that the walk could not enter; or NULL */
 	bool is_exact; /* a bundle: no program is matched by its name alone */
 
+	struct blob zip; /* of a root that is ->inside one */
 	VECTOR(struct root_file *) scannable; /* files to open when no name matches */
 	bool has_scannable;
 

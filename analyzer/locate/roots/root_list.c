@@ -138,20 +138,27 @@ struct pp_error *root_list_init(struct root_list *roots, const struct inputs *in
 	return NULL;
 }
 
+static void close_root(struct root *root)
+{
+	struct root_file *file;
+
+	if (!root)
+		return;
+	hash_table_for_each(file, &root->files) {
+		file_close_examined(file);
+		close_root(file->beside);
+		close_root(file->inside);
+	}
+	if (root->unpacked)
+		unpacked_deinit(root->unpacked);
+	error_free(root->failure);
+	root_destroy(root);
+}
+
 void root_list_deinit(struct root_list *roots)
 {
-	vector_for_each(root, &roots->all) {
-		struct root_file *file;
-
-		hash_table_for_each(file, &(*root)->files) {
-			file_close_examined(file);
-			root_destroy(file->beside);
-		}
-		if ((*root)->unpacked)
-			unpacked_deinit((*root)->unpacked);
-		error_free((*root)->failure);
-		root_destroy(*root);
-	}
+	vector_for_each(root, &roots->all)
+		close_root(*root);
 	vector_deinit(&roots->all);
 	wants_deinit(&roots->wants);
 }

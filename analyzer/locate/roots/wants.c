@@ -87,6 +87,16 @@ static bool is_part_of_capture(const struct member_summary *member)
 	       capture_file_is_part(text_basename(member->path), &number);
 }
 
+bool wants_by_name_or_id(const struct wants *wants, const struct member_summary *member)
+{
+	struct file_key name = file_key_of(member->path);
+
+	/* The kernel and the saved files are always kept. */
+	return has_key(wants, name.text) || member->kind == FILE_BOOT_IMAGE ||
+	       (name.text[0] == '/' && !file_key_is_id(name.text) && member->kind != FILE_ARCHIVE) ||
+	       (member->build_id.size && has_key(wants, file_key_of_id(&member->build_id).text));
+}
+
 bool wants_member(const struct wants *wants, const struct member_summary *member)
 {
 	struct file_key name = file_key_of(member->path);
@@ -97,14 +107,12 @@ bool wants_member(const struct wants *wants, const struct member_summary *member
 		return true;
 	if (is_part_of_capture(member))
 		return wants->capture;
-	/* The kernel and the saved files are always kept. */
-	if (has_key(wants, key) || member->kind == FILE_BOOT_IMAGE ||
-	    (key[0] == '/' && !is_id && member->kind != FILE_ARCHIVE))
+	if (wants_by_name_or_id(wants, member))
 		return true;
 	if (member->kind != FILE_ELF)
 		return !wants->is_declared && file_key_is_jit_map(key);
 	if (!wants->is_declared || member->may_be_unlisted ||
-	    (member->build_id.size && has_key(wants, file_key_of_id(&member->build_id).text)))
+	    (wants->any_library && strstr(key, ".so")))
 		return true;
 	if (file_key_is_module(key))
 		return wants->any_module;

@@ -10,6 +10,7 @@ struct wants {
 	bool is_declared; /* the objects were listed; until then, every image is kept */
 	bool any_module;
 	bool any_debug_file; /* a program's id is not known until the program is found */
+	bool any_library; /* the names of those in a zip are not known until it is found */
 	bool capture;
 };
 
@@ -29,4 +30,6 @@ void wants_deinit(struct wants *wants);
 
 must_check struct pp_error *member_summarize(const char *path, struct bytes head,
 					     struct member_summary *out);
+/* Whether it is wanted for what it is known to be, and not only in case. */
+bool wants_by_name_or_id(const struct wants *wants, const struct member_summary *member);
 bool wants_member(const struct wants *wants, const struct member_summary *member);
