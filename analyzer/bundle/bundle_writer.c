@@ -101,7 +101,7 @@ static const char *path_of_image(struct arena *arena, const struct search *searc
 				    search->kind == OBJECT_KERNEL ?
 					    "vmlinux" :
 					    file_key_of_module(search->path).text);
-	return search->object->build_id.size ? path_by_id(arena, id) : search->path;
+	return search->object->build_id.size ? path_by_id(arena, id) : search->object->path;
 }
 
 static struct pp_error *add_elf(struct packing *self, const struct search *search,
@@ -186,7 +186,8 @@ static struct pp_error *add_images(struct packing *self)
 		if ((*search)->image)
 			TRY(add_image(self, *search));
 		if ((*search)->zip)
-			TRY(add_file(self, (*search)->path, borrow_all(&(*search)->zip->inside->zip), false));
+			TRY(add_file(self, (*search)->path,
+				     borrow_all(&(*search)->zip->inside->zip), false));
 	}
 	return NULL;
 }

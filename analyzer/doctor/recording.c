@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "analyzer/locate/unused_files.h"
 #include "analyzer/image/debug_info.h"
+#include "analyzer/locate/unused_files.h"
 
 /* Warnings that a problem of its own puts better, by words that they hold. */
 static const struct {
@@ -214,8 +214,9 @@ static struct pp_error *check_unused_files(struct locator *locator, struct diagn
 	locator_put_unused_files(locator, &text);
 	if (!text.size)
 		return buffer_check(&text);
-	return add(diagnosis, "unused-files", arena_strdup(&diagnosis->arena, buffer_string(&text)),
-		   "compare with the images below; a program with no recorded build id is found only under its recorded name");
+	return add(
+		diagnosis, "unused-files", arena_strdup(&diagnosis->arena, buffer_string(&text)),
+		"compare with the images below; a program with no recorded build id is found only under its recorded name");
 }
 
 struct pp_error *list_other_warnings(struct analysis *analysis, struct diagnosis *diagnosis)

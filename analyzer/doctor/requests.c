@@ -281,7 +281,8 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 	    !object_was_deleted(object))
 		out->target_file = object->path;
 	if (out->target_file && separator)
-		out->target_file = arena_strndup(arena, object->path, (size_t)(separator - object->path));
+		out->target_file =
+			arena_strndup(arena, object->path, (size_t)(separator - object->path));
 	/* A program may be from a container, so the kernel's release says nothing of its origin. */
 	if (object->kind == OBJECT_FILE && is_packaged(object->path)) {
 		server = FEDERATED_SERVER;

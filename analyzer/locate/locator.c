@@ -105,6 +105,9 @@ static struct pp_error *search_of(struct locator *locator, struct object *object
 		TRY(vector_push(&locator->searches, search));
 		TRY(wants_add(&locator->context.roots.wants, object->kind, search->path,
 			      &search->build_id));
+		if (object_was_deleted(object))
+			TRY(wants_add(&locator->context.roots.wants, object->kind, object->path,
+				      &search->build_id));
 		if (object->kind == OBJECT_KERNEL)
 			locator->kernel = search;
 		if (object->kind == OBJECT_MODULE && !locator->module_release)
@@ -274,6 +277,18 @@ static struct pp_error *find_kernel(struct locator *locator, struct search *sear
 	}
 }
 
+/* A copy that was saved under the very name that the capture has comes first. */
+static struct pp_error *find_deleted_program(struct locator *locator, struct search *search,
+					     struct image **out)
+{
+	const char *path = search->path;
+
+	search->path = search->object->path;
+	TRY(find_program(locator, search, out));
+	search->path = path;
+	return *out ? NULL : find_program(locator, search, out);
+}
+
 static struct pp_error *find_image(struct locator *locator, struct search *search,
 				   struct image **out)
 {
@@ -299,6 +314,8 @@ static struct pp_error *find_image(struct locator *locator, struct search *searc
 			release_in_path(&context->arena, search->path) ?: locator_release(locator);
 		break;
 	case OBJECT_FILE:
+		if (object_was_deleted(search->object) && !search->build_id.size)
+			return find_deleted_program(locator, search, out);
 		TRY(zipped_library_offer(locator, search));
 		return find_program(locator, search, out);
 	}

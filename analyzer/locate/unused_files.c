@@ -22,8 +22,9 @@ static bool is_wanted_by_name(const struct locator *locator, const struct root_f
 		const struct search *search = *each;
 
 		/* A refusal that left an object with no image has had its own warning. */
-		if (search->is_settled ? !search->image && refusal_of(search, file) :
-					 text_equal(key, object_file_key(search->kind, search->path).text))
+		if (search->is_settled ?
+			    !search->image && refusal_of(search, file) :
+			    text_equal(key, object_file_key(search->kind, search->path).text))
 			return true;
 	}
 	return file_key_is_module(key) && locator->context.roots.wants.any_module;
@@ -34,7 +35,8 @@ static bool is_of_search(const struct search *search, const struct file_facts *f
 	const struct image *image = search->image;
 
 	if (facts->is_split_dwarf)
-		return image && image->debug_file && debug_section_find(image->debug_file, ".debug_addr");
+		return image && image->debug_file &&
+		       debug_section_find(image->debug_file, ".debug_addr");
 	if (!search->is_settled && !search->build_id.size && search->kind == OBJECT_KERNEL)
 		return facts->looks_like_kernel;
 	return facts->build_id.size &&
@@ -88,7 +90,8 @@ static void put_file(const struct locator *locator, const struct root_file *file
 			refuser = *search;
 	}
 	if (refuser)
-		buffer_printf(out, " (for %s, it %s)", refuser->object->name, refusal_of(refuser, file));
+		buffer_printf(out, " (for %s, it %s)", refuser->object->name,
+			      refusal_of(refuser, file));
 }
 
 void locator_put_unused_files(struct locator *locator, struct buffer *out)

@@ -58,7 +58,8 @@ static struct pp_error *collect(struct query *query, struct root_file *file, boo
 		if (*known == file)
 			return NULL;
 	}
-	if (file->is_dangling || !(is_namesake(file, query->path) || path_has_zip_suffix(file->path)))
+	if (file->is_dangling ||
+	    !(is_namesake(file, query->path) || path_has_zip_suffix(file->path)))
 		return NULL;
 	return vector_push(&self->found, file);
 }
@@ -120,8 +121,9 @@ static bool starts_in(const struct zip_map *map, const struct stored_member *mem
 	return map->map.file_offset - member->offset < member->contents.size;
 }
 
-static struct pp_error *try_member(const struct root_list *roots, const struct stored_member *member,
-				   struct zip_map *maps, size_t count, struct trial *trial)
+static struct pp_error *try_member(const struct root_list *roots,
+				   const struct stored_member *member, struct zip_map *maps,
+				   size_t count, struct trial *trial)
 {
 	struct recorded_file recorded = { .lowest_offset = UINT64_MAX };
 	struct root_file *library = NULL;
@@ -202,17 +204,20 @@ static struct pp_error *choose_zip(struct locator *locator, struct search *searc
 			trial.likeness = 1 + directories_in_common(zips[i]->path, search->path);
 		TRY(try_zip(roots, maps, count, &trial));
 		if (trial.fitted < count && trial.likeness)
-			TRY(refuse(locator, search, zips[i],
-				   "has no library that fits the recorded map, so it is another build or is damaged"));
-		order = COMPARE(trial.fitted, best.fitted) ?: COMPARE(trial.likeness, best.likeness);
+			TRY(refuse(
+				locator, search, zips[i],
+				"has no library that fits the recorded map, so it is another build or is damaged"));
+		order = COMPARE(trial.fitted, best.fitted) ?:
+							     COMPARE(trial.likeness, best.likeness);
 		if (!trial.fitted || order < 0)
 			continue;
 		has_rival = !order && (has_rival || trial.digest != best.digest);
 		best = order ? trial : best;
 	}
 	if (has_rival)
-		TRY(refuse(locator, search, take(best.zip),
-			   "is one of several that fit, and the capture has no build id to choose by"));
+		TRY(refuse(
+			locator, search, take(best.zip),
+			"is one of several that fit, and the capture has no build id to choose by"));
 	search->zip = best.zip;
 	if (best.zip)
 		best.zip->was_used = true;

@@ -61,7 +61,8 @@ static bool is_same_part(const void *item, const void *key)
 
 static struct pp_error *add_map(struct moved_texts *self, struct provisional_map *map)
 {
-	uint64_t hash = hash_combine(hash_combine((uintptr_t)map->program, map->file_offset), size_of(map));
+	uint64_t hash =
+		hash_combine(hash_combine((uintptr_t)map->program, map->file_offset), size_of(map));
 
 	map->evidence = hash_table_find(&self->by_part, hash, is_same_part, map);
 	if (map->evidence)
@@ -80,9 +81,11 @@ static struct site site_of(const struct address_space *space, uint64_t addr)
 	const struct provisional_map *map = mapping ? mapping->provisional : NULL;
 
 	if (map && map->program)
-		return (struct site){ map->program, map->evidence, addr - mapping->start + map->file_offset };
-	return mapping ? (struct site){ mapping->object, NULL, mapping_file_offset(mapping, addr) } :
-			 (struct site){ 0 };
+		return (struct site){ map->program, map->evidence,
+				      addr - mapping->start + map->file_offset };
+	return mapping ?
+		       (struct site){ mapping->object, NULL, mapping_file_offset(mapping, addr) } :
+		       (struct site){ 0 };
 }
 
 static void add_call(struct moved_text *text, struct site callee, struct site caller)
@@ -93,8 +96,8 @@ static void add_call(struct moved_text *text, struct site callee, struct site ca
 		if (text->calls[i].returns_to == caller.file_offset)
 			return;
 	}
-	text->calls[text->call_count++] = (struct call){ callee.file_offset, caller.file_offset,
-							 callee.moved, caller.moved };
+	text->calls[text->call_count++] =
+		(struct call){ callee.file_offset, caller.file_offset, callee.moved, caller.moved };
 }
 
 static struct pp_error *add_sample(void *context, const struct perf_sample *sample,
@@ -106,7 +109,8 @@ static struct pp_error *add_sample(void *context, const struct perf_sample *samp
 	(void)context;
 	if (sample_mode(sample) == MODE_USER && site.moved)
 		TRY(offset_set_add(&site.moved->addresses.sampled, site.file_offset));
-	for (size_t frames = 0; frames < MOST_EVIDENCE_FRAMES && chain_next(&reader); callee = site) {
+	for (size_t frames = 0; frames < MOST_EVIDENCE_FRAMES && chain_next(&reader);
+	     callee = site) {
 		site = reader.mode == MODE_USER ? site_of(space, reader.addr) : (struct site){ 0 };
 		if (reader.mode != MODE_USER || !reader.is_caller)
 			continue;
@@ -129,7 +133,8 @@ static bool call_fits(const struct image *image, const struct call *call, uint64
 
 	if (!image->arch->flow ||
 	    !image_link_addr_of(image, call->inside + (call->callee_moved ? shift : 0), &inside) ||
-	    !image_link_addr_of(image, call->returns_to + (call->caller_moved ? shift : 0), &returns_to))
+	    !image_link_addr_of(image, call->returns_to + (call->caller_moved ? shift : 0),
+				&returns_to))
 		return false;
 	returns_to &= ~(uint64_t)image->arch->has_mode_bit;
 	function = symtab_function_at(&image->symbols, inside);
@@ -169,10 +174,12 @@ static struct pp_error *judge(struct moved_text *text, struct image *image, bool
 	TRY(add_shifted(&shifted.returns, &text->addresses.returns, text->shift));
 	TRY(judge_sampled(image, &shifted.sampled, &sampled));
 	TRY(judge_returns(image, &shifted.returns, &returns));
-	*is_contradicted = (sampled.misfits + returns.misfits) * 16 > sampled.judged + returns.judged;
+	*is_contradicted =
+		(sampled.misfits + returns.misfits) * 16 > sampled.judged + returns.judged;
 	bits = tally_bits(returns, BITS_OF_A_RETURN);
 	/* Where instructions have one size, an address in the code is all that can be seen. */
-	bits += is_program(image->file) ? BITS_OF_A_PROGRAM + shifted.sampled.count : tally_bits(sampled, 1);
+	bits += is_program(image->file) ? BITS_OF_A_PROGRAM + shifted.sampled.count :
+					  tally_bits(sampled, 1);
 	for (size_t i = 0; i < text->call_count; i++)
 		bits += call_fits(image, &text->calls[i], text->shift) ? BITS_TO_CONFIRM : 0;
 	text->is_confirmed = !*is_contradicted && bits >= BITS_TO_CONFIRM;
@@ -210,7 +217,7 @@ static struct pp_error *decide(struct analysis *analysis, struct moved_text *tex
 		note(analysis->warnings,
 		     "%s: the samples show that its text was moved to anonymous or huge pages, so names there are inferred from its file; --no-infer turns this off",
 		     program->name);
-	else if (!is_contradicted)
+	else if (!is_contradicted && (image || program->recorded->map_count))
 		warn(analysis->warnings,
 		     "%s: anonymous code lies where its text would be, as after a move to huge pages, but %s",
 		     program->name,
@@ -229,14 +236,16 @@ struct pp_error *moved_text_settle(struct analysis *analysis)
 	}
 	if (!self.all.count)
 		return NULL;
-	TRY(visit_some_samples(analysis->capture, &analysis->timeline, MOST_SAMPLES, add_sample, NULL));
+	TRY(visit_some_samples(analysis->capture, &analysis->timeline, MOST_SAMPLES, add_sample,
+			       NULL));
 	vector_for_each(text, &self.all)
 		TRY(decide(analysis, *text));
 	vector_for_each(map, &analysis->timeline.provisional) {
 		const struct moved_text *text = take((*map)->evidence);
 
 		if (text && text->is_confirmed)
-			provisional_map_settle(*map, (*map)->program, (*map)->file_offset + text->shift);
+			provisional_map_settle(*map, (*map)->program,
+					       (*map)->file_offset + text->shift);
 	}
 	return NULL;
 }

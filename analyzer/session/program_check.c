@@ -18,10 +18,11 @@ static struct pp_error *add_address(struct program_check *check, const struct ad
 		return NULL;
 	evidence = &check->evidence[mapping->object->index];
 	return offset_set_add(is_caller ? &evidence->returns : &evidence->sampled,
-			  mapping_file_offset(mapping, addr));
+			      mapping_file_offset(mapping, addr));
 }
 
-static struct pp_error *add_sample(void *check, const struct perf_sample *sample, const struct address_space *space)
+static struct pp_error *add_sample(void *check, const struct perf_sample *sample,
+				   const struct address_space *space)
 {
 	struct chain_reader reader = { sample->chain, sample->big_endian, sample_mode(sample) };
 
@@ -42,7 +43,8 @@ static struct pp_error *gather(struct program_check *check)
 	if (!check->evidence)
 		return error_no_memory();
 	return visit_some_samples(check->capture, check->timeline,
-				  check->trusts_ids ? SAMPLES_WITH_IDS : SAMPLES_WITHOUT_IDS, add_sample, check);
+				  check->trusts_ids ? SAMPLES_WITH_IDS : SAMPLES_WITHOUT_IDS,
+				  add_sample, check);
 }
 
 /* A build id is strong evidence, though perf read it only when it finished. */

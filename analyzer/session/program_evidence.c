@@ -44,8 +44,11 @@ struct pp_error *visit_some_samples(const struct capture *capture, const struct 
 			if (record.type != RECORD_SAMPLE ||
 			    !sample_decode_any(&capture->events, &record, &sample))
 				continue;
-			moment = capture_moment(capture, sample.time, chunk_position_of(chunk, &record));
-			TRY(visit(context, &sample, timeline_task_at(timeline, sample.pid, sample.tid, moment).space));
+			moment = capture_moment(capture, sample.time,
+						chunk_position_of(chunk, &record));
+			TRY(visit(
+				context, &sample,
+				timeline_task_at(timeline, sample.pid, sample.tid, moment).space));
 			left--;
 		}
 		capture_release(capture, chunk);
@@ -55,7 +58,7 @@ struct pp_error *visit_some_samples(const struct capture *capture, const struct 
 
 /* Where instructions have one size, every address starts one, and that proves nothing. */
 struct pp_error *judge_sampled(const struct image *image, const struct offset_set *sampled,
-				      struct tally *out)
+			       struct tally *out)
 {
 	cleanup(boundaries_deinit) struct boundaries boundaries = { image->arch, image->file,
 								    &image->symbols };
@@ -92,7 +95,7 @@ struct pp_error *judge_sampled(const struct image *image, const struct offset_se
 
 /* Without frame pointers a chain takes up stray pointers to data and to functions. They pass. */
 struct pp_error *judge_returns(struct image *image, const struct offset_set *returns,
-				      struct tally *out)
+			       struct tally *out)
 {
 	for (size_t i = 0; returns->slots && i < OFFSET_SLOTS; i++) {
 		uint64_t offset = returns->slots[i];

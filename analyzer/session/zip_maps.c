@@ -9,8 +9,10 @@ static int compare_by_zip(const void *left, const void *right)
 	const struct mapping *a = &(*(struct provisional_map *const *)left)->recorded;
 	const struct mapping *b = &(*(struct provisional_map *const *)right)->recorded;
 
-	return object_compare(a->object, b->object) ?: COMPARE(a->file_offset, b->file_offset) ?:
-		       COMPARE(a->start, b->start) ?: COMPARE(a->end, b->end);
+	return object_compare(a->object, b->object)	       ?:
+		       COMPARE(a->file_offset, b->file_offset) ?:
+		       COMPARE(a->start, b->start)	       ?:
+								 COMPARE(a->end, b->end);
 }
 
 static struct pp_error *settle(const struct provisional_map *map, const struct zip_map *found,
@@ -45,7 +47,8 @@ static struct pp_error *settle_one_zip(struct provisional_map *const *maps, size
 	for (size_t i = 0; i < count; i++) {
 		const struct mapping *map = &maps[i]->recorded;
 
-		found[i].map = (struct code_map){ map->start, map->end - map->start, map->file_offset };
+		found[i].map =
+			(struct code_map){ map->start, map->end - map->start, map->file_offset };
 	}
 	TRY(locator_place_in_zip(locator, maps[0]->recorded.object, found, count));
 	for (size_t i = 0; i < count; i++) {

@@ -36,18 +36,37 @@ static void count_as_code(const struct provisional_map *map)
 				   map->file_offset + map->recorded.end - map->recorded.start);
 }
 
-/* A process that was running already has its maps listed by address, with the moved text between. */
-static bool lay_by_neighbours(struct provisional_map *map, const struct address_space *space,
-			      bool was_running)
+/* A JIT often takes the addresses of a file of data that was unmapped. */
+static const struct mapping *code_at(const struct address_space *space, uint64_t addr)
 {
-	const struct mapping *own = &map->recorded;
+	const struct mapping *found = address_space_find(space, addr);
+	const struct recorded_file *file = found ? found->object->recorded : NULL;
 
-	if (lay_as(map, address_space_find(space, own->start)) ||
-	    lay_as(map, address_space_find(space, own->end - 1)))
-		return true;
-	if (was_running && lay_as(map, address_space_find(space, own->start - 1)))
+	return file && !found->provisional && !file->map_count ? NULL : found;
+}
+
+/* A process that was running has its maps listed by address, with the moved text among them. */
+static void lay_after_neighbour(struct provisional_map *map, const struct address_space *space)
+{
+	const struct recorded_file *file;
+
+	if (!lay_as(map, address_space_find(space, map->recorded.start - 1)))
+		return;
+	file = map->program->recorded;
+	if (file->map_count && map->file_offset > file->highest_offset)
+		map->program = NULL;
+	else
 		count_as_code(map);
-	return was_running;
+}
+
+static void lay_before(const struct mapping *code, const struct address_space *space)
+{
+	const struct mapping *below = address_space_find(space, code->start - 1);
+	struct provisional_map *map = below ? below->provisional : NULL;
+
+	if (map && !map->is_of_zip && (!map->program || map->program == code->object) &&
+	    lay_as(map, code))
+		count_as_code(map);
 }
 
 struct pp_error *provisional_maps_note(struct timeline *timeline, struct moment moment,
@@ -57,20 +76,20 @@ struct pp_error *provisional_maps_note(struct timeline *timeline, struct moment 
 	struct provisional_map noted = { *mapping, .is_of_zip = is_zip };
 	bool is_anonymous = may_hold_moved_text(mapping->object);
 	const struct address_space *space;
-	const struct mapping *below;
 
 	if (!map->is_executable || (!is_zip && !is_anonymous && moment.clock))
 		return NULL;
 	space = timeline_latest_space(timeline, map->pid, map->tid);
 	if (!is_zip && !is_anonymous) {
-		below = address_space_find(space, mapping->start - 1);
-		if (below && below->provisional && !below->provisional->is_of_zip &&
-		    !below->provisional->program && lay_as(below->provisional, mapping))
-			count_as_code(below->provisional);
+		lay_before(mapping, space);
 		return NULL;
 	}
-	if (!is_zip && !lay_by_neighbours(&noted, space, !moment.clock))
-		return NULL;
+	if (!is_zip && !lay_as(&noted, code_at(space, mapping->start)) &&
+	    !lay_as(&noted, code_at(space, mapping->end - 1))) {
+		if (moment.clock)
+			return NULL;
+		lay_after_neighbour(&noted, space);
+	}
 	mapping->provisional = arena_copy(&timeline->arena, &noted, sizeof(noted));
 	return mapping->provisional ? vector_push(&timeline->provisional, mapping->provisional) :
 				      error_no_memory();

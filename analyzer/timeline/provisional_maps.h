@@ -8,7 +8,7 @@
 
 struct provisional_map {
 	struct mapping recorded;
-	struct mapping_copy *copies; /* first in the list that provisional_map_settle() changes */
+	struct mapping_copy *copies; /* which provisional_map_settle() changes */
 	bool is_of_zip;
 	struct object *program; /* whose text may have moved here; or NULL */
 	uint64_t file_offset; /* of the start in @program, if it lies as the map at @anchor does */

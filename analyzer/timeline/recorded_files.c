@@ -46,7 +46,8 @@ struct pp_error *recorded_files_add(struct object_table *objects, const struct m
 	file->last_mapped = clock;
 	file->has_own_id &= map->build_id.size > 0;
 	if (map->is_executable)
-		recorded_file_add_map(file, (struct code_map){ map->start, map->length, map->pgoff });
+		recorded_file_add_map(file,
+				      (struct code_map){ map->start, map->length, map->pgoff });
 	*object = found;
 	return NULL;
 }

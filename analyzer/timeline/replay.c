@@ -110,8 +110,9 @@ static struct pp_error *map_user(struct replay *replay, struct moment moment,
 	TRY(object_intern(replay->to.objects, kind, path, &build_id, &mapping.object));
 	if (kind == OBJECT_FILE)
 		TRY(recorded_files_add(replay->to.objects, map, moment.clock, &mapping.object));
-	TRY(provisional_maps_note(replay->to.timeline, moment, map,
-				  kind == OBJECT_FILE && locator_may_be_zip(replay->to.locator, path), &mapping));
+	TRY(provisional_maps_note(
+		replay->to.timeline, moment, map,
+		kind == OBJECT_FILE && locator_may_be_zip(replay->to.locator, path), &mapping));
 	return timeline_map(replay->to.timeline, moment, map->pid, map->tid, &mapping);
 }
 

@@ -136,7 +136,8 @@ struct pp_error *timeline_map(struct timeline *timeline, struct moment moment, i
 						NULL);
 }
 
-const struct address_space *timeline_latest_space(struct timeline *timeline, int32_t pid, int32_t tid)
+const struct address_space *timeline_latest_space(struct timeline *timeline, int32_t pid,
+						  int32_t tid)
 {
 	const struct thread_state *known =
 		latest_state(timeline, pid, tid) ?: latest_state(timeline, pid, pid);

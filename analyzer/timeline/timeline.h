@@ -31,7 +31,8 @@ must_check struct pp_error *timeline_rename(struct timeline *timeline, struct mo
 must_check struct pp_error *timeline_map(struct timeline *timeline, struct moment moment,
 					 int32_t pid, int32_t tid, const struct mapping *mapping);
 /* While changes are made: the maps that the thread has so far. */
-const struct address_space *timeline_latest_space(struct timeline *timeline, int32_t pid, int32_t tid);
+const struct address_space *timeline_latest_space(struct timeline *timeline, int32_t pid,
+						  int32_t tid);
 void timeline_deinit(struct timeline *timeline);
 
 struct task_state timeline_task_at(const struct timeline *timeline, int32_t pid, int32_t tid,

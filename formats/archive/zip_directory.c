@@ -48,7 +48,8 @@ static void read_wide_fields(struct cursor extras, uint64_t numbers[3])
 {
 	while (extras.left) {
 		uint16_t tag = cursor_u16(&extras);
-		struct cursor field = cursor_over(cursor_bytes(&extras, cursor_u16(&extras)), false);
+		struct cursor field =
+			cursor_over(cursor_bytes(&extras, cursor_u16(&extras)), false);
 
 		for (size_t i = 0; tag == WIDE_FIELDS_TAG && i < 3; i++) {
 			if (numbers[i] == UINT32_MAX)
@@ -61,7 +62,11 @@ static void read_wide_fields(struct cursor extras, uint64_t numbers[3])
 static bool read_entry(struct bytes zip, uint64_t shift, struct cursor *entry,
 		       struct stored_member *out)
 {
-	enum { SIZE, STORED_SIZE, HEADER };
+	enum {
+		SIZE,
+		STORED_SIZE,
+		HEADER
+	};
 	uint16_t name_size, extra_size, comment_size, flags, method;
 	uint64_t numbers[3];
 	struct cursor local;
@@ -107,7 +112,8 @@ struct pp_error *zip_list_stored(struct bytes zip, stored_members *out)
 	uint64_t shift = 0;
 
 	/* A comment of up to 64 KiB may follow the last record. */
-	for (size_t back = END_SIZE; !directory.size && back <= MIN(zip.size, END_SIZE + UINT16_MAX); back++)
+	for (size_t back = END_SIZE;
+	     !directory.size && back <= MIN(zip.size, END_SIZE + UINT16_MAX); back++)
 		directory = directory_by_end(zip, zip.size - back, &shift);
 	if (!directory.size)
 		return error_new(PP_ECORRUPT, "is no zip, or is cut short");

@@ -152,7 +152,7 @@ static struct pp_error *place_shares(struct rewriting *self)
 	self->placement = arena_new(&self->rewriter->arena, struct placement);
 	if (!self->placement)
 		return error_no_memory();
-	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
+	for (enum dwarf_section i = 0; i < DEBUG_SECTION_COUNT; i++)
 		self->placement->at[i] = end_of(self, i);
 	put_strings(self);
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
@@ -323,7 +323,7 @@ static void correct_header(const struct rewriting *self, uint8_t *copy)
 
 static struct pp_error *check_tails(const struct rewriting *self)
 {
-	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
+	for (enum dwarf_section i = 0; i < DEBUG_SECTION_COUNT; i++) {
 		TRY(buffer_check(tail_of(self, i)));
 		if (i != DEBUG_INFO && self->header->offset_size == 4 &&
 		    end_of(self, i) > UINT32_MAX)

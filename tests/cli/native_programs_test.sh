@@ -92,6 +92,30 @@ test_deleted_program_is_in_doubt_if_its_successor_ran() {
 	err_has 'may be another build'
 }
 
+test_deleted_program_under_either_name() {
+	build app -no-pie
+	capture app <<-EOF
+		mmap2 start=text len=size pgoff=0x1000 path="/opt/app (deleted)"
+		sample chain=user,busy+4
+	EOF
+	run postperf bundle -i "$T/perf.data" --images "$T/app" -o "$T/bundle.tar.zst"
+	run postperf script -i "$T/bundle.tar.zst"
+	out_has busy+
+	mv "$T/app" "$T/app (deleted)"
+	expect_names busy --images "$T/app (deleted)"
+}
+
+test_jit_in_place_of_a_file_of_data_is_no_moved_text() {
+	build app -no-pie
+	capture app <<-EOF
+		mmap2 start=0x900000 len=0x4000 prot=1 data path=/opt/table
+		mmap2 start=0x901000 len=0x1000 path=//anon
+		sample chain=user,0x901004
+	EOF
+	expect_names '[unknown]'
+	err_lacks 'huge pages'
+}
+
 test_no_section_headers() {
 	for style in gnu sysv; do
 		build whole -no-pie -rdynamic -Wl,--hash-style=$style
@@ -130,6 +154,8 @@ test_library_inside_a_zip() {
 		put_in_zip root/data/$name libn.so
 		zip_capture /data/$name 0x2000
 		expect_names busy --symfs "$T/root"
+		tar -cf "$T/sent.tar" -C "$T/root" data
+		expect_names busy --images "$T/sent.tar"
 		run postperf script -i "$T/perf.data" --images "$T/root/data/$name"
 		out_has "(/data/$name!/libn.so)"
 		run postperf bundle -i "$T/perf.data" --symfs "$T/root" -o "$T/bundle.tar.zst"

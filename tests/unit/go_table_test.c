@@ -1,4 +1,5 @@
-/* Go's table in both layouts, byte orders and word sizes, written here as Go's linker lays it out. */
+/* Go's table in both layouts, byte orders and word sizes, written here as Go's linker lays it out.
+ */
 #include "analyzer/image/source_lines.h"
 #include "formats/elf/elf_compose.h"
 #include "tests/support/unit.h"
@@ -76,13 +77,18 @@ static void put_module(struct program *self)
 
 static struct elf_section section(const char *name, uint64_t flags, uint64_t start, uint64_t end)
 {
-	return (struct elf_section){ name, .type = SHT_PROGBITS, .flags = SHF_ALLOC | flags,
-				     .link_addr = BASE + start, .file_offset = start, .size = end - start };
+	return (struct elf_section){ name,
+				     .type = SHT_PROGBITS,
+				     .flags = SHF_ALLOC | flags,
+				     .link_addr = BASE + start,
+				     .file_offset = start,
+				     .size = end - start };
 }
 
 static struct image *make_image(struct program self, const char *table_section, size_t damage_at)
 {
-	cleanup(elf_composition_deinit) struct elf_composition elf = { EM_MIPS, 0, self.word_size, self.big_endian };
+	cleanup(elf_composition_deinit) struct elf_composition elf = { EM_MIPS, 0, self.word_size,
+								       self.big_endian };
 	const struct elf_section sections[] = {
 		{ "" },
 		section(".text", SHF_EXECINSTR, TEXT_AT, TABLE_AT),
@@ -115,7 +121,9 @@ static void expect_source(struct image *image, uint64_t offset, const char *want
 	uint64_t addr = BASE + TEXT_AT + offset;
 	struct source_location location;
 
-	assert_ok(source_lines_find(image, &(struct source_request){ &addr, 1, SOURCE_WITH_INLINES }, &pool, &location));
+	assert_ok(source_lines_find(image,
+				    &(struct source_request){ &addr, 1, SOURCE_WITH_INLINES },
+				    &pool, &location));
 	for (size_t i = 0; i < location.count; i++)
 		buffer_printf(&found, "%s %s:%u;", location.frames[i].function ?: "?",
 			      location.frames[i].path, location.frames[i].line);
@@ -125,10 +133,12 @@ static void expect_source(struct image *image, uint64_t offset, const char *want
 TEST(names_lines_and_inlined_calls_in_every_form)
 {
 	for (unsigned int form = 0; form < 16; form++) {
-		struct image *image = make_image((struct program){ form & 1, form & 2, form & 4 ? 8 : 4 },
-						 form & 8 ? ".gopclntab" : ".data.rel.ro", 0);
+		struct image *image =
+			make_image((struct program){ form & 1, form & 2, form & 4 ? 8 : 4 },
+				   form & 8 ? ".gopclntab" : ".data.rel.ro", 0);
 
-		assert_string_equal(symtab_at(&image->symbols, BASE + TEXT_AT + 23)->name, "main.outer");
+		assert_string_equal(symtab_at(&image->symbols, BASE + TEXT_AT + 23)->name,
+				    "main.outer");
 		assert_null(symtab_at(&image->symbols, BASE + TEXT_AT + 24));
 		expect_source(image, 4, "main.outer /src/main.go:10;");
 		expect_source(image, 8, "main.inner /src/main.go:3;main.outer /src/main.go:10;");

@@ -75,6 +75,7 @@ static struct pp_error *take_member(void *context, const struct archive_member *
 	TRY(member_summarize(path, from->head, &member.summary));
 	member.summary.is_bundled = self->is_bundle;
 	if (text_equal(key.text, KEY_ARCHIVE) && !self->is_bundle &&
+	    !wants_archive_whole(self->wants, path) &&
 	    (member.summary.kind == FILE_ARCHIVE || member.summary.kind == FILE_UNEXPANDABLE))
 		return enter(self, from, path);
 	if (wants_member(self->wants, &member.summary))

@@ -37,7 +37,14 @@ struct pp_error *wants_add(struct wants *wants, enum object_kind kind, const cha
 	wants->any_debug_file |= kind == OBJECT_FILE && !build_id->size;
 	if (build_id->size)
 		TRY(add_key(wants, file_key_of_id(build_id).text));
+	if (text_equal(object_file_key(kind, path).text, KEY_ARCHIVE))
+		TRY(add_key(wants, text_basename(path)));
 	return add_key(wants, object_file_key(kind, path).text);
+}
+
+bool wants_archive_whole(const struct wants *wants, const char *path)
+{
+	return has_key(wants, text_basename(path));
 }
 
 void wants_deinit(struct wants *wants)
@@ -93,7 +100,8 @@ bool wants_by_name_or_id(const struct wants *wants, const struct member_summary 
 
 	/* The kernel and the saved files are always kept. */
 	return has_key(wants, name.text) || member->kind == FILE_BOOT_IMAGE ||
-	       (name.text[0] == '/' && !file_key_is_id(name.text) && member->kind != FILE_ARCHIVE) ||
+	       (name.text[0] == '/' && !file_key_is_id(name.text) &&
+		member->kind != FILE_ARCHIVE) ||
 	       (member->build_id.size && has_key(wants, file_key_of_id(&member->build_id).text));
 }
 

@@ -26,6 +26,8 @@ struct member_summary {
 
 must_check struct pp_error *wants_add(struct wants *wants, enum object_kind kind, const char *path,
 				      const struct build_id *build_id);
+/* Whether the capture maps an archive of this name, which is then not to be unpacked. */
+bool wants_archive_whole(const struct wants *wants, const char *path);
 void wants_deinit(struct wants *wants);
 
 must_check struct pp_error *member_summarize(const char *path, struct bytes head,
