@@ -85,6 +85,7 @@ const struct probe_rules arm64_probe_rules = {
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
 	.other_registers = " x30 pc pstate ",
+	.program_counter = "%pc",
 	.stack_pointer = 31,
 	.argument_registers = { 0, 1, 2, 3, 4, 5, 6, 7 },
 	.argument_register_count = 8,

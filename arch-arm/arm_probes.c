@@ -154,6 +154,7 @@ const struct probe_rules arm_probe_rules = {
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
 	.other_registers = " pc cpsr ORIG_r0 ",
+	.program_counter = "%pc",
 	.stack_pointer = ARM_SP,
 	.argument_registers = { 0, 1, 2, 3 },
 	.argument_register_count = 4,

@@ -94,6 +94,7 @@ const struct probe_rules ppc64_probe_rules = {
 	.other_registers = " r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 r13 r14 r15 r16 r17 r18 r19 "
 			   "r20 r21 r22 r23 r24 r25 r26 r27 r28 r29 r30 r31 "
 			   "nip msr ctr link xer ccr softe trap dar dsisr ",
+	.program_counter = "%nip",
 	.stack_pointer = 1,
 	.argument_registers = { 3, 4, 5, 6, 7, 8, 9, 10 },
 	.argument_register_count = 8,

@@ -80,6 +80,7 @@ const struct probe_rules riscv64_probe_rules = {
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
 	.other_registers = " epc status badaddr cause orig_a0 ",
+	.program_counter = "%epc",
 	.stack_pointer = X_SP,
 	.argument_registers = { 10, 11, 12, 13, 14, 15, 16, 17 },
 	.argument_register_count = 8,

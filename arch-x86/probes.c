@@ -5,6 +5,9 @@
 
 #define ENDBR_SIZE 4
 #define SS 2
+#define FS_PREFIX 0x64
+#define GS_PREFIX 0x65
+#define HLT 0xf4
 
 static const char *why_not_base_opcode(const struct x86_encoding *insn)
 {
@@ -61,6 +64,32 @@ static const char *why_not_steppable_32(const struct code *code)
 	return why_not_steppable(code, false);
 }
 
+/* Unlike a kprobe, a uprobe may be on a branch through memory. */
+static const char *why_no_uprobe(const struct code *code, bool long_mode)
+{
+	struct x86_encoding insn;
+
+	if (!x86_split(code_ahead(code), long_mode, &insn))
+		return "no valid instruction";
+	if (insn.lock || (insn.segment && insn.segment != FS_PREFIX && insn.segment != GS_PREFIX))
+		return "an instruction with a lock or segment prefix";
+	if (insn.scheme != X86_LEGACY)
+		return "a vector instruction, which many kernels refuse or take for another";
+	if (insn.map == X86_MAP_BASE && insn.opcode == HLT)
+		return "a privileged instruction";
+	return insn.map == X86_MAP_BASE && insn.opcode != 0xff ? why_not_base_opcode(&insn) : NULL;
+}
+
+static const char *why_no_uprobe_64(const struct code *code)
+{
+	return why_no_uprobe(code, true);
+}
+
+static const char *why_no_uprobe_32(const struct code *code)
+{
+	return why_no_uprobe(code, false);
+}
+
 static uint64_t landing_pad(const struct code *code)
 {
 	return bytes_start_with(code_ahead(code), "\xf3\x0f\x1e\xfa", ENDBR_SIZE) ? ENDBR_SIZE : 0;
@@ -78,6 +107,7 @@ const struct probe_rules x86_64_probe_rules = {
 	.registers = registers_64,
 	.register_count = ARRAY_SIZE(registers_64),
 	.other_registers = " ip flags cs ss orig_ax ",
+	.program_counter = "%ip",
 	.stack_pointer = 7,
 	.argument_registers = { 5, 4, 1, 2, 8, 9 },
 	.argument_register_count = 6,
@@ -89,13 +119,27 @@ const struct probe_rules x86_64_probe_rules = {
 	.has_variable_length = true,
 	.command_line_size = 2048,
 	.why_not_steppable = why_not_steppable_64,
+	.why_no_uprobe = why_no_uprobe_64,
 	.landing_pad = landing_pad,
+};
+
+static const struct probe_rules i386_program_rules = {
+	.registers = registers_32,
+	.register_count = ARRAY_SIZE(registers_32),
+	.other_registers = " sp ip flags ",
+	.program_counter = "%ip",
+	.stack_pointer = 4,
+	.argument_registers = { 0, 2 }, /* no argument is in one, but a result is in these */
+	.entry_cfa = 4,
+	.has_variable_length = true,
+	.why_not_steppable = why_no_uprobe_32,
 };
 
 const struct probe_rules i386_probe_rules = {
 	.registers = registers_32,
 	.register_count = ARRAY_SIZE(registers_32),
 	.other_registers = " sp ip flags cs ss ds es fs gs orig_ax ",
+	.program_counter = "%ip",
 	.stack_pointer = 4,
 	.argument_registers = { 0, 2, 1 }, /* the kernel is built with -mregparm=3 */
 	.argument_register_count = 3,
@@ -108,4 +152,5 @@ const struct probe_rules i386_probe_rules = {
 	.has_variable_length = true,
 	.command_line_size = 2048,
 	.why_not_steppable = why_not_steppable_32,
+	.for_programs = &i386_program_rules,
 };

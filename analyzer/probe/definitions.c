@@ -4,6 +4,7 @@
 
 #include "analyzer/image/source_lines.h"
 #include "analyzer/probe/target/init_code.h"
+#include "analyzer/probe/target/program.h"
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 
@@ -33,7 +34,7 @@ static const char *default_event_name(const struct probe_spec *spec,
 	const char *function = point->instance.name;
 
 	if (spec->function && !is_glob(spec->function) && point->instance.symbol &&
-	    strchr(spec->function, '.'))
+	    strpbrk(spec->function, ".:"))
 		function = spec->function;
 	if (spec->has_lines && spec->first_line)
 		return probe_text(target, "%.50s_L%u", function, spec->first_line);
@@ -57,7 +58,9 @@ static struct pp_error *name_event(struct probe_definitions *definitions,
 	name = arena_new(&target->arena, struct event_name);
 	if (!name || text.failed)
 		return error_no_memory();
-	definition->group = spec->group ?: DEFAULT_GROUP;
+	definition->group = spec->group		    ?:
+				    target->program ? program_default_group(target) :
+						      DEFAULT_GROUP;
 	definition->event = name->text = probe_text(target, "%s", buffer_string(&text));
 	return hash_table_insert(&definitions->event_names, hash_string(name->text), name);
 }
@@ -78,14 +81,55 @@ static void definer_deinit(struct definer *definer)
 	vector_deinit(&definer->made);
 }
 
+static size_t count_missing(const argument_vector *arguments)
+{
+	size_t count = 0;
+
+	vector_for_each(argument, arguments)
+		count += !argument->fetch;
+	return count;
+}
+
+/* In unoptimised code, DWARF knows the parameters only once the prologue has stored them. */
+static struct pp_error *try_after_prologue(struct definer *definer, struct probe_point *point)
+{
+	auto_vector argument_vector there = { 0 };
+	struct probe_point later = *point;
+
+	if (!point->image->program || point->addr != site_rules_entry(point->image, point->addr) ||
+	    point->is_return || point->is_exact || point->instance.is_inlined ||
+	    !count_missing(&definer->arguments))
+		return NULL;
+	TRY(program_prologue_end(point->image, point->addr, &later.instance.function,
+				 &later.wanted_addr));
+	if (!later.wanted_addr)
+		return NULL;
+	later.is_entry = false;
+	TRY(point_settle(&later));
+	if (later.refusal)
+		return NULL;
+	TRY(arguments_resolve(&later, &definer->spec->arguments, &there));
+	if (count_missing(&there) >= count_missing(&definer->arguments))
+		return NULL;
+	*point = later;
+	return arguments_resolve(point, &definer->spec->arguments, &definer->arguments);
+}
+
 static struct pp_error *make_definition(struct definer *definer, struct probe_point *point)
 {
-	struct probe_definition definition = { *point, definer->spec->text };
+	struct probe_definition definition = { .request = definer->spec->text };
 	const char *module = point->image->module;
 
 	TRY(arguments_resolve(point, &definer->spec->arguments, &definer->arguments));
-	definition.place = probe_text(definer->target, "%s%s%s+%" PRIu64, module ?: "",
-				      module ? ":" : "", point->place.symbol, point->place.offset);
+	TRY(try_after_prologue(definer, point));
+	definition.point = *point;
+	if (point->image->program)
+		definition.place = probe_text(definer->target, "%s:0x%" PRIx64, point->place.symbol,
+					      point->place.offset);
+	else
+		definition.place =
+			probe_text(definer->target, "%s%s%s+%" PRIu64, module ?: "",
+				   module ? ":" : "", point->place.symbol, point->place.offset);
 	definition.argument_count = definer->arguments.count;
 	if (definition.argument_count) {
 		definition.arguments =
@@ -210,7 +254,7 @@ static struct pp_error *check_capacity(struct probe_target *target,
 {
 	size_t limit = target->rules->most_probes, slots = 0;
 
-	if (!limit)
+	if (!limit || target->program)
 		return NULL;
 	vector_for_each(definition, &definitions->taken) {
 		bool is_free = true; /* in a module or on an ftrace call, it takes no slot */
@@ -300,8 +344,8 @@ static struct pp_error *add_lines_of(struct probe_image *image,
 struct pp_error *probe_definitions_add_lines(struct probe_target *target,
 					     struct probe_definitions *definitions)
 {
-	if (target->kernel)
-		TRY(add_lines_of(target->kernel, definitions));
+	if (target->kernel || target->program)
+		TRY(add_lines_of(target->kernel ?: target->program, definitions));
 	vector_for_each(module, &target->modules)
 		TRY(add_lines_of(*module, definitions));
 	return probe_target_check(target);

@@ -1,4 +1,4 @@
-/* Lines for kprobe_events, and the sites that get none. */
+/* Lines for kprobe_events or uprobe_events, and the sites that get none. */
 #pragma once
 
 #include "analyzer/probe/arguments/arguments.h"
@@ -7,7 +7,7 @@ struct probe_definition {
 	struct probe_point point; /* if it is refused, the rest is not set */
 	const char *request; /* the specification that it comes from */
 	const char *group, *event;
-	const char *place; /* [MODULE:]SYMBOL+OFFSET */
+	const char *place; /* [MODULE:]SYMBOL+OFFSET, or PATH:OFFSET */
 	const struct probe_argument *arguments; /* also those that cannot be had */
 	size_t argument_count;
 };

@@ -22,7 +22,10 @@ static struct pp_error *add_functions(struct probe_image *image, const char *pat
 	vector_for_each(symbol, &image->image->symbols.symbols) {
 		struct surveyed_function function = { image, symbol };
 
-		if (symbol->rank == SYMBOL_MARKER || !symbol_name_matches(symbol->name, pattern) ||
+		if (symbol->rank == SYMBOL_MARKER ||
+		    !(symbol_name_matches(symbol->name, pattern) ||
+		      (image->program &&
+		       symbol_name_matches(probe_image_shown_name(image, symbol), pattern))) ||
 		    symbol_role_of(symbol->name) != ROLE_ENTRY)
 			continue;
 		TRY(site_rules_judge_function(image, symbol->addr, &function.refusal));

@@ -20,6 +20,7 @@ struct probe_rules {
 	const char *const *registers; /* as operands, by DWARF number */
 	uint8_t register_count;
 	const char *other_registers; /* more that may follow a %, each with a space on both sides */
+	const char *program_counter; /* as an operand; NULL if it has no name */
 	uint8_t stack_pointer;
 	uint8_t argument_registers[MOST_ARGUMENT_REGISTERS], argument_register_count;
 	int entry_cfa; /* the CFA less the stack pointer, as a function starts */
@@ -48,7 +49,10 @@ struct probe_rules {
 	 */
 	const char *(*why_not_steppable)(const struct code *code);
 
-	/* The rest are optional. How far into a function its direct callers enter. */
+	/* The rest are optional. The same for a uprobe, if that differs. */
+	const char *(*why_no_uprobe)(const struct code *code);
+	const struct probe_rules *for_programs; /* if they pass their arguments in another way */
+	/* How far into a function its direct callers enter. */
 	uint64_t (*local_entry)(uint8_t st_other, const struct code *code);
 	/* How far the kernel itself moves a probe at the start of a function. */
 	uint64_t (*landing_pad)(const struct code *code);

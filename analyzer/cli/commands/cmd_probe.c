@@ -1,4 +1,4 @@
-/* postperf probe: kprobe definitions for a kernel that is not running here. */
+/* postperf probe: definitions of probes for a kernel or program that is not running here. */
 #include "analyzer/cli/command.h"
 #include "analyzer/views/probe/probe_text.h"
 
@@ -21,7 +21,9 @@ static const struct option_spec options[] = {
 	{ "vars", 'V', OPTION_TEXT, FIELD(variables), "SPEC", "show the variables at a point, with their types" },
 	{ "externs", 0, OPTION_FLAG, FIELD(with_globals), NULL, "with -V, show the file's global variables too" },
 	{ "module", 'm', OPTION_REPEATED, FIELD(options.modules), "FILE|NAME", "look in this module; repeatable" },
-	{ "source", 's', OPTION_TEXT, FIELD(options.source_dir), "DIR", "the kernel's source, for -L and ;PATTERN" },
+	{ "exec", 'x', OPTION_TEXT, FIELD(options.program), "FILE", "write uprobes for this program or library" },
+	{ "target-path", 0, OPTION_TEXT, FIELD(options.program_path), "NAME", "with -x, the file's path on the target" },
+	{ "source", 's', OPTION_TEXT, FIELD(options.source_dir), "DIR", "the source, for -L and ;PATTERN" },
 	{ "source-dir", 0, OPTION_TEXT, FIELD(options.source_dir), "DIR", NULL },
 	{ "format", 0, OPTION_TEXT, FIELD(format), "FORM", "tracefs (the default), cmdline, bootconfig or shell" },
 	{ "inlines", 0, OPTION_FLAG, FIELD(options.inlines), NULL, "probe inlined copies too (the default; --no-inlines)" },
@@ -31,7 +33,6 @@ static const struct option_spec options[] = {
 	{ "add", 'a', OPTION_UNSUPPORTED, 0, "SPEC", OFFLINE },
 	{ "del", 'd', OPTION_UNSUPPORTED, 0, "EVENT", OFFLINE },
 	{ "list", 'l', OPTION_UNSUPPORTED, 0, NULL, OFFLINE },
-	{ "exec", 'x', OPTION_UNSUPPORTED, 0, "FILE", "postperf writes probes for kernels and modules only" },
 	{ 0 },
 };
 /* clang-format on */
@@ -85,6 +86,11 @@ static struct pp_error *read_specs(struct job *job, struct invocation *call,
 			"give one of -D SPEC, -F, -L RANGE and -V SPEC; see 'postperf probe --help'");
 	if (settings->format && (!defines || call->json))
 		return error_new(PP_EUSAGE, "--format goes with -D, and not with --json");
+	if (settings->options.program && settings->options.modules.count)
+		return error_new(PP_EUSAGE,
+				 "give a program with -x or modules with -m, and not both");
+	if (settings->options.program_path && !settings->options.program)
+		return error_new(PP_EUSAGE, "--target-path goes with -x FILE");
 	if (defines)
 		return add_definition_specs(job, call, &settings->definitions);
 	if (!settings->functions)
@@ -132,10 +138,9 @@ static struct pp_error *list_lines(struct job *job, struct invocation *call)
 
 	TRY(survey_lines(job->target, job->specs.items, &lines));
 	if (!job->target->options->source_dir)
-		note(&call->warnings,
-		     "to see the text of the lines, give the kernel's source with -s");
+		note(&call->warnings, "to see the text of the lines, give the source with -s");
 	else if (!job->target->sources.files_found)
-		warn(&call->warnings, "%s: has no %s; give the top of the kernel's source to -s",
+		warn(&call->warnings, "%s: has no %s; give the top of the source to -s",
 		     job->target->options->source_dir, lines.items->file);
 	put_probe_lines(&call->output.text, call->json, &lines);
 	return NULL;
@@ -174,12 +179,13 @@ static struct pp_error *run(struct invocation *call, void *data)
 
 const struct command cmd_probe = {
 	.name = "probe",
-	.summary = "kprobe definitions that the target's kernel accepts",
+	.summary = "kprobes and uprobes that the target's kernel accepts",
 	.usage = "[OPTION]... -D SPEC | -F [GLOB] | -L RANGE | -V SPEC",
 	.description =
 		"Writes lines for the target's kprobe_events, for every copy of a function, and says\n"
 		"why the kernel would refuse the others. A boot image will do for -k: its BTF names the\n"
-		"parameters. Lines, local variables and inlined copies need DWARF.\n\n"
+		"parameters. Lines, local variables and inlined copies need DWARF. With -x, the lines are\n"
+		"for uprobe_events; under --symfs, give the path that the file has on the target.\n\n"
 		"  SPEC   [GROUP:][EVENT=][MODULE:]FUNC[@FILE][+OFFSET|:LINE|%return|;PATTERN] [ARG]...\n"
 		"         or FILE:LINE or FILE;PATTERN in place of the function\n"
 		"  ARG    [NAME=]VAR[->MEMBER|.MEMBER|[N]]...[:TYPE][@user], $params, $vars, $retval,\n"

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/probe/arguments/casts.h"
+#include "analyzer/probe/target/program.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/suggest.h"
 
@@ -34,9 +35,9 @@ struct pp_error *fetch_require(const struct probe_target *target, unsigned int f
 			       const char *what)
 {
 	if (features & ~target->features)
-		return error_new(PP_EUNSUPPORTED,
-				 "needs %s, which this kernel's tracing README does not list",
-				 what);
+		return error_new(PP_EUNSUPPORTED, "needs %s, which %s", what,
+				 target->program ? "uprobes lack" :
+						   "this kernel's tracing README does not list");
 	return NULL;
 }
 
@@ -279,8 +280,13 @@ static struct pp_error *walk_path(struct object_path *path, const char *text)
 static struct pp_error *put_symbol(struct buffer *out, const struct object_path *path,
 				   uint64_t link_addr)
 {
-	struct kernel_place place = place_of_data(path->source->image, link_addr);
+	const struct probe_point *point = path->source->point;
+	struct kernel_place place;
 
+	if (point->image->program)
+		return program_put_variable(out, point->image, point->is_return ? 0 : point->addr,
+					    link_addr);
+	place = place_of_data(path->source->image, link_addr);
 	if (place.refusal)
 		return error_new(PP_EUNSUPPORTED, "is %s", place.refusal);
 	buffer_printf(out, "@%s", place.symbol);
@@ -508,8 +514,8 @@ static void hint_at_user_memory(const struct object_path *path, const struct fet
 	struct warnings *warnings = path->target->warnings;
 	bool is_string = cast && text_equal(cast->name, "string");
 
-	if (!request->text || request->is_user || path->type.kind != TYPE_POINTER ||
-	    !(path->target->features & KPROBE_USER_MEMORY))
+	if (!request->text || request->is_user || path->target->program ||
+	    path->type.kind != TYPE_POINTER || !(path->target->features & KPROBE_USER_MEMORY))
 		return;
 	if (path->type.points_to_user && is_string)
 		note(warnings, "%s is a __user pointer, so it is read as :ustring would read it",

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analyzer/probe/target/program.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/symbol_names.h"
 
@@ -68,6 +69,9 @@ static struct pp_error *put_numbered_argument(struct buffer *out, const struct p
 				 "is not known: the compiler may have changed the arguments of %s; "
 				 "give a parameter's name or a register",
 				 symbol->name);
+	if (point->image->image->go_table)
+		return error_new(PP_EUNSUPPORTED, "is not known, since Go has its own convention; "
+						  "give a parameter's name or a register");
 	if (point->is_return) {
 		TRY(fetch_require(target, KPROBE_ARG_N | KPROBE_RETURN_ARG_N,
 				  "$argN in a return probe"));
@@ -150,7 +154,7 @@ static struct pp_error *put_address(struct buffer *out, const struct probe_point
 	    (text[length] && !is_number(text + length)))
 		return error_new(PP_ENOTFOUND,
 				 "@ takes an address, or a symbol and perhaps an offset");
-	if (!symbol && target->kernel && !is_number(text))
+	if (!symbol && (target->kernel || target->program) && !is_number(text))
 		return error_new(PP_ENOTFOUND, "no image that is open has a symbol %s", name);
 	if (symbol && symbol->is_ambiguous &&
 	    symtab_find(symbol->is_code ? &image->image->symbols : image->data_symbols, name,
@@ -159,6 +163,10 @@ static struct pp_error *put_address(struct buffer *out, const struct probe_point
 				 "%s has several symbols called %s; a variable's name with no @ "
 				 "finds the one that the function sees",
 				 probe_image_name(image), name);
+	if (symbol && image->program)
+		return program_put_variable(out, image, point->is_return ? 0 : point->addr,
+					    symbol->symbol->addr +
+						    (uint64_t)strtoll(text + length, NULL, 0));
 	if (!symbol || (symbol->is_code && !symbol->is_ambiguous)) {
 		buffer_printf(out, "@%s", text);
 		return NULL;

@@ -74,7 +74,8 @@ struct pp_error *absence_explain_name(struct probe_target *target, const struct 
 		 (search.is_defined || !spec->function))
 		buffer_puts(&text, "; to count inlined copies, leave out --no-inlines");
 	else if (!search.is_defined && !(spec->function && suggestions_put(&search.nearest, &text)))
-		buffer_puts(&text, "; if it is in a module, give that with -m");
+		buffer_puts(&text, target->program ? "; if it is in a library, give that with -x" :
+						     "; if it is in a module, give that with -m");
 	if (spec->function && !search.is_defined && !search.has_dwarf)
 		buffer_puts(&text, " (one that is inlined everywhere needs the debug file)");
 	return error_new(PP_ENOTFOUND, "%s: %s", spec->text, buffer_string(&text));
@@ -143,10 +144,9 @@ struct pp_error *absence_explain_line(struct probe_target *target, const struct 
 	if (!lines.has_code)
 		return absence_explain_name(target, spec);
 	if (spec->pattern && !target->sources.files_found)
-		return error_new(
-			PP_ENOTFOUND,
-			"%s: its source is not under %s; give the top of the kernel's source to -s",
-			spec->text, target->options->source_dir);
+		return error_new(PP_ENOTFOUND,
+				 "%s: its source is not under %s; give the top of the source to -s",
+				 spec->text, target->options->source_dir);
 	if (spec->pattern)
 		return error_new(
 			PP_ENOTFOUND,

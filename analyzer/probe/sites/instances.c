@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "analyzer/probe/target/target.h"
+#include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/symbol_names.h"
 #include "formats/dwarf/dwarf_numbers.h"
 
@@ -19,6 +20,32 @@ static bool name_matches(const char *name, const char *pattern)
 	if (!name || !pattern)
 		return name != NULL;
 	return is_glob(pattern) ? fnmatch(pattern, name, 0) == 0 : text_equal(name, pattern);
+}
+
+/* Outer scopes and template arguments may be left out. */
+static bool demangled_matches(const char *mangled, const char *pattern)
+{
+	auto_buffer struct buffer whole = { 0 };
+	auto_buffer struct buffer bare = { 0 };
+
+	if (!mangled || !demangle(&whole, mangled))
+		return false;
+	symbol_put_bare_name(&bare, buffer_string(&whole));
+	for (const char *name = buffer_string(&bare); name;
+	     name = symbol_without_outer_scope(name)) {
+		if (name_matches(name, pattern))
+			return true;
+	}
+	return name_matches(buffer_string(&whole), pattern);
+}
+
+static bool function_matches(Dwarf_Die *die, const char *pattern)
+{
+	const char *name = die_name(die);
+
+	if (!name || !pattern || (!strchr(pattern, ':') && !strchr(name, '<')))
+		return name_matches(name, pattern);
+	return demangled_matches(die_string(die, DW_AT_linkage_name), pattern);
 }
 
 /* Of the symbols that start at @addr, one that is a form of @name, or else the best. */
@@ -90,7 +117,7 @@ static struct pp_error *add_inlined(struct unit_walk *walk, Dwarf_Die *die, Dwar
 	struct instance instance = { die_name(die), .is_inlined = true, .die = *die,
 				     .function = walk->function };
 
-	if (!name_matches(instance.name, walk->pattern) || !inlined_entry(die, &instance.entry))
+	if (!function_matches(die, walk->pattern) || !inlined_entry(die, &instance.entry))
 		return NULL;
 	instance.is_part = is_inlined_part(die, instance.name, caller);
 	instance.is_outside = !die_covers(&walk->function, instance.entry);
@@ -150,7 +177,7 @@ struct pp_error *instances_in_unit(struct probe_image *image, Dwarf_Die *root, c
 		if (!die_has_code(die))
 			continue;
 		walk.function = *die;
-		if (name_matches(die_name(die), pattern))
+		if (function_matches(die, pattern))
 			TRY(add_function(&walk, die_name(die)));
 		TRY(walk_scope(&walk, die, die, 0));
 	}
@@ -175,7 +202,8 @@ struct pp_error *instances_units(struct probe_image *image, const char *pattern,
 
 	if (!image->dwarf)
 		return NULL;
-	if (!pattern || dwarf_has_foreign_origins(image->dwarf))
+	/* A method is declared in its class, and a template has its arguments in its name. */
+	if (!pattern || image->program || dwarf_has_foreign_origins(image->dwarf))
 		return dwarf_units_naming(image->dwarf, NULL, out);
 	TRY(dwarf_units_naming(image->dwarf, is_glob(pattern) ? NULL : pattern, out));
 	vector_for_each(offset, out) {
@@ -263,7 +291,8 @@ static struct pp_error *add_from_symbols(struct probe_image *image, const char *
 		struct instance instance;
 		bool is_named;
 
-		if (!symbol_name_matches(symbol->name, pattern) ||
+		if (!(symbol_name_matches(symbol->name, pattern) ||
+		      (image->program && demangled_matches(symbol->name, pattern))) ||
 		    hash_table_get(&described, symbol->addr))
 			continue;
 		is_named = text_equal(symbol->name, pattern);

@@ -6,6 +6,7 @@
 #include "analyzer/probe/sites/absence.h"
 #include "analyzer/probe/sites/line_points.h"
 #include "analyzer/probe/target/init_code.h"
+#include "analyzer/probe/target/program.h"
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
 #include "analyzer/symbols/symbol_names.h"
@@ -95,6 +96,8 @@ struct pp_error *point_settle(struct probe_point *point)
 			not_an_entry; /* DWARF has a function there, but kallsyms will not */
 	if (!point->refusal && !image->module && is_init_code(image, point->addr))
 		point->refusal = init_code_why_too_late(image, point->addr);
+	if (!point->refusal && image->program && point->is_return)
+		point->refusal = program_why_no_return_probe(image);
 	if (point->refusal)
 		return NULL;
 	TRY(place_of_code(image, point->addr, named_symbol(point), &point->place));
@@ -153,6 +156,11 @@ static struct pp_error *add_copy(struct probe_image *image, const struct probe_s
 					   symbol->size, spec->offset);
 	} else if (symbol && !spec->has_offset && symbol_role_of(symbol->name) == ROLE_NONE) {
 		point.refusal = "no entry of a function; add +0 to probe it all the same";
+	} else if (symbol && !spec->has_offset && image->program &&
+		   !is_glob(spec->function ?: "") && program_has_resolver_at(image, symbol->addr)) {
+		point.refusal =
+			"an indirect function, which only chooses another when the program is loaded; "
+			"probe the ones that it chooses among, or add +0";
 	}
 	return vector_push(out, point);
 }

@@ -239,6 +239,12 @@ struct pp_error *site_rules_judge_function(struct probe_image *image, uint64_t a
 	closed = why_closed(image, addr);
 	traceable = is_traceable(image, addr);
 	*refusal = NULL;
+	if (image->program) {
+		*refusal = !symbol	 ? "in code that no symbol holds" :
+			   symbol->thumb ? "Thumb code, which the kernel's uprobes cannot step" :
+					   NULL;
+		return NULL;
+	}
 	if (!symbol)
 		*refusal =
 			"in code that no symbol holds, such as a weak function that was overridden";

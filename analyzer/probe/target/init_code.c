@@ -6,6 +6,8 @@ bool is_init_code(const struct probe_image *image, uint64_t addr)
 {
 	const struct elf_section *section = probe_image_section_at(image, addr);
 
+	if (image->program)
+		return false;
 	return probe_image_is_between(image, addr, "_sinittext", "_einittext") ||
 	       (section && elf_section_is_code(section) &&
 		text_starts_with(section->name, ".init"));

@@ -1,6 +1,7 @@
 #include "analyzer/probe/target/kallsyms_names.h"
 
 #include "analyzer/kernel/loader/module_layout.h"
+#include "analyzer/probe/target/program.h"
 #include "analyzer/probe/target/target.h"
 #include "formats/kernel/kprobe_syntax.h"
 
@@ -100,7 +101,10 @@ struct pp_error *place_of_code(struct probe_image *image, uint64_t link_addr,
 	const struct elf_section *section = probe_image_section_at(image, link_addr);
 	const struct indexed_name *text_start = probe_image_lookup(image, "_stext");
 
-	*out = (struct kernel_place){ 0 };
+	*out = image->program ? program_place_of_code(image, link_addr) :
+				(struct kernel_place){ 0 };
+	if (image->program)
+		return NULL;
 	if (text_start && text_start->symbol->addr > link_addr)
 		text_start = NULL; /* an offset cannot be negative */
 	if (!holder || (!section && image->image->file)) {

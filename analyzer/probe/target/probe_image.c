@@ -4,6 +4,7 @@
 
 #include "analyzer/probe/target/site_rules.h"
 #include "analyzer/probe/target/target.h"
+#include "analyzer/symbols/demangle.h"
 #include "formats/boot/boot_image.h"
 #include "formats/ctype/catalog.h"
 #include "formats/dwarf/die.h"
@@ -50,7 +51,7 @@ static struct pp_error *load(struct probe_image *image)
 
 	if (!image->rules || !image->image->arch->flow)
 		return error_new(PP_EUNSUPPORTED,
-				 "%s: is for %s, whose rules for kprobes postperf does not know",
+				 "%s: is for %s, whose rules for probes postperf does not know",
 				 probe_image_name(image), image->image->arch->name);
 	if (!image->saved.image && (!image->image->file || !code->symbols.count))
 		return error_new(PP_EUNSUPPORTED, "%s: has no symbols; supply the unstripped file",
@@ -74,9 +75,8 @@ static struct pp_error *load(struct probe_image *image)
 	return dwarf_handle_open(image->dwarf, &image->handle);
 }
 
-/* With no @image, it is made from the saved kallsyms. */
-static struct pp_error *create(struct probe_target *target, struct image *image,
-			       const struct arch *arch, const char *module,
+/* If @model has no image, that is made from the saved kallsyms. */
+static struct pp_error *create(struct probe_image model, const struct arch *arch,
 			       struct probe_image **out)
 {
 	struct probe_image *result = calloc(1, sizeof(*result));
@@ -84,9 +84,13 @@ static struct pp_error *create(struct probe_target *target, struct image *image,
 
 	if (!result)
 		return error_no_memory();
-	*result = (struct probe_image){ target, image, arch->probes, module };
-	if (!image) {
-		error = saved_image_fill(&result->saved, &target->kallsyms, module ?: "", arch);
+	*result = model;
+	result->rules = arch->probes;
+	if (model.program && arch->probes && arch->probes->for_programs)
+		result->rules = arch->probes->for_programs;
+	if (!model.image) {
+		error = saved_image_fill(&result->saved, &model.target->kallsyms,
+					 model.module ?: "", arch);
 		result->image = result->saved.image;
 	}
 	error = error ?: load(result);
@@ -100,13 +104,19 @@ static struct pp_error *create(struct probe_target *target, struct image *image,
 struct pp_error *probe_image_create(struct probe_target *target, struct image *image,
 				    const char *module, struct probe_image **out)
 {
-	return create(target, image, image->arch, module, out);
+	return create((struct probe_image){ target, image, .module = module }, image->arch, out);
+}
+
+struct pp_error *probe_image_of_program(struct probe_target *target, struct image *image,
+					const char *name, struct probe_image **out)
+{
+	return create((struct probe_image){ target, image, .program = name }, image->arch, out);
 }
 
 struct pp_error *probe_image_from_kallsyms(struct probe_target *target, const struct arch *arch,
 					   const char *module, struct probe_image **out)
 {
-	return create(target, NULL, arch, module, out);
+	return create((struct probe_image){ target, .module = module }, arch, out);
 }
 
 void probe_image_destroy(struct probe_image *image)
@@ -171,6 +181,15 @@ struct pp_error *probe_image_file_of(struct probe_image *image, Dwarf_Die *die,
 	return buffer_check(scratch);
 }
 
+const char *probe_image_shown_name(struct probe_image *image, const struct symbol *symbol)
+{
+	auto_buffer struct buffer name = { 0 };
+
+	return image->program && demangle(&name, symbol->name) ?
+		       probe_text(image->target, "%s", buffer_string(&name)) :
+		       symbol->name;
+}
+
 const char *probe_image_describe(struct probe_image *image, uint64_t link_addr)
 {
 	const struct symbol *symbol = symtab_function_at(&image->image->symbols, link_addr);
@@ -179,5 +198,6 @@ const char *probe_image_describe(struct probe_image *image, uint64_t link_addr)
 		return probe_text(image->target, "0x%" PRIx64 " of %s", link_addr,
 				  probe_image_name(image));
 	return probe_text(image->target, "%s%s%s+%" PRIu64, image->module ?: "",
-			  image->module ? ":" : "", symbol->name, link_addr - symbol->addr);
+			  image->module ? ":" : "", probe_image_shown_name(image, symbol),
+			  link_addr - symbol->addr);
 }

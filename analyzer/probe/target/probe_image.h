@@ -1,4 +1,4 @@
-/* A vmlinux or a module, with what probing it needs. For one thread. */
+/* A vmlinux, a module or a program, with what probing it needs. For one thread. */
 #pragma once
 
 #include "analyzer/image/debug_info.h"
@@ -11,7 +11,8 @@ struct probe_image {
 	struct probe_target *target;
 	struct image *image;
 	const struct probe_rules *rules;
-	const char *module; /* NULL for vmlinux */
+	const char *module; /* NULL for vmlinux or a program */
+	const char *program; /* its name, if it is one */
 	const struct dwarf_file *dwarf; /* or NULL */
 	const char *dwarf_gap; /* why DWARF that it has does not give every inlined copy; or NULL */
 	struct debug_info *debug_info;
@@ -35,12 +36,14 @@ must_check struct pp_error *probe_image_create(struct probe_target *target, stru
 must_check struct pp_error *probe_image_from_kallsyms(struct probe_target *target,
 						      const struct arch *arch, const char *module,
 						      struct probe_image **out);
+must_check struct pp_error *probe_image_of_program(struct probe_target *target, struct image *image,
+						   const char *name, struct probe_image **out);
 void probe_image_destroy(struct probe_image *image);
 
-/* "vmlinux", or the module's name. */
+/* "vmlinux", or the name of the module or program. */
 static inline const char *probe_image_name(const struct probe_image *image)
 {
-	return image->module ?: "vmlinux";
+	return image->module ?: image->program ?: "vmlinux";
 }
 
 /* NULL if @image is, or has no such symbol. */
@@ -65,6 +68,9 @@ must_check struct pp_error *probe_image_unit_at(struct probe_image *image, uint6
 /* The path of the file that declares @die, composed in @scratch; or NULL. */
 must_check struct pp_error *probe_image_file_of(struct probe_image *image, Dwarf_Die *die,
 						struct buffer *scratch, const char **path);
+
+/* In a program, demangled. */
+const char *probe_image_shown_name(struct probe_image *image, const struct symbol *symbol);
 
 /* "f+12" or "xfs:f+12", by the function around the address, whether or not its name is unique. */
 const char *probe_image_describe(struct probe_image *image, uint64_t link_addr);

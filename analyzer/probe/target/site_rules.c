@@ -2,6 +2,7 @@
 
 #include "analyzer/code/kernel_tables.h"
 #include "analyzer/probe/target/function_rules.h"
+#include "analyzer/probe/target/program.h"
 #include "analyzer/probe/target/target.h"
 
 #define MOST_STEPS_MOVED 16
@@ -113,8 +114,8 @@ static struct pp_error *judge_instruction(struct probe_image *image, uint64_t ad
 	bool is_paravirt;
 	struct code code;
 
-	*refusal = NULL;
-	if (!image_code(image->image, addr, &code))
+	*refusal = image->program ? program_why_no_probe(image, addr) : NULL;
+	if (image->program || !image_code(image->image, addr, &code))
 		return NULL;
 	if (addr == start && image->rules->landing_pad)
 		code.addr += image->rules->landing_pad(&code);

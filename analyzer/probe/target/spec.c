@@ -12,11 +12,13 @@ static struct pp_error *bad(const struct probe_spec *spec, const char *why)
 	return error_new(PP_EUSAGE, "'%s': %s", spec->text, why);
 }
 
-/* Ends @text at the first @separator, and returns what followed it; or NULL. */
+/* Ends @text at the first @separator, and returns what followed it; or NULL. "::" is in a name. */
 static char *split_at(char *text, char separator)
 {
 	char *found = strchr(text, separator);
 
+	while (found && text_starts_with(found, "::"))
+		found = strchr(found + 2, separator);
 	if (!found)
 		return NULL;
 	*found = '\0';
@@ -26,7 +28,8 @@ static char *split_at(char *text, char separator)
 /* A dot does not tell: f.isra.0 is a function. */
 static bool is_file_name(const char *name)
 {
-	static const char *const endings[] = { ".c", ".h", ".S", ".s", ".rs" };
+	static const char *const endings[] = { ".c",   ".h",   ".S",  ".s",   ".rs", ".cc",
+					       ".cpp", ".cxx", ".hh", ".hpp", ".go" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
 		if (text_ends_with(name, endings[i]))

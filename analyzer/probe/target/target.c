@@ -6,6 +6,7 @@
 #include "analyzer/architectures.h"
 #include "analyzer/image/banner.h"
 #include "analyzer/probe/target/modules.h"
+#include "analyzer/probe/target/program.h"
 #include "analyzer/symbols/symbol_names.h"
 #include "formats/kernel/kprobe_syntax.h"
 #include "formats/kernel/saved_text.h"
@@ -217,6 +218,8 @@ static struct pp_error *open_images(struct probe_target *target, const struct in
 				    const struct probe_spec *specs, size_t spec_count)
 {
 	TRY(bare_target_open(&target->files, inputs, target->warnings));
+	if (target->options->program)
+		return program_open(target, inputs);
 	locator_expect_any_module(target->files.locator);
 	TRY(open_kernel(target, inputs));
 	if (inputs->kallsyms)
@@ -265,6 +268,7 @@ void probe_target_close(struct probe_target *target)
 		probe_image_destroy(*module);
 	vector_deinit(&target->modules);
 	probe_image_destroy(target->kernel);
+	probe_image_destroy(target->program);
 	saved_text_deinit(&target->kallsyms);
 	bare_target_close(&target->files);
 	source_tree_deinit(&target->sources);
@@ -284,6 +288,11 @@ struct pp_error *probe_target_images(struct probe_target *target, const struct p
 	size_t module_count = target->named_modules ?: target->modules.count;
 
 	out->count = 0;
+	if (target->program && spec->module)
+		return error_new(PP_EUSAGE, "%s: a program has no modules; leave out '%s:'",
+				 spec->text, spec->module);
+	if (target->program)
+		return is_fallback ? NULL : vector_push(out, target->program);
 	if (spec->module) {
 		struct probe_image *module = modules_find(target, spec->module);
 

@@ -1,4 +1,4 @@
-/* The kernel that probes are written for: its images, its release and the syntax that it takes. */
+/* The kernel or program that probes are written for: its images, and the syntax that it takes. */
 #pragma once
 
 #include "analyzer/image/source_text.h"
@@ -8,6 +8,8 @@
 
 struct probe_options {
 	string_vector modules; /* files or names */
+	const char *program; /* the file to write uprobes for; NULL for kprobes */
+	const char *program_path; /* its path on the target, if that is another */
 	const char *source_dir; /* or NULL */
 	bool inlines; /* inlined copies count as copies of a function */
 	bool always_anchor; /* name every site of vmlinux from _stext */
@@ -25,6 +27,8 @@ struct probe_target {
 	struct arena arena; /* has all the text of the results */
 	bool lacks_memory; /* some text is missing */
 
+	struct probe_image *program; /* or NULL; with one, there is no kernel and no module */
+	const char *program_path;
 	struct probe_image *kernel; /* or NULL */
 	probe_images modules;
 	size_t named_modules; /* the first ones; the rest were found among the images */

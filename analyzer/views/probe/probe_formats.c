@@ -1,5 +1,9 @@
 /* Definitions in the forms that a kernel reads: tracefs, its command line, bootconfig, a script. */
+#include <inttypes.h>
+
 #include "analyzer/views/probe/probe_text.h"
+
+#define CODE_BYTES_CHECKED 16
 
 static struct pp_error *put_tracefs(struct buffer *out, struct probe_target *target,
 				    const struct probe_definitions *definitions)
@@ -16,6 +20,9 @@ static struct pp_error *require_boot_form(const struct probe_target *target,
 					  enum kprobe_feature feature, const char *name,
 					  const char *needs)
 {
+	if (target->program)
+		return error_new(PP_EUSAGE, "--format %s is for kprobes alone; use --format shell",
+				 name);
 	if (target->features & feature)
 		return NULL;
 	if (!target->kernel)
@@ -92,13 +99,23 @@ static struct pp_error *put_bootconfig(struct buffer *out, struct probe_target *
 
 static const char script_head[] =
 	"#!/bin/sh\n"
-	"# Adds and enables kprobes, or with \"remove\" takes them away again. Run it as root.\n"
+	"# Adds and enables probes, or with \"remove\" takes them away again. Run it as root.\n"
 	"\n"
 	"fail() {\n"
 	"\techo \"$0: $*\" >&2\n"
 	"\texit 1\n"
 	"}\n"
-	"\n"
+	"\n";
+
+static const char file_check[] =
+	"# An offset in the program, the bytes that must be there, and what they show.\n"
+	"check_bytes() {\n"
+	"\t[ \"$(od -An -v -tx1 -j \"$1\" -N $((${#2} / 2)) \"$program\" | tr -d ' \\n')\" = \"$2\" ] ||\n"
+	"\t\tfail \"these probes are for another build of $program: it lacks the $3 $2\"\n"
+	"}\n"
+	"\n";
+
+static const char notes_check[] =
 	"# A file of ELF notes, the build id that it must hold, and whose it is.\n"
 	"check_build() {\n"
 	"\t[ ! -r \"$1\" ] || od -An -v -tx1 \"$1\" | tr -d ' \\n' | grep -q \"$2\" ||\n"
@@ -112,13 +129,13 @@ static const char script_tail[] =
 	"\t\tevent=${event#?:}\n"
 	"\t\t[ -d \"$tracing/events/$event\" ] || continue\n"
 	"\t\techo 0 >\"$tracing/events/$event/enable\"\n"
-	"\t\techo \"-:$event\" >>\"$tracing/kprobe_events\" || exit\n"
+	"\t\techo \"-:$event\" >>\"$tracing/$list\" || exit\n"
 	"\tdone\n"
 	"}\n"
 	"\n"
 	"add() {\n"
 	"\tdefinitions | while read -r event rest; do\n"
-	"\t\tprintf '%s\\n' \"$event $rest\" >>\"$tracing/kprobe_events\" &&\n"
+	"\t\tprintf '%s\\n' \"$event $rest\" >>\"$tracing/$list\" &&\n"
 	"\t\t\techo 1 >\"$tracing/events/${event#?:}/enable\" && continue\n"
 	"\t\ttail -n 3 \"$tracing/error_log\" >&2\n"
 	"\t\tfail \"the kernel refused $event\"\n"
@@ -142,9 +159,9 @@ static const char script_tail[] =
 	"}\n"
 	"\n"
 	"tracing=${TRACING:-/sys/kernel/tracing}\n"
-	"[ -e \"$tracing/kprobe_events\" ] || [ -n \"${TRACING-}\" ] || tracing=/sys/kernel/debug/tracing\n"
-	"[ -w \"$tracing/kprobe_events\" ] ||\n"
-	"\tfail 'cannot write kprobe_events; run as root, after: mount -t tracefs none /sys/kernel/tracing'\n"
+	"[ -e \"$tracing/$list\" ] || [ -n \"${TRACING-}\" ] || tracing=/sys/kernel/debug/tracing\n"
+	"[ -w \"$tracing/$list\" ] ||\n"
+	"\tfail \"cannot write $list; run as root, after: mount -t tracefs none /sys/kernel/tracing\"\n"
 	"\n"
 	"case ${1:-add} in\n"
 	"add)\n"
@@ -194,10 +211,48 @@ static void put_build_check(struct buffer *out, const struct probe_image *image)
 		      probe_image_name(image));
 }
 
-static struct pp_error *put_shell(struct buffer *out, struct probe_target *target,
-				  const struct probe_definitions *definitions)
+static void put_bytes_check(struct buffer *out, uint64_t file_offset, struct bytes bytes,
+			    const char *what)
 {
-	buffer_printf(out, "%scheck_target() {\n\trelease=", script_head);
+	buffer_printf(out, "\tcheck_bytes %" PRIu64 " ", file_offset);
+	for (size_t i = 0; i < bytes.size; i++)
+		buffer_put_hex(out, bytes.data[i], 2, '0');
+	buffer_printf(out, " '%s'\n", what);
+}
+
+static void put_program_check(struct buffer *out, struct probe_target *target,
+			      const struct probe_definitions *definitions)
+{
+	const struct image *image = target->program->image;
+	struct bytes contents = image->file->contents.bytes;
+	const uint8_t *id = image->build_id.size ?
+				    memmem(contents.data, contents.size, image->build_id.bytes,
+					   image->build_id.size) :
+				    NULL;
+
+	buffer_printf(out, "%scheck_target() {\n\tprogram=", file_check);
+	put_quoted(out, target->program_path);
+	buffer_puts(out, "\n\t[ -r \"$program\" ] || fail \"cannot read $program\"\n");
+	if (id)
+		put_bytes_check(out, (uint64_t)(id - contents.data),
+				(struct bytes){ id, image->build_id.size }, "build id");
+	else
+		note(target->warnings,
+		     "%s has no build id, so the script checks only the code at each probe",
+		     target->program->program);
+	/* patchelf and prelink move code, and keep the id. */
+	vector_for_each(definition, &definitions->taken) {
+		struct bytes code = bytes_from(contents, definition->point.place.offset);
+
+		code.size = MIN(code.size, CODE_BYTES_CHECKED);
+		put_bytes_check(out, definition->point.place.offset, code, "code");
+	}
+}
+
+static void put_kernel_check(struct buffer *out, struct probe_target *target,
+			     const struct probe_definitions *definitions)
+{
+	buffer_printf(out, "%scheck_target() {\n\trelease=", notes_check);
 	put_quoted(out, target->release ?: "");
 	buffer_puts(out,
 		    "\n\t[ -z \"$release\" ] || [ \"$(uname -r)\" = \"$release\" ] ||\n"
@@ -211,6 +266,13 @@ static struct pp_error *put_shell(struct buffer *out, struct probe_target *targe
 		if (has_probes(*module, definitions))
 			put_build_check(out, *module);
 	}
+}
+
+static struct pp_error *put_shell(struct buffer *out, struct probe_target *target,
+				  const struct probe_definitions *definitions)
+{
+	buffer_printf(out, "%slist=%cprobe_events\n\n", script_head, target->program ? 'u' : 'k');
+	(target->program ? put_program_check : put_kernel_check)(out, target, definitions);
 	buffer_puts(out, "}\n\ndefinitions() {\n\tcat <<'END'\n");
 	TRY(put_tracefs(out, target, definitions));
 	buffer_printf(out, "END\n}\n\n%s", script_tail);

@@ -65,6 +65,8 @@ struct pp_error *put_probe_definitions_json(struct buffer *out, struct probe_tar
 
 	TRY(probe_definitions_add_lines(target, definitions));
 	json_string(&json, "release", target->release);
+	if (target->program)
+		json_string(&json, "path", target->program_path);
 	json_begin_array(&json, "probes");
 	vector_for_each(definition, &definitions->taken)
 		put_definition_json(&json, definition);
@@ -121,7 +123,7 @@ size_t put_probe_functions(struct buffer *out, bool as_json, const function_surv
 		last = function;
 		if (image->module && image->target->named_modules != 1)
 			buffer_printf(out, "%s:", image->module);
-		buffer_put_safe(out, function->symbol->name);
+		buffer_put_safe(out, probe_image_shown_name(function->image, function->symbol));
 		if (function->refusal) {
 			buffer_puts(out, "\t# refused: it is ");
 			buffer_put_safe(out, function->refusal);
