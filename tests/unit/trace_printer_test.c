@@ -100,7 +100,7 @@ TEST(arithmetic_is_that_of_c)
 	expect_as_in_c("%d %d %d", (uint8_t)REC->count, (short)REC->big, (_Bool)REC->port);
 	expect_as_in_c("%lld %lld", (long long)REC->flags * -1, (long long)(REC->flags * -1));
 	expect_as_in_c("%lld", (long long)(REC->tiny ? REC->count : REC->flags));
-	expect_as_in_c("%d %d", REC->count < 0x80000000, REC->count < 2147483648);
+	expect_as_in_c("%u %d", REC->count / 0x80000000, (int)(REC->count / 2147483648));
 	expect_as_in_c("%s", REC->byte > 250 ? "a" :
 			     REC->byte > 100 ? "b"
 					       "c" :
