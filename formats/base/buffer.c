@@ -156,6 +156,22 @@ static inline size_t plain_length(const char *text)
 	return length;
 }
 
+bool is_plain_ascii(struct bytes text)
+{
+	uint64_t marks = 0;
+	size_t at = 0;
+
+	/* Subtracting sets the top bit of a control character, and adding that of DEL. */
+	for (; at + 8 <= text.size; at += 8) {
+		uint64_t word = load_u64(text.data + at, HOST_BIG_ENDIAN);
+
+		marks |= (word - EACH_BYTE(' ')) | (word + EACH_BYTE(1)) | word;
+	}
+	while (at < text.size && (uint8_t)(text.data[at] - ' ') < 0x7f - ' ')
+		at++;
+	return at == text.size && !(marks & EACH_BYTE(0x80));
+}
+
 void buffer_put_safe(struct buffer *buffer, const char *text)
 {
 	while (*text) {

@@ -60,6 +60,8 @@ void buffer_put_hex(struct buffer *buffer, uint64_t value, size_t width, char pa
 void buffer_put_safe(struct buffer *buffer, const char *text);
 /* The same, padded with spaces: on the left, or as in printf on the right if @width is negative. */
 void buffer_put_safe_padded(struct buffer *buffer, const char *text, int width);
+/* Whether all of @text is printable ASCII, and so is safe as it is. */
+bool is_plain_ascii(struct bytes text);
 /* How many characters buffer_put_safe() would put. */
 size_t safe_text_width(const char *text);
 

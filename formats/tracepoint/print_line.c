@@ -52,6 +52,23 @@ static expression_ref next_argument(struct expression_parser *parser, struct pri
 	return value;
 }
 
+/* Whether the conversion leaves the value of the piece's field as it is. */
+static void find_shortcut(struct print_piece *piece)
+{
+	const struct conversion *conversion = &piece->conversion;
+	const struct expression *value = piece->value;
+
+	if (piece->width || piece->precision || conversion->width >= 0 ||
+	    conversion->precision >= 0 || conversion->plus || !piece->field ||
+	    value->field != piece->field)
+		return;
+	if (conversion->letter == 's' && value->operation == OP_CONTENTS)
+		piece->role = PIECE_TEXT;
+	else if (value->operation == OP_FIELD && conversion->size >= value->type.size &&
+		 conversion->letter == (value->type.is_signed ? 'd' : 'u'))
+		piece->role = PIECE_DECIMAL;
+}
+
 static void take_arguments(struct expression_parser *parser, struct print_line *line,
 			   struct print_piece *piece)
 {
@@ -64,6 +81,7 @@ static void take_arguments(struct expression_parser *parser, struct print_line *
 		piece->precision = next_argument(parser, line);
 	piece->value = next_argument(parser, line);
 	piece->field = parser->reads_several_fields ? NULL : parser->field;
+	find_shortcut(piece);
 }
 
 static bool prints_field(const struct print_piece *piece, const char *name)
@@ -201,15 +219,46 @@ static bool put_converted(const struct print_piece *piece, const struct evaluati
 	return true;
 }
 
+static bool put_field(const struct print_piece *piece, struct bytes raw, struct buffer *out)
+{
+	const struct trace_field *field = piece->field;
+	bool is_signed = field->kind == TRACE_SIGNED;
+	struct bytes contents;
+	uint64_t number;
+
+	if (!trace_field_contents(field, raw, &contents))
+		return false;
+	if (piece->role == PIECE_TEXT) {
+		buffer_put(out, contents.data, strnlen((const char *)contents.data, contents.size));
+		return true;
+	}
+	number = trace_load(contents.data, contents.size, field->big_endian, is_signed);
+	trace_put_decimal(out, number, is_signed);
+	return true;
+}
+
+static bool put_value(const struct print_line *line, const struct print_piece *piece,
+		      const struct evaluation *in, struct buffer *out)
+{
+	switch (piece->role) {
+	case PIECE_DECIMAL:
+	case PIECE_TEXT:
+		return put_field(piece, in->record.raw, out);
+	case PIECE_PROBE_STRING:
+		return put_probe_string(piece, in, out);
+	case PIECE_PLAIN:
+		return put_converted(piece, in, out);
+	default:
+		return put_probe_site(line, piece, in, out) || put_converted(piece, in, out);
+	}
+}
+
 void print_line_put_value(const struct print_line *line, const struct print_piece *piece,
 			  const struct evaluation *in, struct buffer *out)
 {
 	size_t start = out->size;
 
-	if (piece->role == PIECE_PROBE_STRING ?
-		    put_probe_string(piece, in, out) :
-		    (piece->role && put_probe_site(line, piece, in, out)) ||
-			    put_converted(piece, in, out))
+	if (put_value(line, piece, in, out))
 		return;
 	out->size = start;
 	buffer_putc(out, '?');

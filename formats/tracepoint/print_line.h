@@ -12,6 +12,8 @@ struct print_piece {
 	const struct trace_field *field; /* that @value reads, if it reads just one */
 	enum {
 		PIECE_PLAIN,
+		PIECE_DECIMAL, /* a field as it is, which most are */
+		PIECE_TEXT,
 		PIECE_PROBE_SITE, /* by name and offset */
 		PIECE_PROBE_FUNCTION, /* by name */
 		PIECE_PROBE_STRING, /* in quotes, which the literals lack */

@@ -349,7 +349,7 @@ uint64_t trace_field_element(const struct trace_field *field, struct bytes array
 	return trace_load(array.data + index * size, size, field->big_endian, field->is_signed);
 }
 
-static void put_integer(struct buffer *out, uint64_t number, bool is_signed)
+void trace_put_decimal(struct buffer *out, uint64_t number, bool is_signed)
 {
 	if (is_signed && (int64_t)number < 0) {
 		buffer_putc(out, '-');
@@ -366,7 +366,7 @@ void trace_value_put(struct buffer *out, const struct trace_field *field, struct
 		break;
 	case TRACE_UNSIGNED:
 	case TRACE_SIGNED:
-		put_integer(out, value.number, value.kind == TRACE_SIGNED);
+		trace_put_decimal(out, value.number, value.kind == TRACE_SIGNED);
 		break;
 	case TRACE_ADDRESS:
 		buffer_puts(out, "0x");
@@ -379,8 +379,8 @@ void trace_value_put(struct buffer *out, const struct trace_field *field, struct
 		buffer_putc(out, '{');
 		for (size_t i = 0; i < trace_field_length(field, value.bytes); i++) {
 			buffer_puts(out, i ? "," : "");
-			put_integer(out, trace_field_element(field, value.bytes, i),
-				    field->is_signed);
+			trace_put_decimal(out, trace_field_element(field, value.bytes, i),
+					  field->is_signed);
 		}
 		buffer_putc(out, '}');
 	}

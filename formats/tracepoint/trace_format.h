@@ -100,6 +100,8 @@ struct trace_value trace_field_read(const struct trace_field *field, struct byte
 size_t trace_field_length(const struct trace_field *field, struct bytes array);
 uint64_t trace_field_element(const struct trace_field *field, struct bytes array, size_t index);
 
+void trace_put_decimal(struct buffer *out, uint64_t number, bool is_signed);
+
 /* A value as plain text: a decimal, 0x and an address, the text itself, {1,2}, or ?. */
 void trace_value_put(struct buffer *out, const struct trace_field *field, struct trace_value value);
 

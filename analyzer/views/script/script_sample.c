@@ -123,9 +123,14 @@ static void put_page_size(struct buffer *out, uint64_t size)
 static struct pp_error *put_trace(struct buffer *out, const struct script_line *line)
 {
 	struct buffer *text = &line->worker->scratch;
+	size_t start = out->size;
 
+	TRY(sample_put_trace(line->format->analysis, line->sample, out));
+	if (likely(is_plain_ascii(bytes_from(buffer_bytes(out), start))))
+		return NULL;
 	text->size = 0;
-	TRY(sample_put_trace(line->format->analysis, line->sample, text));
+	buffer_put(text, out->data + start, out->size - start);
+	out->size = start;
 	buffer_put_safe(out, buffer_string(text));
 	return buffer_check(text);
 }
