@@ -163,6 +163,15 @@ static void add_damage(struct saved_text *saved, size_t first_line, size_t count
 		vector_last(&saved->entries)->has_unknown_end = true;
 }
 
+/* A module lists the assembler's labels too. They lie inside functions, and must not end them. */
+static bool is_module_label(const struct saved_entry *entry)
+{
+	const char *name = entry->name;
+
+	return entry->module[0] &&
+	       (name[0] == '$' || text_starts_with(name, ".L") || text_starts_with(name, "L0\1"));
+}
+
 static struct pp_error *read_entries(struct saved_text *saved, enum saved_format format)
 {
 	const char *end = saved->text.data + saved->text.size - 1;
@@ -185,7 +194,8 @@ static struct pp_error *read_entries(struct saved_text *saved, enum saved_format
 			if (skipped && saved->entries.count)
 				add_damage(saved, first_skipped, skipped);
 			skipped = 0;
-			TRY(vector_push(&saved->entries, entry));
+			if (format != FORMAT_KALLSYMS || !is_module_label(&entry))
+				TRY(vector_push(&saved->entries, entry));
 		} else if (is_entry || line.saved.has_nul || was_entry(&line, format)) {
 			add_damage(saved, number, 1);
 			saved->ends_inside_line = !line.saved.ending;

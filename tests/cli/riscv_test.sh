@@ -141,3 +141,17 @@ test_what_takes_a_probe_follows_the_kernels_functions() {
 	run_status 1 probe_with schedule f+10
 	err_has 'only later kernels can step'
 }
+
+test_a_kallsyms_alone_is_read_past_its_labels() {
+	{
+		printf 'ffffffff8000%s\n' '2000 T _stext' '2000 T do_trap_ecall_u' '2100 t within_notrace_func' \
+			'2200 T register_kprobe' '3000 T _etext'
+		printf 'ffffffff0100%b\t[m]\n' '0000 t f' '0000 t $xrv64i2p1' '0008 t .LFB1' '0010 t .L1\00021' '0040 t g'
+	} >"$T/kallsyms"
+	run postperf probe --kallsyms "$T/kallsyms" -m m -D 'f $arg2'
+	echo 'p:probe/f m:f+8 arg1=%a1' | expect_out
+	printf '%s\n' 'header arch=riscv64' 'event period=1' 'sample chain=kernel,0xffffffff01000020' |
+		mkcapture "$T/perf.data"
+	run_frames --kallsyms "$T/kallsyms"
+	echo 'f+0x20 ([m])' | expect_out
+}
