@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: testdata/capture-seeds/make.sh MKCAPTURE
+# usage: testdata/capture-seeds/make.sh MKCAPTURE MKTRACE
 # Remakes the seeds of the capture, features and compressed fuzzers.
 set -eu
 
@@ -9,6 +9,9 @@ mkcapture=$1 recipe=testdata/capture-seeds/records.txt seeds=testdata/fuzz
 "$mkcapture" $seeds/capture/pipe layout=pipe endian=little <$recipe
 "$mkcapture" $seeds/capture/record-81 compress=81 chunk=500 killed <$recipe
 "$mkcapture" $seeds/capture/record-83 compress=83 layout=pipe <$recipe
+
+"$2" $seeds/capture/intervals version=6 <testdata/intervals/formats.txt
+"$mkcapture" $seeds/capture/intervals <testdata/capture-seeds/intervals.txt
 
 for program in 'gzip -n' xz zstd; do
 	{ $program -c <$recipe && echo again | $program -c; } >"$seeds/compressed/${program% *}"

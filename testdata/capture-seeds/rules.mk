@@ -1,2 +1,2 @@
-testdata-capture-seeds: $(MKCAPTURE)
-	sh testdata/capture-seeds/make.sh $(MKCAPTURE)
+testdata-capture-seeds: $(MKCAPTURE) $(BUILD)/bin/mktrace
+	sh testdata/capture-seeds/make.sh $^

@@ -204,7 +204,7 @@ test_wrong_usage_is_explained_and_writes_nothing() {
 	run_status 2 postperf export
 	expect_one_message '--format folded'
 	run_status 2 postperf export --format svg -o "$T/file"
-	expect_one_message "flamegraph, pprof, firefox or jsonl, not 'svg'"
+	expect_one_message "flamegraph, pprof, firefox, perfetto or jsonl, not 'svg'"
 	run_status 2 postperf export --format pprof --inverted
 	expect_one_message '--inverted has no meaning for --format pprof'
 	run_status 1 postperf export --format pprof -i "$T/absent" -o "$T/file"

@@ -44,5 +44,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	run(&cmd_report, IMAGES " --group");
 	run(&cmd_report, "-j1 --stats");
 	run(&cmd_evlist, "-v");
+	run(&cmd_latency, "-j1 --histogram --slowest 2");
+	run(&cmd_trace, "-j1 -S --errno-summary");
+	run(cmd_sched.subcommands[1], "-j1 -S -w -M -n -V --state");
+	run(&cmd_export, "-j1 --format perfetto");
 	return 0;
 }

@@ -1,4 +1,5 @@
 /* Arenas, vectors, hash tables, sorting and the list of warnings. */
+#include "analyzer/latency/distribution.h"
 #include "formats/base/keyed_sort.h"
 #include "formats/base/threads/shared_table.h"
 #include "formats/base/warnings.h"
@@ -147,6 +148,48 @@ TEST(hash_table_keeps_the_last_item_of_each_key)
 	hash_table_deinit(&table);
 }
 
+/* Few hashes, near the table's end, so that runs of items collide and wrap round. */
+TEST(hash_table_still_finds_the_rest_after_a_removal)
+{
+	static const char items[] = "abcdefg";
+	struct hash_table table = { 0 };
+
+	for (size_t gone = 0; gone < 7; gone++) {
+		for (size_t i = 0; i < 7; i++)
+			assert_ok(hash_table_insert(&table, 13 + i % 3 + 16 * i, (void *)&items[i]));
+		hash_table_remove(&table, 13 + gone % 3 + 16 * gone, &items[gone]);
+		assert_int_equal(table.count, 6);
+		for (size_t i = 0; i < 7; i++)
+			assert_ptr_equal(hash_table_find(&table, 13 + i % 3 + 16 * i, NULL, NULL),
+					 i == gone ? NULL : &items[i]);
+		hash_table_deinit(&table);
+	}
+}
+
+TEST(many_durations_keep_exact_sums_and_close_percentiles)
+{
+	struct distribution few = { 0 }, many = { 0 };
+	struct duration_summary summary;
+
+	for (uint64_t i = 1; i <= 300000; i++)
+		assert_ok(distribution_add(i % 1000 ? &many : &few, i * 1000));
+	distribution_summarize(&few, &summary);
+	assert_false(summary.is_rounded);
+	assert_int_equal(summary.median, 150000000);
+	assert_int_equal(summary.p99, 297000000);
+	assert_ok(distribution_merge(&few, &many));
+	distribution_summarize(&few, &summary);
+	assert_true(summary.is_rounded);
+	assert_int_equal(summary.mean, 150000500);
+	assert_int_equal(summary.least, 1000);
+	assert_int_equal(summary.most, 300000000);
+	assert_in_range(summary.median, 150000000 - 600000, 150000000 + 600000);
+	assert_in_range(summary.p99, 297000000 - 1188000, 297000000 + 1188000);
+	assert_int_equal(summary.by_power[20], 1048 - 524);
+	distribution_deinit(&few);
+	distribution_deinit(&many);
+}
+
 static bool is_same_text(const void *item, const void *key)
 {
 	return text_equal(item, key);
@@ -230,6 +273,8 @@ RUN_TESTS(cmocka_unit_test(arena_memory_is_zeroed_aligned_and_apart),
 	  cmocka_unit_test(vector_can_push_its_own_item_while_it_grows),
 	  cmocka_unit_test(search_counts_keys_up_to_and_including_the_one_wanted),
 	  cmocka_unit_test(hash_table_keeps_the_last_item_of_each_key),
+	  cmocka_unit_test(hash_table_still_finds_the_rest_after_a_removal),
+	  cmocka_unit_test(many_durations_keep_exact_sums_and_close_percentiles),
 	  cmocka_unit_test(items_with_one_hash_are_told_apart),
 	  cmocka_unit_test(both_linear_sorts_are_stable),
 	  cmocka_unit_test(pool_has_one_pointer_for_each_text),
