@@ -71,7 +71,7 @@ struct pp_error *pairing_emit(struct pairing *pairing, const struct interval *in
 	const struct pairing_job *job = pairing->job;
 
 	if (!pairing_wants(pairing, interval->kind) ||
-	    (job->options.filter && !passes_filter(pairing, interval, origin)))
+	    (pairing->has_filter && !passes_filter(pairing, interval, origin)))
 		return NULL;
 	if (interval->kind < INTERVAL_KIND_COUNT && !pairing->plan->has_role[ROLE_OFF_CPU] &&
 	    unlikely(interval_plan_has_gap(pairing->plan, interval->begin, interval->end))) {
@@ -94,17 +94,22 @@ void pairing_give_up(struct pairing *pairing, const struct interval *begun,
 	struct interval endless = *begun;
 
 	endless.end = UINT64_MAX;
-	if (!pairing->job->options.filter || passes_filter(pairing, &endless, origin))
+	if (!pairing->has_filter || passes_filter(pairing, &endless, origin))
 		pairing->losses.left_open[begun->kind]++;
 }
 
 static struct pairing *resume(void *job, void *state, struct stage_output *out)
 {
 	struct pairing *pairing = state;
+	const struct filter *filter = ((const struct pairing_job *)job)->options.filter;
 
+	pairing->out = out;
+	if (likely(pairing->job))
+		return pairing;
 	pairing->job = job;
 	pairing->plan = pairing->job->plan;
-	pairing->out = out;
+	pairing->has_filter =
+		selects_tasks(filter) || (filter && (filter->cpus.count || filter->times.count));
 	return pairing;
 }
 
@@ -163,7 +168,7 @@ static void tell_losses(const struct pairing *pairing)
 		     "%s: does not say when tasks got the CPU back, so each wait is inferred to end at its task's next sample",
 		     name);
 	/* A loss explains some, and so does each CPU's recording starting at its own time. */
-	if (pairing->missed_switches > MAX(pairing->cpus.count, pairing->switches / 100) &&
+	if (pairing->missed_switches > MAX(pairing->cpus.all.count, pairing->switches / 100) &&
 	    !pairing->plan->gap_count && (pairing->job->options.kinds & OFF_CPU_KINDS))
 		warn(warnings,
 		     "%s: %" PRIu64

@@ -1,8 +1,10 @@
 /* The stage that pairs events. pairs.c and switches.c are its two halves. */
 #pragma once
 
+#include "analyzer/intervals/id_table.h"
 #include "analyzer/intervals/intervals.h"
 #include "analyzer/intervals/task_states.h"
+#include "formats/tracepoint/quick_field.h"
 
 /* It outlives the walks that run its stage. */
 struct pairing_job {
@@ -23,15 +25,18 @@ struct pairing {
 	struct stage_output *out;
 	struct interval_losses losses;
 	uint64_t estimated_ends;
+	bool has_filter; /* that leaves anything out */
 
 	struct hash_table open_pairs; /* by key */
 	struct open_pair *spare_pairs;
 	struct hash_table returning_probes; /* by address */
 	struct buffer key;
 
-	struct hash_table threads; /* by the kernel's own id */
+	struct id_table threads; /* by the kernel's own id */
 	struct hash_table renumbered_threads; /* by the id in the recorder's namespace */
-	struct hash_table cpus;
+	struct id_table cpus;
+	/* Every switch gives these two. Setting their few members is much faster than clearing them. */
+	struct interval runnable, turn;
 	VECTOR(struct sched_thread *) all_threads;
 	struct sleep_states states;
 	uint64_t switches, missed_switches;
@@ -57,10 +62,10 @@ void record_without_stack(const struct timed_record *record, struct timed_record
 /* Cuts @text to fit. */
 void interval_set_text(struct interval *interval, struct bytes text);
 
-static inline struct trace_value record_field(const struct timed_record *record,
-					      const struct trace_field *field)
+static always_inlined struct trace_value record_field(const struct timed_record *record,
+						      const struct trace_field *field)
 {
-	return trace_field_read(field, sample_rare_fields(&record->raw)->raw);
+	return trace_field_read_quickly(field, sample_rare_fields(&record->raw)->raw);
 }
 
 must_check struct pp_error *pairs_feed(struct pairing *pairing, const struct event_plan *event,

@@ -30,19 +30,16 @@ struct sched_thread {
 	struct kept_record origin;
 };
 
+static const struct interval_peer nobody;
+
 struct sched_cpu {
 	struct sched_thread *current;
 	bool has_missed_switch;
 };
 
-static struct pp_error *find_thread(struct pairing *pairing, uint64_t tid, uint32_t cpu,
-				    struct sched_thread **out)
+static struct pp_error *add_thread(struct pairing *pairing, uint64_t tid, uint64_t key,
+				   struct sched_thread **out)
 {
-	uint64_t key = (uint32_t)tid ?: BIT(32) | cpu;
-
-	*out = hash_table_get(&pairing->threads, key);
-	if (likely(*out))
-		return NULL;
 	*out = arena_new(&pairing->arena, struct sched_thread);
 	if (!*out)
 		return error_no_memory();
@@ -51,7 +48,17 @@ static struct pp_error *find_thread(struct pairing *pairing, uint64_t tid, uint3
 	(*out)->pid = (*out)->is_cpu_idler ? 0 : -1;
 	(*out)->parent = -1;
 	TRY(vector_push(&pairing->all_threads, *out));
-	return hash_table_put(&pairing->threads, key, *out);
+	return id_table_add(&pairing->threads, key, *out);
+}
+
+/* Each CPU has an idle task of its own, and all have the id 0. */
+static inline struct pp_error *find_thread(struct pairing *pairing, uint64_t tid, uint32_t cpu,
+					   struct sched_thread **out)
+{
+	uint64_t key = (uint32_t)tid ?: BIT(32) | cpu;
+
+	*out = id_table_get(&pairing->threads, key);
+	return likely(*out) ? NULL : add_thread(pairing, tid, key, out);
 }
 
 /* Tracepoints have the kernel's own ids, and all else those of the recorder's namespace. */
@@ -113,10 +120,11 @@ static struct pp_error *end_blocked(struct pairing *pairing, struct sched_thread
 
 /* @trusts_strangers: every switch is recorded, so one that was never seen leaving has not run. */
 static struct pp_error *switch_in(struct pairing *pairing, struct sched_thread *thread,
-				  const struct timed_record *record, struct interval_peer previous,
+				  const struct timed_record *record, const struct interval_peer *previous,
 				  bool trusts_strangers)
 {
 	uint64_t time = MAX(record->raw.time, thread->since);
+	struct interval *runnable = &pairing->runnable;
 	bool was_runnable = thread->phase == PHASE_RUNNABLE ||
 			    (thread->phase == PHASE_BLOCKED && thread->was_woken_early);
 
@@ -124,14 +132,15 @@ static struct pp_error *switch_in(struct pairing *pairing, struct sched_thread *
 	thread->delayed = 0;
 	if (was_runnable && (trusts_strangers || thread->has_left || thread->is_new)) {
 		thread->delayed = time - thread->since;
+		runnable->kind = INTERVAL_RUNNABLE;
+		runnable->begin = thread->since;
+		runnable->end = time;
+		runnable->cpu = record->raw.cpu;
+		runnable->is_estimated = pairing->plan->ends_at_next_sample;
+		runnable->waker = thread->waker;
+		runnable->other = *previous;
 		if (!thread->is_cpu_idler)
-			TRY(pairing_emit(pairing,
-					 &(struct interval){
-						 thread->since, time, INTERVAL_RUNNABLE,
-						 record->raw.cpu,
-						 .is_estimated = pairing->plan->ends_at_next_sample,
-						 .waker = thread->waker, .other = previous },
-					 &thread->origin.copy));
+			TRY(pairing_emit(pairing, runnable, &thread->origin.copy));
 	} else if (thread->phase == PHASE_BLOCKED) {
 		thread->waker.role = PEER_UNKNOWN;
 		TRY(end_blocked(pairing, thread, time));
@@ -147,38 +156,38 @@ static struct pp_error *switch_in(struct pairing *pairing, struct sched_thread *
 }
 
 static struct pp_error *end_turn(struct pairing *pairing, struct sched_thread *thread,
-				 const struct timed_record *record, struct interval_peer next)
+				 const struct timed_record *record, const struct interval_peer *next)
 {
 	uint64_t time = MAX(record->raw.time, thread->since);
 	bool is_whole = thread->phase == PHASE_RUNNING &&
 			!interval_plan_has_gap(pairing->plan, thread->since, time);
 	struct timed_record stackless;
-	struct interval turn;
+	struct interval *turn = &pairing->turn;
 
 	thread->unsampled += is_whole ? time - MIN(thread->counted_until, time) : 0;
 	if (!(pairing->job->options.kinds & (BIT(INTERVAL_RUNNING) | BIT(INTERVAL_CPU_TIME))))
 		return NULL;
-	turn = (struct interval){ is_whole ? thread->since : time,
-				  time,
-				  INTERVAL_RUNNING,
-				  record->raw.cpu,
-				  .is_idle = thread->is_cpu_idler,
-				  .lacks_begin = !is_whole,
-				  .is_last = thread->state->is_dead,
-				  .flags = (uint64_t)thread->parent,
-				  .other = next,
-				  .waited = is_whole ? thread->waited : 0,
-				  .delayed = is_whole ? thread->delayed : 0 };
-	memcpy(turn.text, thread->state->name, sizeof(thread->state->name));
+	turn->kind = INTERVAL_RUNNING;
+	turn->begin = is_whole ? thread->since : time;
+	turn->end = time;
+	turn->cpu = record->raw.cpu;
+	turn->is_idle = thread->is_cpu_idler;
+	turn->lacks_begin = !is_whole;
+	turn->is_last = thread->state->is_dead;
+	turn->flags = (uint64_t)thread->parent;
+	turn->other = *next;
+	turn->waited = is_whole ? thread->waited : 0;
+	turn->delayed = is_whole ? thread->delayed : 0;
+	memcpy(turn->text, thread->state->name, sizeof(thread->state->name));
 	if (is_whole || pairing->job->options.wants_halves)
-		TRY(pairing_emit(pairing, &turn, &thread->origin.copy));
+		TRY(pairing_emit(pairing, turn, &thread->origin.copy));
 	if (!is_whole || pairing->plan->has_role[ROLE_ON_CPU] ||
 	    !pairing_wants(pairing, INTERVAL_CPU_TIME))
 		return NULL;
 	/* With no samples, nothing says where the task ran. */
-	turn.kind = INTERVAL_CPU_TIME;
+	turn->kind = INTERVAL_CPU_TIME;
 	record_without_stack(&thread->origin.copy, &stackless);
-	return pairing_emit(pairing, &turn, &stackless);
+	return pairing_emit(pairing, turn, &stackless);
 }
 
 static void give_up(struct pairing *pairing, const struct sched_thread *thread)
@@ -194,7 +203,7 @@ static void give_up(struct pairing *pairing, const struct sched_thread *thread)
 /* The origin of @thread is that of this switch by now. */
 static struct pp_error *switch_out(struct pairing *pairing, struct sched_thread *thread,
 				   const struct timed_record *record,
-				   const struct sleep_state *state, struct interval_peer next)
+				   const struct sleep_state *state, const struct interval_peer *next)
 {
 	if (thread->phase == PHASE_RUNNABLE && !thread->has_left && !thread->is_new) {
 		thread->was_woken_early =
@@ -238,11 +247,11 @@ static struct pp_error *learn_ids(struct pairing *pairing, struct sched_thread *
 
 static struct pp_error *find_cpu(struct pairing *pairing, uint32_t number, struct sched_cpu **out)
 {
-	*out = hash_table_get(&pairing->cpus, number);
+	*out = id_table_get(&pairing->cpus, number);
 	if (likely(*out))
 		return NULL;
 	*out = arena_new(&pairing->arena, struct sched_cpu);
-	return *out ? hash_table_put(&pairing->cpus, number, *out) : error_no_memory();
+	return *out ? id_table_add(&pairing->cpus, number, *out) : error_no_memory();
 }
 
 static struct pp_error *see_switch(struct pairing *pairing, const struct event_plan *event,
@@ -250,9 +259,10 @@ static struct pp_error *see_switch(struct pairing *pairing, const struct event_p
 {
 	struct trace_value leaving = record_field(record, event->task);
 	struct trace_value coming = record_field(record, event->second);
+	struct trace_value left = record_field(record, event->first);
 	struct sched_thread *previous, *next;
 	const struct sleep_state *state;
-	struct interval_peer peer;
+	struct interval_peer peers[2];
 	struct sched_cpu *cpu;
 
 	if (!trace_is_number(leaving.kind) || !trace_is_number(coming.kind))
@@ -260,19 +270,22 @@ static struct pp_error *see_switch(struct pairing *pairing, const struct event_p
 	TRY(find_thread(pairing, leaving.number, record->raw.cpu, &previous));
 	TRY(find_thread(pairing, coming.number, record->raw.cpu, &next));
 	TRY(find_cpu(pairing, record->raw.cpu, &cpu));
+	state = trace_is_number(left.kind) ? id_table_get(&pairing->states.by_value, left.number) : NULL;
+	if (unlikely(!state))
 	TRY(sleep_state_of(&pairing->states, pairing->plan->analysis->capture, &record->raw,
-			   record_field(record, event->first), &state));
+			   left, &state));
 	TRY(learn_ids(pairing, previous, &record->raw));
 	if (pairing->plan->ends_at_next_sample && previous->phase >= PHASE_BLOCKED)
-		TRY(switch_in(pairing, previous, record, (struct interval_peer){ 0 }, false));
+		TRY(switch_in(pairing, previous, record, &nobody, false));
 	cpu->has_missed_switch |= cpu->current && cpu->current != previous &&
 				  !previous->is_cpu_idler && !pairing->plan->gap_count;
 	cpu->current = next;
 	TRY(pairing_keep(pairing, &previous->origin, record));
 	own_origin(pairing, previous);
-	peer = peer_of(previous, record);
-	TRY(switch_out(pairing, previous, record, state, peer_of(next, record)));
-	return switch_in(pairing, next, record, peer, !cpu->has_missed_switch);
+	peers[0] = peer_of(previous, record);
+	peers[1] = peer_of(next, record);
+	TRY(switch_out(pairing, previous, record, state, &peers[1]));
+	return switch_in(pairing, next, record, &peers[0], !cpu->has_missed_switch);
 }
 
 static struct interval_peer waker_of(const struct event_plan *event,
@@ -315,7 +328,7 @@ static struct pp_error *see_wakeup(struct pairing *pairing, const struct event_p
 {
 	bool is_echo = event->role == ROLE_WAKEUP && pairing->plan->has_role[ROLE_WAKING];
 
-	if (!is_echo)
+	if (!is_echo && pairing_wants(pairing, INTERVAL_WAKEUP))
 		TRY(emit_instant(pairing, INTERVAL_WAKEUP, event, record, thread));
 	if (event->role == ROLE_WAKEUP_NEW) {
 		thread->phase = PHASE_UNSEEN;
@@ -428,14 +441,14 @@ struct pp_error *switches_feed_sample(struct pairing *pairing, const struct even
 	TRY(find_recorded_thread(pairing, record->raw.tid, record->raw.cpu, &thread));
 	TRY(learn_ids(pairing, thread, &record->raw));
 	if (pairing->plan->ends_at_next_sample && thread->phase != PHASE_RUNNING)
-		TRY(switch_in(pairing, thread, record, (struct interval_peer){ 0 }, false));
+		TRY(switch_in(pairing, thread, record, &nobody, false));
 	if (event->role == ROLE_ON_CPU)
 		return see_cpu_sample(pairing, thread, record);
 	thread->has_fresh_stack = true;
 	TRY(pairing_keep(pairing, &thread->origin, record));
 	if (!pairing->plan->ends_at_next_sample)
 		return NULL;
-	return switch_out(pairing, thread, record, &unknown_sleep, (struct interval_peer){ 0 });
+	return switch_out(pairing, thread, record, &unknown_sleep, &nobody);
 }
 
 static struct pp_error *see_task_record(struct pairing *pairing, const struct timed_record *record)
@@ -479,7 +492,7 @@ struct pp_error *switches_feed_record(struct pairing *pairing, const struct time
 	if (!(record->record.misc & MISC_SWITCH_OUT))
 		return has_tracepoint && thread->phase == PHASE_RUNNING ?
 			       NULL :
-			       switch_in(pairing, thread, record, other, true);
+			       switch_in(pairing, thread, record, &other, true);
 	if (has_tracepoint)
 		return NULL;
 	if (!thread->has_fresh_stack ||
@@ -489,7 +502,7 @@ struct pp_error *switches_feed_record(struct pairing *pairing, const struct time
 			  record->record.misc & MISC_SWITCH_PREEMPT ? &preempted :
 			  thread->has_exited			    ? &exited :
 								      &unknown_sleep,
-			  other);
+			  &other);
 }
 
 void switches_finish(struct pairing *pairing)
@@ -507,8 +520,8 @@ void switches_deinit(struct pairing *pairing)
 	vector_for_each(thread, &pairing->all_threads)
 		buffer_deinit(&(*thread)->origin.body);
 	vector_deinit(&pairing->all_threads);
-	hash_table_deinit(&pairing->threads);
+	hash_table_deinit(&pairing->threads.all);
 	hash_table_deinit(&pairing->renumbered_threads);
-	hash_table_deinit(&pairing->cpus);
+	hash_table_deinit(&pairing->cpus.all);
 	sleep_states_deinit(&pairing->states);
 }

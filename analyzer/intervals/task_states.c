@@ -43,11 +43,11 @@ struct pp_error *sleep_state_of(struct sleep_states *states, const struct captur
 			       value.number;
 	struct sleep_state *state;
 
-	*out = hash_table_get(&states->by_value, key);
+	*out = id_table_get(&states->by_value, key);
 	if (likely(*out))
 		return NULL;
 	*out = &unknown_sleep;
-	if (states->by_value.count == MOST_STATES || value.kind == TRACE_ABSENT)
+	if (states->by_value.all.count == MOST_STATES || value.kind == TRACE_ABSENT)
 		return NULL;
 	*out = state = arena_new(&states->arena, struct sleep_state);
 	if (!state)
@@ -61,12 +61,12 @@ struct pp_error *sleep_state_of(struct sleep_states *states, const struct captur
 	state->is_dead = strpbrk(state->name, "XZx");
 	state->is_idle = strpbrk(state->name, "INP");
 	state->may_be_idle = state->is_idle || state->name[0] == 'S';
-	return hash_table_put(&states->by_value, key, state);
+	return id_table_add(&states->by_value, key, state);
 }
 
 void sleep_states_deinit(struct sleep_states *states)
 {
-	hash_table_deinit(&states->by_value);
+	hash_table_deinit(&states->by_value.all);
 	if (states->printer)
 		trace_printer_destroy(states->printer);
 	arena_deinit(&states->arena);

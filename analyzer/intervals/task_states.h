@@ -1,6 +1,7 @@
 /* The states in which tasks leave the CPU, and which of them mean that there is nothing to do. */
 #pragma once
 
+#include "analyzer/intervals/id_table.h"
 #include "formats/perf/capture.h"
 
 #define KTHREADD 2 /* the parent of all kernel threads */
@@ -17,7 +18,7 @@ extern const struct sleep_state unknown_sleep, preempted, exited;
 
 /* A zeroed set is empty. */
 struct sleep_states {
-	struct hash_table by_value;
+	struct id_table by_value;
 	struct trace_printer *printer;
 	struct arena arena;
 };

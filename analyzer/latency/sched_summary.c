@@ -23,7 +23,7 @@ struct pp_error *sched_plan_make(struct analysis *analysis, struct interval_plan
 static struct pp_error *find_thread(struct sched_summary *summary, int32_t pid, int32_t tid,
 				    struct thread_schedule **out)
 {
-	*out = hash_table_get(&summary->by_tid, (uint32_t)tid);
+	*out = id_table_get(&summary->by_tid, (uint32_t)tid);
 	if (likely(*out))
 		return NULL;
 	*out = arena_new(&summary->arena, struct thread_schedule);
@@ -31,12 +31,12 @@ static struct pp_error *find_thread(struct sched_summary *summary, int32_t pid, 
 		return error_no_memory();
 	**out = (struct thread_schedule){ pid, tid, -1, .merged = 1 };
 	TRY(vector_push(&summary->threads, *out));
-	return hash_table_put(&summary->by_tid, (uint32_t)tid, *out);
+	return id_table_add(&summary->by_tid, (uint32_t)tid, *out);
 }
 
 static struct pp_error *add_to_cpu(struct sched_summary *summary, const struct interval *turn)
 {
-	struct cpu_schedule *cpu = hash_table_get(&summary->by_cpu, turn->cpu);
+	struct cpu_schedule *cpu = id_table_get(&summary->by_cpu, turn->cpu);
 
 	summary->first_switch = summary->first_switch ?: turn->end;
 	summary->last_switch = turn->end;
@@ -45,7 +45,7 @@ static struct pp_error *add_to_cpu(struct sched_summary *summary, const struct i
 			return NULL;
 		cpu = arena_new(&summary->arena, struct cpu_schedule);
 		TRY(cpu ? vector_push(&summary->cpus, cpu) : error_no_memory());
-		TRY(hash_table_put(&summary->by_cpu, turn->cpu, cpu));
+		TRY(id_table_add(&summary->by_cpu, turn->cpu, cpu));
 		cpu->cpu = turn->cpu;
 	}
 	cpu->was_idle |= turn->is_idle;
@@ -125,8 +125,8 @@ void sched_summary_deinit(struct sched_summary *summary)
 {
 	vector_deinit(&summary->threads);
 	vector_deinit(&summary->cpus);
-	hash_table_deinit(&summary->by_tid);
-	hash_table_deinit(&summary->by_cpu);
+	hash_table_deinit(&summary->by_tid.all);
+	hash_table_deinit(&summary->by_cpu.all);
 	arena_deinit(&summary->arena);
 }
 

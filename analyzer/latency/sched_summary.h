@@ -1,6 +1,7 @@
 /* Each thread's turns on a CPU and its waits for one: what perf sched sums up. */
 #pragma once
 
+#include "analyzer/intervals/id_table.h"
 #include "analyzer/intervals/intervals.h"
 #include "analyzer/latency/tally.h"
 
@@ -25,7 +26,7 @@ struct sched_summary {
 	VECTOR(struct thread_schedule *) threads; /* by tid */
 	VECTOR(struct cpu_schedule *) cpus; /* in order */
 	uint64_t first_switch, last_switch;
-	struct hash_table by_tid, by_cpu;
+	struct id_table by_tid, by_cpu;
 	struct arena arena;
 };
 

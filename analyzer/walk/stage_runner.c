@@ -2,6 +2,8 @@
 
 #include "analyzer/walk/counters.h"
 
+#define PREFETCH_DISTANCE 16 /* records */
+
 /* Points the views of @raw that lie in @body to the same places in @copy. */
 static void move_views(struct perf_sample *raw, struct bytes body, const void *copy)
 {
@@ -124,6 +126,8 @@ struct pp_error *stage_runner_feed(struct stage_runner *runner, struct merged_ba
 		return NULL;
 	arena_clear(&out->arena);
 	vector_for_each(merged, &batch->records) {
+		if (out->records_fed + PREFETCH_DISTANCE < batch->records.count)
+			merged_record_prefetch(merged + PREFETCH_DISTANCE);
 		out->current = merged;
 		out->records_fed++;
 		TRY(feed_record(runner, out));

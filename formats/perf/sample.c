@@ -139,7 +139,11 @@ bool sample_decode_rest(struct bytes rest, struct perf_sample *out, size_t *unre
 	struct cursor cursor = cursor_over(rest, out->big_endian);
 	const struct perf_attr *attr = &out->event->attr;
 
-	out->rare = (struct rare_sample_fields){ 0 };
+	/* The rest is always set below. Clearing all at once would take a slow string instruction. */
+	out->rare.counters = out->rare.raw = out->rare.branches = (struct bytes){ 0 };
+	out->rare.user_stack = (struct bytes){ 0 };
+	out->rare.user_regs = out->rare.intr_regs = (struct sampled_registers){ 0 };
+	out->rare.insn_latency = 0;
 	if (attr->sample_type & SAMPLE_READ)
 		out->rare.counters = take_counters(&cursor, attr->read_format);
 	out->chain = take_array(&cursor, take_if(&cursor, attr->sample_type & SAMPLE_CALLCHAIN), 8);
