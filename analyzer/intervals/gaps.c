@@ -27,8 +27,7 @@ static struct pp_error *see_record(void *context, void *state, const struct time
 	struct gap_finder *finder = context;
 	uint64_t *last = hash_table_get(&finder->last_times, buffer);
 
-	(void)state;
-	stage_drop(out);
+	(void)state, (void)out;
 	/* The recorder's closing sums of losses have no time. */
 	if (!record->moment.clock)
 		return NULL;
@@ -60,7 +59,7 @@ struct pp_error *interval_plan_find_gaps(struct interval_plan *plan)
 	if (plan->knows_gaps ||
 	    !(capture->totals.by_type[RECORD_LOST] || capture->totals.lost_samples))
 		return NULL;
-	error = walk_stage(plan->analysis, &stage, &(struct walk){ 0 }, NULL);
+	error = walk_scanning(plan->analysis, &stage);
 	plan->knows_gaps = true;
 	if (!error && finder.gaps.count) {
 		plan->gaps = arena_copy(&capture->arena, finder.gaps.items,

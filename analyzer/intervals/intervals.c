@@ -45,9 +45,9 @@ struct pp_error *intervals_walk(struct interval_plan *plan, const struct interva
 struct pp_error *intervals_scan(struct interval_plan *plan, const struct interval_options *options,
 				interval_sink *sink, void *context)
 {
-	struct pairing_job job = { plan, *options, false, true, sink, context };
+	struct pairing_job job = { plan, *options, false, false, sink, context };
 	const struct stage stage = pairing_stage(&job);
 
 	TRY(interval_plan_find_gaps(plan));
-	return walk_stage(plan->analysis, &stage, &(struct walk){ 0 }, NULL);
+	return walk_scanning(plan->analysis, &stage);
 }

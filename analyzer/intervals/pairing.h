@@ -35,7 +35,8 @@ struct pairing {
 	struct id_table threads; /* by the kernel's own id */
 	struct hash_table renumbered_threads; /* by the id in the recorder's namespace */
 	struct id_table cpus;
-	/* Every switch gives these two. Setting their few members is much faster than clearing them. */
+	/* Every switch gives these two. Setting their few members is much faster than clearing
+	 * them. */
 	struct interval runnable, turn;
 	VECTOR(struct sched_thread *) all_threads;
 	struct sleep_states states;

@@ -120,8 +120,8 @@ static struct pp_error *end_blocked(struct pairing *pairing, struct sched_thread
 
 /* @trusts_strangers: every switch is recorded, so one that was never seen leaving has not run. */
 static struct pp_error *switch_in(struct pairing *pairing, struct sched_thread *thread,
-				  const struct timed_record *record, const struct interval_peer *previous,
-				  bool trusts_strangers)
+				  const struct timed_record *record,
+				  const struct interval_peer *previous, bool trusts_strangers)
 {
 	uint64_t time = MAX(record->raw.time, thread->since);
 	struct interval *runnable = &pairing->runnable;
@@ -156,7 +156,8 @@ static struct pp_error *switch_in(struct pairing *pairing, struct sched_thread *
 }
 
 static struct pp_error *end_turn(struct pairing *pairing, struct sched_thread *thread,
-				 const struct timed_record *record, const struct interval_peer *next)
+				 const struct timed_record *record,
+				 const struct interval_peer *next)
 {
 	uint64_t time = MAX(record->raw.time, thread->since);
 	bool is_whole = thread->phase == PHASE_RUNNING &&
@@ -203,7 +204,8 @@ static void give_up(struct pairing *pairing, const struct sched_thread *thread)
 /* The origin of @thread is that of this switch by now. */
 static struct pp_error *switch_out(struct pairing *pairing, struct sched_thread *thread,
 				   const struct timed_record *record,
-				   const struct sleep_state *state, const struct interval_peer *next)
+				   const struct sleep_state *state,
+				   const struct interval_peer *next)
 {
 	if (thread->phase == PHASE_RUNNABLE && !thread->has_left && !thread->is_new) {
 		thread->was_woken_early =
@@ -270,10 +272,11 @@ static struct pp_error *see_switch(struct pairing *pairing, const struct event_p
 	TRY(find_thread(pairing, leaving.number, record->raw.cpu, &previous));
 	TRY(find_thread(pairing, coming.number, record->raw.cpu, &next));
 	TRY(find_cpu(pairing, record->raw.cpu, &cpu));
-	state = trace_is_number(left.kind) ? id_table_get(&pairing->states.by_value, left.number) : NULL;
+	state = trace_is_number(left.kind) ? id_table_get(&pairing->states.by_value, left.number) :
+					     NULL;
 	if (unlikely(!state))
-	TRY(sleep_state_of(&pairing->states, pairing->plan->analysis->capture, &record->raw,
-			   left, &state));
+		TRY(sleep_state_of(&pairing->states, pairing->plan->analysis->capture, &record->raw,
+				   left, &state));
 	TRY(learn_ids(pairing, previous, &record->raw));
 	if (pairing->plan->ends_at_next_sample && previous->phase >= PHASE_BLOCKED)
 		TRY(switch_in(pairing, previous, record, &nobody, false));

@@ -27,9 +27,12 @@ must_check struct pp_error *walk_in_any_order(struct analysis *analysis, const s
 must_check struct pp_error *walk_in_time_order(struct analysis *analysis, const struct walk *walk,
 					       sample_visitor *visit);
 
-/* The same with @stage in place of all others. @visit may be NULL if that lets no sample by. */
+/* The same with @stage in place of all others. */
 must_check struct pp_error *walk_stage(struct analysis *analysis, const struct stage *stage,
 				       const struct walk *walk, sample_visitor *visit);
+
+/* Only feeds @stage, on the calling thread. Resolves nothing, and ignores what it puts. */
+must_check struct pp_error *walk_scanning(struct analysis *analysis, const struct stage *stage);
 
 /* A record that is not a sample. */
 struct other_record {

@@ -139,7 +139,8 @@ bool sample_decode_rest(struct bytes rest, struct perf_sample *out, size_t *unre
 	struct cursor cursor = cursor_over(rest, out->big_endian);
 	const struct perf_attr *attr = &out->event->attr;
 
-	/* The rest is always set below. Clearing all at once would take a slow string instruction. */
+	/* The rest is always set below. Clearing all at once would take a slow string instruction.
+	 */
 	out->rare.counters = out->rare.raw = out->rare.branches = (struct bytes){ 0 };
 	out->rare.user_stack = (struct bytes){ 0 };
 	out->rare.user_regs = out->rare.intr_regs = (struct sampled_registers){ 0 };

@@ -1,4 +1,5 @@
-/* trace_field_read() with no call for the commonest fields: words of 4 or 8 bytes in a fixed place. */
+/* trace_field_read() with no call for the commonest fields: words of 4 or 8 bytes in a fixed place.
+ */
 #pragma once
 
 #include "formats/tracepoint/trace_format.h"

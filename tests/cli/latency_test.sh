@@ -405,6 +405,18 @@ test_sched_agrees_with_perf() {
 	done
 }
 
+# Far more records than the two threads of a scan pass between them at once.
+test_sched_latency_is_the_same_on_any_number_of_threads() {
+	mktrace "$T/formats" version=6 <$FORMATS
+	awk -v make=switches -v size=40000 -f tests/bench/recipes.awk | (cd "$T" && mkcapture perf.data)
+	for threads in 1 2; do
+		run postperf sched latency -i "$T/perf.data" -j$threads
+		out_matches 'task1001:1001 +\| +0.400 ms \| +40 \|'
+		mv "$T/out" "$T/on-$threads"
+	done
+	expect_same "$T/on-1" "$T/on-2"
+}
+
 test_trace_prints_calls_and_their_sums() {
 	record x86_64 5 6 <<-EOF
 		$(event 1 1000 100 59,0)

@@ -156,7 +156,8 @@ TEST(hash_table_still_finds_the_rest_after_a_removal)
 
 	for (size_t gone = 0; gone < 7; gone++) {
 		for (size_t i = 0; i < 7; i++)
-			assert_ok(hash_table_insert(&table, 13 + i % 3 + 16 * i, (void *)&items[i]));
+			assert_ok(
+				hash_table_insert(&table, 13 + i % 3 + 16 * i, (void *)&items[i]));
 		hash_table_remove(&table, 13 + gone % 3 + 16 * gone, &items[gone]);
 		assert_int_equal(table.count, 6);
 		for (size_t i = 0; i < 7; i++)
