@@ -37,6 +37,10 @@ static bool is_of_search(const struct search *search, const struct file_facts *f
 	if (facts->is_split_dwarf)
 		return image && image->debug_file &&
 		       debug_section_find(image->debug_file, ".debug_addr");
+	/* It may be the dwz file of an image that was never opened. */
+	if (facts->is_relocatable && facts->has_dwarf && !facts->has_code && !facts->module_name &&
+	    !search->is_settled)
+		return true;
 	if (!search->is_settled && !search->build_id.size && search->kind == OBJECT_KERNEL)
 		return facts->looks_like_kernel;
 	return facts->build_id.size &&

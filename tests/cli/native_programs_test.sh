@@ -20,7 +20,7 @@ build() {
 # The recipe can use each function's address, `back` after main's first call, and `text` and `size`.
 capture() {
 	{
-		printf 'event period=1\nheader arch=x86_64\n'
+		printf 'event period=1 %s\nheader arch=x86_64\n' "${EVENT:-}"
 		nm "$T/$1" | awk '$2 == "T" { print "let " $3 "=0x" $1 }'
 		objdump -d --no-show-raw-insn --disassemble=main "$T/$1" |
 			awk -F '[:\t ]+' 'after { print "let back=0x" $2; exit } { after = /\tcall/ }'
@@ -120,14 +120,27 @@ test_no_section_headers() {
 	for style in gnu sysv; do
 		build whole -no-pie -rdynamic -Wl,--hash-style=$style
 		strip -o "$T/app" "$T/whole"
-		head -c 8 /dev/zero | dd of="$T/app" bs=1 seek=40 conv=notrunc status=none
-		head -c 4 /dev/zero | dd of="$T/app" bs=1 seek=60 conv=notrunc status=none
+		remove_section_headers "$T/app"
 		stub=$(objdump -d "$T/whole" | awk '/<puts@plt>:/ { print $1 }')
 		printf '%s\n' "$TEXT" 'sample chain=user,busy+4,back' "sample chain=user,0x$stub" | capture whole
 		expect_names 'busy main puts@plt' --images "$T/app"
 		run postperf annotate -x "$T/app" main
 		out_matches 'call.*busy'
 	done
+}
+
+test_no_section_headers_and_no_frame_pointers() {
+	build app -no-pie -fomit-frame-pointer
+	EVENT='sample=ip,tid,time,regs_user,stack_user regs_user=0x1c0 stack_size=64' capture app <<-EOF
+		$TEXT
+		sample mode=user ip=busy+7 regs=0,0x7000,busy+7 stack_words=back,0,0,0,0,0,0,0
+	EOF
+	run postperf script -i "$T/perf.data" -F ip --images "$T/app"
+	expect_equal 2 "$(grep -c '[0-9]' "$T/out")"
+	mv "$T/out" "$T/wanted"
+	remove_section_headers "$T/app"
+	run postperf script -i "$T/perf.data" -F ip --images "$T/app"
+	expect_out <"$T/wanted"
 }
 
 # usage: put_in_zip ZIP LIBRARY OPTION...

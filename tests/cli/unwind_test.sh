@@ -32,6 +32,17 @@ test_eh_frame_and_exidx_give_whole_stacks() {
 	done
 }
 
+# The names go with the section table, and with them the few steps that need a function's start.
+test_exidx_is_found_without_section_headers() {
+	cp "$fixtures/arm/tables/stacks" "$T/stacks"
+	run postperf script -F ip -i "$fixtures/arm/perf.data.xz" --images "$T/stacks"
+	mv "$T/out" "$T/whole"
+	remove_section_headers "$T/stacks"
+	run postperf script -F ip -i "$fixtures/arm/perf.data.xz" --images "$T/stacks"
+	expect_equal 0 "$(diff -d "$T/whole" "$T/out" | grep -c '^>')"
+	[ $(($(wc -l <"$T/out") * 10 / $(wc -l <"$T/whole"))) -ge 8 ] || fail 'most frames are lost'
+}
+
 test_compressed_debug_frame_gives_whole_stacks() {
 	for capture in $captures; do
 		expect_whole_stacks "$capture" debug_frame "$outer"

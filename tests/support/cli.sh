@@ -124,3 +124,11 @@ run_frames() {
 	awk 'NF { print $2, $3 }' "$T/out" >"$T/frames"
 	mv "$T/frames" "$T/out"
 }
+
+# usage: remove_section_headers ELF_FILE
+# Zeroes the table's offset, its length and the index of its names, as sstrip does.
+remove_section_headers() {
+	word=$(($(od -An -j4 -N1 -tu1 "$1") * 4))
+	dd if=/dev/zero of="$1" bs=1 seek=$((24 + 2 * word)) count=$word conv=notrunc status=none
+	dd if=/dev/zero of="$1" bs=1 seek=$((36 + 3 * word)) count=4 conv=notrunc status=none
+}
