@@ -9,6 +9,8 @@ struct open_pair {
 	struct digest key;
 	struct open_pair *outer; /* with the same key; or the next spare one */
 	size_t depth;
+	size_t lookalikes; /* further ones under way, which no end can be told from */
+	bool is_ambiguous;
 	const struct pair_side *side;
 	struct interval interval;
 	struct kept_record origin;
@@ -152,6 +154,14 @@ static struct pp_error *begin_pair(struct pairing *pairing, const struct pair_si
 
 	if (outer && side->repeat == REPEAT_IS_IGNORED && !is_stale)
 		return NULL;
+	/* Each queue of a device may have a flush under way. */
+	if (outer && !is_stale && side->kind == INTERVAL_BLOCK &&
+	    !record_field(record, side->keys[1]).number) {
+		outer->lookalikes++;
+		outer->is_ambiguous = true;
+		count_unended(pairing, outer);
+		return NULL;
+	}
 	if (is_stale) {
 		pairing->losses.across_gaps[side->kind]++;
 	} else if (outer && (side->repeat != REPEAT_NESTS || outer->depth == DEEPEST_NESTING)) {
@@ -167,6 +177,8 @@ static struct pp_error *begin_pair(struct pairing *pairing, const struct pair_si
 		open->outer = outer;
 		open->depth = outer ? outer->depth + 1 : 1;
 	}
+	open->lookalikes = 0;
+	open->is_ambiguous = false;
 	open->key = key;
 	open->side = side;
 	describe(pairing, side, record, &open->interval);
@@ -201,12 +213,16 @@ static struct pp_error *end_pair(struct pairing *pairing, const struct pair_side
 	if (side->may_never_end)
 		TRY(hash_table_put(&pairing->returning_probes,
 				   read_key(side, side->keys[0], record).number, pairing));
+	if (open && open->lookalikes) {
+		open->lookalikes--;
+		return NULL;
+	}
 	if (open) {
 		TRY(close_pair(pairing, open));
 		open->interval.end = MAX(end.end, open->interval.begin);
 		open->interval.has_result = end.has_result;
 		open->interval.result = end.result;
-		if (is_other_call(&open->interval, &end)) {
+		if (open->is_ambiguous || is_other_call(&open->interval, &end)) {
 			count_unended(pairing, open);
 		} else {
 			TRY(pairing_emit(pairing, &open->interval, &open->origin.copy));

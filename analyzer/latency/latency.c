@@ -25,6 +25,7 @@ struct builder {
 	const struct latency_options *options;
 	struct latency_table *table_of_kind[INTERVAL_KIND_COUNT];
 	bool by_task, by_code, by_source;
+	bool has_any;
 	struct value_reader reader;
 	/* Scopes are known only after the walk. Until then, frames stand in for them. */
 	struct group_set by_frame, by_keys;
@@ -111,6 +112,7 @@ static struct pp_error *add_interval(void *context, const struct interval *inter
 	bool is_slow = slowest_has_room(table, options->slowest, interval_length(interval));
 	struct latency_item item;
 
+	builder->has_any = true;
 	if (!options->lists)
 		TRY(add_to_group(builder, table, interval, sample));
 	if (interval->is_sum)
@@ -250,6 +252,10 @@ static struct pp_error *build(struct builder *builder)
 	wanted.kinds &= plan->kinds;
 	TRY(make_tables(builder, &wanted, &names_code));
 	TRY(intervals_walk(plan, &wanted, add_interval, builder));
+	if (!builder->has_any)
+		note(analysis->warnings,
+		     "%s: no interval both begins and ends in it and passes the filters",
+		     analysis->capture->name);
 	if (names_code)
 		analysis_warn(analysis);
 	return finish_tables(builder, &losses);

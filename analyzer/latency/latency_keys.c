@@ -34,8 +34,14 @@ static struct pp_error *find_key(struct latency *latency, enum interval_kind kin
 	error = sort_key_choose(latency->namer.analysis,
 				(struct event_subset){ latency->namer.analysis->capture }, name,
 				&latency->arena, out);
-	if (error)
-		return error_wrap(error, "besides name, waker, caller, error and key");
+	if (error) {
+		struct pp_error *longer = error_new(
+			error->code, "%s; intervals also have name, waker, caller, error and key",
+			error->message);
+
+		error_free(error);
+		return longer;
+	}
 	if (key_needs_branches(*out))
 		return error_new(PP_EUSAGE, "--sort %s is of branches, and intervals have none",
 				 (*out)->name);

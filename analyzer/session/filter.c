@@ -180,6 +180,17 @@ static struct pp_error *choose_events(struct filter *filter, const char *list,
 	return NULL;
 }
 
+/* An interval has the fields of the event that began it, which -e does not name. */
+static struct event_subset events_with_fields(const struct filter *filter,
+					      const struct capture *capture)
+{
+	vector_for_each(event, &capture->events.all) {
+		if ((*event)->is_off_cpu && filter->events && filter->events[(*event)->index])
+			return (struct event_subset){ capture };
+	}
+	return filter_events(filter, capture);
+}
+
 struct pp_error *filter_init(struct filter *filter, const struct filter_options *options,
 			     const struct capture *capture)
 {
@@ -208,7 +219,7 @@ struct pp_error *filter_init(struct filter *filter, const struct filter_options 
 				"%s: its samples do not say which CPU they ran on, so --cpu cannot work; record with -a or --sample-cpu",
 				capture->name);
 	}
-	return field_filter_create(options, filter_events(filter, capture), &filter->fields);
+	return field_filter_create(options, events_with_fields(filter, capture), &filter->fields);
 }
 
 struct pp_error *filter_init_joined(struct filter *filter, const struct filter_options *options,

@@ -182,6 +182,8 @@ test_each_kind_is_an_event() {
 	done
 	on_capture export --format folded -e off-cpu --comms reader --time 1.02,1.041
 	out_has ' 21000000'
+	on_capture export --format folded -e latency:blocked --filter 'prev_state == 2'
+	out_has ' 10000000'
 	on_capture export --format folded -e wall-clock --comms reader
 	out_has 'reader;[unknown] 20000000' 'copy_bytes 51000000'
 	on_capture report -e off-cpu --comms reader --no-children -g none -s sym
@@ -322,6 +324,12 @@ test_the_other_kinds_in_a_trace_dat() {
 			contention_begin time=20000000 lock_addr=0x40 flags=32
 			contention_end time=21000000 lock_addr=0x40
 			sys_exit_fsync time=22000000 ret=-28
+			block_rq_issue time=23000000 rwbs=FF
+			block_rq_issue time=24000000 rwbs=FF
+			block_rq_complete time=25000000 rwbs=FF
+			block_rq_complete time=26000000 rwbs=FF
+			block_rq_issue time=27000000 rwbs=FF
+			block_rq_complete time=28000000 rwbs=FF
 		EOF
 		list -i "$T/trace.dat"
 		expect_out <<-EOF
@@ -335,7 +343,9 @@ test_the_other_kinds_in_a_trace_dat() {
 			function 7 14 15 walk_tree
 			syscall 7 18 22 fsync ENOSPC
 			lock 7 19 21 mutex
+			block 7 27 28 8,1 FF
 		EOF
+		err_has 'left open are in no figure: 2 block'
 	done
 }
 

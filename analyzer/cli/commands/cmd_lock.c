@@ -73,13 +73,15 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	return put_lock_contention(&call->output, &summary, &style);
 }
 
+static const char description[] =
+	"Prints who waited for the kernel's locks, as perf lock contention does. As there,\n"
+	"-k is --key, so give a kernel with --vmlinux.\n\n"
+	"  postperf lock contention -i perf.data --symfs target-root/";
+
 static const struct command contention = {
 	.name = "lock contention",
 	.usage = "[OPTION]... [CAPTURE]",
-	.description =
-		"Prints who waited for the kernel's locks, as perf lock contention does. As there,\n"
-		"-k is --key, so give a kernel with --vmlinux.\n\n"
-		"  postperf lock contention -i perf.data --symfs target-root/",
+	.description = description,
 	.traits = TRAITS,
 	.options = options,
 	.settings_size = sizeof(struct settings),
@@ -90,10 +92,9 @@ const struct command cmd_lock = {
 	.name = "lock",
 	.summary = "perf lock contention",
 	.usage = "contention [OPTION]... [CAPTURE]",
-	.description =
-		"Prints who waited for the kernel's locks, in perf's layout. 'postperf lock contention\n"
-		"--help' lists its options.\n\n"
-		"  postperf lock contention -i perf.data --symfs target-root/",
+	.description = description,
 	.traits = TRAITS,
+	.options = options,
+	.settings_size = sizeof(struct settings),
 	.subcommands = (const struct command *const[]){ &contention, NULL },
 };

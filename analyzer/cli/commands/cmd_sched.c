@@ -50,10 +50,11 @@ static struct pp_error *open_schedule(struct invocation *call, const struct sett
 		TRY(vector_push(&call->filters.tids, *tid));
 	vector_for_each(cpu, &settings->cpus)
 		TRY(vector_push(&call->filters.cpus, *cpu));
-	if (call->filters.dsos.count || call->filters.symbols.count || call->filters.events.count)
+	if (call->filters.dsos.count || call->filters.symbols.count || call->filters.events.count ||
+	    call->filters.conditions.count)
 		return error_new(
 			PP_EUSAGE,
-			"sched has no filter on code or events; 'postperf latency' has them");
+			"sched has no filter on code, events or fields; 'postperf latency' has them");
 	TRY(open_analysis(call, analysis));
 	TRY(filter_init(filter, &call->filters, (*analysis)->capture));
 	return sched_plan_make(*analysis, plan);
@@ -122,9 +123,12 @@ const struct command cmd_sched = {
 	.summary = "perf sched latency and perf sched timehist",
 	.usage = "latency|timehist [OPTION]... [CAPTURE]",
 	.description =
-		"Prints the waits for a CPU, or each switch, in perf's layout. 'postperf sched latency\n"
-		"--help' and 'postperf sched timehist --help' list the options of each.\n\n"
+		"Prints the waits for a CPU (latency), or each switch (timehist), in perf's layout.\n"
+		"The options below are timehist's. latency takes -p, for a line for each thread, and\n"
+		"-s with avg, max, switch, runtime or pid.\n\n"
 		"  postperf sched latency -i perf.data",
 	.traits = TRAITS,
+	.options = timehist_options,
+	.settings_size = sizeof(struct settings),
 	.subcommands = (const struct command *const[]){ &latency, &timehist, NULL },
 };

@@ -192,8 +192,9 @@ static struct pp_error *put_table(struct output *output, const struct latency_ta
 	const char *kind = interval_kind_name(table->kind);
 	struct buffer *out = &output->text;
 
-	buffer_printf(out, "# %s: %s\n# %" PRIu64 " intervals", kind,
-		      interval_kind_meaning(table->kind), table->all.count);
+	buffer_printf(out, "# %s: %s\n# %" PRIu64 " interval%s", kind,
+		      interval_kind_meaning(table->kind), table->all.count,
+		      table->all.count == 1 ? "" : "s");
 	if (table->left_open)
 		buffer_printf(out, ", and %" PRIu64 " left open", table->left_open);
 	if (table->across_gaps)
