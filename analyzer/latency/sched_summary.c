@@ -66,7 +66,7 @@ static struct pp_error *add_interval(void *context, const struct interval *inter
 		return NULL;
 	TRY(find_thread(context, is_migration ? interval->other.pid : origin->raw.pid,
 			is_migration ? interval->other.tid : origin->raw.tid, &thread));
-	thread->last_seen = origin->moment;
+	thread->last_seen = origin->moment.clock;
 	if (interval->kind == INTERVAL_RUNNABLE) {
 		tally_add(&thread->delays, interval);
 	} else if (interval->kind == INTERVAL_RUNNING) {
@@ -94,22 +94,23 @@ static int compare_cpus(const void *left, const void *right)
 }
 
 struct pp_error *sched_summary_build(struct interval_plan *plan, const struct filter *filter,
-				     struct sched_summary *out)
+				     bool with_turns, struct sched_summary *out)
 {
-	const struct interval_options options = { BIT(INTERVAL_RUNNABLE) | BIT(INTERVAL_RUNNING) |
-							  BIT(INTERVAL_CHARGED) |
-							  BIT(INTERVAL_MIGRATION),
-						  filter, .keeps_idle = true,
-						  .wants_halves = true };
+	struct interval_options options = { BIT(INTERVAL_RUNNABLE) | BIT(INTERVAL_CHARGED), filter,
+					    .keeps_idle = true, .wants_halves = true };
 
+	if (with_turns || !plan->has_role[ROLE_RUNTIME])
+		options.kinds |= BIT(INTERVAL_RUNNING) | BIT(INTERVAL_MIGRATION);
 	TRY(intervals_scan(plan, &options, add_interval, out));
 	vector_for_each(item, &out->threads) {
 		struct thread_schedule *thread = *item;
 		const struct task *task;
 
 		TRY(interval_peer_task(plan->analysis,
-				       &(struct interval_peer){ PEER_TASK, thread->pid, thread->tid,
-								thread->last_seen },
+				       &(struct interval_peer){ PEER_TASK,
+								thread->pid,
+								thread->tid,
+								{ thread->last_seen, UINT64_MAX } },
 				       &task));
 		thread->comm = task->comm;
 		thread->pid = task->pid;

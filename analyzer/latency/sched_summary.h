@@ -8,7 +8,7 @@
 struct thread_schedule {
 	int32_t pid, tid, parent;
 	const char *comm; /* the last that it had */
-	struct moment last_seen;
+	uint64_t last_seen;
 	struct tally delays, turns;
 	uint64_t runtime; /* as the scheduler counted it, or else the sum of its turns */
 	uint64_t migrations;
@@ -32,8 +32,9 @@ struct sched_summary {
 
 /* PP_ENOTFOUND, which says what to record, unless the capture has switches. */
 must_check struct pp_error *sched_plan_make(struct analysis *analysis, struct interval_plan **out);
+/* Without @with_turns, only the delays and the runtime are sure to be filled in. */
 must_check struct pp_error *sched_summary_build(struct interval_plan *plan,
-						const struct filter *filter,
+						const struct filter *filter, bool with_turns,
 						struct sched_summary *out);
 void sched_summary_deinit(struct sched_summary *summary);
 

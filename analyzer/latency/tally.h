@@ -18,7 +18,7 @@ static inline void tally_add(struct tally *tally, const struct interval *interva
 	tally->least = tally->count++ ? MIN(tally->least, length) : length;
 	tally->total += length;
 	tally->squares += (double)length * (double)length;
-	if (length > tally->most) {
+	if (unlikely(length > tally->most)) {
 		tally->most = length;
 		tally->most_begin = interval->begin;
 	}

@@ -70,7 +70,7 @@ static struct pp_error *run_latency(struct invocation *call, void *chosen)
 
 	TRY(sched_summary_sort(&summary, &settings->keys));
 	TRY(open_schedule(call, settings, &analysis, &filter, &plan));
-	TRY(sched_summary_build(plan, &filter, &summary));
+	TRY(sched_summary_build(plan, &filter, false, &summary));
 	if (!settings->keeps_threads_apart)
 		sched_summary_merge_namesakes(&summary);
 	TRY(sched_summary_sort(&summary, &settings->keys));
@@ -91,7 +91,7 @@ static struct pp_error *run_timehist(struct invocation *call, void *chosen)
 		TRY(put_timehist(&call->output, plan, &filter, &settings->style));
 	if (!settings->only_summary && !settings->with_summary)
 		return NULL;
-	TRY(sched_summary_build(plan, &filter, &summary));
+	TRY(sched_summary_build(plan, &filter, true, &summary));
 	return put_timehist_summary(&call->output, &summary);
 }
 
