@@ -1,6 +1,6 @@
 # Objects go under build/VARIANT, and the program to ./postperf. docs/testing.md lists the targets.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 VARIANT ?= release
 BUILD := build/$(VARIANT)
 GENERATED := build/generated
@@ -84,6 +84,8 @@ demo:
 	@$(MAKE) -s $(JOBS) postperf
 	./postperf report -i testdata/machines/s390x/perf.data --symfs testdata/machines/s390x/root \
 		--no-children -g none
+	./postperf probe --symfs testdata/machines/s390x/root -D 'vfs_read size' -D 'vfs_read%return $$retval'
+	./postperf latency -i testdata/ftrace/slow_read.txt --kind function,blocked
 
 clean:
 	rm -rf build postperf postperf-*.tar.gz postperf_*.deb

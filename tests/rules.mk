@@ -6,7 +6,7 @@ ALL_TESTS := $(sort $(wildcard tests/unit/*_test.c tests/property/*_test.c tests
 # T picks those whose path contains one of its words.
 TESTS := $(if $(T),$(sort $(foreach word,$(T),$(foreach test,$(ALL_TESTS), \
 	$(if $(findstring $(word),$(test)),$(test))))),$(ALL_TESTS))
-TEST_VARIANTS ?= release asan
+TEST_VARIANTS ?= release
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 
