@@ -36,7 +36,7 @@ static bool is_packed_as(const void *item, const void *key)
 	const struct bytes *a = &((const struct sample_values *)item)->packed;
 	const struct buffer *b = key;
 
-	return a->size == b->size && !memcmp(a->data, b->data, a->size);
+	return a->size == b->size && (!a->size || !memcmp(a->data, b->data, a->size));
 }
 
 static struct pp_error *intern(struct value_store *store, const struct buffer *packed,

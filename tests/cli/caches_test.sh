@@ -10,6 +10,7 @@ make_inputs() {
 	awk -v id=$KERNEL_ID 'BEGIN {
 		print "elf machine=x86_64\nlet text=0xffffffff81000000\nbuild_id id=" id
 		print "section addr=text size=32000 fill=0x90\nsymbol name=_text type=notype value=text"
+		print "symbol name=_etext type=notype value=text+32000"
 		for (i = 0; i < 500; i++)
 			print "symbol name=f" i " size=64 value=text+" i * 64
 	}' | mkelf "$T/vmlinux"
