@@ -106,7 +106,7 @@ static struct c_member member_place(const struct btf_types *types, const struct 
 		first_bit += btf_int_offset(integer);
 		bit_size = btf_int_bits(integer);
 	}
-	unit = bit_size ? MAX(type.size, 1) : 1;
+	unit = bit_size && c_type_is_scalar(&type) ? MAX(type.size, 1) : 1;
 	return (struct c_member){ .offset = first_bit / (8 * unit) * unit,
 				  .bit_offset = first_bit % (8 * unit),
 				  .bit_size = bit_size };

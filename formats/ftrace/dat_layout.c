@@ -135,7 +135,7 @@ static bool take_label(struct cursor *cursor, const char label[LABEL_SIZE])
 static struct pp_error *read_cpu_table(struct dat_layout *layout, struct cursor *cursor,
 				       const char *instance)
 {
-	for (uint32_t cpu = 0; cpu < MIN(layout->cpu_count, MOST_CPUS); cpu++) {
+	for (uint32_t cpu = 0; cpu < MIN(layout->cpu_count, MOST_CPUS) && !cursor->overrun; cpu++) {
 		struct cpu_buffer buffer = { instance, cpu, layout->page_size };
 
 		buffer.offset = cursor_u64(cursor);
