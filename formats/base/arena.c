@@ -8,6 +8,13 @@
 
 #define SMALLEST_BLOCK ((size_t)1024)
 
+/* ASan sees an overrun, or a use after arena_clear(), only if each allocation has its own block. */
+#if defined(__SANITIZE_ADDRESS__) || defined(WITH_LIBFUZZER)
+#define SHARES_BLOCKS false
+#else
+#define SHARES_BLOCKS true
+#endif
+
 struct arena_block {
 	struct arena_block *older;
 	size_t size; /* with this header */
@@ -17,7 +24,7 @@ struct arena_block {
 static bool add_block(struct arena *arena, size_t needed)
 {
 	size_t usual = arena->total < HUGE_PAGE / 4 ? MAX(arena->total, SMALLEST_BLOCK) : HUGE_PAGE;
-	size_t size = MAX(needed + sizeof(struct arena_block), usual);
+	size_t size = MAX(needed + sizeof(struct arena_block), SHARES_BLOCKS ? usual : 0);
 	struct arena_block *block = pages_alloc(size);
 
 	if (!block)
@@ -102,8 +109,10 @@ void arena_clear(struct arena *arena)
 	struct arena_block *kept = arena->newest;
 	size_t total = arena->total;
 
-	if (!kept)
+	if (!kept || !SHARES_BLOCKS) {
+		arena_deinit(arena);
 		return;
+	}
 	if (kept->older && total < HUGE_PAGE) {
 		/*
 		 * Replace the blocks with one larger block. If that fails, the next allocation

@@ -36,9 +36,9 @@ TEST(cleared_arena_gives_zeroed_memory_and_does_not_grow)
 			assert_memory_equal(memory, zeros, sizeof(zeros));
 			memset(memory, 1, sizeof(zeros));
 		}
+		assert_in_range(arena.total, 100 * sizeof(zeros), 400 * sizeof(zeros));
 		arena_clear(&arena);
 	}
-	assert_in_range(arena.total, 100 * sizeof(zeros), 400 * sizeof(zeros));
 }
 
 #define SHARED_ITEMS 20000
