@@ -48,6 +48,7 @@ struct object {
 	struct build_id build_id;
 	uint32_t index; /* in its table; may depend on scheduling, so never print or sort by it */
 	struct recorded_file *recorded; /* of a program that a capture maps; else NULL */
+	uint64_t map_size; /* of the kernel or a module, as recorded; 0 if unknown */
 	struct search *search; /* the locator's */
 };
 

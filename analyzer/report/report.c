@@ -1,6 +1,8 @@
 #include "analyzer/report/report.h"
 
 #include "analyzer/profile/classes.h"
+#include "analyzer/report/entry_order.h"
+#include "analyzer/report/report_keys.h"
 
 #define ROWS_PER_STEP ((ptrdiff_t)2) /* of look_ahead() */
 
@@ -61,6 +63,11 @@ static struct pp_error *classify(const struct report_options *options, struct cl
 	return class_of(classes, values, count, out);
 }
 
+static bool fits_symbol_part(const struct report_options *options, const struct frame_scope *scope)
+{
+	return !options->symbol_part || (scope->name && strstr(scope->name, options->symbol_part));
+}
+
 static struct pp_error *make_scopes(struct builder *builder)
 {
 	struct report *report = builder->report;
@@ -70,8 +77,7 @@ static struct pp_error *make_scopes(struct builder *builder)
 		options->graph.is_wanted ? options->graph.key : GRAPH_BY_FUNCTION;
 	struct scope_options wanted = {
 		.with_sources = graph_key != GRAPH_BY_FUNCTION,
-		.with_inlines = options->with_inlines &&
-				(options->with_children || options->graph.is_wanted),
+		.with_inlines = options->with_inlines,
 		.with_full_paths = options->with_full_paths,
 	};
 
@@ -88,7 +94,7 @@ static struct pp_error *make_scopes(struct builder *builder)
 		uint64_t identity[IDENTITY_SIZE];
 
 		TRY(classify(options, &builder->scope_classes, &(struct subject){ .scope = scope },
-			     true, 0, &scope->entry_class));
+			     true, fits_symbol_part(options, scope), &scope->entry_class));
 		if (!options->graph.is_wanted)
 			continue;
 		scope_identity(scope, identity);
@@ -150,24 +156,33 @@ static struct pp_error *enter_row(struct builder *builder, const struct perf_eve
 			row->table->events[0]->index, &row->class);
 }
 
+struct report_entry *report_entry_create(struct report *report, size_t events)
+{
+	struct report_entry *entry = arena_alloc(
+		&report->arena, sizeof(*entry) + entry_weight_count(&report->options, events) *
+							 sizeof(struct weight));
+
+	if (entry) {
+		entry->self = (struct weight *)(entry + 1);
+		entry->children = entry->self + events;
+	}
+	return entry;
+}
+
 static struct pp_error *find_entry(struct builder *builder, const struct row_context *row,
 				   const struct frame_scope *scope, struct report_entry **out)
 {
 	uint64_t key = (uint64_t)row->class << 32 | scope->entry_class;
-	size_t columns = row->table->event_count;
 	struct report_entry *entry;
 
 	*out = hash_table_get(&builder->entries, key);
 	if (likely(*out))
 		return NULL;
-	*out = entry = arena_alloc(&builder->report->arena,
-				   sizeof(*entry) + 2 * columns * sizeof(struct weight));
+	*out = entry = report_entry_create(builder->report, row->table->event_count);
 	if (!entry)
 		return error_no_memory();
 	entry->subject = row->subject;
 	entry->subject.scope = scope;
-	entry->self = (struct weight *)(entry + 1);
-	entry->children = entry->self + columns;
 	TRY(vector_push(&row->table->entries, entry));
 	return hash_table_put(&builder->entries, key, entry);
 }
@@ -175,6 +190,30 @@ static struct pp_error *find_entry(struct builder *builder, const struct row_con
 static const struct frame_scope *own_scope(const struct builder *builder, const struct frame *frame)
 {
 	return &builder->report->scopes.by_frame[frame->id].own;
+}
+
+/* With children, as in perf, a sample is the own cost of the function that has the symbol. */
+static const struct frame_scope *sampled_scope(const struct builder *builder,
+					       const struct frame *frame)
+{
+	const struct report *report = builder->report;
+
+	if (unlikely(report->options.with_inlines) && !report->options.with_children)
+		return report->scopes.by_frame[frame->id].levels;
+	return own_scope(builder, frame);
+}
+
+static void add_by_mode(struct report_entry *entry, const struct row_context *row,
+			enum cpu_mode mode, struct weight weight)
+{
+	enum figure figure = mode == MODE_KERNEL       ? FIGURE_KERNEL :
+			     mode == MODE_USER	       ? FIGURE_USER :
+			     mode == MODE_GUEST_KERNEL ? FIGURE_GUEST_KERNEL :
+							 FIGURE_GUEST_USER;
+
+	if (figure != FIGURE_GUEST_USER || mode == MODE_GUEST_USER)
+		weight_add(&entry_figure(entry, figure, row->table->event_count)[row->column],
+			   weight);
 }
 
 static struct pp_error *add_branch(struct builder *builder, const struct branch_row *branch)
@@ -191,6 +230,8 @@ static struct pp_error *add_branch(struct builder *builder, const struct branch_
 	TRY(find_entry(builder, &row, row.subject.scope, &entry));
 	weight_add(&entry->self[row.column], weight);
 	weight_add(&entry->children[row.column], weight);
+	if (builder->report->options.by_mode)
+		add_by_mode(entry, &row, branch->from->mode, weight);
 	weight_add(&row.table->totals[row.column], weight);
 	return NULL;
 }
@@ -252,8 +293,10 @@ static struct pp_error *add_row(struct builder *builder, const struct profile_ro
 			&report->stacks,
 			(struct report_stack){ row.weight, (uint32_t)report->stack_scopes.count }));
 	TRY(enter_row(builder, source->event, &row));
-	TRY(find_entry(builder, &row, own_scope(builder, source->leaf), &entry));
+	TRY(find_entry(builder, &row, sampled_scope(builder, source->leaf), &entry));
 	weight_add(&entry->self[row.column], row.weight);
+	if (unlikely(options->by_mode))
+		add_by_mode(entry, &row, source->leaf->mode, row.weight);
 	TRY(credit(builder, entry, &row, start));
 	for (; options->with_children && start < report->stack_scopes.count; start++) {
 		TRY(find_entry(builder, &row, report->stack_scopes.items[start], &entry));
@@ -289,36 +332,26 @@ static void look_ahead(const struct builder *builder, const struct profile_row *
 		prefetch(&builder->report->scopes.by_frame[row_frame(for_scopes, i)->id]);
 }
 
-struct ordering {
-	const struct report_options *options;
-	size_t columns;
-};
-
-static int compare_weights(const struct weight *a, const struct weight *b, size_t columns)
+static void drop_unwanted(const struct report_options *options, struct report_table *table)
 {
-	for (size_t i = 0; i < columns; i++) {
-		if (a[i].period != b[i].period)
-			return COMPARE(b[i].period, a[i].period);
+	size_t kept = 0;
+
+	vector_for_each(item, &table->entries) {
+		struct report_entry *entry = *item;
+
+		if (fits_symbol_part(options, entry->subject.scope) &&
+		    !(options->needed_parent &&
+		      parent_is_other(key_value_of(options->needed_parent, &entry->subject)))) {
+			table->entries.items[kept++] = entry;
+			continue;
+		}
+		for (size_t i = 0; options->is_relative && i < table->event_count; i++) {
+			table->totals[i].samples -= entry->self[i].samples;
+			table->totals[i].period -= entry->self[i].period;
+		}
+		vector_deinit(&entry->paths);
 	}
-	return 0;
-}
-
-/* Of two that cost the same, the caller goes above the callee. */
-static int compare_entries(const void *left, const void *right, void *context)
-{
-	const struct report_entry *a = *(struct report_entry *const *)left,
-				  *b = *(struct report_entry *const *)right;
-	const struct ordering *ordering = context;
-	const struct report_options *options = ordering->options;
-	int order = compare_weights(a->children, b->children, ordering->columns);
-
-	if (!order && options->with_children)
-		order = options->graph.from_callers ? COMPARE(b->deepest, a->deepest) :
-						      COMPARE(a->deepest, b->deepest);
-	order = order ?: compare_weights(a->self, b->self, ordering->columns);
-	for (size_t i = 0; !order && i < options->key_count; i++)
-		order = key_compare(options->keys[i], &a->subject, &b->subject);
-	return order;
+	table->entries.count = kept;
 }
 
 static struct pp_error *build(struct builder *builder)
@@ -338,14 +371,15 @@ static struct pp_error *build(struct builder *builder)
 		}
 	}
 	vector_for_each(table, &report->tables) {
-		if (!table->entries.count)
-			continue;
-		qsort_r(table->entries.items, table->entries.count, sizeof(struct report_entry *),
-			compare_entries,
-			&(struct ordering){ &report->options, table->event_count });
-		report->tables.items[kept++] = *table;
+		if (table->entries.count)
+			report->tables.items[kept++] = *table;
 	}
 	report->tables.count = kept;
+	vector_for_each(table, &report->tables) {
+		if (report->options.symbol_part || report->options.needed_parent)
+			drop_unwanted(&report->options, table);
+		TRY(table_put_in_order(report, table));
+	}
 	return NULL;
 }
 
@@ -378,6 +412,7 @@ void report_destroy(struct report *report)
 		vector_for_each(entry, &table->entries)
 			vector_deinit(&(*entry)->paths);
 		vector_deinit(&table->entries);
+		vector_deinit(&table->outline);
 	}
 	vector_deinit(&report->tables);
 	vector_deinit(&report->stacks);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "analyzer/profile/subject.h"
-
-#define MOST_SORT_KEYS 16
+#include "analyzer/report/fields.h"
 
 enum graph_key {
 	GRAPH_BY_FUNCTION,
@@ -35,6 +34,13 @@ struct report_options {
 	bool is_relative; /* percentages are of what the filters kept */
 	enum grouping grouping;
 	struct graph_options graph;
+	struct field_list fields; /* columns after the default figures; other keys follow */
+	bool has_only_fields; /* there are no default figures */
+	struct field_list order; /* what decides before the cost does */
+	bool by_mode; /* split each line's own cost into the kernel's, the user's and a guest's */
+	bool is_hierarchy; /* nest the lines, a key at each level */
+	const char *symbol_part; /* keep only the functions whose names have this; or NULL */
+	const struct sort_key *needed_parent; /* keep only the stacks that have one; or NULL */
 };
 
 /* A distinct stack: the scopes before @end in the report's stack_scopes, in the graph's order. */
@@ -55,7 +61,23 @@ struct report_entry {
 	VECTOR(struct stack_part) paths;
 	size_t deepest; /* of its paths */
 	size_t last_row; /* while it is built */
+	uint8_t level; /* in a hierarchy: the index of its key */
 };
+
+/* An entry's weights lie in one array: @self, @children, and then those by mode. */
+static inline size_t entry_weight_count(const struct report_options *options, size_t events)
+{
+	return (2 + (options->by_mode ? MODE_FIGURES : 0)) * events;
+}
+
+/* One for each of the table's @events. */
+static inline struct weight *entry_figure(const struct report_entry *entry, enum figure figure,
+					  size_t events)
+{
+	if (figure_is_of_mode(figure))
+		return entry->children + (size_t)(figure - FIGURE_KERNEL + 1) * events;
+	return figure == FIGURE_CHILDREN ? entry->children : entry->self;
+}
 
 /* One event, or the events of a group side by side. */
 struct report_table {
@@ -63,6 +85,7 @@ struct report_table {
 	size_t event_count;
 	struct weight *totals; /* one for each event: what percentages are of */
 	VECTOR(struct report_entry *) entries; /* the largest first */
+	VECTOR(struct report_entry *) outline; /* of a hierarchy: each sum, and then its parts */
 };
 
 struct report {
@@ -74,6 +97,9 @@ struct report {
 	uint32_t graph_class_count;
 	struct arena arena;
 };
+
+/* With no weight yet. NULL if there is no memory. */
+struct report_entry *report_entry_create(struct report *report, size_t events);
 
 /* The traits of all its keys together. */
 unsigned int report_key_traits(const struct report_options *options);

@@ -287,3 +287,37 @@ const struct mapping *address_space_highest(const struct address_space *space)
 		mapping = address_space_find(space, node->range.start);
 	return mapping;
 }
+
+static const struct map_node *first_starting_from(const struct map_node *node, uint64_t addr)
+{
+	const struct map_node *found = NULL;
+
+	while (node) {
+		found = node->range.start >= addr ? node : found;
+		node = node->range.start >= addr ? node->left : node->right;
+	}
+	return found;
+}
+
+bool address_space_next(const struct address_space *space, uint64_t from,
+			struct visible_mapping *out)
+{
+	const struct map_node *node;
+
+	*out = (struct visible_mapping){ 0 };
+	for (; space && (node = first_starting_from(space->tree->root, from));
+	     from = node->range.end) {
+		const struct mapping *mapping = address_space_find(space, node->range.start);
+
+		/* Each of the ranges under one mapping has its own copy of it. */
+		if (out->mapping &&
+		    (!mapping || node->range.start != out->end ||
+		     mapping->start != out->mapping->start || mapping->end != out->mapping->end ||
+		     mapping->object != out->mapping->object))
+			break;
+		if (!out->mapping)
+			*out = (struct visible_mapping){ mapping, node->range.start };
+		out->end = node->range.end;
+	}
+	return out->mapping;
+}

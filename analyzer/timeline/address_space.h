@@ -49,3 +49,13 @@ static inline struct space_editor space_editor_fork(struct space_editor *parent)
 const struct mapping *address_space_find(const struct address_space *space, uint64_t addr);
 /* NULL if there is none. */
 const struct mapping *address_space_highest(const struct address_space *space);
+
+/* The part of a mapping that no later one hides. */
+struct visible_mapping {
+	const struct mapping *mapping;
+	uint64_t start, end;
+};
+
+/* The lowest that starts at @from or above. False if there is none. */
+bool address_space_next(const struct address_space *space, uint64_t from,
+			struct visible_mapping *out);

@@ -1,5 +1,5 @@
 /* One header feature. The first byte picks it, and its top bit the byte order. */
-#include "formats/perf/features.h"
+#include "formats/perf/topology.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/recipe.h"
 
@@ -8,7 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const uint8_t ids[3][8] = { { 1 }, { 2 }, { [7] = 1 } };
 	auto_buffer struct buffer text = { 0 };
 	struct event_list events = { 0 };
-	struct features features = { 0 };
+	struct features features = { .cpus_available = 2 };
+	auto_topology struct topology topology = { 0 };
 
 	if (!size)
 		return 0;
@@ -29,6 +30,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		buffer_puts(&text, entry->path);
 	vector_for_each(event, &events.all)
 		buffer_puts(&text, (*event)->leader->group_name ?: (*event)->name);
+	must(topology_read(&features, data[0] >> 7, &topology));
+	vector_for_each(cache, &topology.caches)
+		buffer_puts(&text, cache->cpus);
 	features_deinit(&features);
 	event_list_deinit(&events);
 	return 0;

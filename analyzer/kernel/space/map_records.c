@@ -212,7 +212,7 @@ static struct pp_error *take_module_map(struct kernel_space *space,
 
 	TRY(space_add_module(space, map->path, is_denied ? NULL : &map->build_id, &module));
 	module->start = map->start;
-	module->length = map->length;
+	module->length = module->object->map_size = map->length;
 	module->source = ADDRESS_RECORDED;
 	module->time.from = map->time;
 	space->has_module_maps = true;
@@ -237,6 +237,8 @@ struct pp_error *space_take_maps(struct kernel_space *space)
 			  &space->core.object));
 	TRY(drop_colliding_maps(space));
 	vector_for_each(map, &space->maps) {
+		if (is_kernel_path(map->path) && !is_hidden(map))
+			space->core.object->map_size = map->length;
 		/* Under kptr_restrict, some recorders map every module at 0. */
 		if (is_module_path(map->path) && map->start >= SMALLEST_PAGE)
 			TRY(take_module_map(space, map));

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "analyzer/views/report/topology_text.h"
+
 struct field_writer {
 	struct buffer *out;
 	const char *separator, *equals;
@@ -82,6 +84,12 @@ static void put_seconds(struct buffer *out, const char *label, uint64_t ns)
 
 void put_capture_header(struct buffer *out, const struct capture *capture)
 {
+	put_full_header(out, capture, NULL);
+}
+
+void put_full_header(struct buffer *out, const struct capture *capture,
+		     const struct topology *topology)
+{
 	const struct capture_totals *totals = &capture->totals;
 	const struct features *features = &capture->features;
 
@@ -93,6 +101,8 @@ void put_capture_header(struct buffer *out, const struct capture *capture)
 	put_machine(out, features);
 	vector_for_each(event, &capture->events.all)
 		put_event(out, *event);
+	if (topology)
+		put_topology_cpus(out, topology);
 	vector_for_each(pmu, &features->pmus) {
 		buffer_puts(out, pmu == features->pmus.items ? "# pmu mappings: " : ", ");
 		buffer_put_safe(out, pmu->name);
@@ -107,12 +117,16 @@ void put_capture_header(struct buffer *out, const struct capture *capture)
 			buffer_putc(out, '\n');
 		}
 	}
+	if (topology)
+		put_topology_caches(out, topology);
 	if (totals->last_sample_time) {
 		put_seconds(out, "time of first sample", totals->first_sample_time);
 		put_seconds(out, "time of last sample", totals->last_sample_time);
 		buffer_printf(out, "# sample duration : %10.3f ms\n",
 			      (double)(totals->last_sample_time - totals->first_sample_time) / 1e6);
 	}
+	if (topology)
+		put_topology_memory(out, topology);
 	buffer_puts(out, "# ========\n#\n");
 }
 
@@ -136,7 +150,8 @@ void put_events_json(struct json *json, const struct event_list *events)
 	json_end_array(json);
 }
 
-void put_capture_header_json(struct json *json, const struct capture *capture)
+void put_capture_header_json(struct json *json, const struct capture *capture,
+			     const struct topology *topology)
 {
 	const struct features *features = &capture->features;
 
@@ -157,6 +172,8 @@ void put_capture_header_json(struct json *json, const struct capture *capture)
 	json_uint(json, "first_sample_ns", capture->totals.first_sample_time);
 	json_uint(json, "last_sample_ns", capture->totals.last_sample_time);
 	put_events_json(json, &capture->events);
+	if (topology)
+		put_topology_json(json, topology);
 	json_end_object(json);
 }
 

@@ -3,10 +3,15 @@
 
 #include "formats/base/json.h"
 #include "formats/perf/capture.h"
+#include "formats/perf/topology.h"
 
 /* The block of --header. It leaves out "captured on", which perf takes from the file's date. */
 void put_capture_header(struct buffer *out, const struct capture *capture);
-void put_capture_header_json(struct json *json, const struct capture *capture);
+/* The same with what -I adds. @topology may be NULL. */
+void put_full_header(struct buffer *out, const struct capture *capture,
+		     const struct topology *topology);
+void put_capture_header_json(struct json *json, const struct capture *capture,
+			     const struct topology *topology);
 
 /* ", HOST, RELEASE, ARCH", less what is unknown, and not yet safe for a terminal. */
 void put_machine_facts(struct buffer *out, const struct features *features);

@@ -1,6 +1,8 @@
 /* report --json. docs/report.md describes it. */
+#include "analyzer/views/report/block_text.h"
 #include "analyzer/views/report/header_text.h"
 #include "analyzer/views/report/report_text.h"
+#include "analyzer/views/report/task_text.h"
 
 static void put_weight(struct json *json, const char *key, struct weight weight, uint64_t whole)
 {
@@ -41,35 +43,76 @@ static void put_branches(struct json *json, const char *key, const struct graph_
 	json_end_array(json);
 }
 
-static struct pp_error *put_entry(struct json *json, const struct report *report,
-				  const struct report_table *table,
-				  const struct report_entry *entry, struct call_graph *graph)
+/* Leaves the object open. */
+static struct pp_error *begin_entry(struct json *json, const struct report *report,
+				    const struct report_table *table,
+				    const struct report_entry *entry, struct call_graph *graph)
 {
 	const struct report_options *options = &report->options;
 
 	json_begin_object(json, NULL);
-	for (size_t i = 0; i < options->key_count; i++)
-		key_put_json(json, options->keys[i], &entry->subject);
+	for (size_t i = 0; i < options->key_count; i++) {
+		if (!options->is_hierarchy || i == entry->level)
+			key_put_json(json, options->keys[i], &entry->subject);
+	}
 	put_weights(json, "self", table, entry->self);
 	if (options->with_children)
 		put_weights(json, "children", table, entry->children);
-	if (options->graph.is_wanted) {
+	for (enum figure mode = FIGURE_KERNEL; options->by_mode && figure_is_of_mode(mode); mode++)
+		put_weights(json, figure_name(mode), table,
+			    entry_figure(entry, mode, table->event_count));
+	if (options->graph.is_wanted &&
+	    (!options->is_hierarchy || entry->level + 1u == options->key_count)) {
 		TRY(call_graph_build(graph, report, table, entry));
 		put_branches(json, "graph", &graph->root, options->graph.key,
 			     table->totals[0].period);
 	}
-	json_end_object(json);
+	return NULL;
+}
+
+static struct pp_error *put_entries(struct output *output, struct json *json,
+				    const struct report *report, const struct report_table *table,
+				    const struct report_style *style)
+{
+	cleanup(call_graph_deinit) struct call_graph graph = { 0 };
+	bool is_nested = report->options.is_hierarchy;
+	size_t count = is_nested ? table->outline.count : table->entries.count, open = 0;
+
+	json_begin_array(json, "entries");
+	for (size_t i = 0; i <= count; i++) {
+		const struct report_entry *entry = i == count ? NULL :
+						   is_nested  ? table->outline.items[i] :
+								table->entries.items[i];
+
+		if (entry && !(is_nested ? outline_shows(report, table, entry, style) :
+					   entry_is_shown(table, entry, style)))
+			continue;
+		for (; open > (entry ? entry->level : 0u); open--) {
+			json_end_array(json);
+			json_end_object(json);
+		}
+		if (!entry)
+			break;
+		TRY(begin_entry(json, report, table, entry, &graph));
+		if (is_nested && entry->level + 1u < report->options.key_count) {
+			json_begin_array(json, "entries");
+			open++;
+		} else {
+			json_end_object(json);
+		}
+		TRY(output_drain(output));
+	}
+	json_end_array(json);
 	return NULL;
 }
 
 struct pp_error *put_report_json(struct output *output, const struct capture *capture,
 				 const struct report *report, const struct report_style *style)
 {
-	cleanup(call_graph_deinit) struct call_graph graph = { 0 };
 	struct json json = json_begin_document(&output->text, 4);
 
 	if (style->has_header)
-		put_capture_header_json(&json, capture);
+		put_capture_header_json(&json, capture, style->topology);
 	json_uint(&json, "lost_samples", capture->totals.lost_samples);
 	if (style->filters->weight)
 		json_string(&json, "weighted_by", style->filters->weight);
@@ -85,16 +128,13 @@ struct pp_error *put_report_json(struct output *output, const struct capture *ca
 			json_end_object(&json);
 		}
 		json_end_array(&json);
-		json_begin_array(&json, "entries");
-		vector_for_each(entry, &table->entries) {
-			if (entry_is_shown(table, *entry, style))
-				TRY(put_entry(&json, report, table, *entry, &graph) ?:
-					    output_drain(output));
-		}
-		json_end_array(&json);
+		TRY(style->blocks_of ? put_blocks_json(&json, report, table, style) :
+				       put_entries(output, &json, report, table, style));
 		json_end_object(&json);
 	}
 	json_end_array(&json);
+	if (style->threads)
+		put_thread_counts_json(&json, style->threads);
 	json_end_object(&json);
 	return NULL;
 }

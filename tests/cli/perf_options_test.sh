@@ -1,0 +1,145 @@
+# shellcheck shell=sh
+# The less common options of report, annotate and probe, against perf where it has a layout for them.
+. tests/support/perf.sh
+
+# No two rows have the same shares, and the CPUs are in sockets 3 and 5.
+uneven_capture() {
+	pad=$(printf '%0122d' 0)
+	capture_on "${1:-x86_64}" <<-EOF
+		feature bit=13 data=0100000040000000302d31${pad}020000004000000030${pad}00004000000031${pad}000000000000030000000100000005000000
+		default pid=100 cpu=0
+		sample repeat=31 chain=kernel,hash_round.i3,hash_update.ret1,vfs_read.ret2,user,main.ret1
+		sample repeat=7 chain=kernel,hash_update.i5,vfs_read.ret2,user,main.ret1
+		sample time=1250000000 repeat=18 chain=kernel,copy_bytes.i3,vfs_read.ret2,user,main.ret1
+		sample repeat=3 chain=kernel,vfs_read.i2,user,main.ret1
+		sample repeat=10 chain=user,count_lines.i4,main.ret2
+		sample repeat=1 chain=user,main.i1
+		sample repeat=13 pid=0 cpu=1 chain=kernel,cpu_idle.i2
+	EOF
+}
+
+report() {
+	run postperf report -i "$T/perf.data" --symfs "$ROOT" "$@"
+}
+
+# usage: each_as_perf OPTIONS_FOR_ALL OPTIONS...
+each_as_perf() {
+	common=$1
+	shift
+	for options; do
+		# shellcheck disable=SC2086 # several words
+		same_as_perf report --stdio $common $options
+	done
+}
+
+test_fields_and_widths() {
+	uneven_capture
+	each_as_perf '-g none' '-F overhead,sample,sym' '-F sym,period' '-F overhead_children,overhead_sys,sym' \
+		'--show-cpu-utilization -s sym -n' '-w 10,20,4,6,7'
+	each_as_perf '-g none --no-children' '-F sample,dso -s sym' '-F +period' '-s sample,sym' '-s sym,overhead' \
+		'-w 3,3,0,8 -n' '-w 12,3,30,30 -t ,' '--show-cpu-utilization -s dso -t ,'
+	report --json --show-cpu-utilization -s comm --no-children
+	expect_equal '59 11' "$(jq -r '.tables[0].entries[0] | "\(.overhead_sys[0].samples) \(.overhead_us[0].samples)"' "$T/out")"
+	run_status 2 postperf report -w wide
+	expect_one_message "'wide'"
+}
+
+test_hierarchy() {
+	uneven_capture
+	each_as_perf --hierarchy '-g none' '-s comm,sym -n' '-g none -t ,' '-g none --percent-limit 40' '-g none -s sym'
+	report -H --json -s comm,dso,sym
+	expect_equal 'reader 70 [demo_hash] 38 hash_round 31' "$(jq -r '.tables[0].entries[0] |
+		[.comm, .self[0].samples, (.entries[0] | .dso, .self[0].samples, (.entries[0] | .symbol.name, .self[0].samples))] |
+		join(" ")' "$T/out")"
+}
+
+test_parents_and_symbol_filter() {
+	uneven_capture
+	each_as_perf '-g none' '--symbol-filter=_ --no-children' '-s parent -p vfs' '-s parent -p hash' '-p hash --no-children' \
+		'-p hash_u --no-children -x -s sym'
+	report -q -g none -s dso --symbol-filter hash_r --percentage relative
+	expect_equal '100.00% 100.00% [demo_hash]' "$(xargs <"$T/out")"
+	run_status 2 postperf report -i "$T/perf.data" -p '('
+	expect_one_message 'no regular expression'
+}
+
+test_time_socket_and_sizes() {
+	uneven_capture
+	each_as_perf '-g none --no-children' '-s time,sym' '-s time,comm --time-quantum 50ms --ns' '-s socket' '-s dso_size,dso'
+	report -g none --no-children -s socket,sym
+	out_matches '15.66% +005 +.k. cpu_idle'
+	# perf adds empty columns for the IPC to this key.
+	report -q -g none --no-children -s symbol_size
+	awk 'NF { print $1, $2 }' "$T/out" >"$T/ours"
+	cd "$ROOT" || exit
+	run_perf report -i "$T/perf.data" --symfs . -k boot/vmlinux-6.1.0-demo --stdio -q -g none --no-children -s symbol_size
+	awk 'NF { print $1, $2 }' "$T/out" | expect_same - "$T/ours"
+	run_status 2 postperf report -i "$T/perf.data" -s time --time-quantum soon
+	expect_one_message "'soon'"
+}
+
+test_tasks_and_maps() {
+	capture_on x86_64 <<-EOF
+		mmap2 pid=100 start=0x10000 len=0x4000 pgoff=0x1000 inode=7 path=/lib/wide.so
+		mmap2 pid=100 start=0x11000 len=0x1000 inode=8 path=/lib/narrow.so
+		fork pid=101 ppid=100 ptid=100
+		fork pid=101 tid=102 ppid=101 ptid=101
+		comm pid=101 tid=102 name=helper
+		sample pid=100 chain=user,main.i1
+	EOF
+	each_as_perf '' --tasks --mmaps
+	report --mmaps --json
+	expect_equal '101 0x12000 0x3000' "$(jq -r '.tasks[3] | "\(.ppid) \(.maps[2].start) \(.maps[2].offset)"' "$T/out")"
+}
+
+test_counts_by_thread() {
+	mkcapture "$T/perf.data" <<-EOF
+		event name=cpu-clock type=1 config=0 read=enabled,running,id
+		sample pid=7 ip=0x1000
+		record type=8 pid=7 words=0x700000007,1234,1,1,1
+		record type=8 pid=7 words=0x800000007,50,1,1,1
+		record type=8 pid=7 words=0x800000007,6,1,1,1
+	EOF
+	run_perf report --stdio -T -i "$T/perf.data"
+	sed -n '/PID/,$p' "$T/out" >"$T/theirs"
+	expect_has "$T/theirs" 1234 56
+	run postperf report -T -i "$T/perf.data"
+	sed -n '/PID/,$p' "$T/out" | expect_same "$T/theirs" -
+}
+
+test_topology() {
+	uneven_capture
+	run_perf report --header-only -I -i "$T/perf.data"
+	grep 'sibling\|Core ID' "$T/out" >"$T/theirs"
+	expect_has "$T/theirs" 'Socket ID 5'
+	report --header-only -I
+	grep 'sibling\|Core ID' "$T/out" | expect_same "$T/theirs" -
+	report --header-only -I --json
+	expect_equal 3 "$(jq '.header.topology.cpus[0].socket' "$T/out")"
+}
+
+branch_capture() {
+	ln -sfn "$PWD/testdata/machines/x86_64/root" "$ROOT"
+	mkcapture "$T/perf.data" <<-EOF
+		include testdata/machines/x86_64/header.txt
+		event period=1000 sample=ip,tid,time,cpu,period,callchain,branch_stack branch_type=8
+		include testdata/machines/x86_64/maps.txt
+		feature bit=15 words=0
+		default pid=100 cpu=0 chain=kernel,hash_round.i3,hash_update.ret1,vfs_read.ret2,user,main.ret1
+		sample repeat=3 branches=hash_update.i5,hash_round,0x52,hash_update.i2,hash_update.i4,0x71,vfs_read.i6,hash_update,2
+		sample branches=hash_update.i5,hash_round,0x91,hash_update.i2,hash_update.i4,0x72,vfs_read.i6,hash_update,2
+	EOF
+}
+
+# Of 52 cycles, one block took 7 four times, and the other 5, 5, 5 and 9.
+test_total_cycles() {
+	branch_capture
+	report --total-cycles
+	grep '^# *Sampled\|^# \.\.\|^ .*%' "$T/out" >"$T/ours"
+	out_matches '53.85% +28 +53.85% +7 +.demo_hash.c:18 -> demo_hash.c:17. +.demo_hash.'
+	out_matches '46.15% +24 +46.15% +6 +.demo_hash.c:17 -> demo_hash.c:17. '
+	# With no images, perf needs no addr2line, and prints the headings alone.
+	run_perf report --stdio --total-cycles -i "$T/perf.data" --symfs "$T/none"
+	grep '^# *Sampled\|^# \.\.' "$T/out" >"$T/theirs"
+	head -n 2 "$T/ours" | expect_same "$T/theirs" -
+}
