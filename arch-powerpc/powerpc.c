@@ -6,6 +6,7 @@ const struct arch arch_ppc64 = {
 	.name = "ppc64",
 	.elf_machine = EM_PPC64,
 	.word_size = 8,
+	.line_size = 128,
 	.flow = &ppc64_flow,
 	.relocs = &ppc64_relocs,
 	.disassembler = &ppc64_disassembler,

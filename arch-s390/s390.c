@@ -6,6 +6,7 @@ const struct arch arch_s390x = {
 	.name = "s390x",
 	.elf_machine = EM_S390,
 	.word_size = 8,
+	.line_size = 256,
 	.has_own_kernel_space = true,
 	.flow = &s390x_flow,
 	.relocs = &s390x_relocs,

@@ -1,7 +1,10 @@
 /* x86 modules lie within a call's reach of the kernel, so the loader adds nothing to them. */
 #include "formats/target/kernel_rules.h"
 
+#include "arch-x86/flow.h"
 #include "arch-x86/x86.h"
+
+#define GS_PREFIX 0x65
 
 static bool x86_64_may_hold_modules(uint64_t addr, uint64_t kernel_start)
 {
@@ -69,7 +72,23 @@ static const struct filler fillers[] = {
 	{ 0 },
 };
 
+static bool per_cpu_operand(const struct code *code, uint64_t *link_addr)
+{
+	struct x86_encoding fields;
+	struct insn insn;
+
+	x86_decode(code, true, &fields, &insn);
+	if (insn.is_invalid || fields.segment != GS_PREFIX || !fields.has_memory)
+		return false;
+	*link_addr = (uint64_t)fields.displacement;
+	if (!fields.is_rip_relative)
+		return fields.base == X86_NO_REGISTER && fields.index == X86_NO_REGISTER;
+	*link_addr += code->addr + insn.size;
+	return true;
+}
+
 const struct kernel_rules x86_64_kernel_rules = {
+	.per_cpu_operand = per_cpu_operand,
 	.fillers = fillers,
 	.slide_alignment = 0x200000,
 	.page_sizes = 0x1000,

@@ -44,6 +44,8 @@ struct command {
 	const void *defaults; /* of the settings; NULL for zeros */
 	/* PP_EUSAGE exits with 2. PP_ECHECK exits with 3 and keeps the output. */
 	struct pp_error *(*run)(struct invocation *call, void *settings);
+	/* Optional: it takes that command's options too, and its settings start that one's. */
+	const struct command *extends;
 	/* In place of @run: commands named "NAME WORD", and then NULL. */
 	const struct command *const *subcommands;
 };
@@ -57,6 +59,8 @@ struct command {
 	X(sched) \
 	X(trace) \
 	X(lock) \
+	X(mem) \
+	X(c2c) \
 	X(annotate) \
 	X(probe) \
 	X(doctor) \

@@ -11,6 +11,8 @@ static const struct {
 	{ "record", ON_THE_TARGET ", and give the perf.data to 'postperf report'" },
 	{ "sched record", ON_THE_TARGET ", and give the perf.data to 'postperf latency'" },
 	{ "lock record", ON_THE_TARGET ", and give the perf.data to 'postperf lock contention'" },
+	{ "mem record", ON_THE_TARGET ", and give the perf.data to 'postperf mem report'" },
+	{ "c2c record", ON_THE_TARGET ", and give the perf.data to 'postperf c2c report'" },
 	{ "trace record", ON_THE_TARGET ", and give the perf.data to 'postperf trace'" },
 	{ "top", "it needs the live machine; record there, and browse with 'postperf report --tui'" },
 	{ "list", "it needs the live machine; 'postperf evlist' lists the events of a capture" },

@@ -11,6 +11,9 @@ static const char *nearest_to_key(const char *name)
 		  "--sort time,cpu shows when CPUs were idle" },
 		{ "comm_nodigit", "use --sort comm" },
 		{ "type typeoff typecln", "'postperf mem report' names the variables" },
+		{ "op cache memory dtlb", "use --sort mem,snoop,tlb" },
+		{ "weight1 weight2 weight3",
+		  "use --sort local_weight,local_ins_lat,local_retire_lat" },
 		{ "ipc_lbr ipc_null", "--total-cycles gives the cycles of each block" },
 		{ "callchain_branch_predicted callchain_branch_abort callchain_branch_cycles",
 		  "--branch-history shows these in its graphs" },
@@ -35,6 +38,8 @@ static struct pp_error *find_key(const struct key_source *source, const char *na
 	*out = of_intervals;
 	if (!*out)
 		TRY(report_key_make(source->own, name, out));
+	if (!*out)
+		TRY(memory_key_make(source->analysis, source->data, name, source->arena, out));
 	error = *out ? NULL :
 		       sort_key_choose(source->analysis, source->events, name, source->arena, out);
 	if (!error || error->code != PP_EUSAGE)
@@ -43,10 +48,11 @@ static struct pp_error *find_key(const struct key_source *source, const char *na
 		fuller = error_new(PP_EUSAGE, "'%s' is a key of perf that postperf lacks; %s", name,
 				   nearest_to_key(name));
 	else
-		fuller = error_new(PP_EUSAGE,
-				   "%s; report also has " REPORT_KEY_NAMES
-				   ", and figures such as overhead, sample and period",
-				   error->message);
+		fuller = error_new(
+			PP_EUSAGE,
+			"%s; report also has " REPORT_KEY_NAMES
+			", figures such as overhead, sample and period, and the keys that --help lists for --mem-mode",
+			error->message);
 	error_free(error);
 	return fuller;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/intervals/interval_keys.h"
+#include "analyzer/memory/memory_keys.h"
 #include "analyzer/report/report.h"
 #include "analyzer/report/report_keys.h"
 
@@ -14,11 +15,12 @@ struct column_choice {
 
 /* What the keys that are made at run time are made from, and in. */
 struct key_source {
-	const struct analysis *analysis;
+	struct analysis *analysis;
 	struct event_subset events;
 	struct arena *arena;
 	struct interval_namer *namer; /* NULL unless the events are intervals */
 	struct report_keys *own;
+	struct data_namer *data;
 };
 
 /* Sets the keys, fields and order of @report, whose other members are set. */

@@ -42,7 +42,7 @@ static const struct option_spec filter_options[] = {
 };
 
 static const struct option_spec weight_options[] = {
-	{ "weight", 0, OPTION_TEXT, CALL(filters.weight), "BY", "count samples, period or a tracepoint's field" },
+	{ "weight", 0, OPTION_TEXT, CALL(filters.weight), "BY", "count samples, period, a tracepoint's field, or\nthe latency of each access to memory" },
 	{ 0 },
 };
 
@@ -104,6 +104,9 @@ size_t command_option_tables(const struct command *command, void *settings, stru
 
 	if (command->options)
 		tables[count++] = (struct option_table){ "Options", command->options, settings };
+	if (command->extends)
+		tables[count++] =
+			(struct option_table){ NULL, command->extends->options, settings };
 	if (command->traits & TAKES_WEIGHT)
 		tables[count++] = (struct option_table){ NULL, weight_options, call };
 	if (command->traits & TAKES_CAPTURE)

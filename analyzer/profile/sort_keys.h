@@ -36,6 +36,7 @@ enum key_trait {
 	KEY_IS_IMAGE = 1 << 4,
 	KEY_IS_SYMBOL = 1 << 5,
 	KEY_IS_WITHIN_SYMBOL = 1 << 6,
+	KEY_IS_SUMMED = 1 << 15, /* a line shows its number once for each of its samples */
 };
 
 struct sort_key {

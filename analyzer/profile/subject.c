@@ -30,9 +30,18 @@ int key_compare(const struct sort_key *key, const struct subject *a, const struc
 	return key_value_compare(key, key_value_of(key, a), key_value_of(key, b));
 }
 
-void key_put_text(struct buffer *out, const struct sort_key *key, const struct subject *subject)
+static struct key_value shown_value(const struct sort_key *key, const struct subject *subject)
 {
 	struct key_value value = key_value_of(key, subject);
+
+	if (key->traits & KEY_IS_SUMMED)
+		value.number *= subject->samples;
+	return value;
+}
+
+void key_put_text(struct buffer *out, const struct sort_key *key, const struct subject *subject)
+{
+	struct key_value value = shown_value(key, subject);
 
 	if (value.is_absent)
 		buffer_puts(out, "N/A");
@@ -42,7 +51,7 @@ void key_put_text(struct buffer *out, const struct sort_key *key, const struct s
 
 void key_put_json(struct json *json, const struct sort_key *key, const struct subject *subject)
 {
-	struct key_value value = key_value_of(key, subject);
+	struct key_value value = shown_value(key, subject);
 	auto_buffer struct buffer text = { 0 };
 
 	if (value.is_absent) {

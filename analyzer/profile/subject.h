@@ -12,6 +12,7 @@ struct subject {
 	const struct frame_scope *scope; /* for a branch, its source */
 	const struct frame_scope *target; /* of a branch */
 	const struct branch_row *branch;
+	uint64_t samples; /* of the whole line */
 };
 
 struct key_value key_value_of(const struct sort_key *key, const struct subject *subject);

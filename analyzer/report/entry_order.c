@@ -72,6 +72,7 @@ static struct pp_error *sum_run(struct report *report, size_t columns, struct en
 		return error_no_memory();
 	run->sum->subject = run->entries[0]->subject;
 	for (size_t i = 0; i < run->count; i++) {
+		run->sum->subject.samples += i ? run->entries[i]->subject.samples : 0;
 		for (size_t w = 0; w < entry_weight_count(&report->options, columns); w++)
 			weight_add(&run->sum->self[w], run->entries[i]->self[w]);
 	}

@@ -264,6 +264,7 @@ static inline struct pp_error *credit(struct builder *builder, struct report_ent
 		return NULL;
 	entry->last_row = builder->row_number;
 	weight_add(&entry->children[row->column], row->weight);
+	entry->subject.samples += row->weight.samples;
 	if (row->column || !report->options.graph.is_wanted)
 		return NULL;
 	entry->deepest = MAX(entry->deepest, report->stack_scopes.count - start);

@@ -32,7 +32,7 @@ struct field_filter {
 	struct trace_filter conditions;
 	struct binding *bindings; /* one for each comparison */
 	struct named_field weight;
-	bool weighs_samples;
+	bool weighs_samples, weighs_latency;
 	struct arena arena;
 };
 
@@ -94,6 +94,12 @@ static struct pp_error *read_weight(struct field_filter *filter, const char *nam
 	bool has_number = false;
 
 	TRY(event_fields_find(events, name, &filter->arena, weight));
+	filter->weighs_latency =
+		!weight->is_found && text_equal(name, LATENCY_WEIGHT) &&
+		capture_any_event_has(events.capture,
+				      SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT | SAMPLE_DATA_SRC);
+	if (filter->weighs_latency)
+		return NULL;
 	if (!weight->is_found)
 		return error_new(PP_EUSAGE, "--weight takes samples, period or a field, not '%s'",
 				 name);
@@ -218,6 +224,9 @@ bool field_filter_admits(const struct field_filter *filter, const struct analysi
 		return false;
 	if (filter->weighs_samples)
 		*period = 1;
+	/* Most processors give a store no latency, and it should still count. */
+	if (filter->weighs_latency)
+		*period = sample_rare_fields(sample)->weight ?: 1;
 	if (!filter->weight.is_found)
 		return true;
 	weight = trace_field_read(field_in_event(&filter->weight, sample->event), trial.record.raw);

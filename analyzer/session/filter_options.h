@@ -10,6 +10,9 @@ struct filter_options {
 	const char *weight; /* samples, period or a field; NULL is period */
 };
 
+/* As a weight: that of a memory access, unless a tracepoint has a field of this name. */
+#define LATENCY_WEIGHT "latency"
+
 /* The field that samples are weighed by, or NULL. */
 static inline const char *weight_field(const struct filter_options *options)
 {

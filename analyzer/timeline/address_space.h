@@ -10,6 +10,8 @@ struct mapping {
 	uint64_t start, end;
 	uint64_t file_offset; /* of @start */
 	struct object *object;
+	/* 0 if it is private. Else where @start is in a made-up space of all shared memory. */
+	uint64_t shared_origin;
 	struct provisional_map *provisional; /* see provisional_maps.h; or NULL */
 };
 

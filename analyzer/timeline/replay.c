@@ -7,6 +7,8 @@
 #include "analyzer/timeline/provisional_maps.h"
 #include "analyzer/timeline/recorded_files.h"
 
+#define MAP_IS_SHARED 1
+
 struct replay {
 	const struct capture *capture;
 	struct replay_targets to;
@@ -79,12 +81,22 @@ static bool is_anonymous(const char *path)
 	return false;
 }
 
+static uint64_t shared_origin_of(const struct mmap_body *map)
+{
+	uint64_t device = (uint64_t)map->major << 32 | map->minor;
+
+	if (!(map->flags & MAP_IS_SHARED))
+		return 0;
+	/* A file may have several paths, but some records have a build id in place of the inode. */
+	return hash_combine(hash_u64(device), map->inode ?: hash_string(map->path)) + map->pgoff;
+}
+
 static struct pp_error *map_user(struct replay *replay, struct moment moment,
 				 const struct mmap_body *map)
 {
 	struct mapping mapping = { map->start,
 				   map->start + MIN(map->length, UINT64_MAX - map->start),
-				   map->pgoff };
+				   map->pgoff, .shared_origin = shared_origin_of(map) };
 	char jit_path[sizeof("/tmp/perf--2147483648.map")];
 	enum object_kind kind = OBJECT_FILE;
 	const char *path = map->path;

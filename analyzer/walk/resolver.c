@@ -234,8 +234,13 @@ static const struct sample_work *work_of(const struct sample *sample)
 	return (const struct sample_work *)sample;
 }
 
+const struct mapping *sample_mapping_at(const struct sample *sample, uint64_t addr)
+{
+	return address_space_find(work_of(sample)->space, addr);
+}
+
 /* A 32-bit kernel may start at 2 GB. */
-static bool could_be_kernel(const struct sample *sample, uint64_t addr)
+bool sample_may_be_kernel(const struct sample *sample, uint64_t addr)
 {
 	const struct arch *arch = work_of(sample)->resolver->analysis->arch;
 
@@ -254,8 +259,54 @@ struct pp_error *resolve_code_address(const struct sample *sample, uint64_t addr
 					   sample_mode(sample->raw) };
 
 	if (context.mode <= MODE_USER)
-		context.mode = could_be_kernel(sample, addr) ? MODE_KERNEL : MODE_USER;
+		context.mode = sample_may_be_kernel(sample, addr) ? MODE_KERNEL : MODE_USER;
 	return resolve_address(work_of(sample)->resolver->analysis, &context, addr, out);
+}
+
+/* Whether the code of @mapping's program is where it would be with @bias added to its addresses. */
+static bool is_loaded_at(const struct sample *sample, const struct mapping *mapping,
+			 const struct image *image, uint64_t bias)
+{
+	vector_for_each(segment, &image->file->segments) {
+		uint64_t addr = segment->link_addr + bias, link_addr;
+		const struct mapping *code;
+
+		if (segment->type != PT_LOAD || !(segment->flags & PF_X))
+			continue;
+		code = sample_mapping_at(sample, addr);
+		return code && code->object == mapping->object &&
+		       image_link_addr_of(image, mapping_file_offset(code, addr), &link_addr) &&
+		       link_addr == segment->link_addr;
+	}
+	return false;
+}
+
+/* A program's zeroed data is not in its file. It follows the last map of that, in anonymous memory.
+ */
+static struct pp_error *locate_zeroed_data(const struct sample *sample,
+					   const struct mapping *mapping, uint64_t addr,
+					   struct place *out)
+{
+	struct image *image;
+
+	if (mapping->object->kind == OBJECT_MEMORY)
+		mapping = sample_mapping_at(sample, mapping->start - 1);
+	if (!mapping || mapping->object->kind != OBJECT_FILE ||
+	    !mapping->object->recorded->map_count)
+		return NULL;
+	TRY(locator_image(work_of(sample)->resolver->analysis->locator, mapping->object, &image));
+	if (!image || !image->file)
+		return NULL;
+	vector_for_each(segment, &image->file->segments) {
+		uint64_t offset = mapping_file_offset(mapping, addr) - segment->file_offset;
+		uint64_t link_addr = segment->link_addr + offset;
+
+		if (segment->type == PT_LOAD && offset < segment->memory_size &&
+		    is_loaded_at(sample, mapping, image, addr - link_addr))
+			*out = (struct place){ mapping->object, UNNAMED_NO_SYMBOL, .image = image,
+					       .link_addr = link_addr };
+	}
+	return NULL;
 }
 
 struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr, struct place *out)
@@ -267,10 +318,12 @@ struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr
 	*out = (struct place){ .reason = UNNAMED_UNMAPPED };
 	if (sample_mode(sample->raw) > MODE_USER)
 		return NULL;
-	if (could_be_kernel(sample, addr))
+	if (sample_may_be_kernel(sample, addr))
 		return kernel_space_resolve_data(analysis->kernel, addr, sample->moment.clock, out);
 	if (mapping)
 		TRY(locate_in_mapping(analysis, mapping, mapping_file_offset(mapping, addr), out));
+	if (mapping && !out->image)
+		TRY(locate_zeroed_data(sample, mapping, addr, out));
 	if (!out->image)
 		return NULL;
 	TRY(image_data_symbols(out->image, &data));

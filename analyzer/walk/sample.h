@@ -42,6 +42,10 @@ must_check struct pp_error *resolve_code_address(const struct sample *sample, ui
 must_check struct pp_error *resolve_data_address(const struct sample *sample, uint64_t addr,
 						 struct place *out);
 
+/* The map of @sample's process that holds @addr, or NULL; and whether it may be the kernel's. */
+const struct mapping *sample_mapping_at(const struct sample *sample, uint64_t addr);
+bool sample_may_be_kernel(const struct sample *sample, uint64_t addr);
+
 /* The format of @sample's raw data, or NULL if it has none; and that data. */
 const struct tracepoint *sample_tracepoint(const struct analysis *analysis,
 					   const struct sample *sample);

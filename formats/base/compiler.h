@@ -62,6 +62,11 @@ static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 	return alignment > 1 ? value + (alignment - value % alignment) % alignment : value;
 }
 
+static inline uint64_t align_down(uint64_t value, uint64_t alignment)
+{
+	return value - value % alignment;
+}
+
 static inline int64_t sign_extend(uint64_t value, unsigned int bits)
 {
 	return (int64_t)(value << (64 - bits)) >> (64 - bits);

@@ -348,3 +348,27 @@ struct pp_error *btf_each_definition(const struct btf_types *types, definition_v
 	}
 	return NULL;
 }
+
+struct pp_error *btf_section_variables(const struct btf_types *types, const char *name,
+				       section_variables *out)
+{
+	const struct btf_type *section = NULL;
+
+	for (uint32_t id = types->first_own; id < btf__type_cnt(types->btf); id++) {
+		const struct btf_type *type = btf__type_by_id(types->btf, id);
+
+		if (btf_is_datasec(type) && text_equal(name_at(types, type->name_off) ?: "", name))
+			section = type;
+	}
+	for (uint32_t i = 0; section && i < btf_vlen(section); i++) {
+		const struct btf_var_secinfo *entry = &btf_var_secinfos(section)[i];
+		const struct btf_type *variable = btf__type_by_id(types->btf, entry->type);
+
+		if (variable && btf_is_var(variable) && name_at(types, variable->name_off))
+			TRY(vector_push(out, (struct section_variable){
+						     name_at(types, variable->name_off),
+						     entry->offset, entry->size,
+						     c_type_at(ref_to(types, variable->type)) }));
+	}
+	return NULL;
+}

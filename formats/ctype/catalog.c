@@ -159,6 +159,12 @@ struct pp_error *catalog_find(struct type_catalog *catalog, enum type_form form,
 	return NULL;
 }
 
+struct pp_error *catalog_section_variables(const struct type_catalog *catalog, const char *name,
+					   section_variables *out)
+{
+	return catalog->btf ? btf_section_variables(catalog->btf, name, out) : NULL;
+}
+
 struct pp_error *catalog_find_in_unit(Dwarf_Die *unit, enum type_form form, const char *name,
 				      struct catalog_match *out)
 {

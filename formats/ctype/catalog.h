@@ -46,6 +46,18 @@ struct catalog_match {
 must_check struct pp_error *catalog_find(struct type_catalog *catalog, enum type_form form,
 					 const char *name, struct catalog_match *out);
 
-/* The same among what one unit of DWARF defines, which needs no index. */
+struct section_variable {
+	const char *name;
+	uint64_t offset, size;
+	struct c_type type;
+};
+
+typedef VECTOR(struct section_variable) section_variables;
+
+/* Appends the variables that BTF lists for the section called @name. */
+must_check struct pp_error *catalog_section_variables(const struct type_catalog *catalog,
+						      const char *name, section_variables *out);
+
+/* Like catalog_find(), among what one unit of DWARF defines, which needs no index. */
 must_check struct pp_error *catalog_find_in_unit(Dwarf_Die *unit, enum type_form form,
 						 const char *name, struct catalog_match *out);

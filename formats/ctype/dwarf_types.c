@@ -149,10 +149,18 @@ static struct c_member member_place(Dwarf_Die *die, bool big_endian)
 	return place;
 }
 
+/* A base class is like an anonymous member. A virtual one, and a static member, lie elsewhere. */
+static bool is_stored_member(Dwarf_Die *die)
+{
+	if (dwarf_tag(die) == DW_TAG_inheritance)
+		return !die_number(die, DW_AT_virtuality, 0);
+	return dwarf_tag(die) == DW_TAG_member && !dwarf_hasattr(die, DW_AT_declaration);
+}
+
 static bool next_member(struct type_ref record, bool big_endian, struct member_cursor *cursor)
 {
 	while (die_next_child(&record.die, &cursor->die)) {
-		if (dwarf_tag(&cursor->die) == DW_TAG_member) {
+		if (is_stored_member(&cursor->die)) {
 			cursor->name = die_name(&cursor->die);
 			cursor->type = dwarf_type_of(&cursor->die);
 			cursor->place = member_place(&cursor->die, big_endian);

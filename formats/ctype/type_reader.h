@@ -53,3 +53,5 @@ void btf_types_close(struct btf_types *types);
 /* Leaves out those of a module's base. */
 must_check struct pp_error *btf_each_definition(const struct btf_types *types,
 						definition_visitor *visit, void *context);
+must_check struct pp_error *btf_section_variables(const struct btf_types *types, const char *name,
+						  section_variables *out);

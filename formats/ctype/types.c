@@ -6,6 +6,7 @@
 #include "formats/ctype/type_reader.h"
 
 #define MOST_DERIVATIONS 32
+#define MOST_ALTERNATIVES 4
 /* Anonymous members that refer to each other could otherwise take exponential time. */
 #define MOST_MEMBERS_VISITED 100000
 
@@ -130,6 +131,90 @@ bool c_type_member(const struct c_type *record, const char *name, bool big_endia
 	struct member_search search = { name, big_endian, visit, context };
 
 	return find_member(&search, record, out, 0);
+}
+
+/* The named members that hold a byte. */
+struct holders {
+	size_t count;
+	const char *names[MOST_ALTERNATIVES];
+	struct c_type type; /* of the first */
+	uint64_t rest; /* the byte's offset in it */
+};
+
+static bool holds_byte(const struct c_type *record, const struct c_member *member, uint64_t offset)
+{
+	uint64_t rest = offset - member->offset;
+
+	if (offset < member->offset)
+		return false;
+	if (member->bit_size)
+		return rest >= member->bit_offset / 8 &&
+		       rest <= (member->bit_offset + member->bit_size - 1) / 8;
+	/* Only a flexible array reaches past the end. */
+	return rest < member->type.size ||
+	       (member->type.kind == TYPE_ARRAY && !member->type.size && offset >= record->size);
+}
+
+static void find_holders(struct member_search *search, const struct c_type *record, uint64_t offset,
+			 struct holders *out, int depth)
+{
+	if (record->kind != TYPE_RECORD || depth > MOST_DERIVATIONS)
+		return;
+	for (struct member_cursor member = { 0 }; next_member(search, record, &member);) {
+		struct c_member *place = &member.place;
+
+		place->type = c_type_at(member.type);
+		if (!holds_byte(record, place, offset))
+			continue;
+		if (!member.name) {
+			find_holders(search, &place->type, offset - place->offset, out, depth + 1);
+			continue;
+		}
+		if (!out->count) {
+			out->type = place->type;
+			out->rest = place->bit_size ? 0 : offset - place->offset;
+		}
+		if (out->count++ < MOST_ALTERNATIVES)
+			out->names[out->count - 1] = member.name;
+	}
+}
+
+static void put_alternatives(struct buffer *out, const struct holders *holders)
+{
+	for (size_t i = 0; i < holders->count && i < MOST_ALTERNATIVES; i++)
+		buffer_printf(out, "%s%s", i ? "|" : ".{", holders->names[i]);
+	buffer_puts(out, holders->count > MOST_ALTERNATIVES ? "|...}" : "}");
+}
+
+uint64_t c_type_put_path(struct buffer *out, const struct c_type *type, uint64_t offset,
+			 bool big_endian)
+{
+	struct member_search search = { .big_endian = big_endian };
+	struct c_type inner = *type;
+
+	for (int depth = 0; depth < MOST_DERIVATIONS; depth++) {
+		struct holders holders = { 0 };
+
+		if (inner.kind == TYPE_ARRAY) {
+			inner = c_type_element(&inner);
+			if (!inner.size)
+				break;
+			buffer_printf(out, "[%" PRIu64 "]", offset / inner.size);
+			offset %= inner.size;
+			continue;
+		}
+		find_holders(&search, &inner, offset, &holders, 0);
+		if (!holders.count)
+			break;
+		offset = holders.rest;
+		if (holders.count > 1) {
+			put_alternatives(out, &holders);
+			break;
+		}
+		buffer_printf(out, ".%s", holders.names[0]);
+		inner = holders.type;
+	}
+	return offset;
 }
 
 static bool is_plain_at(struct member_search *search, struct c_type type, uint64_t offset,

@@ -84,6 +84,13 @@ typedef void member_visitor(void *context, const char *name);
 bool c_type_member(const struct c_type *record, const char *name, bool big_endian,
 		   struct c_member *out, member_visitor *visit, void *context);
 
+/*
+ * Appends the way to the byte at @offset, as in ".queue[2].lock", and returns what is left of
+ * @offset. Where members overlap, it ends with them all, as in ".{next|count}".
+ */
+uint64_t c_type_put_path(struct buffer *out, const struct c_type *type, uint64_t offset,
+			 bool big_endian);
+
 /* Whether it is made only of integers and pointers, each at a multiple of its size. */
 bool c_type_is_plain(const struct c_type *type);
 

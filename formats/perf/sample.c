@@ -104,6 +104,7 @@ static void decode_tail(struct cursor *cursor, const struct perf_event *event,
 	out->weight = take_if(cursor, type & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT));
 	if (type & SAMPLE_WEIGHT_STRUCT) {
 		out->insn_latency = (uint16_t)(out->weight >> 32);
+		out->stage_latency = (uint16_t)(out->weight >> 48);
 		out->weight = (uint32_t)out->weight;
 	}
 	out->data_source = take_if(cursor, type & SAMPLE_DATA_SRC);

@@ -28,7 +28,7 @@ struct perf_sample {
 		struct bytes user_stack; /* the valid part */
 		uint64_t weight, data_source, transaction, phys_addr, cgroup;
 		uint64_t data_page_size, code_page_size;
-		uint16_t insn_latency;
+		uint16_t insn_latency, stage_latency;
 	} rare;
 };
 

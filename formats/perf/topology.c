@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#define SMALLEST_LINE 16
+#define LARGEST_LINE 1024
+
 /* Leaves the cursor overrun if the string is not all there. */
 static struct pp_error *read_text(struct cursor *cursor, struct topology *topology,
 				  const char **out)
@@ -72,7 +75,8 @@ static struct pp_error *read_caches(struct cursor *cursor, struct topology *topo
 	for (uint32_t left = cursor_u32(cursor); left; left--) {
 		struct cpu_cache cache = { cursor_u32(cursor) };
 
-		cursor_take(cursor, 3, 4); /* the line's size, the sets and the ways */
+		cache.line_size = cursor_u32(cursor);
+		cursor_take(cursor, 2, 4); /* the sets and the ways */
 		TRY(read_text(cursor, topology, &cache.type));
 		TRY(read_text(cursor, topology, &cache.size));
 		TRY(read_text(cursor, topology, &cache.cpus));
@@ -176,4 +180,48 @@ void topology_deinit(struct topology *topology)
 	vector_deinit(&topology->memory);
 	vector_deinit(&topology->core_types);
 	arena_deinit(&topology->arena);
+}
+
+static bool is_listed(const char *list, uint64_t number)
+{
+	for (char *end; *list >= '0' && *list <= '9'; list = end + (*end == ',')) {
+		uint64_t first = strtoull(list, &end, 10);
+		uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
+
+		if (number >= first && number <= last)
+			return true;
+	}
+	return false;
+}
+
+uint32_t topology_node_of_cpu(const struct topology *topology, uint32_t cpu)
+{
+	vector_for_each(node, &topology->nodes) {
+		if (is_listed(node->cpus, cpu))
+			return (uint32_t)node->number;
+	}
+	return NO_NODE;
+}
+
+uint32_t topology_node_of_memory(const struct topology *topology, uint64_t physical_addr)
+{
+	uint64_t block = topology->block_size ? physical_addr / topology->block_size : UINT64_MAX;
+
+	vector_for_each(node, &topology->memory) {
+		if (is_listed(node->blocks, block))
+			return (uint32_t)node->number;
+	}
+	return NO_NODE;
+}
+
+uint32_t topology_line_size(const struct topology *topology)
+{
+	vector_for_each(cache, &topology->caches) {
+		uint32_t size = cache->line_size;
+
+		if (cache->level == 1 && !text_equal(cache->type, "Instruction") &&
+		    size >= SMALLEST_LINE && size <= LARGEST_LINE && !(size & (size - 1)))
+			return size;
+	}
+	return 0;
 }

@@ -15,7 +15,7 @@ struct numa_node {
 };
 
 struct cpu_cache {
-	uint32_t level;
+	uint32_t level, line_size;
 	const char *type, *size, *cpus;
 };
 
@@ -47,3 +47,12 @@ must_check struct pp_error *topology_read(const struct features *features, bool 
 void topology_deinit(struct topology *topology);
 
 #define auto_topology cleanup(topology_deinit)
+
+#define NO_NODE UINT32_MAX
+
+/* Each gives NO_NODE if the capture does not say. */
+uint32_t topology_node_of_cpu(const struct topology *topology, uint32_t cpu);
+uint32_t topology_node_of_memory(const struct topology *topology, uint64_t physical_addr);
+
+/* Of the first cache for data: a power of two, or 0 if the capture does not say. */
+uint32_t topology_line_size(const struct topology *topology);

@@ -21,6 +21,7 @@ struct arch {
 	const char *name;
 	uint16_t elf_machine;
 	uint8_t word_size;
+	uint16_t line_size; /* of its caches, for a capture that does not say; 0 for 64 bytes */
 	bool has_mode_bit; /* an odd code address selects another instruction set, as for Thumb */
 	bool has_exidx; /* its unwind tables may be ARM's .ARM.exidx */
 	bool has_own_kernel_space; /* kernel and user addresses overlap, so only the mode tells */

@@ -7,6 +7,8 @@
 #define MOST_LOADER_VARIANTS 18
 #define LEADING_AREAS 2
 
+struct code;
+
 /* A relocation for which the loader may make room. */
 struct module_reloc {
 	const struct elf_section *section; /* that it applies to */
@@ -97,6 +99,9 @@ struct kernel_rules {
 	bool takes_relocs_in_file_order; /* else a plan has them sorted */
 	/* Optional: changes @plan as that variant of the loader would. */
 	struct pp_error *(*make_room)(struct module_plan *plan, unsigned int variant);
+	/* Optional: whether the instruction accesses this CPU's copy of a variable that it names.
+	 */
+	bool (*per_cpu_operand)(const struct code *code, uint64_t *link_addr);
 };
 
 /* Makes the section called @name an area of code that the loader fills. NULL if there is none. */

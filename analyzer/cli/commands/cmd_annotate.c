@@ -51,7 +51,7 @@ static const struct option_spec options[] = {
 	{ "group", 0, OPTION_IGNORED },
 	{ "disassembler-style", 'M', OPTION_UNSUPPORTED, 0, "STYLE", "x86 code is always in AT&T syntax" },
 	{ "objdump", 0, OPTION_UNSUPPORTED, 0, "PATH", "postperf decodes every architecture itself; leave it out" },
-	{ "data-type", 0, OPTION_UNSUPPORTED, 0, NULL, "see 'postperf script -F addr,data_src' for data accesses" },
+	{ "data-type", 0, OPTION_UNSUPPORTED, 0, NULL, "see 'postperf mem report -s symbol_daddr'" },
 	{ 0 },
 };
 /* clang-format on */

@@ -1,4 +1,5 @@
 /* postperf report: where the samples are, largest first. */
+#include "analyzer/cli/memory_mode.h"
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/report_columns.h"
 #include "analyzer/cli/views.h"
@@ -11,6 +12,7 @@
 #define DEFAULT_THRESHOLD 0.5
 
 struct settings {
+	struct memory_settings memory; /* first, as mem report needs */
 	struct column_choice columns;
 	struct report_key_options keys;
 	string_vector widths;
@@ -60,6 +62,8 @@ static const struct option_spec options[] = {
 	{ "group", 0, OPTION_TRISTATE, AT(group), NULL, "put events side by side (those recorded as a group)" },
 	{ "branch-stack", 'b', OPTION_TRISTATE, AT(branches), NULL, "count branch records (yes, if recorded)" },
 	{ "total-cycles", 0, OPTION_FLAG, AT(shows_blocks), NULL, "list the blocks between branches by their cycles" },
+	{ "mem-mode", 0, OPTION_FLAG, AT(memory.is_on), NULL,
+	  "weigh accesses to memory by latency; their keys are:", memory_key_name },
 	{ "field-separator", 't', OPTION_TEXT, AT(style.separator), "TEXT", "put this between columns" },
 	{ "header", 0, OPTION_FLAG, AT(style.has_header), NULL, "start with what the capture says of its machine" },
 	{ "header-only", 0, OPTION_FLAG, AT(header_only), NULL, "print that alone" },
@@ -89,6 +93,11 @@ static struct pp_error *check_combination(const struct settings *settings)
 		return error_new(
 			PP_EUSAGE,
 			"--hierarchy nests by --sort; to add a figure, give it as -F +sample");
+	if (settings->memory.is_on &&
+	    (settings->branches == TRISTATE_YES || settings->shows_blocks))
+		return error_new(
+			PP_EUSAGE,
+			"branches have no latencies; give -b and --total-cycles to a plain report");
 	if (settings->browses && (settings->is_hierarchy || columns->fields.count ||
 				  settings->shows_blocks || settings->shows_threads))
 		return error_new(
@@ -116,7 +125,9 @@ static struct pp_error *choose_graph(struct settings *settings, bool has_chains,
 {
 	bool has_order = settings->is_inverted;
 
-	report->with_children = has_chains && settings->children != TRISTATE_NO;
+	report->with_children =
+		has_chains &&
+		(settings->children ? settings->children == TRISTATE_YES : !settings->memory.is_on);
 	report->graph = (struct graph_options){
 		.is_wanted = has_chains,
 		.from_callers = settings->is_inverted,
@@ -162,7 +173,8 @@ static struct pp_error *choose_report(struct settings *settings, const struct ca
 		return error_new(PP_EUSAGE, "-t needs a separator that is not empty");
 	*report = (struct report_options){
 		.of_branches = settings->branches == TRISTATE_YES ||
-			       (!settings->branches && has_taken_branches && !settings->browses),
+			       (!settings->branches && has_taken_branches && !settings->browses &&
+				!settings->memory.is_on),
 		.with_inlines = settings->inlines == TRISTATE_YES,
 		.is_hierarchy = settings->is_hierarchy,
 		.by_mode = settings->style.shows_modes,
@@ -238,10 +250,13 @@ static struct pp_error *report_samples(struct invocation *call, struct settings 
 	cleanup(arena_deinit) struct arena keys = { 0 };
 	cleanup(interval_namer_deinit) struct interval_namer namer = { 0 };
 	cleanup(report_keys_deinit) struct report_keys own = { analysis->capture };
+	cleanup(data_namer_deinit) struct data_namer data = { 0 };
 	auto_profile struct profile *profile = NULL;
 	struct profile_options summing;
 	struct report_options wanted;
 
+	TRY(memory_mode_apply(&settings->memory, call, analysis, &settings->columns,
+			      &settings->style));
 	TRY(offer_intervals(call, analysis, &filter));
 	TRY(choose_report(settings, analysis->capture, &wanted));
 	if (settings->browses && wanted.grouping != GROUP_ALL)
@@ -255,7 +270,7 @@ static struct pp_error *report_samples(struct invocation *call, struct settings 
 		settings->shows_blocks ? &(struct column_choice){ .default_keys = keys_of_blocks } :
 					 &settings->columns,
 		&(struct key_source){ analysis, filter_events(&filter, analysis->capture), &keys,
-				      analysis->stages.count ? &namer : NULL, &own },
+				      analysis->stages.count ? &namer : NULL, &own, &data },
 		&wanted));
 	wanted.needed_parent = settings->needs_parent && own.parent.name ? &own.parent : NULL;
 	summing = report_profile_options(&wanted);

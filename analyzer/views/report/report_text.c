@@ -170,8 +170,9 @@ static void put_rounded_count(struct buffer *out, uint64_t count)
 }
 
 static void put_table_title(struct buffer *out, const struct report_table *table,
-			    const char *weight)
+			    const struct report_style *style)
 {
+	const char *weight = weight_field(style->filters);
 	struct weight total = { 0 };
 
 	for (size_t i = 0; i < table->event_count; i++)
@@ -185,6 +186,13 @@ static void put_table_title(struct buffer *out, const struct report_table *table
 		put_group_members(out, table->events, table->event_count, " ");
 	} else {
 		buffer_put_safe(out, table->events[0]->name);
+	}
+	if (style->sort_order) {
+		buffer_printf(out,
+			      "'\n# Total weight : %" PRIu64 "\n# Sort order   : ", total.period);
+		buffer_put_safe(out, style->sort_order);
+		buffer_puts(out, "\n#\n");
+		return;
 	}
 	buffer_puts(out, weight ? "'\n# Total of " : "'\n# Event count (approx.)");
 	buffer_put_safe(out, weight ?: "");
@@ -409,7 +417,7 @@ static struct pp_error *put_tables(struct printer *printer, const struct capture
 	vector_for_each(table, &printer->report->tables) {
 		printer->table = table;
 		if (has_comments)
-			put_table_title(out, table, weight_field(printer->style->filters));
+			put_table_title(out, table, printer->style);
 		TRY(put_lines(printer));
 		buffer_puts(out, "\n\n");
 	}

@@ -10,6 +10,7 @@ struct report_style {
 	struct graph_style graph;
 	double percent_limit;
 	const char *separator; /* NULL for aligned columns */
+	const char *sort_order; /* for the title of a memory profile; else NULL */
 	const struct filter_options *filters;
 	bool is_quiet; /* leave out the comment lines */
 	bool shows_samples, shows_period, hides_unnamed, has_header;

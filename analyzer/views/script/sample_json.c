@@ -3,6 +3,7 @@
 #include "analyzer/profile/frame_labels.h"
 #include "analyzer/views/script/script_text.h"
 #include "formats/base/json.h"
+#include "formats/perf/data_source.h"
 
 struct writer {
 	const struct sample_json_options *options;
@@ -218,10 +219,16 @@ static struct pp_error *put_extras(struct json *json, const struct writer *write
 		json_address(json, "addr", sample->raw->addr);
 	if (recorded & SAMPLE_PHYS_ADDR)
 		json_address(json, "phys_addr", rare->phys_addr);
-	if (recorded & SAMPLE_DATA_SRC)
+	if (recorded & SAMPLE_DATA_SRC) {
 		json_address(json, "data_src", rare->data_source);
+		data_source_put_json(json, "access", rare->data_source);
+	}
 	if (recorded & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT))
 		json_uint(json, "weight", rare->weight);
+	if (recorded & SAMPLE_WEIGHT_STRUCT) {
+		json_uint(json, "weight2", rare->insn_latency);
+		json_uint(json, "weight3", rare->stage_latency);
+	}
 	if (sample->event->attr.type == EVENT_TRACEPOINT) {
 		worker->text.size = 0;
 		TRY(sample_put_trace(writer->script.analysis, sample, &worker->text));

@@ -110,14 +110,8 @@ static struct pp_error *put_data_address(struct buffer *out, const struct script
 
 static void put_page_size(struct buffer *out, uint64_t size)
 {
-	const char *unit = "BKMGT";
-
-	for (; size >= 1024 && unit[1]; unit++)
-		size /= 1024;
-	if (size)
-		buffer_printf(out, " %" PRIu64 "%c", size, *unit);
-	else
-		buffer_puts(out, " N/A");
+	buffer_putc(out, ' ');
+	page_size_put(out, size);
 }
 
 static struct pp_error *put_trace(struct buffer *out, const struct script_line *line)
