@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "arch-x86/intel_text.h"
 #include "arch-x86/opcodes.h"
 #include "arch-x86/operand_text.h"
 #include "arch-x86/x86.h"
@@ -288,6 +289,18 @@ static bool spell_by_capstone(struct disassembler *disassembler,
 	return true;
 }
 
+static void respell_as_intel(struct disassembler *disassembler, const struct x86_encoding *encoding,
+			     const struct stripped *stripped, const struct insn *insn,
+			     struct spelling *out)
+{
+	struct spelling hint;
+	bool has_hint = spell_with_capstone(
+		disassembler, encoding->long_mode ? ISA_X86_64_INTEL : ISA_I386_INTEL,
+		(struct bytes){ stripped->bytes, stripped->size }, &hint);
+
+	x86_respell_as_intel(encoding, has_hint ? &hint : NULL, insn->has_target, out);
+}
+
 static bool spell(struct disassembler *disassembler, const struct code *code, bool long_mode,
 		  const struct insn *insn, struct spelling *out)
 {
@@ -301,6 +314,8 @@ static bool spell(struct disassembler *disassembler, const struct code *code, bo
 	else if (!x86_spell_from_table(&encoding, out) &&
 		 !spell_by_capstone(disassembler, &encoding, &stripped, out))
 		return false;
+	if (disassembler_wants_intel(disassembler))
+		respell_as_intel(disassembler, &encoding, &stripped, insn, out);
 	if (insn->is_conditional &&
 	    (text_equal(stripped.words, "cs ") || text_equal(stripped.words, "ds ")))
 		spelling_rename(out, "%s,p%c", out->mnemonic, *stripped.words == 'c' ? 'n' : 't');

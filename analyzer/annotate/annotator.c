@@ -9,6 +9,7 @@ struct pp_error *annotator_create(const struct annotate_options *options,
 	if (!annotator)
 		return error_no_memory();
 	annotator->warnings = warnings;
+	annotator->in_intel_syntax = options->in_intel_syntax;
 	annotator->demangles = !options->no_demangle;
 	annotator->sources =
 		(struct source_tree){ options->source_dir, options->prefix, options->prefix_strip };

@@ -13,6 +13,7 @@ struct annotate_options {
 	const char *source_dir, *prefix;
 	unsigned int prefix_strip;
 	bool no_demangle;
+	bool in_intel_syntax;
 };
 
 /* @profile outlives the annotator; it has stacks and branches if they are wanted. */

@@ -28,7 +28,7 @@ struct omission {
 struct annotator {
 	struct analysis *analysis; /* NULL without a capture */
 	struct warnings *warnings;
-	bool demangles;
+	bool demangles, in_intel_syntax;
 	named_image_vector images; /* those that were added, or have samples */
 	struct code_counts counts;
 	ranked_vector sampled;

@@ -20,7 +20,7 @@ struct worker {
 };
 
 static struct pp_error *texts_for(text_cache_vector *all, const struct arch *arch,
-				  struct text_cache **out)
+				  bool in_intel_syntax, struct text_cache **out)
 {
 	struct text_cache fresh = { arch };
 
@@ -32,6 +32,8 @@ static struct pp_error *texts_for(text_cache_vector *all, const struct arch *arc
 	}
 	TRY(vector_reserve(all, all->count + 1));
 	TRY(disassembler_create(arch, &fresh.disassembler));
+	if (in_intel_syntax)
+		disassembler_use_intel(fresh.disassembler);
 	*out = &all->items[all->count++];
 	**out = fresh;
 	return NULL;
@@ -88,7 +90,7 @@ static struct pp_error *prepare(struct annotator *annotator, text_cache_vector *
 	if (!arch)
 		return no_code(listing);
 	out->rules = arch->listing ?: &no_rules;
-	error = texts_for(texts, arch, &out->texts);
+	error = texts_for(texts, arch, annotator->in_intel_syntax, &out->texts);
 	return error ? error_wrap(error, "%s", listing->image_name) : NULL;
 }
 

@@ -48,20 +48,12 @@ static struct option_use find_negated(const struct parser *parser, const char *n
 	return match.spec && !match.spec->value_name ? match : (struct option_use){ 0 };
 }
 
-static struct pp_error *lacking_option(const char *name, const char *advice)
-{
-	return error_new(PP_EUSAGE, "--%s is an option of perf that postperf lacks; %s", name,
-			 advice ?: "leave it out");
-}
-
 static struct pp_error *unknown_option(const struct parser *parser, const char *name)
 {
 	const char *nearest = NULL;
 	size_t best = 3;
 
-	if (is_perf_option(name))
-		return lacking_option(name, NULL);
-
+	TRY(missing_option_error(name, NULL));
 	for (size_t i = 0; i < parser->table_count; i++) {
 		for (const struct option_spec *spec = parser->tables[i].specs; spec->name; spec++) {
 			size_t distance = strlen(name) > 2 && text_starts_with(spec->name, name) ?
@@ -164,7 +156,8 @@ static struct pp_error *apply(struct parser *parser, struct option_use *use, con
 	const struct option_spec *spec = use->spec;
 
 	if (spec->kind == OPTION_UNSUPPORTED)
-		return lacking_option(spec->name, spec->help);
+		return missing_option_error(spec->name, spec->help) ?:
+			       error_new(PP_EUSAGE, "unknown option --%s", spec->name);
 	if (value && !spec->value_name)
 		return error_new(PP_EUSAGE, "--%s takes no value", spec->name);
 	if (!value && spec->kind == OPTION_OPTIONAL_TEXT &&

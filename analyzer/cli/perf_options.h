@@ -1,6 +1,7 @@
-/* The long options of perf's reading commands, so that one that postperf lacks is called that. */
+/* What to say of an option that a command lacks, though perf or another command has it. */
 #pragma once
 
-#include <stdbool.h>
+#include "formats/base/error.h"
 
-bool is_perf_option(const char *name);
+/* Names the nearest equivalent, which is @advice if that is not NULL. NULL for an unheard-of name. */
+must_check struct pp_error *missing_option_error(const char *name, const char *advice);

@@ -44,3 +44,11 @@ const char *flame_svg_script(void)
 #include "analyzer/views/html/flame_svg.js.inc"
 		;
 }
+
+struct pp_error *read_disassembler_style(const char *style, bool *is_intel)
+{
+	*is_intel = style && text_equal(style, "intel");
+	if (style && !*is_intel && !text_equal(style, "att"))
+		return error_new(PP_EUSAGE, "-M takes att or intel, not '%s'", style);
+	return NULL;
+}

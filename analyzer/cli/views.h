@@ -16,3 +16,6 @@ must_check struct pp_error *check_browsable(const struct invocation *call);
 
 /* The script of an SVG flame graph. */
 const char *flame_svg_script(void);
+
+/* Reads the value of -M, which may be NULL. */
+must_check struct pp_error *read_disassembler_style(const char *style, bool *is_intel);

@@ -1,5 +1,6 @@
 #include "analyzer/probe/survey.h"
 
+#include "analyzer/probe/name_filter.h"
 #include "analyzer/probe/sites/absence.h"
 #include "analyzer/probe/sites/line_points.h"
 #include "analyzer/probe/target/site_rules.h"
@@ -16,7 +17,7 @@ static int compare_functions(const void *left, const void *right)
 		       COMPARE(a->symbol->addr, b->symbol->addr);
 }
 
-static struct pp_error *add_functions(struct probe_image *image, const char *pattern,
+static struct pp_error *add_functions(struct probe_image *image, const char *pattern, const char *filter,
 				      function_survey *out)
 {
 	vector_for_each(symbol, &image->image->symbols.symbols) {
@@ -26,7 +27,8 @@ static struct pp_error *add_functions(struct probe_image *image, const char *pat
 		    !(symbol_name_matches(symbol->name, pattern) ||
 		      (image->program &&
 		       symbol_name_matches(probe_image_shown_name(image, symbol), pattern))) ||
-		    symbol_role_of(symbol->name) != ROLE_ENTRY)
+		    symbol_role_of(symbol->name) != ROLE_ENTRY ||
+ !name_filter_takes(filter, symbol->name))
 			continue;
 		TRY(site_rules_judge_function(image, symbol->addr, &function.refusal));
 		TRY(vector_push(out, function));
@@ -35,13 +37,13 @@ static struct pp_error *add_functions(struct probe_image *image, const char *pat
 }
 
 struct pp_error *survey_functions(struct probe_target *target, const struct probe_spec *spec,
-				  function_survey *out)
+ const char *filter, function_survey *out)
 {
 	auto_vector probe_images images = { 0 };
 
 	TRY(probe_target_images(target, spec, false, &images));
 	vector_for_each(image, &images) {
-		TRY(add_functions(*image, spec->function, out));
+		TRY(add_functions(*image, spec->function, filter, out));
 		TRY(site_rules_tell_of_gaps(*image));
 	}
 	vector_sort(out, compare_functions);
@@ -161,6 +163,56 @@ struct pp_error *survey_lines(struct probe_target *target, const struct probe_sp
 	return out->count ? probe_target_check(target) : absence_explain_line(target, spec);
 }
 
+static struct pp_error *add_range(struct variable_survey *survey, const struct symbol *symbol,
+				  uint64_t start, uint64_t end)
+{
+	start = MAX(start, symbol->addr);
+	end = MIN(end, symbol->addr + symbol->size);
+	if (start >= end)
+		return NULL;
+	return vector_push(&survey->ranges,
+			   (struct offset_range){ start - symbol->addr, end - symbol->addr });
+}
+
+/* A variable with one place, or a constant value, has it throughout the block that declares it. */
+static struct pp_error *add_scope_ranges(struct variable_survey *survey,
+					 const struct symbol *symbol, Dwarf_Die *variable)
+{
+	auto_free Dwarf_Die *scopes = NULL;
+	int count = dwarf_getscopes_die(variable, &scopes), holder = 1;
+
+	while (holder < count && !die_has_code(&scopes[holder]))
+		holder++;
+	for (struct die_range range = { 0 };
+	     holder < count && die_next_range(&scopes[holder], &range);)
+		TRY(add_range(survey, symbol, range.start, range.end));
+	return NULL;
+}
+
+static struct pp_error *add_ranges(struct variable_survey *survey, const struct probe_point *point,
+				   struct variable *variable)
+{
+	const struct symbol *symbol = symtab_function_at(&point->image->image->symbols, point->addr);
+	Dwarf_Addr base, start, end;
+	Dwarf_Attribute attribute;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (!symbol || !variable->die.addr)
+		return NULL;
+	if (variable->kind == VARIABLE_GLOBAL)
+		return add_range(survey, symbol, 0, UINT64_MAX);
+	if (dwarf_hasattr(&variable->die, DW_AT_const_value))
+		return add_scope_ranges(survey, symbol, &variable->die);
+	if (!dwarf_attr(&variable->die, DW_AT_location, &attribute))
+		return NULL;
+	for (ptrdiff_t at = 0;
+	     (at = dwarf_getlocations(&attribute, at, &base, &start, &end, &ops, &count)) > 0;)
+		TRY(end == (Dwarf_Addr)-1 ? add_scope_ranges(survey, symbol, &variable->die) :
+					    add_range(survey, symbol, start, end));
+	return NULL;
+}
+
 static struct pp_error *add_variables(struct variable_survey *survey, struct probe_point *point,
 				      bool with_globals)
 {
@@ -180,6 +232,12 @@ static struct pp_error *add_variables(struct variable_survey *survey, struct pro
 
 		struct c_type declared = variable_type(variable);
 
+		if (!name_filter_takes(survey->filter, variable->name))
+			continue;
+		entry.first_range = survey->ranges.count;
+		if (survey->with_ranges)
+			TRY(add_ranges(survey, point, variable));
+		entry.range_count = survey->ranges.count - entry.first_range;
 		type.size = 0;
 		c_type_put_name(&type, &declared);
 		entry.type = probe_text(target, "%s", buffer_string(&type));
@@ -212,5 +270,6 @@ struct pp_error *survey_variables(struct probe_target *target, const struct prob
 void variable_survey_deinit(struct variable_survey *survey)
 {
 	vector_deinit(&survey->points);
+	vector_deinit(&survey->ranges);
 	vector_deinit(&survey->variables);
 }

@@ -11,9 +11,10 @@ struct surveyed_function {
 
 typedef VECTOR(struct surveyed_function) function_survey;
 
-/* The entries of the functions that @spec's glob matches, by image and name. */
+/* The entries of the functions that @spec's glob and @filter match, by image and name. */
 must_check struct pp_error *survey_functions(struct probe_target *target,
-					     const struct probe_spec *spec, function_survey *out);
+					     const struct probe_spec *spec, const char *filter,
+ function_survey *out);
 
 struct surveyed_line {
 	const char *file;
@@ -36,9 +37,18 @@ struct surveyed_variable {
 	const char *type;
 	struct variable variable;
 	struct probe_argument argument;
+	size_t first_range, range_count; /* in the survey's */
+};
+
+/* Where a variable has a location, as offsets in the symbol that holds the point. */
+struct offset_range {
+	uint64_t start, end;
 };
 
 struct variable_survey {
+	const char *filter; /* set by the caller: a rule of name_filter.h, or NULL */
+	bool with_ranges; /* likewise */
+	VECTOR(struct offset_range) ranges;
 	point_vector points;
 	VECTOR(struct surveyed_variable) variables; /* by point */
 };

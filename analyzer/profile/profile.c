@@ -24,6 +24,7 @@ struct profile_worker {
 	struct sums sums;
 	struct weight *excluded; /* by event */
 	struct value_reader values;
+	struct branch_history history;
 	struct hash_table tasks_by_comm;
 	const struct task *last_task, *last_label;
 };
@@ -184,6 +185,36 @@ static struct pp_error *set_stack(struct builder *builder, const struct sample *
 	return NULL;
 }
 
+static void add_history(struct profile_row *row, const struct branch_sum *more)
+{
+	for (size_t i = 0; i < row->depth; i++)
+		branch_sum_add(&row->history[i], &more[i]);
+}
+
+static struct pp_error *find_history_sum(struct builder *builder, struct profile_worker *worker,
+					 const struct sample *sample, struct profile_row *row,
+					 void **out)
+{
+	struct branch_history *history = &worker->history;
+	struct profile_row *sum;
+
+	TRY(branch_history_read(history, sample));
+	row->depth = (uint32_t)MIN(history->frames.count, builder->options->max_stack ?: SIZE_MAX);
+	TRY(intern_stack(builder, &(struct stack){ history->frames.items, row->depth },
+			 &row->parts[0]));
+	TRY(find_row(&worker->sums, row, &sum));
+	if (!sum->history) {
+		hold_lock(&builder->lock);
+
+		sum->history = arena_array(&builder->profile->arena, row->depth, sizeof(*sum->history));
+	}
+	if (!sum->history)
+		return error_no_memory();
+	add_history(sum, history->sums.items);
+	*out = sum;
+	return NULL;
+}
+
 static struct pp_error *add_excluded(void *context, void *state, const struct perf_event *event,
 				     struct weight weight)
 {
@@ -219,6 +250,8 @@ static struct pp_error *find_sum(void *context, void *state, const struct sample
 	if (builder->reads_values)
 		TRY(sample_values_read(&builder->profile->values, &worker->values, options->keys,
 				       options->key_count, sample, &row.values));
+	if (unlikely(options->with_branch_history))
+		return find_history_sum(builder, worker, sample, &row, out);
 	if (options->by_stack)
 		TRY(set_stack(builder, sample, earlier, &row));
 	if (options->with_branches)
@@ -247,6 +280,8 @@ static struct pp_error *merge_sums(struct sums *into, struct sums *from)
 		}
 		TRY(find_row(into, rows[i], &sum));
 		weight_add(&sum->weight, rows[i]->weight);
+		if (sum->history != rows[i]->history)
+			add_history(sum, rows[i]->history);
 	}
 	hash_table_for_each(branch, &from->branches)
 		TRY(add_branch(into, branch));
@@ -267,6 +302,7 @@ static struct pp_error *finish_worker(void *context, void *state)
 	sums_deinit(&worker->sums);
 	hash_table_deinit(&worker->tasks_by_comm);
 	value_reader_deinit(&worker->values);
+	branch_history_deinit(&worker->history);
 	free(worker->excluded);
 	return error;
 }
@@ -290,7 +326,7 @@ static struct pp_error *build(struct builder *builder)
 				      sizeof(*profile->events));
 	if (!profile->events)
 		return error_no_memory();
-	if (!builder->reads_values && !options->with_branches)
+	if (!builder->reads_values && !options->with_branches && !options->with_branch_history)
 		sums.key = options->by_thread ? SUM_BY_THREAD : SUM_BY_COMM;
 	TRY(walk_summing(analysis, &walk, &sums));
 	TRY(vector_reserve(&profile->rows, builder->sums.rows.count));

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "analyzer/profile/branch_history.h"
 #include "analyzer/profile/sample_values.h"
 #include "analyzer/walk/walk.h"
 
@@ -17,6 +18,7 @@ struct profile_options {
 	bool by_thread; /* else by command name alone, and a task's pid and tid are 0 */
 	bool by_stack; /* else a row's stack is its leaf */
 	bool with_branches;
+	bool with_branch_history; /* a stack is that of branch_history.h */
 	bool in_any_order; /* saves sorting, for a consumer that only sums the rows */
 	size_t max_stack; /* 0 for no limit */
 };
@@ -28,6 +30,7 @@ struct profile_row {
 	const struct frame *leaf; /* almost always the stack's first frame too */
 	const struct stack *parts[2]; /* use row_frame() */
 	const struct sample_values *values; /* NULL if no key reads samples */
+	struct branch_sum *history; /* one for each frame of a branch history; else NULL */
 	uint32_t depth; /* at least 1 */
 };
 

@@ -21,6 +21,7 @@ struct grower {
 	struct call_graph *graph;
 	const struct graph_options *options;
 	uint64_t table_period;
+	const struct report *history; /* NULL unless the paths are of its branches */
 };
 
 uint64_t graph_least_period(const struct graph_options *options, uint64_t whole)
@@ -154,12 +155,34 @@ static struct pp_error *branch_out(const struct grower *grower, struct graph_nod
 	return node->children ? NULL : error_no_memory();
 }
 
+static struct pp_error *sum_branches(const struct grower *grower, struct graph_node *node,
+				     const struct graph_path *paths)
+{
+	const struct report *report = grower->history;
+
+	node->branches = arena_array(&grower->graph->arena, node->length, sizeof(*node->branches));
+	if (!node->branches)
+		return error_no_memory();
+	for (const struct graph_path *path = paths; path < paths + node->path_count; path++) {
+		const struct branch_sum *const *sums =
+			report->stack_branches.items + (path->next - report->stack_scopes.items);
+
+		for (size_t i = 0; i < node->length; i++) {
+			if (sums[i])
+				branch_sum_add(&node->branches[i], sums[i]);
+		}
+	}
+	return NULL;
+}
+
 /* Two arrays take turns, level by level: @dealt has room for the node's paths, and so has @spare.
  */
 static struct pp_error *grow(const struct grower *grower, struct graph_node *node,
 			     const struct graph_path *paths, struct graph_path *dealt,
 			     struct graph_path *spare)
 {
+	if (grower->history)
+		TRY(sum_branches(grower, node, paths));
 	TRY(tally_paths(grower->graph, node, paths, node->path_count));
 	TRY(branch_out(grower, node, paths, node->path_count, dealt));
 	for (struct graph_node *child = node->children; child < node->children + node->child_count;
@@ -202,7 +225,8 @@ struct pp_error *call_graph_build(struct call_graph *graph, const struct report 
 				  const struct report_entry *entry)
 {
 	const struct grower grower = { graph, graph->options ?: &report->options.graph,
-				       table->totals[0].period };
+				       table->totals[0].period,
+ report->stack_branches.count && !graph->of_callers ? report : NULL };
 	size_t count = entry->paths.count;
 	auto_free struct graph_path *room = NULL;
 

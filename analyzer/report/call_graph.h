@@ -11,6 +11,7 @@ struct graph_node {
 	struct weight own; /* of the stacks that end here */
 	struct graph_node *children; /* the largest first */
 	size_t child_count;
+	struct branch_sum *branches; /* one for each scope, in a branch history; else NULL */
 	size_t path_count; /* distinct stacks through it */
 };
 

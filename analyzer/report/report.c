@@ -40,6 +40,7 @@ struct profile_options report_profile_options(const struct report_options *optio
 		.key_count = options->key_count,
 		.by_stack = options->with_children || options->graph.is_wanted,
 		.with_branches = options->of_branches,
+		.with_branch_history = options->with_branch_history,
 		.in_any_order = true,
 	};
 }
@@ -254,6 +255,24 @@ static struct pp_error *spell_out_stack(struct builder *builder, const struct pr
 	return NULL;
 }
 
+/* What is known of a branch goes with the innermost function at its source. */
+static struct pp_error *spell_out_branches(struct report *report, const struct profile_row *row)
+{
+	bool from_callers = report->options.graph.from_callers;
+
+	for (size_t i = 0; i < row->depth; i++) {
+		size_t index = from_callers ? row->depth - 1 - i : i;
+		size_t levels = report->scopes.by_frame[row_frame(row, index)->id].level_count;
+
+		for (size_t level = 0; level < levels; level++)
+			TRY(vector_push(&report->stack_branches,
+					level == (from_callers ? levels - 1 : 0) ?
+						&row->history[index] :
+						NULL));
+	}
+	return NULL;
+}
+
 /* Counts a row once for each entry, however often recursion brings it up. */
 static inline struct pp_error *credit(struct builder *builder, struct report_entry *entry,
 				      const struct row_context *row, size_t start)
@@ -285,6 +304,8 @@ static struct pp_error *add_row(struct builder *builder, const struct profile_ro
 	report->stack_scopes.count = start;
 	if (options->with_children || options->graph.is_wanted)
 		TRY(spell_out_stack(builder, source));
+	if (unlikely(source->history) && options->graph.is_wanted)
+		TRY(spell_out_branches(report, source));
 	if (report->stack_scopes.count > UINT32_MAX)
 		return error_new(
 			PP_ELIMIT,
@@ -418,6 +439,7 @@ void report_destroy(struct report *report)
 	vector_deinit(&report->tables);
 	vector_deinit(&report->stacks);
 	vector_deinit(&report->stack_scopes);
+	vector_deinit(&report->stack_branches);
 	scope_table_deinit(&report->scopes);
 	arena_deinit(&report->arena);
 	free(report);

@@ -29,6 +29,7 @@ struct report_options {
 	size_t key_count;
 	bool with_children; /* add what each function's callees cost */
 	bool of_branches; /* count branch records, not samples */
+	bool with_branch_history; /* stacks start with the last taken branches */
 	bool with_inlines;
 	bool with_full_paths;
 	bool is_relative; /* percentages are of what the filters kept */
@@ -94,6 +95,7 @@ struct report {
 	struct scope_table scopes;
 	VECTOR(struct report_stack) stacks;
 	VECTOR(const struct frame_scope *) stack_scopes;
+	VECTOR(const struct branch_sum *) stack_branches; /* in step with them, in a history */
 	uint32_t graph_class_count;
 	struct arena arena;
 };

@@ -15,6 +15,7 @@ struct disassembler {
 	const struct arch *arch;
 	struct opcode_index *index;
 	struct engine engines[ISA_COUNT];
+	bool wants_intel;
 };
 
 static const struct {
@@ -23,6 +24,8 @@ static const struct {
 } capstone_names[ISA_COUNT] = {
 	[ISA_X86_64] = { CS_ARCH_X86, CS_MODE_64 },
 	[ISA_I386] = { CS_ARCH_X86, CS_MODE_32 },
+	[ISA_X86_64_INTEL] = { CS_ARCH_X86, CS_MODE_64 },
+	[ISA_I386_INTEL] = { CS_ARCH_X86, CS_MODE_32 },
 	[ISA_ARM64] = { CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN },
 	[ISA_ARM] = { CS_ARCH_ARM, CS_MODE_ARM },
 	[ISA_ARM_V8] = { CS_ARCH_ARM, CS_MODE_V8 },
@@ -39,7 +42,7 @@ static cs_err open_engine(struct engine *engine, enum instruction_set isa)
 
 	if (problem)
 		return problem;
-	if (arch == CS_ARCH_X86)
+	if (isa == ISA_X86_64 || isa == ISA_I386)
 		problem = cs_option(engine->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
 	if (!problem && !(engine->result = cs_malloc(engine->handle)))
 		problem = CS_ERR_MEM;
@@ -91,6 +94,16 @@ void disassembler_destroy(struct disassembler *disassembler)
 	}
 	free(disassembler->index);
 	free(disassembler);
+}
+
+void disassembler_use_intel(struct disassembler *disassembler)
+{
+	disassembler->wants_intel = true;
+}
+
+bool disassembler_wants_intel(const struct disassembler *disassembler)
+{
+	return disassembler->wants_intel;
 }
 
 bool spell_from_table(const struct disassembler *disassembler, uint64_t word, uint64_t addr,

@@ -31,6 +31,9 @@ struct disassembler;
 must_check struct pp_error *disassembler_create(const struct arch *arch, struct disassembler **out);
 void disassembler_destroy(struct disassembler *disassembler);
 
+/* Spells x86 code as objdump -M intel does. Other architectures have one syntax. */
+void disassembler_use_intel(struct disassembler *disassembler);
+
 /* @insn is what the flow rules say, so it has a size even where @text has no mnemonic. */
 void disassemble(struct disassembler *disassembler, const struct code *code, struct insn *insn,
 		 struct insn_text *text);

@@ -6,6 +6,8 @@
 enum instruction_set {
 	ISA_X86_64,
 	ISA_I386,
+	ISA_X86_64_INTEL,
+	ISA_I386_INTEL,
 	ISA_ARM64,
 	ISA_ARM,
 	ISA_ARM_V8,
@@ -26,6 +28,8 @@ struct disassembler_rules {
 		      const struct insn *insn, struct spelling *out);
 	const struct opcode_table *table; /* what capstone lacks or spells otherwise; or NULL */
 };
+
+bool disassembler_wants_intel(const struct disassembler *disassembler);
 
 /* From the rules' table. */
 bool spell_from_table(const struct disassembler *disassembler, uint64_t word, uint64_t addr,

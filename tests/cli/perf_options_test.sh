@@ -2,11 +2,11 @@
 # The less common options of report, annotate and probe, against perf where it has a layout for them.
 . tests/support/perf.sh
 
-# No two rows have the same shares, and the CPUs are in sockets 3 and 5.
+# No two rows have the same shares, and the CPUs are in sockets 1 and 2.
 uneven_capture() {
 	pad=$(printf '%0122d' 0)
 	capture_on "${1:-x86_64}" <<-EOF
-		feature bit=13 data=0100000040000000302d31${pad}020000004000000030${pad}00004000000031${pad}000000000000030000000100000005000000
+		feature bit=13 data=0100000040000000302d31${pad}020000004000000030${pad}00004000000031${pad}000000000000010000000100000002000000
 		default pid=100 cpu=0
 		sample repeat=31 chain=kernel,hash_round.i3,hash_update.ret1,vfs_read.ret2,user,main.ret1
 		sample repeat=7 chain=kernel,hash_update.i5,vfs_read.ret2,user,main.ret1
@@ -67,7 +67,7 @@ test_time_socket_and_sizes() {
 	uneven_capture
 	each_as_perf '-g none --no-children' '-s time,sym' '-s time,comm --time-quantum 50ms --ns' '-s socket' '-s dso_size,dso'
 	report -g none --no-children -s socket,sym
-	out_matches '15.66% +005 +.k. cpu_idle'
+	out_matches '15.66% +002 +.k. cpu_idle'
 	# perf adds empty columns for the IPC to this key.
 	report -q -g none --no-children -s symbol_size
 	awk 'NF { print $1, $2 }' "$T/out" >"$T/ours"
@@ -111,11 +111,11 @@ test_topology() {
 	uneven_capture
 	run_perf report --header-only -I -i "$T/perf.data"
 	grep 'sibling\|Core ID' "$T/out" >"$T/theirs"
-	expect_has "$T/theirs" 'Socket ID 5'
+	expect_has "$T/theirs" 'Socket ID 2'
 	report --header-only -I
 	grep 'sibling\|Core ID' "$T/out" | expect_same "$T/theirs" -
 	report --header-only -I --json
-	expect_equal 3 "$(jq '.header.topology.cpus[0].socket' "$T/out")"
+	expect_equal 1 "$(jq '.header.topology.cpus[0].socket' "$T/out")"
 }
 
 branch_capture() {
@@ -142,4 +142,80 @@ test_total_cycles() {
 	run_perf report --stdio --total-cycles -i "$T/perf.data" --symfs "$T/none"
 	grep '^# *Sampled\|^# \.\.' "$T/out" >"$T/theirs"
 	head -n 2 "$T/ours" | expect_same "$T/theirs" -
+}
+
+test_branch_history() {
+	branch_capture
+	report --branch-history -q
+	sed -n '/---/,$s/^ *-*//p' "$T/out" | sed '/^$/d; s/ [a-z_]*[.c:+]*[0-9][0-9]*//' >"$T/graph"
+	expect_same - "$T/graph" <<-EOF
+		hash_round
+		hash_update (predicted:75.0% cycles:6)
+		hash_update
+		hash_update (predicted:25.0% cycles:7)
+		hash_update
+		vfs_read
+		hash_update
+		vfs_read
+		main
+	EOF
+}
+
+test_intel_syntax_is_objdumps() {
+	need_program x86_64-linux-gnu-objdump
+	file=testdata/machines/x86_64/root/usr/bin/reader
+	for function in count_lines main; do
+		run postperf annotate -M intel -x $file --json $function
+		jq -r '.functions[0].instructions[] | select(.target | not) | "\(.mnemonic) \(.operands)"' "$T/out" | awk '{ $1 = $1 } 1' >>"$T/ours"
+		x86_64-linux-gnu-objdump -M intel --no-show-raw-insn --disassemble=$function $file |
+			sed -n 's/ *#.*//; /</d; s/^ *[0-9a-f]*:\t//p' | awk '{ $1 = $1 } 1' >>"$T/theirs"
+	done
+	expect_has "$T/theirs" ' PTR ['
+	expect_same "$T/theirs" "$T/ours"
+}
+
+probe() {
+	run postperf probe -k testdata/probe/x86_64/vmlinux "$@"
+}
+
+test_probe_adds_nothing_and_filters_names() {
+	probe -F 'slab_*'
+	first=$(head -n 1 "$T/out")
+	tail -n +2 "$T/out" >"$T/rest"
+	probe -F --filter "(slab_* | none) & !$first"
+	expect_same "$T/rest" "$T/out"
+	probe --add "$first"
+	out_has " $first+0"
+	err_has 'nothing was added'
+	probe -n "$first"
+	err_lacks 'nothing was added'
+	run_status 2 postperf probe -F --filter '(a'
+	expect_one_message "not '(a'"
+}
+
+test_probe_ranges_are_perfs() {
+	probe -F 'slab_*'
+	function=$(grep -v '\.' "$T/out" | head -n 1)
+	probe -V "$function" --range
+	grep -o '[a-z_]*.@<.*]>' "$T/out" | sort -u >"$T/ours"
+	run_perf probe -k "$PWD/testdata/probe/x86_64/vmlinux" -V "$function" --range
+	grep -o '[a-z_]*.@<.*]>' "$T/out" | sort -u >"$T/theirs"
+	expect_has "$T/theirs" '+['
+	expect_same "$T/theirs" "$T/ours"
+}
+
+test_what_is_missing_names_its_nearest_equivalent() {
+	run_status 2 postperf report --asm-raw
+	expect_one_message 'an option of postperf annotate'
+	run_status 2 postperf report --socket-filter 0
+	expect_one_message 'postperf lacks' --cpu
+	# Every option of the installed perf is taken, or is answered with advice.
+	for command in report annotate probe; do
+		need_program perf
+		for option in $(perf $command -h 2>&1 | sed -n 's/^ *\(-., \)\?\(--[a-z0-9-]*\).*/\2/p'); do
+			postperf $command "$option" --help >/dev/null 2>>"$T/messages" || true
+		done
+	done
+	expect_has "$T/messages" --itrace
+	expect_lacks "$T/messages" 'unknown option' 'leave it out'
 }

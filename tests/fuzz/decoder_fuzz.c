@@ -25,7 +25,8 @@ static void check_position(struct disassembler *disassembler, const struct arch 
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static struct disassembler *disassemblers[ARRAY_SIZE(machines)];
+	static struct disassembler *by_syntax[2][ARRAY_SIZE(machines)];
+	struct disassembler **disassemblers = by_syntax[size % 2];
 	size_t which = size ? data[0] % ARRAY_SIZE(machines) : 0;
 	const struct arch *arch = arch_of_machine(machines[which]);
 	struct code code = { bytes_from((struct bytes){ data, size }, 1), 0x1000, 0x1000,
@@ -34,6 +35,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!disassemblers[which] && !succeeded(disassembler_create(arch, &disassemblers[which])))
 		abort();
+	if (size % 2)
+		disassembler_use_intel(disassemblers[which]);
 	while (code_ahead(&code).size)
 		check_position(disassemblers[which], arch, &code);
 	return 0;

@@ -1,5 +1,6 @@
 /* A probe's specification, as a point with arguments and as a range of lines. */
 #include "analyzer/probe/definitions.h"
+#include "analyzer/probe/name_filter.h"
 #include "analyzer/probe/survey.h"
 #include "analyzer/probe/target/target.h"
 #include "tests/fuzz/fuzz.h"
@@ -22,6 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		error_free(probe_define(target, &point, 1, &definitions));
 	if (succeeded(probe_spec_parse_range(text, &target->arena, &range)))
 		error_free(survey_lines(target, &range, &lines));
+	if (succeeded(name_filter_check(text)))
+		name_filter_takes(text, "slab_alloc");
 	probe_definitions_deinit(&definitions);
 	probe_target_close(target);
 	return 0;

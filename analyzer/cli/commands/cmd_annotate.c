@@ -17,7 +17,7 @@ struct settings {
 	string_vector symbols, modules, programs;
 	struct annotate_options annotate;
 	struct listing_style style;
-	const char *percent_type;
+	const char *percent_type, *syntax;
 	double percent_limit;
 	bool shows_samples, shows_period, shows_offsets, shows_addresses, shows_jumps;
 	bool skips_missing, browses;
@@ -43,15 +43,16 @@ static const struct option_spec options[] = {
 	{ "prefix", 0, OPTION_TEXT, AT(annotate.prefix), "DIR", "or: put this before the recorded source paths" },
 	{ "prefix-strip", 0, OPTION_UINT, AT(annotate.prefix_strip), "N", "after dropping N of their directories" },
 	{ "asm-raw", 0, OPTION_FLAG, AT(style.shows_bytes), NULL, "show each instruction's bytes" },
+	{ "disassembler-style", 'M', OPTION_TEXT, AT(syntax), "SYNTAX", "att (the default) or intel, for x86" },
 	{ "offsets", 0, OPTION_FLAG, AT(shows_offsets), NULL, "show each instruction's offset" },
 	{ "addresses", 0, OPTION_FLAG, AT(shows_addresses), NULL, "show each instruction's address" },
 	{ "jump-lines", 0, OPTION_FLAG, AT(shows_jumps), NULL, "draw the jumps in the margin" },
 	{ "ascii", 0, OPTION_FLAG, AT(style.is_ascii), NULL, "draw arrows and lines in ASCII" },
 	{ "tui", 0, OPTION_FLAG, AT(browses), NULL, "browse in the terminal" },
 	{ "group", 0, OPTION_IGNORED },
-	{ "disassembler-style", 'M', OPTION_UNSUPPORTED, 0, "STYLE", "x86 code is always in AT&T syntax" },
-	{ "objdump", 0, OPTION_UNSUPPORTED, 0, "PATH", "postperf decodes every architecture itself; leave it out" },
-	{ "data-type", 0, OPTION_UNSUPPORTED, 0, NULL, "see 'postperf mem report -s symbol_daddr'" },
+	{ "demangle-kernel", 0, OPTION_IGNORED },
+	{ "skip-empty", 0, OPTION_IGNORED },
+	{ "dump-raw-trace", 'D', OPTION_UNSUPPORTED },
 	{ 0 },
 };
 /* clang-format on */
@@ -90,6 +91,7 @@ static struct pp_error *settle(struct invocation *call, struct settings *setting
 		return error_new(PP_EUSAGE, "--prefix-strip needs --prefix");
 	if (settings->browses)
 		TRY(check_browsable(call));
+	TRY(read_disassembler_style(settings->syntax, &settings->annotate.in_intel_syntax));
 	if (settings->percent_type)
 		TRY(parse_percent_type(settings->percent_type, &style->percent_type));
 	style->counts = settings->shows_period	? COLUMN_PERIOD :

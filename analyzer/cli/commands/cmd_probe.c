@@ -1,12 +1,13 @@
 /* postperf probe: definitions of probes for a kernel or program that is not running here. */
 #include "analyzer/cli/command.h"
+#include "analyzer/probe/name_filter.h"
 #include "analyzer/views/probe/probe_text.h"
 
 struct settings {
 	struct probe_options options;
-	string_vector definitions;
-	const char *functions, *lines, *variables, *format, *arch;
-	bool with_globals;
+	string_vector definitions, additions;
+	const char *functions, *lines, *variables, *format, *arch, *filter;
+	bool with_globals, with_ranges, is_dry_run;
 };
 
 #define FIELD(name) offsetof(struct settings, name)
@@ -16,10 +17,14 @@ struct settings {
 /* clang-format off */
 static const struct option_spec options[] = {
 	{ "definition", 'D', OPTION_REPEATED, FIELD(definitions), "SPEC", "print the definitions for SPEC; repeatable" },
+	{ "add", 'a', OPTION_REPEATED, FIELD(additions), "SPEC", "the same, and say that nothing was added" },
+	{ "dry-run", 'n', OPTION_FLAG, FIELD(is_dry_run), NULL, "do not say so; postperf never adds a probe" },
 	{ "funcs", 'F', OPTION_OPTIONAL_TEXT, FIELD(functions), "GLOB", "list the functions that can be probed" },
 	{ "line", 'L', OPTION_TEXT, FIELD(lines), "RANGE", "show the lines that can be probed" },
 	{ "vars", 'V', OPTION_TEXT, FIELD(variables), "SPEC", "show the variables at a point, with their types" },
 	{ "externs", 0, OPTION_FLAG, FIELD(with_globals), NULL, "with -V, show the file's global variables too" },
+	{ "range", 0, OPTION_FLAG, FIELD(with_ranges), NULL, "with -V, show where each variable has a value" },
+	{ "filter", 0, OPTION_TEXT, FIELD(filter), "RULE", "with -F or -V, only these names, as in 'tcp_* & !*6*'" },
 	{ "module", 'm', OPTION_REPEATED, FIELD(options.modules), "FILE|NAME", "look in this module; repeatable" },
 	{ "exec", 'x', OPTION_TEXT, FIELD(options.program), "FILE", "write uprobes for this program or library" },
 	{ "target-path", 0, OPTION_TEXT, FIELD(options.program_path), "NAME", "with -x, the file's path on the target" },
@@ -30,7 +35,8 @@ static const struct option_spec options[] = {
 	{ "anchor", 0, OPTION_FLAG, FIELD(options.always_anchor), NULL, "count every site of vmlinux from _stext" },
 	{ "arch", 0, OPTION_TEXT, FIELD(arch), "NAME", "the architecture, if a saved kallsyms does not show it" },
 	{ "keep-going", 0, OPTION_FLAG, FIELD(options.keep_going), NULL, "only warn of a SPEC that gives no definition" },
-	{ "add", 'a', OPTION_UNSUPPORTED, 0, "SPEC", OFFLINE },
+	{ "demangle", 0, OPTION_IGNORED },
+	{ "demangle-kernel", 0, OPTION_IGNORED },
 	{ "del", 'd', OPTION_UNSUPPORTED, 0, "EVENT", OFFLINE },
 	{ "list", 'l', OPTION_UNSUPPORTED, 0, NULL, OFFLINE },
 	{ 0 },
@@ -84,6 +90,12 @@ static struct pp_error *read_specs(struct job *job, struct invocation *call,
 		return error_new(
 			PP_EUSAGE,
 			"give one of -D SPEC, -F, -L RANGE and -V SPEC; see 'postperf probe --help'");
+	if (settings->filter && !settings->functions && !settings->variables)
+		return error_new(PP_EUSAGE, "--filter goes with -F or -V; a SPEC can hold a glob itself");
+	if (settings->with_ranges && !settings->variables)
+		return error_new(PP_EUSAGE, "--range goes with -V SPEC");
+	if (settings->filter)
+		TRY(name_filter_check(settings->filter));
 	if (settings->format && (!defines || call->json))
 		return error_new(PP_EUSAGE, "--format goes with -D, and not with --json");
 	if (settings->options.program && settings->options.modules.count)
@@ -114,17 +126,17 @@ static struct pp_error *define(struct job *job, struct invocation *call,
 	return format->put(&call->output.text, job->target, &definitions);
 }
 
-static struct pp_error *list_functions(struct job *job, struct invocation *call)
+static struct pp_error *list_functions(struct job *job, struct invocation *call, const char *filter)
 {
 	auto_vector function_survey functions = { 0 };
 	const char *glob = job->specs.items->function;
 	size_t hidden;
 
-	TRY(survey_functions(job->target, job->specs.items, &functions));
+	TRY(survey_functions(job->target, job->specs.items, filter, &functions));
 	if (!functions.count)
 		note(&call->warnings,
 		     "no symbol matches '%s'; a function that is inlined everywhere has none, but -D finds it",
-		     glob);
+		     filter ?: glob);
 	hidden = put_probe_functions(&call->output.text, call->json, &functions, call->verbosity);
 	if (hidden)
 		note(&call->warnings, "%zu more cannot be probed; -v lists them with the reasons",
@@ -146,11 +158,13 @@ static struct pp_error *list_lines(struct job *job, struct invocation *call)
 	return NULL;
 }
 
-static struct pp_error *list_variables(struct job *job, struct invocation *call, bool with_globals)
+static struct pp_error *list_variables(struct job *job, struct invocation *call,
+ const struct settings *settings)
 {
-	cleanup(variable_survey_deinit) struct variable_survey survey = { 0 };
+	cleanup(variable_survey_deinit) struct variable_survey survey = {
+ .filter = settings->filter, .with_ranges = settings->with_ranges };
 
-	TRY(survey_variables(job->target, job->specs.items, with_globals, &survey));
+	TRY(survey_variables(job->target, job->specs.items, settings->with_globals, &survey));
 	put_probe_variables(&call->output.text, call->json, job->specs.items, &survey);
 	return probe_target_check(job->target);
 }
@@ -165,16 +179,24 @@ static struct pp_error *run(struct invocation *call, void *data)
 	call->inputs.arch = settings->arch;
 	settings->options.at_boot = format->is_for_boot;
 	settings->options.inlines &= !settings->functions; /* only symbols are listed */
+	vector_for_each(spec, &settings->additions)
+		TRY(vector_push(&settings->definitions, *spec));
 	TRY(read_specs(&job, call, settings));
 	TRY(probe_target_open(&call->inputs, &settings->options, job.specs.items, job.specs.count,
 			      &call->warnings, &job.target));
 	if (settings->functions)
-		return list_functions(&job, call);
+		return list_functions(&job, call, settings->filter);
 	if (settings->lines)
 		return list_lines(&job, call);
 	if (settings->variables)
-		return list_variables(&job, call, settings->with_globals);
-	return define(&job, call, format);
+		return list_variables(&job, call, settings);
+	TRY(define(&job, call, format));
+	/* To perf, a SPEC with no option is one to add. */
+	if ((settings->additions.count || !settings->definitions.count) && !settings->is_dry_run &&
+	    !settings->format)
+		note(&call->warnings,
+		     "nothing was added, since postperf changes no kernel; --format shell writes a script that adds this on the target");
+	return NULL;
 }
 
 const struct command cmd_probe = {

@@ -17,10 +17,10 @@ struct settings {
 	struct report_key_options keys;
 	string_vector widths;
 	enum tristate children, inlines, group, branches;
-	const char *graph, *percentage, *symbol_part;
+	const char *graph, *percentage, *symbol_part, *syntax;
 	bool is_inverted, header_only, shows_stats, shows_source_paths, browses;
 	bool is_hierarchy, needs_parent, shows_topology, shows_tasks, shows_maps, shows_threads;
-	bool shows_blocks;
+	bool shows_blocks, shows_history;
 	struct report_style style;
 	struct annotate_options annotate;
 };
@@ -61,6 +61,7 @@ static const struct option_spec options[] = {
 	{ "full-source-path", 0, OPTION_FLAG, AT(shows_source_paths), NULL, "print source files with their directories" },
 	{ "group", 0, OPTION_TRISTATE, AT(group), NULL, "put events side by side (those recorded as a group)" },
 	{ "branch-stack", 'b', OPTION_TRISTATE, AT(branches), NULL, "count branch records (yes, if recorded)" },
+	{ "branch-history", 0, OPTION_FLAG, AT(shows_history), NULL, "put the last branches into the call graphs" },
 	{ "total-cycles", 0, OPTION_FLAG, AT(shows_blocks), NULL, "list the blocks between branches by their cycles" },
 	{ "mem-mode", 0, OPTION_FLAG, AT(memory.is_on), NULL,
 	  "weigh accesses to memory by latency; their keys are:", memory_key_name },
@@ -73,6 +74,7 @@ static const struct option_spec options[] = {
 	{ "threads", 'T', OPTION_FLAG, AT(shows_threads), NULL, "end with each thread's counts, from perf record -s" },
 	{ "stats", 0, OPTION_FLAG, AT(shows_stats), NULL, "count the records of each type" },
 	{ "tui", 0, OPTION_FLAG, AT(browses), NULL, "browse in the terminal" },
+	{ "disassembler-style", 'M', OPTION_TEXT, AT(syntax), "SYNTAX", "att or intel, for the browser's x86 listings" },
 	{ "source-dir", 0, OPTION_TEXT, AT(annotate.source_dir), "DIR", "a source tree, for the browser's listings" },
 	{ "prefix", 0, OPTION_TEXT, AT(annotate.prefix), "DIR", "or: put this before the recorded source paths" },
 	{ "prefix-strip", 0, OPTION_UINT, AT(annotate.prefix_strip), "N", "after dropping N of their directories" },
@@ -98,6 +100,9 @@ static struct pp_error *check_combination(const struct settings *settings)
 		return error_new(
 			PP_EUSAGE,
 			"branches have no latencies; give -b and --total-cycles to a plain report");
+	if (settings->shows_history && (settings->shows_blocks || settings->branches == TRISTATE_YES))
+		return error_new(PP_EUSAGE,
+				 "--branch-history counts samples, and -b and --total-cycles count branches; give one of them");
 	if (settings->browses && (settings->is_hierarchy || columns->fields.count ||
 				  settings->shows_blocks || settings->shows_threads))
 		return error_new(
@@ -126,11 +131,12 @@ static struct pp_error *choose_graph(struct settings *settings, bool has_chains,
 	bool has_order = settings->is_inverted;
 
 	report->with_children =
-		has_chains &&
+		has_chains && !settings->shows_history &&
 		(settings->children ? settings->children == TRISTATE_YES : !settings->memory.is_on);
 	report->graph = (struct graph_options){
 		.is_wanted = has_chains,
 		.from_callers = settings->is_inverted,
+		.key = settings->shows_history ? GRAPH_BY_ADDRESS : GRAPH_BY_FUNCTION,
 		.threshold = settings->style.percent_limit > 0 ? settings->style.percent_limit :
 								 DEFAULT_THRESHOLD,
 	};
@@ -160,7 +166,7 @@ static struct pp_error *choose_report(struct settings *settings, const struct ca
 	}
 	if (settings->shows_blocks)
 		settings->branches = TRISTATE_YES;
-	if (settings->branches == TRISTATE_YES && !has_branches)
+	if ((settings->branches == TRISTATE_YES || settings->shows_history) && !has_branches)
 		return error_new(
 			PP_EMISMATCH,
 			"%s: has no branch records; record with perf record -b, or see a plain report",
@@ -171,7 +177,15 @@ static struct pp_error *choose_report(struct settings *settings, const struct ca
 				 settings->percentage);
 	if (settings->style.separator && !*settings->style.separator)
 		return error_new(PP_EUSAGE, "-t needs a separator that is not empty");
+	if (settings->shows_history) {
+		static const char *const keys[] = { "srcline", "symbol", "dso", NULL };
+
+		settings->columns.default_keys = keys;
+		settings->branches = TRISTATE_NO;
+		has_chains = true;
+	}
 	*report = (struct report_options){
+		.with_branch_history = settings->shows_history,
 		.of_branches = settings->branches == TRISTATE_YES ||
 			       (!settings->branches && has_taken_branches && !settings->browses &&
 				!settings->memory.is_on),
@@ -295,6 +309,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	struct settings *settings = chosen;
 
 	TRY(check_combination(settings));
+	TRY(read_disassembler_style(settings->syntax, &settings->annotate.in_intel_syntax));
 	TRY(read_widths(&settings->widths, &settings->style));
 	if (settings->browses)
 		TRY(check_browsable(call));

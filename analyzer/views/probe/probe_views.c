@@ -1,4 +1,6 @@
 /* The probe command's lists, in perf-probe's layout, and all its JSON. */
+#include <inttypes.h>
+
 #include "analyzer/views/probe/probe_text.h"
 #include "formats/base/json.h"
 
@@ -186,6 +188,19 @@ void put_probe_lines(struct buffer *out, bool as_json, const line_survey *lines)
 	}
 }
 
+static void put_ranges_json(struct json *json, const struct variable_survey *survey,
+			    const struct surveyed_variable *entry)
+{
+	json_begin_array(json, "ranges");
+	for (size_t i = entry->first_range; i < entry->first_range + entry->range_count; i++) {
+		json_begin_array(json, NULL);
+		json_uint(json, NULL, survey->ranges.items[i].start);
+		json_uint(json, NULL, survey->ranges.items[i].end);
+		json_end_array(json);
+	}
+	json_end_array(json);
+}
+
 static void put_variables_json(struct buffer *out, const struct variable_survey *survey)
 {
 	static const char *const kinds[] = { "parameter", "local", "of inlined callee", "global" };
@@ -208,6 +223,8 @@ static void put_variables_json(struct buffer *out, const struct variable_survey 
 			json_string(&json, "kind", kinds[entry->variable.kind]);
 			json_string(&json, "fetch", entry->argument.fetch);
 			json_string(&json, "problem", entry->argument.problem);
+			if (survey->with_ranges)
+				put_ranges_json(&json, survey, entry);
 			json_end_object(&json);
 		}
 		json_end_array(&json);
@@ -217,12 +234,33 @@ static void put_variables_json(struct buffer *out, const struct variable_survey 
 	json_end_object(&json);
 }
 
-static void put_variable(struct buffer *out, const struct surveyed_variable *entry)
+static void put_ranges(struct buffer *out, const struct variable_survey *survey,
+		       const struct surveyed_variable *entry)
+{
+	const struct probe_point *point = &survey->points.items[entry->point];
+	const struct offset_range *ranges = survey->ranges.items + entry->first_range;
+
+	buffer_puts(out, "\t@<");
+	buffer_put_safe(out, symtab_function_at(&point->image->image->symbols, point->addr)->name);
+	for (size_t i = 0; i < entry->range_count; i++)
+		buffer_printf(out, "%s%" PRIu64 "-%" PRIu64, i ? "," : "+[", ranges[i].start,
+			      ranges[i].end);
+	buffer_puts(out, "]>");
+}
+
+static void put_variable(struct buffer *out, const struct variable_survey *survey,
+			 const struct surveyed_variable *entry)
 {
 	buffer_puts(out, "\t\t");
+	if (survey->with_ranges)
+		buffer_puts(out, entry->argument.fetch	    ? "[VAL]\t" :
+				 entry->argument.is_mistake ? "[ADDR]\t" :
+							      "[INV]\t");
 	buffer_put_safe(out, entry->type);
 	buffer_putc(out, '\t');
 	buffer_put_safe(out, entry->variable.name);
+	if (entry->range_count)
+		put_ranges(out, survey, entry);
 	if (entry->argument.problem) {
 		buffer_puts(out, entry->argument.is_mistake ? "\t# " : "\t# it ");
 		buffer_put_safe(out, entry->argument.problem);
@@ -253,7 +291,7 @@ void put_probe_variables(struct buffer *out, bool as_json, const struct probe_sp
 		buffer_puts(out, ">\n");
 		for (; next < survey->variables.count && survey->variables.items[next].point == i;
 		     next++)
-			put_variable(out, &survey->variables.items[next]);
+			put_variable(out, survey, &survey->variables.items[next]);
 		if (next == first)
 			buffer_puts(out, "\t\t(No matched variables)\n");
 	}

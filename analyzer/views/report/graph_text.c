@@ -111,6 +111,39 @@ static void put_scope(struct drawing *drawing, const struct frame_scope *scope, 
 	buffer_putc(drawing->out, ending);
 }
 
+/* As in perf, the figures are means, and a branch that was always predicted says nothing of it. */
+static void put_branch_sum(struct buffer *out, const struct branch_sum *sum)
+{
+	const char *const names[] = { "abort", "cycles", "iter" };
+	const uint64_t values[] = { sum->aborted, sum->cycles / sum->count,
+				    sum->iterations / sum->count };
+	size_t start = out->size;
+
+	if (sum->mispredicted)
+		buffer_printf(out, " (predicted:%.1f%%",
+			      percent_of(sum->count - sum->mispredicted, sum->count));
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!values[i])
+			continue;
+		buffer_printf(out, "%s%s:", out->size > start ? " " : " (", names[i]);
+		if (i)
+			buffer_put_decimal(out, values[i], 0, ' ');
+		else
+			buffer_printf(out, "%.1f%%", percent_of(values[i], sum->count));
+	}
+	buffer_puts(out, out->size > start ? ")" : "");
+}
+
+static void put_node_scope(struct drawing *drawing, const struct graph_node *node, size_t index)
+{
+	put_scope(drawing, node->scopes[index], '\n');
+	if (!node->branches || !node->branches[index].count || drawing->out->failed)
+		return;
+	drawing->out->size--;
+	put_branch_sum(drawing->out, &node->branches[index]);
+	buffer_putc(drawing->out, '\n');
+}
+
 static void put_indent(const struct drawing *drawing)
 {
 	buffer_put(drawing->out, drawing->indent.data, drawing->indent.size);
@@ -150,7 +183,7 @@ static void put_branches(struct drawing *drawing, const struct graph_node *paren
 		for (size_t scope = 0; scope < node->length; scope++) {
 			if (scope)
 				put_indent(drawing);
-			put_scope(drawing, node->scopes[scope], '\n');
+			put_node_scope(drawing, node, scope);
 		}
 		put_branches(drawing, node, graph_node_below(node));
 		drawing->indent.size = indent_size;
@@ -178,7 +211,7 @@ static void put_tree(struct drawing *drawing, const struct graph_node *root, boo
 			buffer_puts(drawing->out, "---");
 			buffer_fill(&drawing->indent, ' ', strlen("---"));
 		}
-		put_scope(drawing, trunk->scopes[i], '\n');
+		put_node_scope(drawing, trunk, i);
 	}
 	put_branches(drawing, trunk, root->total);
 	if (drawing->out->size > start)
@@ -244,7 +277,7 @@ struct pp_error *put_call_graph(struct buffer *out, const struct report *report,
 		error = put_endings(&drawing, root);
 	else
 		put_tree(&drawing, root,
-			 report->options.key_count && !report->options.has_only_fields &&
+			 report->options.key_count && !report->options.has_only_fields && !report->options.with_branch_history &&
 				 (report->options.keys[0]->traits & KEY_IS_SYMBOL));
 	error = error ?: buffer_check(&drawing.indent) ?: buffer_check(&drawing.name);
 	buffer_deinit(&drawing.indent);

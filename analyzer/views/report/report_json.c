@@ -22,6 +22,22 @@ static void put_weights(struct json *json, const char *key, const struct report_
 	json_end_array(json);
 }
 
+static void put_history(struct json *json, const struct graph_node *node)
+{
+	json_begin_array(json, "taken");
+	for (const struct branch_sum *sum = node->branches; sum < node->branches + node->length;
+	     sum++) {
+		json_begin_object(json, NULL);
+		json_uint(json, "count", sum->count);
+		json_uint(json, "mispredicted", sum->mispredicted);
+		json_uint(json, "aborted", sum->aborted);
+		json_uint(json, "cycles", sum->cycles);
+		json_uint(json, "iterations", sum->iterations);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void put_branches(struct json *json, const char *key, const struct graph_node *parent,
 			 enum graph_key graph_key, uint64_t whole)
 {
@@ -36,6 +52,8 @@ static void put_branches(struct json *json, const char *key, const struct graph_
 				       graph_key == GRAPH_BY_ADDRESS,
 				       graph_key != GRAPH_BY_FUNCTION);
 		json_end_array(json);
+		if (node->branches)
+			put_history(json, node);
 		put_weight(json, "total", node->total, whole);
 		put_branches(json, "branches", node, graph_key, whole);
 		json_end_object(json);
