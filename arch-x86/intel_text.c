@@ -69,9 +69,10 @@ static void respell_memory(struct spelling *text, size_t index, const char *size
 	base = strsep(&inner, ",)");
 	scaled = strsep(&inner, ",)") ?: "";
 	scale = strsep(&inner, ",)") ?: "";
-	spelling_replace(text, index, "%s%s%s[%s%s%s%s%s%s%s]%s", size, segment, *segment ? ":" : "",
-			 base, *base && *scaled ? "+" : "", scaled, *scale ? "*" : "", scale,
-			 *offset && *offset != '-' ? "+" : "", offset, suffix);
+	spelling_replace(text, index, "%s%s%s[%s%s%s%s%s%s%s]%s", size, segment,
+			 *segment ? ":" : "", base, *base && *scaled ? "+" : "", scaled,
+			 *scale ? "*" : "", scale, *offset && *offset != '-' ? "+" : "", offset,
+			 suffix);
 }
 
 static bool is_memory(const char *operand)
@@ -97,10 +98,12 @@ static void choose_name(const struct x86_encoding *encoding, const struct spelli
 	    word_in(text->mnemonic, "ljmp lcall") ||
 	    (is_x87 && (text_starts_with(hint->mnemonic, "fsub") ||
 			text_starts_with(hint->mnemonic, "fdiv"))))
-		spelling_rename(text, "%s", hint->mnemonic + (*hint->mnemonic == 'l' &&
-							      word_in(hint->mnemonic, "ljmp lcall")));
-	else if (word_in(text->mnemonic, "movsb movsw movsl movsq cmpsb cmpsw cmpsl cmpsq insb insw "
-					 "insl outsb outsw outsl"))
+		spelling_rename(text, "%s",
+				hint->mnemonic + (*hint->mnemonic == 'l' &&
+						  word_in(hint->mnemonic, "ljmp lcall")));
+	else if (word_in(text->mnemonic,
+			 "movsb movsw movsl movsq cmpsb cmpsw cmpsl cmpsq insb insw "
+			 "insl outsb outsw outsl"))
 		text->mnemonic[strlen(text->mnemonic) - 1] = '\0';
 }
 

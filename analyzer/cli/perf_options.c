@@ -59,8 +59,11 @@ static bool takes_option(const struct command *command, const char *name)
 
 	for (size_t i = 0; i < count; i++) {
 		for (const struct option_spec *spec = tables[i].specs; spec->name; spec++) {
-			if (text_equal(spec->name, name))
-				return spec->kind != OPTION_UNSUPPORTED && spec->kind != OPTION_IGNORED;
+			if (text_equal(spec->name, name) ||
+			    (!spec->value_name && text_starts_with(name, "no-") &&
+			     text_equal(spec->name, name + strlen("no-"))))
+				return spec->kind != OPTION_UNSUPPORTED &&
+				       spec->kind != OPTION_IGNORED;
 		}
 	}
 	return false;
@@ -86,13 +89,12 @@ struct pp_error *missing_option_error(const char *name, const char *advice)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		list_takers(&takers, commands[i], name);
-	for (size_t i = 0, found = takers.size; !found && i < ARRAY_SIZE(commands); i++)
-		list_takers(&takers, commands[i], plain);
 	if (takers.size)
-		return error_new(PP_EUSAGE, "this command has no --%s, which is an option of postperf %s%s%s",
+		return error_new(PP_EUSAGE,
+				 "this command has no --%s, which is an option of postperf %s%s%s",
 				 name, buffer_string(&takers), advice ? "; " : "", advice ?: "");
 	if (advice)
-		return error_new(PP_EUSAGE, "--%s is an option of perf that postperf lacks; %s", name,
-				 advice);
+		return error_new(PP_EUSAGE, "--%s is an option of perf that postperf lacks; %s",
+				 name, advice);
 	return NULL;
 }

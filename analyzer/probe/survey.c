@@ -17,8 +17,8 @@ static int compare_functions(const void *left, const void *right)
 		       COMPARE(a->symbol->addr, b->symbol->addr);
 }
 
-static struct pp_error *add_functions(struct probe_image *image, const char *pattern, const char *filter,
-				      function_survey *out)
+static struct pp_error *add_functions(struct probe_image *image, const char *pattern,
+				      const char *filter, function_survey *out)
 {
 	vector_for_each(symbol, &image->image->symbols.symbols) {
 		struct surveyed_function function = { image, symbol };
@@ -28,7 +28,7 @@ static struct pp_error *add_functions(struct probe_image *image, const char *pat
 		      (image->program &&
 		       symbol_name_matches(probe_image_shown_name(image, symbol), pattern))) ||
 		    symbol_role_of(symbol->name) != ROLE_ENTRY ||
- !name_filter_takes(filter, symbol->name))
+		    !name_filter_takes(filter, symbol->name))
 			continue;
 		TRY(site_rules_judge_function(image, symbol->addr, &function.refusal));
 		TRY(vector_push(out, function));
@@ -37,7 +37,7 @@ static struct pp_error *add_functions(struct probe_image *image, const char *pat
 }
 
 struct pp_error *survey_functions(struct probe_target *target, const struct probe_spec *spec,
- const char *filter, function_survey *out)
+				  const char *filter, function_survey *out)
 {
 	auto_vector probe_images images = { 0 };
 
@@ -192,7 +192,8 @@ static struct pp_error *add_scope_ranges(struct variable_survey *survey,
 static struct pp_error *add_ranges(struct variable_survey *survey, const struct probe_point *point,
 				   struct variable *variable)
 {
-	const struct symbol *symbol = symtab_function_at(&point->image->image->symbols, point->addr);
+	const struct symbol *symbol =
+		symtab_function_at(&point->image->image->symbols, point->addr);
 	Dwarf_Addr base, start, end;
 	Dwarf_Attribute attribute;
 	Dwarf_Op *ops;

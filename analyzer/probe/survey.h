@@ -14,7 +14,7 @@ typedef VECTOR(struct surveyed_function) function_survey;
 /* The entries of the functions that @spec's glob and @filter match, by image and name. */
 must_check struct pp_error *survey_functions(struct probe_target *target,
 					     const struct probe_spec *spec, const char *filter,
- function_survey *out);
+					     function_survey *out);
 
 struct surveyed_line {
 	const char *file;

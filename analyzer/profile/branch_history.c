@@ -90,8 +90,9 @@ struct pp_error *branch_history_read(struct branch_history *history, const struc
 		TRY(resolve_code_address(sample, taken->entry.to, &to));
 		TRY(add_frame(history, to, (struct branch_sum){ 0 }));
 		TRY(add_frame(history, from,
-			      (struct branch_sum){ 1, taken->entry.mispredicted, taken->entry.aborted,
-						   taken->entry.cycles, taken->iterations }));
+			      (struct branch_sum){ 1, taken->entry.mispredicted,
+						   taken->entry.aborted, taken->entry.cycles,
+						   taken->iterations }));
 	}
 	return add_callers(history, sample);
 }

@@ -206,7 +206,8 @@ static struct pp_error *find_history_sum(struct builder *builder, struct profile
 	if (!sum->history) {
 		hold_lock(&builder->lock);
 
-		sum->history = arena_array(&builder->profile->arena, row->depth, sizeof(*sum->history));
+		sum->history =
+			arena_array(&builder->profile->arena, row->depth, sizeof(*sum->history));
 	}
 	if (!sum->history)
 		return error_no_memory();

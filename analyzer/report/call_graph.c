@@ -226,7 +226,8 @@ struct pp_error *call_graph_build(struct call_graph *graph, const struct report 
 {
 	const struct grower grower = { graph, graph->options ?: &report->options.graph,
 				       table->totals[0].period,
- report->stack_branches.count && !graph->of_callers ? report : NULL };
+				       report->stack_branches.count && !graph->of_callers ? report :
+											    NULL };
 	size_t count = entry->paths.count;
 	auto_free struct graph_path *room = NULL;
 

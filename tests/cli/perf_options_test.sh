@@ -131,17 +131,20 @@ branch_capture() {
 	EOF
 }
 
-# Of 52 cycles, one block took 7 four times, and the other 5, 5, 5 and 9.
+# Of 52 cycles, one block took 7 four times, and the other 5, 5, 5 and 9. perf 6.1 crashes with
+# this option, so the layout here is that which perf 7.3 prints.
 test_total_cycles() {
 	branch_capture
 	report --total-cycles
 	grep '^# *Sampled\|^# \.\.\|^ .*%' "$T/out" >"$T/ours"
-	out_matches '53.85% +28 +53.85% +7 +.demo_hash.c:18 -> demo_hash.c:17. +.demo_hash.'
-	out_matches '46.15% +24 +46.15% +6 +.demo_hash.c:17 -> demo_hash.c:17. '
-	# With no images, perf needs no addr2line, and prints the headings alone.
-	run_perf report --stdio --total-cycles -i "$T/perf.data" --symfs "$T/none"
-	grep '^# *Sampled\|^# \.\.' "$T/out" >"$T/theirs"
-	head -n 2 "$T/ours" | expect_same "$T/theirs" -
+	expect_same - "$T/ours" <<-EOF
+		# Sampled Cycles%  Sampled Cycles  Avg Cycles%  Avg Cycles                                                   [Program Block Range]         Shared Object
+		# ...............  ..............  ...........  ..........  ......................................................................  ....................
+		           53.85%              28       53.85%           7                                      [demo_hash.c:18 -> demo_hash.c:17]           [demo_hash]
+		           46.15%              24       46.15%           6                                      [demo_hash.c:17 -> demo_hash.c:17]           [demo_hash]
+	EOF
+	report --total-cycles --json
+	expect_equal '52 4' "$(jq -r '.tables[0] | "\(.cycles) \(.blocks[0].runs)"' "$T/out")"
 }
 
 test_branch_history() {
@@ -193,15 +196,34 @@ test_probe_adds_nothing_and_filters_names() {
 	expect_one_message "not '(a'"
 }
 
+# perf names the function where postperf names its symbol, and leaves out the constant.
 test_probe_ranges_are_perfs() {
-	probe -F 'slab_*'
-	function=$(grep -v '\.' "$T/out" | head -n 1)
-	probe -V "$function" --range
-	grep -o '[a-z_]*.@<.*]>' "$T/out" | sort -u >"$T/ours"
-	run_perf probe -k "$PWD/testdata/probe/x86_64/vmlinux" -V "$function" --range
-	grep -o '[a-z_]*.@<.*]>' "$T/out" | sort -u >"$T/theirs"
+	probe -V slab_alloc --range
+	out_matches 'mode.@<slab_alloc.constprop.0..0-36.>'
+	sed -n '/mode/d; s/.*\t\(.*\)\t@<slab_alloc.constprop.0\(.*\)>.*/\1 \2/p' "$T/out" | sort >"$T/ours"
+	run_perf probe -k "$PWD/testdata/probe/x86_64/vmlinux" -V slab_alloc.constprop.0 --range
+	sed -n 's/.*\t\(.*\)\t@<slab_alloc\(.*\)>.*/\1 \2/p' "$T/out" | sort >"$T/theirs"
 	expect_has "$T/theirs" '+['
 	expect_same "$T/theirs" "$T/ours"
+}
+
+test_inlined_functions_get_rows() {
+	file=testdata/dwarf/gcc5
+	# addr2line gives two names for an address in inlined code, the inner one first.
+	for address in $(objdump -d $file | sed -n 's/^ *\([0-9a-f]*\):.*/\1/p'); do
+		addr2line -fi -e $file "$address" >"$T/names"
+		[ "$(wc -l <"$T/names")" -le 2 ] || break
+	done
+	# shellcheck disable=SC2046 # the segment's offset and address
+	set -- $(readelf -lW $file | awk '$1 == "LOAD" && / E / { print $2, $3, $5 }')
+	mkcapture "$T/perf.data" <<-EOF
+		event sample=ip,tid,time,period
+		build_id path=/gcc5 mode=user id=$(readelf -n $file | sed -n 's/.*Build ID: //p')
+		mmap2 pid=1 start=$2 len=0x1000 pgoff=$1 path=/gcc5
+		sample mode=user ip=0x$address
+	EOF
+	run postperf report -i "$T/perf.data" --symfs testdata/dwarf -s sym --inline
+	out_has "100.00%  [.] $(head -n 1 "$T/names") (inlined)"
 }
 
 test_what_is_missing_names_its_nearest_equivalent() {

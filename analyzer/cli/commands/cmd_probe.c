@@ -91,7 +91,8 @@ static struct pp_error *read_specs(struct job *job, struct invocation *call,
 			PP_EUSAGE,
 			"give one of -D SPEC, -F, -L RANGE and -V SPEC; see 'postperf probe --help'");
 	if (settings->filter && !settings->functions && !settings->variables)
-		return error_new(PP_EUSAGE, "--filter goes with -F or -V; a SPEC can hold a glob itself");
+		return error_new(PP_EUSAGE,
+				 "--filter goes with -F or -V; a SPEC can hold a glob itself");
 	if (settings->with_ranges && !settings->variables)
 		return error_new(PP_EUSAGE, "--range goes with -V SPEC");
 	if (settings->filter)
@@ -159,10 +160,11 @@ static struct pp_error *list_lines(struct job *job, struct invocation *call)
 }
 
 static struct pp_error *list_variables(struct job *job, struct invocation *call,
- const struct settings *settings)
+				       const struct settings *settings)
 {
 	cleanup(variable_survey_deinit) struct variable_survey survey = {
- .filter = settings->filter, .with_ranges = settings->with_ranges };
+		.filter = settings->filter, .with_ranges = settings->with_ranges
+	};
 
 	TRY(survey_variables(job->target, job->specs.items, settings->with_globals, &survey));
 	put_probe_variables(&call->output.text, call->json, job->specs.items, &survey);

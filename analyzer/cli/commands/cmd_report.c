@@ -100,9 +100,11 @@ static struct pp_error *check_combination(const struct settings *settings)
 		return error_new(
 			PP_EUSAGE,
 			"branches have no latencies; give -b and --total-cycles to a plain report");
-	if (settings->shows_history && (settings->shows_blocks || settings->branches == TRISTATE_YES))
-		return error_new(PP_EUSAGE,
-				 "--branch-history counts samples, and -b and --total-cycles count branches; give one of them");
+	if (settings->shows_history &&
+	    (settings->shows_blocks || settings->branches == TRISTATE_YES))
+		return error_new(
+			PP_EUSAGE,
+			"--branch-history counts samples, and -b and --total-cycles count branches; give one of them");
 	if (settings->browses && (settings->is_hierarchy || columns->fields.count ||
 				  settings->shows_blocks || settings->shows_threads))
 		return error_new(

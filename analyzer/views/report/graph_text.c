@@ -277,7 +277,8 @@ struct pp_error *put_call_graph(struct buffer *out, const struct report *report,
 		error = put_endings(&drawing, root);
 	else
 		put_tree(&drawing, root,
-			 report->options.key_count && !report->options.has_only_fields && !report->options.with_branch_history &&
+			 report->options.key_count && !report->options.has_only_fields &&
+				 !report->options.with_branch_history &&
 				 (report->options.keys[0]->traits & KEY_IS_SYMBOL));
 	error = error ?: buffer_check(&drawing.indent) ?: buffer_check(&drawing.name);
 	buffer_deinit(&drawing.indent);

@@ -331,7 +331,8 @@ static struct pp_error *put_entry(struct printer *printer, const struct report_e
 			entry, true);
 	}
 	buffer_putc(out, '\n');
-	if (entry->paths.count && (options->with_branch_history || event_has_chains(printer->table->events[0]))) {
+	if (entry->paths.count &&
+	    (options->with_branch_history || event_has_chains(printer->table->events[0]))) {
 		TRY(call_graph_build(&printer->graph, printer->report, printer->table, entry));
 		TRY(put_call_graph(out, printer->report, printer->table, &printer->graph.root,
 				   &printer->style->graph));
