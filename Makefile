@@ -30,7 +30,7 @@ OPTIONAL_FLAGS := -DHAVE_LIBIBERTY
 OPTIONAL_LIBS := -liberty
 endif
 
-PACKAGES := libelf libdw capstone libzstd liblzma liblz4 zlib libxxhash nettle libarchive libbpf libseccomp ncursesw
+PACKAGES := libelf libdw capstone libzstd liblzma liblz4 zlib libxxhash nettle libarchive jansson libbpf libseccomp ncursesw
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wvla -Wstrict-prototypes -Wmissing-prototypes \

@@ -18,6 +18,11 @@ struct namer {
 	struct code code;
 };
 
+static bool has_file_of_type(const struct builder *builder, uint16_t type)
+{
+	return builder->image->file && builder->image->file->type == type;
+}
+
 static uint64_t link_addr_of(const struct namer *namer, uint64_t shown)
 {
 	return image_wrap(namer->builder->image,
@@ -144,7 +149,7 @@ static struct pp_error *refer_through(struct namer *namer, uint64_t link_addr)
 	}
 	/* A file that may be loaded anywhere has a relocation for each of its addresses. */
 	if (!pointer.is_known || pointer.link_addr < LEAST_GUESSED_ADDRESS ||
-	    builder->image->file->type != ET_EXEC)
+	    !has_file_of_type(builder, ET_EXEC))
 		return NULL;
 	TRY(place_of_link_addr(builder, pointer.link_addr, &place));
 	return place.symbol || place.string ? add_reference(namer, &place) : NULL;
@@ -155,7 +160,7 @@ static bool is_address_slot(const struct namer *namer, uint64_t link_addr)
 {
 	const struct reading *reading = namer->reading;
 	const struct image *image = namer->builder->image;
-	const struct elf_section *section = elf_section_at(image->file, link_addr);
+	const struct elf_section *section = image->file ? elf_section_at(image->file, link_addr) : NULL;
 	const char *pool = namer->builder->rules->address_pool;
 	uint64_t offset = link_addr - namer->link_start;
 
@@ -174,7 +179,7 @@ static struct pp_error *refer_to(struct namer *namer, uint64_t addr, bool is_gue
 
 	/* A guess is built from the file's numbers alone, so it has not slid. */
 	if (is_guess && !namer->reading->is_live) {
-		if (addr < LEAST_GUESSED_ADDRESS || builder->image->file->type != ET_EXEC)
+		if (addr < LEAST_GUESSED_ADDRESS || !has_file_of_type(builder, ET_EXEC))
 			return NULL;
 		TRY(place_of_link_addr(builder, addr, &place));
 	} else {
@@ -293,7 +298,7 @@ struct pp_error *reading_name(struct builder *builder, struct reading *reading)
 		.builder = builder,
 		.reading = reading,
 		.link_start = reading->part->symbol->addr,
-		.is_unrelocated = !reading->is_live && builder->image->file->type == ET_REL,
+		.is_unrelocated = !reading->is_live && has_file_of_type(builder, ET_REL),
 		.code = reading->code,
 	};
 

@@ -1,5 +1,6 @@
 /* Turns an address into what a listing shows for it. */
 #include "analyzer/annotate/builder.h"
+#include "analyzer/image/jit_code.h"
 #include "analyzer/image/relocation_table.h"
 #include "analyzer/symbols/demangle.h"
 
@@ -37,7 +38,7 @@ enum address_kind shown_address(const struct builder *builder, uint64_t link_add
 	    kernel_space_runtime_addr(builder->kernel->space, builder->listing->function.object,
 				      link_addr, out))
 		return ADDRESSES_RUNTIME;
-	*out = link_addr;
+	*out = builder->image->jit ? jit_runtime_addr(link_addr) : link_addr;
 	if (!section || file->type != ET_REL)
 		return ADDRESSES_LINK;
 	*out -= section->link_addr;
@@ -113,6 +114,8 @@ struct pp_error *place_of_link_addr(struct builder *builder, uint64_t link_addr,
 
 	*out = (struct listing_place){ .has_addr = true };
 	shown_address(builder, link_addr, &out->addr);
+	if (image->jit && !jit_code_find_from(image->jit, builder->listing->function.symbol->addr, &link_addr))
+		return NULL;
 	if (!section || elf_section_is_code(section)) {
 		TRY(name_code(builder, builder->listing->function.object, image, link_addr, out));
 	} else {

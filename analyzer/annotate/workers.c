@@ -50,7 +50,7 @@ static struct pp_error *no_code(const struct listing *listing)
 				 "%s: '%s' marks the end of a section; name a function",
 				 listing->image_name, listing->function.name);
 	if (object && object->kind == OBJECT_JIT)
-		remedy = "a JIT's map has names only";
+		remedy = "have the runtime write a jitdump, and give that with --images";
 	else if (object && object_in_kernel(object) && !listing->function.image->file)
 		remedy = "supply its image with -k, --images or --symfs, or record with --kcore";
 	return error_new(PP_ENOTFOUND, "%s: there are symbols but no code; %s", listing->image_name,
@@ -65,7 +65,7 @@ static bool is_kernel_of_capture(const struct listed_function *function)
 /* NULL if nothing can hold code for the builder's function. */
 static const struct arch *arch_of_code(const struct builder *builder)
 {
-	if (builder->image->file)
+	if (builder->image->file || builder->image->jit)
 		return builder->image->arch;
 	return builder->kernel && builder->kernel->kcore.ranges.count ? builder->kernel->arch :
 									NULL;

@@ -1,6 +1,7 @@
 #include "analyzer/bundle/bundle_writer.h"
 
 #include "analyzer/image/debug_info.h"
+#include "analyzer/image/jit_code.h"
 #include "analyzer/image/reduced_image.h"
 #include "analyzer/locate/locator_state.h"
 #include "formats/archive/archive_reader.h"
@@ -151,6 +152,20 @@ static struct pp_error *find_split_images(struct packing *self)
 	return NULL;
 }
 
+static struct pp_error *add_jit_dump(struct packing *self, const struct search *search)
+{
+	auto_buffer struct buffer names = { 0 };
+	auto_blob struct blob contents = { 0 };
+
+	if (self->depth == BUNDLE_WHOLE_FILES) {
+		TRY(root_read(search->first, self->inputs->temp_dir, &contents));
+	} else {
+		jit_dump_put_names(jit_code_dump(search->image->jit), &names);
+		TRY(blob_from_buffer(&names, &contents));
+	}
+	return add_file(self, jit_dump_usual_path(search->object->jit, &self->arena), blob_move(&contents), false);
+}
+
 static struct pp_error *add_image(struct packing *self, const struct search *search)
 {
 	const struct image *image = search->image;
@@ -158,6 +173,8 @@ static struct pp_error *add_image(struct packing *self, const struct search *sea
 	auto_blob struct blob map = { 0 };
 	const char *path;
 
+	if (image->jit)
+		return add_jit_dump(self, search);
 	if (search->kind == OBJECT_JIT && search->first) {
 		TRY(root_read(search->first, self->inputs->temp_dir, &map));
 		TRY(blob_decompress(&map, self->inputs->temp_dir, NULL));
@@ -248,7 +265,7 @@ void bundle_put_private_files(struct locator *locator, enum bundle_depth depth, 
 {
 	hold_lock(&locator->lock);
 	size_t programs = 0, kernel_files = 0, jit_maps = 0;
-	bool has_kcore = false, has_zip = false;
+	bool has_kcore = false, has_jit_dump = false, has_zip = false;
 
 	vector_for_each(each, &locator->searches) {
 		const struct search *search = *each;
@@ -258,6 +275,7 @@ void bundle_put_private_files(struct locator *locator, enum bundle_depth depth, 
 			continue;
 		programs += search->kind == OBJECT_FILE;
 		kernel_files += search->kind <= OBJECT_MODULE;
+		has_jit_dump |= search->image->jit != NULL;
 		jit_maps += search->kind == OBJECT_JIT;
 	}
 	if (programs + kernel_files)
@@ -270,7 +288,7 @@ void bundle_put_private_files(struct locator *locator, enum bundle_depth depth, 
 	if (has_zip)
 		buffer_puts(out, "; the whole of each APK or zip that a library ran from");
 	if (jit_maps)
-		buffer_puts(out, "; the names of JIT code");
+		buffer_puts(out, has_jit_dump && depth == BUNDLE_WHOLE_FILES ? "; JIT code, with its names and lines" : "; the names of JIT code");
 	vector_for_each(saved, &locator->saved.of_kind[SAVED_KCORE])
 		has_kcore |= saved->was_given || saved->is_of_capture || saved->contents.was_named;
 	if (has_kcore)

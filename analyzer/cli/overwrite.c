@@ -86,7 +86,7 @@ static bool is_searched_for(const char *path)
 {
 	struct file_key key = file_key_of(path);
 
-	return key.text[0] == '/' || file_key_is_module(key.text) || file_key_is_jit_map(key.text);
+	return key.text[0] == '/' || file_key_is_module(key.text) || file_key_is_jit(key.text);
 }
 
 static struct pp_error *note_manifest(void *is_bundle, const struct archive_member *first)

@@ -17,7 +17,7 @@ static const struct option_spec capture_options[] = {
 
 static const struct option_spec image_options[] = {
 	{ "symfs", 0, OPTION_TEXT, CALL(inputs.symfs), "DIR", "the target's root file system" },
-	{ "images", 0, OPTION_REPEATED, CALL(inputs.images), "PATH", "a file, directory, package or archive; repeatable" },
+	{ "images", 0, OPTION_REPEATED, CALL(inputs.images), "PATH", "a file, directory, package, archive or container image; repeatable" },
 	{ "vmlinux", 'k', OPTION_TEXT, CALL(inputs.vmlinux), "FILE", "the target's vmlinux, or a boot image such as vmlinuz" },
 	{ "kallsyms", 0, OPTION_TEXT, CALL(inputs.kallsyms), "FILE", "the target's /proc/kallsyms, or its System.map" },
 	{ "buildid-dir", 0, OPTION_TEXT, CALL(inputs.buildid_dir), "DIR", "a build-id store, as perf's ~/.debug" },
@@ -33,6 +33,7 @@ static const struct option_spec filter_options[] = {
 	{ "pid", 0, OPTION_LIST, CALL(filters.pids), "LIST", "only these processes" },
 	{ "tid", 0, OPTION_LIST, CALL(filters.tids), "LIST", "only these threads" },
 	{ "cpu", 'C', OPTION_LIST, CALL(filters.cpus), "LIST", "only these CPUs, as in 0,2-3" },
+	{ "cgroup", 0, OPTION_LIST, CALL(filters.cgroups), "LIST", "only these cgroups and those under them; globs work" },
 	{ "dsos", 'd', OPTION_LIST, CALL(filters.dsos), "LIST", "only samples in these images" },
 	{ "symbols", 'S', OPTION_LIST, CALL(filters.symbols), "LIST", "only samples in these functions" },
 	{ "time", 0, OPTION_TEXT, CALL(filters.time), "RANGES", "only START,STOP in seconds, or 10%/2, or 0%-10%" },

@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <bpf/libbpf.h>
+#include <jansson.h>
 #include <bzlib.h>
 #include <capstone.h>
 #include <curses.h>
@@ -34,6 +35,7 @@ void put_version(struct buffer *out)
 	buffer_printf(out, "  nettle %d.%d\n", nettle_version_major(), nettle_version_minor());
 	buffer_printf(out, "  xxhash %u.%u.%u\n", xxhash / 10000, xxhash / 100 % 100, xxhash % 100);
 	buffer_printf(out, "  %s\n", archive_version_string());
+	buffer_printf(out, "  jansson %s\n", JANSSON_VERSION);
 	buffer_printf(out, "  libbpf %u.%u\n", libbpf_major_version(), libbpf_minor_version());
 	buffer_printf(out, "  %s\n", curses_version());
 #ifdef HAVE_LIBIBERTY

@@ -72,6 +72,8 @@ static enum image_status status_of(const struct image_finding *finding, const st
 
 	if (!account->image && tally->lacks_image)
 		return account->refused_count ? IMAGE_REFUSED : IMAGE_MISSING;
+	if (account->image && account->image->jit && account->code_file)
+		return IMAGE_OK;
 	if (!account->image || !account->image->file)
 		return IMAGE_NAMES_ONLY;
 	if (account->is_stripped && tally->unnamed)
@@ -125,6 +127,24 @@ static int compare_findings(const void *left, const void *right)
 	return COMPARE(b->stack_samples, a->stack_samples) ?: object_compare(a->object, b->object);
 }
 
+/* Where two builds ran from one path, the host's file at that path is at most one of them. */
+static void ask_for_containers(struct diagnosis *out)
+{
+	vector_for_each(finding, &out->images) {
+		const struct object *object = finding->object;
+
+		if (object->kind != OBJECT_FILE || !finding->request.target_file)
+			continue;
+		vector_for_each(other, &out->images) {
+			if (other == finding || !text_equal(other->object->path, object->path))
+				continue;
+			finding->request.hint =
+				"several builds ran from this path, as in containers or across an upgrade; ask for each container's image, from `docker save IMAGE -o image.tar`, and record with --buildid-mmap to tell them apart";
+			finding->request.target_file = NULL;
+		}
+	}
+}
+
 static struct pp_error *compose_send_command(struct diagnosis *out)
 {
 	auto_buffer struct buffer files = { 0 };
@@ -166,6 +186,7 @@ struct pp_error *diagnose(struct analysis *analysis, struct diagnosis *out)
 			TRY(add_finding(analysis, &kernel, *object, tally, out));
 	}
 	vector_sort(&out->images, compare_findings);
+	ask_for_containers(out);
 	TRY(compose_send_command(out));
 	TRY(find_recording_problems(analysis, &kernel, out));
 	return list_other_warnings(analysis, out);

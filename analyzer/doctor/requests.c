@@ -222,7 +222,9 @@ static const char *hint_for(const struct object *object, const struct image_acco
 	case OBJECT_VDSO:
 		return "vmlinuz or vmlinux, which holds a copy";
 	case OBJECT_JIT:
-		return "the runtime has to write that file: node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, python -X perf";
+		if (object->jit && object->jit->dump_path)
+			return "the runtime wrote this jitdump, which needs no 'perf inject'; for a container, the path is the one inside it";
+		return "the runtime has to write that file: node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, python -X perf, DOTNET_PerfMapEnabled=1; in a container it is in the container's /tmp, under the pid there, and may keep that name";
 	default:
 		return account->image ? hint_for_stripped(account->image) :
 					hint_for_missing(object);
@@ -279,7 +281,7 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 	*out = (struct request){ .hint = hint_for(object, account) };
 	if (!account->image && object->kind != OBJECT_KERNEL && object->path[0] == '/' &&
 	    !object_was_deleted(object))
-		out->target_file = object->path;
+		out->target_file = object->jit ? object->jit->dump_path ?: object->path : object->path;
 	if (out->target_file && separator)
 		out->target_file =
 			arena_strndup(arena, object->path, (size_t)(separator - object->path));

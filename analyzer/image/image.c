@@ -2,6 +2,7 @@
 
 #include "analyzer/architectures.h"
 #include "analyzer/image/go_program.h"
+#include "analyzer/image/jit_code.h"
 #include "analyzer/image/plt_symbols.h"
 #include "analyzer/image/symbol_extents.h"
 #include "analyzer/image/unwind_tables.h"
@@ -175,6 +176,7 @@ void image_destroy(struct image *image)
 	vector_deinit(&image->attachments);
 	symtab_deinit(&image->symbols);
 	arena_deinit(&image->arena);
+	jit_code_destroy(image->jit);
 	elf_file_close(image->dwz_file);
 	elf_file_close(image->mini_file);
 	if (image->debug_file != image->file)
@@ -250,6 +252,8 @@ bool image_code(const struct image *image, uint64_t link_addr, struct code *out)
 		image->file ? elf_section_at(image->file, link_addr) : NULL;
 	const struct symbol *function;
 
+	if (image->jit)
+		return jit_code_bytes(image->jit, link_addr, out);
 	if (!section || !section->data.size)
 		return false;
 	function = symtab_function_at(&image->symbols, link_addr);

@@ -39,6 +39,7 @@ struct image {
 	bool is_confirmed; /* by the samples, for want of a build id */
 	bool has_unreadable_go_table;
 	const struct go_table *go_table; /* of a Go program; or NULL */
+	struct jit_code *jit; /* if it is that of a jitdump: see jit_code.h */
 	struct symtab symbols; /* of code */
 	struct arena
 		arena; /* made-up names; while the image is built, or in an extension's create */
@@ -58,7 +59,7 @@ must_check struct pp_error *image_borrow_symbols(struct image *image, const stru
 
 static inline bool image_may_have_lines(const struct image *image)
 {
-	return image->debug_file || image->go_table;
+	return image->debug_file || image->go_table || image->jit;
 }
 
 /* A debug-only file has code sections, but not their bytes. */

@@ -97,7 +97,7 @@ static struct pp_error *fill(struct image *image, struct bytes text, const char 
 	TRY(add_unambiguous(&image->symbols, &symbols, &ambiguous));
 	if (ambiguous)
 		warn(warnings,
-		     "%s: %zu pieces of code share their addresses with others and stay unnamed, since a map has no times; record a jitdump and run 'perf inject --jit'",
+		     "%s: %zu pieces of code share their addresses with others and stay unnamed, since a map has no times; have the runtime write a jitdump, and record with -k mono",
 		     name, ambiguous);
 	return NULL;
 }

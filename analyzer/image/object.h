@@ -40,6 +40,14 @@ struct recorded_file {
 
 void recorded_file_add_map(struct recorded_file *file, struct code_map map);
 
+/* A process that has JIT code. */
+struct jit_process {
+	int32_t pid;
+	const char *dump_path; /* of the jitdump that it mapped; or NULL */
+	const struct address_space *space; /* its maps, after the last of JIT code */
+	uint64_t map_count;
+};
+
 struct object {
 	enum object_kind kind;
 	const char *path; /* as recorded; never a path of the host */
@@ -49,6 +57,7 @@ struct object {
 	uint32_t index; /* in its table; may depend on scheduling, so never print or sort by it */
 	struct recorded_file *recorded; /* of a program that a capture maps; else NULL */
 	uint64_t map_size; /* of the kernel or a module, as recorded; 0 if unknown */
+	struct jit_process *jit; /* of JIT code that a capture maps; else NULL */
 	struct search *search; /* the locator's */
 };
 

@@ -2,6 +2,8 @@
 
 #include "analyzer/image/debug_info.h"
 #include "analyzer/image/go_program.h"
+#include "analyzer/image/injected_lines.h"
+#include "analyzer/image/jit_code.h"
 #include "analyzer/image/source_text.h"
 #include "formats/dwarf/die.h"
 #include "formats/dwarf/line_program.h"
@@ -398,7 +400,11 @@ struct pp_error *source_lines_find(struct image *image, const struct source_requ
 		else if (image->go_table)
 			TRY(go_source_at(image, request->link_addrs[i], request->detail, pool,
 					 &out[i]));
+		else if (image->jit)
+			TRY(jit_code_source_at(image->jit, request->link_addrs[i], pool, &out[i]));
 	}
+	if (!queries.count && info->file && !info->listed_units.ranges.count && !info->other_units.ranges.count)
+		return injected_lines_find(image, info->file, request, pool, out);
 	if (lacks_unit && request->detail != SOURCE_LINE_ONLY)
 		warn(request->warnings, "inlined functions are missing from %s", info->split_gap);
 	vector_sort(&queries, compare_queries);

@@ -1,5 +1,6 @@
 #include "analyzer/locate/image_account.h"
 
+#include "analyzer/image/jit_code.h"
 #include "analyzer/locate/locator_state.h"
 #include "formats/base/threads/lock.h"
 #include "formats/dwarf/shared_file.h"
@@ -10,6 +11,7 @@ static void name_files(const struct search *search, struct image_account *out)
 
 	if (!image->file) {
 		out->symbol_file = search->first ? search->first->name : "the capture";
+		out->code_file = image->jit && jit_code_has_bytes(image->jit) ? out->symbol_file : NULL;
 		return;
 	}
 	out->code_file = elf_file_has_code(image->file) ? image->file->name : NULL;

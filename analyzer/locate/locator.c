@@ -1,14 +1,12 @@
 #include "analyzer/locate/locator.h"
 
 #include "analyzer/image/banner.h"
-#include "analyzer/image/jit_map.h"
 #include "analyzer/image/vdso.h"
 #include "analyzer/locate/kernel_names.h"
 #include "analyzer/locate/split_parts.h"
 #include "analyzer/locate/zipped_libraries.h"
 #include "formats/base/threads/lock.h"
 #include "formats/boot/boot_image.h"
-#include "formats/compress/decompress.h"
 
 struct pp_error *locator_create(const struct inputs *inputs, struct warnings *warnings,
 				struct locator **out)
@@ -38,6 +36,7 @@ void locator_destroy(struct locator *locator)
 		search_deinit(*search);
 	vector_deinit(&locator->images);
 	vector_deinit(&locator->searches);
+	vector_deinit(&locator->jit.strays);
 	saved_files_deinit(&locator->saved);
 	root_list_deinit(&locator->context.roots);
 	arena_deinit(&locator->context.arena);
@@ -56,6 +55,11 @@ void locator_set_program_check(struct locator *locator, program_checker *check, 
 {
 	locator->check_program = check;
 	locator->check_context = context;
+}
+
+void locator_set_jit_lookup(struct locator *locator, jit_map_lookup *lookup)
+{
+	locator->jit.object_at = lookup;
 }
 
 static const char *release_in_path(struct arena *arena, const char *path)
@@ -166,44 +170,6 @@ struct pp_error *locator_offer_symbols(struct locator *locator, struct object *o
 	return NULL;
 }
 
-struct jit_query {
-	struct query query; /* first, so that the visitor finds the rest */
-	struct root_file *found;
-};
-
-static struct pp_error *take_jit_map(struct query *query, struct root_file *file, bool is_guess)
-{
-	if (!is_guess && !file->is_dangling) {
-		((struct jit_query *)query)->found = file;
-		query->is_over = true;
-	}
-	return NULL;
-}
-
-static struct pp_error *find_jit_map(struct locator *locator, struct search *search,
-				     struct image **out)
-{
-	struct jit_query self = { { OBJECT_JIT, search->path, .visit = take_jit_map } };
-	struct root_list *roots = &locator->context.roots;
-	const char *temp_dir = roots->inputs->temp_dir;
-	auto_blob struct blob text = { 0 };
-	struct pp_error *error;
-
-	TRY(candidates_visit(roots, &self.query));
-	if (!self.found)
-		return NULL;
-	error = root_read(self.found, temp_dir, &text) ?: blob_decompress(&text, temp_dir, NULL);
-	error = error ?:
-			image_from_jit_map(text.bytes, self.found->name,
-					   locator->context.target.arch, roots->warnings, out);
-	if (error && error->code == PP_ENOMEM)
-		return error;
-	if (error)
-		warn(roots->warnings, "%s is not used: %s", self.found->name, error->message);
-	search->first = succeeded(error) ? self.found : NULL;
-	return NULL;
-}
-
 static struct pp_error *find_vdso(struct locator *locator, struct search *search,
 				  struct image **out)
 {
@@ -299,7 +265,7 @@ static struct pp_error *find_image(struct locator *locator, struct search *searc
 	case OBJECT_MEMORY:
 		return NULL;
 	case OBJECT_JIT:
-		return find_jit_map(locator, search, out);
+		return jit_files_find(locator, search, out);
 	case OBJECT_VDSO:
 		search->release = recorded_release(locator);
 		return find_vdso(locator, search, out);

@@ -15,6 +15,7 @@ struct target_hints {
 	const struct arch *arch;
 	const char *release;
 	bool knows_byte_order, big_endian;
+	bool has_monotonic_clock;
 };
 
 /* Files of the target that are not images. */
@@ -46,6 +47,11 @@ typedef struct pp_error *program_checker(void *context, const struct object *obj
 					 struct image *image, struct buffer *why);
 /* Before the first search. @check is called under the locator's lock. */
 void locator_set_program_check(struct locator *locator, program_checker *check, void *context);
+
+/* The object that @process had mapped at @addr, or NULL. */
+typedef const struct object *jit_map_lookup(const struct jit_process *process, uint64_t addr);
+/* Before the first search for JIT code. */
+void locator_set_jit_lookup(struct locator *locator, jit_map_lookup *lookup);
 
 /*
  * @object's image, or NULL if there is none that fits; the search runs once. The locator owns the

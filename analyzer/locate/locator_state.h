@@ -1,6 +1,7 @@
 /* The inside of a locator, for the files that implement locator.h. */
 #pragma once
 
+#include "analyzer/locate/jit_files.h"
 #include "analyzer/locate/saved_files.h"
 
 /* Completes "FILE: …". */
@@ -12,6 +13,7 @@ struct locator {
 	pthread_mutex_t lock; /* over all the rest */
 	struct search_context context;
 	struct saved_files saved;
+	struct jit_files jit;
 	VECTOR(struct search *) searches;
 	VECTOR(struct image *) images; /* a refused one stays, since others may point into it */
 	program_checker *check_program; /* or NULL */

@@ -101,6 +101,8 @@ static void put_remedy(struct buffer *text, const struct search *search)
 		buffer_puts(
 			text,
 			"it was deleted or replaced while it ran, so give that earlier build with --images");
+	else if (search->object->jit && search->object->jit->dump_path)
+		buffer_printf(text, "give the runtime's %s with --images", search->object->jit->dump_path);
 	else if (search->kind == OBJECT_JIT)
 		buffer_puts(text, "have the runtime write this map, and give it with --images");
 	else
@@ -206,6 +208,7 @@ void locator_finish_warnings(struct locator *locator)
 	double largest = 0;
 
 	note_stripped(locator);
+	jit_files_warn_of_unused(locator);
 	warn_of_quiet_refusals(locator);
 	vector_for_each(search, &locator->searches) {
 		if ((*search)->unnamed_percent > 0 && !succeeded(vector_push(&unnamed, *search)))

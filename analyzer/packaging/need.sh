@@ -21,6 +21,7 @@ requirements() {
 		build header bzlib.h libbz2-dev bzip2-devel
 		build library nettle nettle-dev nettle-devel
 		build library libarchive libarchive-dev libarchive-devel
+		build library jansson libjansson-dev jansson-devel
 		build library libbpf libbpf-dev libbpf-devel
 		build library libseccomp libseccomp-dev libseccomp-devel
 		build library ncursesw libncurses-dev ncurses-devel

@@ -103,6 +103,8 @@ struct pp_error *sort_key_choose(const struct analysis *analysis, struct event_s
 					.of_sample = get_trace, .context = analysis };
 	struct pp_error *error;
 
+	if (text_equal(name, "cgroup"))
+		TRY(capture_require_cgroups(analysis->capture, "--sort cgroup"));
 	if (is_fixed_name(name))
 		return sort_key_find(name, out);
 	if (text_equal(name, trace.name)) {

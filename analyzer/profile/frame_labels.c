@@ -2,6 +2,12 @@
 
 #define DIGITS "0123456789"
 
+/* 'perf inject --jit' makes such a file of each piece of code. */
+static bool is_injected(const struct object *object)
+{
+	return text_starts_with(object->short_name, "jitted-") && text_ends_with(object->short_name, ".so");
+}
+
 enum code_kind frame_code_kind(const struct frame *frame)
 {
 	static const enum code_kind kinds[] = {
@@ -11,6 +17,8 @@ enum code_kind frame_code_kind(const struct frame *frame)
 		[OBJECT_MEMORY] = CODE_UNKNOWN,
 	};
 
+	if (frame->place.object && is_injected(frame->place.object))
+		return CODE_JIT;
 	return frame->place.object ? kinds[frame->place.object->kind] : CODE_UNKNOWN;
 }
 
@@ -69,7 +77,7 @@ void frame_put_portable_image(struct buffer *out, const struct frame *frame)
 
 	if (object && object_in_kernel(object) && frame->function) {
 		buffer_puts(out, "[kernel]");
-	} else if (object && object->kind == OBJECT_JIT) {
+	} else if (object && (object->kind == OBJECT_JIT || is_injected(object))) {
 		buffer_puts(out, "[JIT]");
 	} else if (end && !end[3 + strspn(end + 3, "." DIGITS)]) {
 		/* libc-2.31.so and libc.so.6 */

@@ -126,6 +126,17 @@ static struct pp_error *get_cpu(const struct sort_key *key, const struct sample 
 	return NULL;
 }
 
+static struct pp_error *get_cgroup(const struct sort_key *key, const struct sample *sample,
+				struct key_value *out, struct buffer *text)
+{
+	const char *path = sample_cgroup(sample);
+
+	(void)key;
+	out->is_absent = !path;
+	buffer_puts(text, path ?: "");
+	return NULL;
+}
+
 static struct key_value get_image(const struct frame_scope *scope)
 {
 	return (struct key_value){ .text = scope->object_name };
@@ -182,6 +193,7 @@ static const struct sort_key keys[] = {
 	{ "tid", "    Tid:Command", &as_task, KEY_IS_THREAD, .of_thread = get_thread },
 	{ "tgid", "   Tgid:Command", &as_task, .of_thread = get_process },
 	{ "cpu", "CPU", &as_cpu, .of_sample = get_cpu },
+	{ "cgroup", "Cgroup", &key_as_text, .of_sample = get_cgroup },
 	{ "dso", "Shared Object", &key_as_text, KEY_IS_IMAGE, .of_code = get_image },
 	{ "symbol", "Symbol", &as_symbol, KEY_IS_SYMBOL, .of_code = get_symbol },
 	{ "symoff", "Symbol Offset", &as_offset, KEY_IS_WITHIN_SYMBOL, .of_code = get_offset },

@@ -8,9 +8,11 @@
 #include "analyzer/session/kernel_chains.h"
 #include "analyzer/session/moved_text.h"
 #include "analyzer/session/zip_maps.h"
+#include "analyzer/timeline/jit_memory.h"
 #include "analyzer/timeline/replay.h"
 #include "formats/ftrace/ftrace.h"
 
+#define CLOCK_ID_MONOTONIC 1
 #define MOST_THREADS 256
 #define THREADS_BY_DEFAULT_AT_MOST 16
 
@@ -117,12 +119,20 @@ static void check_programs(struct analysis *analysis)
 	locator_set_program_check(analysis->locator, program_check_run, &analysis->program_check);
 }
 
+static bool has_monotonic_clock(const struct capture *capture)
+{
+	const struct event_list *events = &capture->events;
+
+	/* Events that share a buffer have one clock. */
+	return events->all_timed && events->all.count && events->all.items[0]->attr.clock_id == CLOCK_ID_MONOTONIC;
+}
+
 static struct pp_error *freeze(struct analysis *analysis)
 {
 	const struct kernel_context context = {
 		.inputs = analysis->inputs,
 		.target = { analysis->arch, analysis->capture->features.release, true,
-			    analysis->capture->big_endian },
+			    analysis->capture->big_endian, has_monotonic_clock(analysis->capture) },
 		.locator = analysis->locator,
 		.objects = &analysis->objects,
 		.warnings = analysis->warnings,
@@ -132,6 +142,7 @@ static struct pp_error *freeze(struct analysis *analysis)
 	};
 
 	locator_set_target(analysis->locator, &context.target);
+	locator_set_jit_lookup(analysis->locator, jit_process_object_at);
 	TRY(offer_saved_files(analysis));
 	TRY(named_frames_place(analysis->capture, &analysis->objects, &analysis->named_frames));
 	TRY(kernel_space_create(&context, &analysis->kernel));

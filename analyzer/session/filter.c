@@ -1,6 +1,10 @@
 #include "analyzer/session/filter.h"
 
+#include <fnmatch.h>
+
 #include "formats/perf/hybrid.h"
+
+#define MOST_CGROUPS_NAMED 8
 
 static struct pp_error *parse_numbers(const string_vector *words, const char *option,
 				      range_vector *out)
@@ -191,17 +195,68 @@ static struct event_subset events_with_fields(const struct filter *filter,
 	return filter_events(filter, capture);
 }
 
+/* A pattern with no slash in front may start at any level. It takes in all that lies under it. */
+static bool names_cgroup(const char *pattern, const char *path)
+{
+	if (pattern[0] == '/')
+		return !pattern[1] || !fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR | FNM_NOESCAPE);
+	for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+		if (!fnmatch(pattern, slash + 1, FNM_PATHNAME | FNM_LEADING_DIR | FNM_NOESCAPE))
+			return true;
+	}
+	return false;
+}
+
+static struct pp_error *no_such_cgroup(const struct capture *capture, const char *pattern)
+{
+	auto_vector string_vector paths = { 0 };
+	auto_buffer struct buffer known = { 0 };
+	const struct cgroup_body *cgroup;
+
+	hash_table_for_each(cgroup, &capture->cgroups)
+		TRY(vector_push(&paths, cgroup->path));
+	vector_sort(&paths, compare_texts);
+	for (size_t i = 0; i < MIN(paths.count, MOST_CGROUPS_NAMED); i++)
+		buffer_printf(&known, "%s%s", i ? ", " : "", paths.items[i]);
+	return error_new(PP_EUSAGE, "%s: has no cgroup '%s'; it has %s%s", capture->name, pattern,
+			 paths.count ? buffer_string(&known) : "no record of their paths",
+			 paths.count > MOST_CGROUPS_NAMED ? " and more, which 'postperf report -s cgroup' lists" : "");
+}
+
+static struct pp_error *choose_cgroups(struct filter *filter, const char *given, const struct capture *capture)
+{
+	static const char mount_point[] = "/sys/fs/cgroup/";
+	auto_free char *pattern = strdup(given + (text_starts_with(given, mount_point) ? strlen(mount_point) - 1 : 0));
+	struct cgroup_body *cgroup;
+	bool is_known = false;
+
+	if (!pattern)
+		return error_no_memory();
+	if (strlen(pattern) > 1 && text_ends_with(pattern, "/"))
+		pattern[strlen(pattern) - 1] = 0;
+	TRY(capture_require_cgroups(capture, "--cgroup"));
+	hash_table_for_each(cgroup, &capture->cgroups) {
+		if (!names_cgroup(pattern, cgroup->path))
+			continue;
+		TRY(hash_table_put(&filter->cgroups, cgroup->id, cgroup));
+		is_known = true;
+	}
+	return is_known ? NULL : no_such_cgroup(capture, given);
+}
+
 struct pp_error *filter_init(struct filter *filter, const struct filter_options *options,
 			     const struct capture *capture)
 {
 	*filter = (struct filter){
 		.options = options,
-		.selects_samples = options->time || options->cpus.count || options->events.count,
+		.selects_samples = options->time || options->cpus.count || options->events.count || options->cgroups.count,
 		.selects_places = options->dsos.count || options->symbols.count,
 	};
 	TRY(parse_numbers(&options->cpus, "--cpu", &filter->cpus));
 	TRY(parse_numbers(&options->pids, "--pid", &filter->pids));
 	TRY(parse_numbers(&options->tids, "--tid", &filter->tids));
+	vector_for_each(pattern, &options->cgroups)
+		TRY(choose_cgroups(filter, *pattern, capture));
 	if (options->time)
 		TRY(parse_times(filter, options->time, capture));
 	if (options->events.count) {
@@ -235,6 +290,7 @@ void filter_deinit(struct filter *filter)
 	vector_deinit(&filter->cpus);
 	vector_deinit(&filter->pids);
 	vector_deinit(&filter->tids);
+	hash_table_deinit(&filter->cgroups);
 	free(take(filter->events));
 	field_filter_destroy(take(filter->fields));
 }
@@ -271,6 +327,8 @@ bool filter_has_time(const struct filter *filter, const struct perf_sample *samp
 bool filter_has_sample(const struct filter *filter, const struct perf_sample *sample,
 		       const struct perf_event *event)
 {
+	if (filter->cgroups.count && !hash_table_get(&filter->cgroups, sample_rare_fields(sample)->cgroup))
+		return false;
 	return (!filter->events || filter->events[event->index]) && filter_has_time(filter, sample);
 }
 

@@ -15,6 +15,7 @@ typedef VECTOR(struct number_range) range_vector;
 struct filter {
 	const struct filter_options *options;
 	range_vector times, cpus, pids, tids;
+	struct hash_table cgroups; /* by id; empty for all */
 	bool *events; /* by index; NULL for all */
 	struct field_filter *fields; /* NULL unless samples are chosen or weighed by their fields */
 	bool selects_samples, selects_places;
@@ -40,7 +41,7 @@ static inline struct event_subset filter_events(const struct filter *filter,
 /* Whether @ranges have a number from @first to @last. No ranges have every number. */
 bool ranges_meet(const range_vector *ranges, uint64_t first, uint64_t last);
 
-/* By time, CPU and event. What fails this is not part of the recording at all. */
+/* By time, CPU, cgroup and event. What fails this is not part of the recording at all. */
 bool filter_has_sample(const struct filter *filter, const struct perf_sample *sample,
 		       const struct perf_event *event);
 bool filter_has_time(const struct filter *filter, const struct perf_sample *sample);

@@ -4,7 +4,7 @@
 #include "formats/base/text.h"
 
 struct filter_options {
-	string_vector comms, pids, tids, cpus, dsos, symbols, events;
+	string_vector comms, pids, tids, cpus, dsos, symbols, events, cgroups;
 	const char *time;
 	string_vector conditions; /* on fields, in the kernel's syntax */
 	const char *weight; /* samples, period or a field; NULL is period */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analyzer/image/jit_code.h"
 #include "analyzer/symbols/demangle.h"
 #include "formats/base/threads/lock.h"
 
@@ -14,7 +15,7 @@ void frame_table_init(struct frame_table *table, bool demangles)
 void frame_table_deinit(struct frame_table *table)
 {
 	shared_table_deinit(&table->by_key);
-	hash_table_deinit(&table->kernel_frames);
+	hash_table_deinit(&table->timed_frames);
 	hash_table_deinit(&table->functions_by_symbol);
 	hash_table_deinit(&table->tasks);
 	vector_deinit(&table->frames);
@@ -91,30 +92,39 @@ static bool is_same_frame(const void *item, const void *key)
 	       a->place.is_inferred == b->place.is_inferred;
 }
 
+static bool is_jit_code(const struct place *place)
+{
+	return place->object && place->object->kind == OBJECT_JIT;
+}
+
 static struct pp_error *add_frame(struct frame_table *table, const struct frame *model,
 				  struct frame **out)
 {
+	struct place function = model->place;
+
 	*out = arena_copy(&table->arena, model, sizeof(*model));
 	if (!*out)
 		return error_no_memory();
 	(*out)->id = (uint32_t)table->frames.count;
-	if (model->place.symbol)
-		TRY(intern_function(table, &model->place, &(*out)->function));
+	if (function.symbol && function.image && is_jit_code(&function))
+		TRY(jit_method_of(function.image, function.symbol, &function.symbol));
+	if (function.symbol)
+		TRY(intern_function(table, &function, &(*out)->function));
 	return vector_push(&table->frames, *out);
 }
 
-/* One kernel address may have been any number of things, each for a time. */
-static struct pp_error *intern_kernel_frame(struct frame_table *table, const struct frame *model,
+/* One address of the kernel or of a JIT may have been any number of things, each for a time. */
+static struct pp_error *intern_timed_frame(struct frame_table *table, const struct frame *model,
 					    struct frame **out)
 {
 	uint64_t hash = hash_combine(hash_combine(model->addr, (uintptr_t)model->place.object),
 				     (uintptr_t)model->place.symbol);
 
-	*out = hash_table_find(&table->kernel_frames, hash, is_same_frame, model);
+	*out = hash_table_find(&table->timed_frames, hash, is_same_frame, model);
 	if (*out)
 		return NULL;
 	TRY(add_frame(table, model, out));
-	return hash_table_insert(&table->kernel_frames, hash, *out);
+	return hash_table_insert(&table->timed_frames, hash, *out);
 }
 
 /* Any other frame's only equal can be that of the same address in the other role. */
@@ -138,7 +148,7 @@ struct pp_error *frame_intern(struct frame_table *table, const struct frame_key 
 	*out = shared_table_find(&table->by_key, hash, frame_has_key, key);
 	if (*out)
 		return NULL;
-	TRY(key->mode == MODE_KERNEL ? intern_kernel_frame(table, &model, &frame) :
+	TRY(key->mode == MODE_KERNEL || is_jit_code(place) ? intern_timed_frame(table, &model, &frame) :
 				       intern_other_frame(table, *key, &model, &frame));
 	*out = frame;
 	return time_span_is_all(valid) ? shared_table_insert(&table->by_key, hash, frame) : NULL;

@@ -93,7 +93,7 @@ struct frame_table {
 	bool demangles;
 	struct arena arena;
 	struct string_pool strings;
-	struct hash_table kernel_frames, functions_by_symbol, tasks;
+	struct hash_table timed_frames, functions_by_symbol, tasks;
 	VECTOR(struct frame *) frames; /* by id */
 	VECTOR(struct function *) functions; /* by id */
 };

@@ -10,6 +10,7 @@
 
 #define WIDEST_IN_PLACE 8 /* ranges under one new mapping */
 #define LONGEST_HISTORY 32
+#define MOST_RANGES_LOOKED_AT 1024
 
 struct layer {
 	struct mapping mapping; /* whole, as it was recorded */
@@ -320,4 +321,23 @@ bool address_space_next(const struct address_space *space, uint64_t from,
 		out->end = node->range.end;
 	}
 	return out->mapping;
+}
+
+enum cover address_space_cover(const struct address_space *latest, const struct mapping *mapping)
+{
+	const struct map_node *root = latest ? latest->tree->root : NULL, *node;
+	uint64_t below = mapping->end;
+	bool has_gaps = false;
+
+	for (size_t count = 0; below > mapping->start && (node = last_starting_below(root, below)) &&
+			       node->range.end > mapping->start;
+	     below = node->range.start) {
+		const struct mapping *there = &node->range.newest->mapping;
+
+		if (there->object != mapping->object || there->provisional || ++count > MOST_RANGES_LOOKED_AT ||
+		    mapping_file_offset(there, mapping->start) != mapping->file_offset)
+			return COVERED_BY_OTHERS;
+		has_gaps |= node->range.end < below;
+	}
+	return has_gaps || below > mapping->start ? COVERED_WITH_GAPS : COVERED_ALIKE;
 }

@@ -61,3 +61,12 @@ struct visible_mapping {
 /* The lowest that starts at @from or above. False if there is none. */
 bool address_space_next(const struct address_space *space, uint64_t from,
 			struct visible_mapping *out);
+
+enum cover {
+	COVERED_ALIKE, /* all of it, by mappings of the same object and offsets */
+	COVERED_WITH_GAPS, /* by such mappings, or by none */
+	COVERED_BY_OTHERS, /* or by too many to look at */
+};
+
+/* What lies under @mapping in @latest, which is an editor's. */
+enum cover address_space_cover(const struct address_space *latest, const struct mapping *mapping);

@@ -1,9 +1,9 @@
 #include "analyzer/timeline/replay.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "analyzer/locate/zipped_libraries.h"
+#include "analyzer/timeline/jit_memory.h"
 #include "analyzer/timeline/provisional_maps.h"
 #include "analyzer/timeline/recorded_files.h"
 
@@ -14,6 +14,7 @@ struct replay {
 	struct replay_targets to;
 	struct hash_table build_ids; /* struct build_id_body, by path */
 	struct arena arena;
+	struct object *last_jit;
 	uint64_t malformed;
 };
 
@@ -69,16 +70,31 @@ static struct build_id build_id_of(const struct replay *replay, const struct mma
 	return entry ? entry->build_id : (struct build_id){ 0 };
 }
 
-static bool is_anonymous(const char *path)
+static struct pp_error *note_jit_dump(struct replay *replay, const struct mmap_body *map)
 {
-	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
-						"[heap]", "[stack",    "[anon:" };
+	struct object *object;
 
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (text_starts_with(path, prefixes[i]))
-			return true;
-	}
-	return false;
+	TRY(jit_object_of(replay->to.objects, map->pid, &object));
+	object->jit->dump_path = arena_strdup(&replay->to.objects->arena, map->path);
+	return object->jit->dump_path ? NULL : error_no_memory();
+}
+
+static struct pp_error *map_jit_code(struct replay *replay, struct moment moment,
+				     const struct mmap_body *map, struct mapping *mapping)
+{
+	struct timeline *timeline = replay->to.timeline;
+
+	/* A runtime may make millions of maps in a row. */
+	if (!replay->last_jit || replay->last_jit->jit->pid != map->pid)
+		TRY(jit_object_of(replay->to.objects, map->pid, &replay->last_jit));
+	mapping->object = replay->last_jit;
+	mapping->file_offset = map->start;
+	if (!jit_mapping_prepare(timeline_latest_space(timeline, map->pid, map->tid), mapping))
+		return NULL;
+	TRY(provisional_maps_note(timeline, moment, map, false, mapping));
+	TRY(timeline_map(timeline, moment, map->pid, map->tid, mapping));
+	mapping->object->jit->space = timeline_latest_space(timeline, map->pid, map->tid);
+	return NULL;
 }
 
 static uint64_t shared_origin_of(const struct mmap_body *map)
@@ -97,7 +113,6 @@ static struct pp_error *map_user(struct replay *replay, struct moment moment,
 	struct mapping mapping = { map->start,
 				   map->start + MIN(map->length, UINT64_MAX - map->start),
 				   map->pgoff, .shared_origin = shared_origin_of(map) };
-	char jit_path[sizeof("/tmp/perf--2147483648.map")];
 	enum object_kind kind = OBJECT_FILE;
 	const char *path = map->path;
 	struct build_id build_id;
@@ -109,12 +124,12 @@ static struct pp_error *map_user(struct replay *replay, struct moment moment,
 		mapping.file_offset = 0;
 		if (replay->to.arch && replay->to.arch->word_size == 8 && mapping.end <= UINT32_MAX)
 			path = "[vdso32]";
-	} else if (is_anonymous(path) && map->is_executable) {
-		kind = OBJECT_JIT;
-		snprintf(jit_path, sizeof(jit_path), "/tmp/perf-%" PRId32 ".map", map->pid);
-		path = jit_path;
-		mapping.file_offset = map->start;
-	} else if (is_anonymous(path) || path[0] == '[' || !path[0]) {
+	} else if (map_shows_jit_dump(map)) {
+		kind = OBJECT_MEMORY;
+		TRY(note_jit_dump(replay, map));
+	} else if (map_is_anonymous(map) && map->is_executable) {
+		return map_jit_code(replay, moment, map, &mapping);
+	} else if (map_is_anonymous(map) || path[0] == '[' || !path[0]) {
 		kind = OBJECT_MEMORY;
 		mapping.file_offset = map->start;
 	}

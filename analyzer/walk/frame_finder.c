@@ -1,5 +1,7 @@
 #include "analyzer/walk/frame_finder.h"
 
+#include "analyzer/image/jit_code.h"
+
 #define USUAL_MEMO_SIZE 96
 
 struct pp_error *locate_in_mapping(struct analysis *analysis, const struct mapping *mapping,
@@ -14,8 +16,28 @@ struct pp_error *locate_in_mapping(struct analysis *analysis, const struct mappi
 		TRY(locator_image(analysis->locator, mapping->object, &image));
 	*out = (struct place){ .object = mapping->object,
 			       .reason = image ? UNNAMED_NO_SYMBOL : UNNAMED_NO_IMAGE };
-	if (image && image_link_addr_of(image, file_offset, &out->link_addr))
+	/* What an address of a jitdump is depends on the time. */
+	if (image && !image->jit && image_link_addr_of(image, file_offset, &out->link_addr))
 		out->image = image;
+	return NULL;
+}
+
+static struct pp_error *place_in_jit_dump(struct analysis *analysis, const struct frame_request *request,
+					  struct place *place, struct time_span *valid)
+{
+	const struct frame_key *key = &request->key;
+	struct image *image;
+	uint64_t link_addr;
+
+	TRY(locator_image(analysis->locator, place->object, &image));
+	if (!image || !image->jit)
+		return NULL;
+	if (jit_code_find(image->jit, key->addr - key->is_caller, request->clock, &link_addr, valid))
+		place_in_image(place, image, link_addr + key->is_caller, key->is_caller);
+	/* A frame that holds for all time is found with no lock. */
+	if (valid->from <= analysis->capture->totals.first_sample_time)
+		valid->from = 0;
+	time_span_narrow(request->valid, *valid);
 	return NULL;
 }
 
@@ -30,6 +52,8 @@ static struct pp_error *resolve(struct analysis *analysis, const struct frame_re
 		TRY(locate_in_mapping(analysis, request->mapping, key->addr, &place));
 		if (place.image)
 			place_in_image(&place, place.image, place.link_addr, key->is_caller);
+		else if (place.object->kind == OBJECT_JIT)
+			TRY(place_in_jit_dump(analysis, request, &place, &valid));
 	} else if (capture_names_frame(analysis->capture, key->addr)) {
 		place = analysis->named_frames.items[key->addr - FIRST_NAMED_FRAME].place;
 	} else if (key->mode == MODE_KERNEL) {

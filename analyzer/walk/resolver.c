@@ -239,6 +239,11 @@ const struct mapping *sample_mapping_at(const struct sample *sample, uint64_t ad
 	return address_space_find(work_of(sample)->space, addr);
 }
 
+const char *sample_cgroup(const struct sample *sample)
+{
+	return capture_cgroup_of(work_of(sample)->resolver->analysis->capture, sample->raw);
+}
+
 /* A 32-bit kernel may start at 2 GB. */
 bool sample_may_be_kernel(const struct sample *sample, uint64_t addr)
 {

@@ -46,6 +46,9 @@ must_check struct pp_error *resolve_data_address(const struct sample *sample, ui
 const struct mapping *sample_mapping_at(const struct sample *sample, uint64_t addr);
 bool sample_may_be_kernel(const struct sample *sample, uint64_t addr);
 
+/* As capture_cgroup_of(). */
+const char *sample_cgroup(const struct sample *sample);
+
 /* The format of @sample's raw data, or NULL if it has none; and that data. */
 const struct tracepoint *sample_tracepoint(const struct analysis *analysis,
 					   const struct sample *sample);

@@ -219,6 +219,7 @@ static struct pp_error *visit_entry(struct archive_stream *self, struct archive_
 	}
 	if (has_twin && !archive_entry_size(entry)) {
 		member.link = twin;
+		member.is_hard_link = true;
 		return visit(context, &member);
 	}
 	/* GNU ar writes a mode with no type in it. */

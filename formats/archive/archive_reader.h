@@ -22,6 +22,7 @@ struct archive_member {
 	const char *link; /* where it points, or NULL; a hard link is given as an absolute one */
 	struct bytes head; /* the first ARCHIVE_HEAD_SIZE bytes */
 	struct archive_stream *stream;
+	bool is_hard_link;
 };
 
 typedef struct pp_error *archive_visitor(void *context, const struct archive_member *member);

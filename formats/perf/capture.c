@@ -260,6 +260,7 @@ void capture_close(struct capture *capture)
 	vector_deinit(&capture->sideband);
 	vector_deinit(&capture->vendor_records);
 	hash_table_deinit(&capture->deferred_chains);
+	hash_table_deinit(&capture->cgroups);
 	arena_deinit(&capture->arena);
 	free(capture);
 }
@@ -279,4 +280,21 @@ struct bytes capture_deferred_chain(const struct capture *capture, int32_t tid, 
 		hash_table_get(&capture->deferred_chains, deferred_chain_key(tid, cookie));
 
 	return entries ? *entries : (struct bytes){ 0 };
+}
+
+const char *capture_cgroup_of(const struct capture *capture, const struct perf_sample *sample)
+{
+	const struct cgroup_body *cgroup;
+
+	if (!(sample->event->attr.sample_type & SAMPLE_CGROUP))
+		return NULL;
+	cgroup = hash_table_get(&capture->cgroups, sample_rare_fields(sample)->cgroup);
+	return cgroup ? cgroup->path : "unknown";
+}
+
+struct pp_error *capture_require_cgroups(const struct capture *capture, const char *asker)
+{
+	if (capture_any_event_has(capture, SAMPLE_CGROUP))
+		return NULL;
+	return error_new(PP_EUSAGE, "%s: its samples do not say which cgroup they ran in, so %s cannot work; record with --all-cgroups", capture->name, asker);
 }

@@ -86,6 +86,7 @@ struct capture {
 	VECTOR(struct sideband) sideband; /* by moment */
 	VECTOR(struct record) vendor_records; /* simpleperf's own, in file order */
 	struct hash_table deferred_chains;
+	struct hash_table cgroups; /* struct cgroup_body, by id */
 	struct capture_totals totals;
 	struct capture_damage damage;
 	struct arena arena;
@@ -181,3 +182,9 @@ void capture_release(const struct capture *capture, const struct chunk *chunk);
 
 /* The user part of a call chain that the kernel deferred; empty if it never came. */
 struct bytes capture_deferred_chain(const struct capture *capture, int32_t tid, uint64_t cookie);
+
+/* The path of @sample's cgroup: "unknown" if no record gives it, and NULL if none was sampled. */
+const char *capture_cgroup_of(const struct capture *capture, const struct perf_sample *sample);
+
+/* An error of usage, unless some samples have a cgroup. @asker is the option that needs them. */
+must_check struct pp_error *capture_require_cgroups(const struct capture *capture, const char *asker);

@@ -125,6 +125,17 @@ static struct pp_error *keep_deferred_chain(struct capture *capture, const struc
 			 error_no_memory();
 }
 
+static struct pp_error *keep_cgroup(struct capture *capture, const struct record *record)
+{
+	struct cgroup_body body, *kept;
+
+	if (!decode_cgroup(record, &body))
+		return NULL;
+	body.path = arena_strdup(&capture->arena, body.path);
+	kept = body.path ? arena_copy(&capture->arena, &body, sizeof(body)) : NULL;
+	return kept ? hash_table_put(&capture->cgroups, body.id, kept) : error_no_memory();
+}
+
 static struct pp_error *index_kernel_record(struct indexer *indexer, const struct record *record)
 {
 	struct capture *capture = indexer->capture;
@@ -144,6 +155,8 @@ static struct pp_error *index_kernel_record(struct indexer *indexer, const struc
 	case RECORD_KSYMBOL:
 	case RECORD_TEXT_POKE:
 		return keep_sideband(indexer, record, time);
+	case RECORD_CGROUP:
+		return keep_cgroup(capture, record);
 	case RECORD_CALLCHAIN_DEFERRED:
 		return keep_deferred_chain(capture, record);
 	case RECORD_LOST:
@@ -337,5 +350,11 @@ void index_finish(struct capture *capture)
 		chunk->min_clock = capture_moment(capture, chunk->min_clock, chunk->position).clock;
 	vector_for_each(kept, &capture->sideband)
 		kept->moment = capture_moment(capture, kept->moment.clock, kept->moment.position);
-	vector_sort(&capture->sideband, compare_sideband);
+	/* Sorting takes as much memory again. */
+	for (size_t i = 1; i < capture->sideband.count; i++) {
+		if (compare_sideband(&capture->sideband.items[i - 1], &capture->sideband.items[i]) > 0) {
+			vector_sort(&capture->sideband, compare_sideband);
+			break;
+		}
+	}
 }

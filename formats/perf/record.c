@@ -95,6 +95,15 @@ bool decode_ksymbol(const struct record *record, struct ksymbol_body *out)
 	return !cursor.overrun;
 }
 
+bool decode_cgroup(const struct record *record, struct cgroup_body *out)
+{
+	struct cursor cursor = record_cursor(record);
+
+	out->id = cursor_u64(&cursor);
+	out->path = cursor_string(&cursor);
+	return !cursor.overrun;
+}
+
 bool decode_text_poke(const struct record *record, struct text_poke_body *out)
 {
 	struct cursor cursor = record_cursor(record);

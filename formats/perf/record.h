@@ -95,6 +95,11 @@ struct ksymbol_body {
 	const char *name;
 };
 
+struct cgroup_body {
+	uint64_t id;
+	const char *path;
+};
+
 struct text_poke_body {
 	uint64_t addr;
 	struct bytes old_bytes, new_bytes;
@@ -115,6 +120,7 @@ bool decode_mmap(const struct record *record, struct mmap_body *out);
 bool decode_comm(const struct record *record, struct comm_body *out);
 bool decode_task(const struct record *record, struct task_body *out);
 bool decode_ksymbol(const struct record *record, struct ksymbol_body *out);
+bool decode_cgroup(const struct record *record, struct cgroup_body *out);
 bool decode_text_poke(const struct record *record, struct text_poke_body *out);
 bool decode_build_id(const struct record *record, struct build_id_body *out);
 bool decode_deferred_chain(const struct record *record, struct deferred_chain_body *out);

@@ -20,7 +20,8 @@ static int open_capture(void **state)
 
 	(void)state;
 	capture_builder_add(builder, "event name=ticks branch_type=8 "
-				     "sample=ip,tid,time,addr,cpu,period,branch_stack");
+				     "sample=ip,tid,time,addr,cpu,period,branch_stack,cgroup\n"
+"cgroup time=0 cgroup=1 path=/a\ncgroup time=0 cgroup=2 path=/b");
 	for (int tid = 10; tid < 16; tid++)
 		capture_builder_add(builder,
 				    "comm time=0 pid=%d tid=%d name=%s\n"
@@ -30,10 +31,10 @@ static int open_capture(void **state)
 	for (int i = 0; i < 900; i++)
 		capture_builder_add(builder,
 				    "sample mode=user pid=%d tid=%d ip=%d cpu=%d period=%d addr=%d "
-				    "branches=%d,%d,%d",
+				    "branches=%d,%d,%d cgroup=%d",
 				    (10 + i % 6) & ~1, 10 + i % 6, 0x1000 + i % 5 * 0x500, i % 7,
 				    1 + i, i % 11, 0x1000 + i % 4 * 0x600, 0x1000 + i % 3 * 0x900,
-				    i % 47);
+				    i % 47, 1 + i % 2);
 	snprintf(path, sizeof(path), "%s/XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	close(mkstemp(path));
 	capture_builder_write(builder, path);

@@ -35,7 +35,7 @@ bool file_is_system_map(const char *path);
 
 bool file_key_is_module(const char *key);
 bool file_key_is_id(const char *key);
-bool file_key_is_jit_map(const char *key);
+bool file_key_is_jit(const char *key); /* a map or a dump */
 
 /* The length of @path without a final .gz, .xz or the like. */
 size_t length_without_compression(const char *path);

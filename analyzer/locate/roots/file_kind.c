@@ -1,8 +1,10 @@
 #include "analyzer/locate/roots/file_kind.h"
 
+#include "formats/archive/image_manifest.h"
 #include "formats/boot/wrappers.h"
 #include "formats/elf/elf_file.h"
 #include "formats/ftrace/ftrace.h"
+#include "formats/jit/jit_dump.h"
 
 #define MAGIC(offset, text, kind)                    \
 	{                                            \
@@ -45,12 +47,16 @@ enum file_kind file_kind_of(struct bytes head)
 				     magics[i].size))
 			return magics[i].kind;
 	}
+	if (is_jit_dump(head))
+		return FILE_JIT_DUMP;
 	if (is_boot_image(head))
 		return FILE_BOOT_IMAGE;
 	if (holds_trace_text(text))
 		return FILE_CAPTURE;
 	if (memchr(text.data, 0, text.size))
 		return FILE_OTHER;
+	if (looks_like_image_manifest(head))
+		return FILE_IMAGE_MANIFEST;
 	if (contains(text, "The real System.map is in"))
 		return FILE_STUB_MAP;
 	if (contains(text, " Live 0x"))
@@ -68,6 +74,10 @@ const char *why_not_an_image(enum file_kind kind)
 		return "is empty; copy the file again";
 	case FILE_ARCHIVE:
 		return "is an archive; give it with --images";
+	case FILE_IMAGE_MANIFEST:
+		return "only lists the layers of a container's image; give the whole archive or directory with --images";
+	case FILE_JIT_DUMP:
+		return "is a jitdump; give it with --images";
 	case FILE_CAPTURE:
 		return "is a capture, not an image; give it with -i";
 	case FILE_STUB_MAP:

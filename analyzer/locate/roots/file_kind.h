@@ -14,6 +14,8 @@ enum file_kind {
 	FILE_SYMBOL_LIST, /* kallsyms or System.map */
 	FILE_MODULE_LIST,
 	FILE_UNEXPANDABLE, /* compressed, and not even its start can be expanded */
+	FILE_JIT_DUMP,
+	FILE_IMAGE_MANIFEST, /* of a container */
 };
 
 /* As much of a file as file_kind_of() looks at. */

@@ -312,6 +312,25 @@ static struct pp_error *walk_kernel_directories(struct root *root)
 	return NULL;
 }
 
+/* Runtimes write their maps to /tmp, where nothing else is to be trusted. */
+static struct pp_error *list_jit_files(struct root *root)
+{
+	struct root_file *closed = root->closed;
+	size_t kept = root->entries.count;
+	struct resolution found;
+
+	if (!resolve(root, "tmp", &found))
+		return NULL;
+	TRY(walk(root, found.done, 0));
+	root->closed = closed;
+	for (size_t i = kept; i < root->entries.count; i++) {
+		if (file_key_is_jit(root->entries.items[i].key))
+			root->entries.items[kept++] = root->entries.items[i];
+	}
+	root->entries.count = kept;
+	return NULL;
+}
+
 static int compare_entries(const void *left, const void *right)
 {
 	const struct root_entry *a = left, *b = right;
@@ -345,7 +364,7 @@ struct pp_error *root_entries_with_key(struct root *root, const char *key, struc
 		if (root->kind == ROOT_TREE)
 			TRY(walk(root, path, DEEPEST_WALK));
 		if (root->kind == ROOT_SYSTEM)
-			TRY(walk_kernel_directories(root));
+			TRY(walk_kernel_directories(root) ?: list_jit_files(root));
 		/* A partial list would depend on the file system's order, so none is kept. */
 		if (root->is_cut)
 			root->entries.count = 0;

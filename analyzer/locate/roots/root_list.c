@@ -3,9 +3,10 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "analyzer/locate/roots/container.h"
 #include "analyzer/locate/roots/file_key.h"
 
-static struct pp_error *add_root(struct root_list *roots, enum root_kind kind, const char *name)
+struct pp_error *root_list_add(struct root_list *roots, enum root_kind kind, const char *name)
 {
 	TRY(vector_reserve(&roots->all, roots->all.count + 1));
 	TRY(root_create(kind, name, &roots->all.items[roots->all.count]));
@@ -50,12 +51,12 @@ static struct pp_error *add_directory(struct root_list *roots, enum root_kind ki
 		return error_new(PP_EUNSUPPORTED,
 				 "%s: is not a directory; give a file or an archive with --images",
 				 path);
-	return add_root(roots, kind, path);
+	return root_list_add(roots, kind, path);
 }
 
 static struct pp_error *add_archive(struct root_list *roots, struct root_file *file)
 {
-	TRY(add_root(roots, ROOT_ARCHIVE, file->name));
+	TRY(root_list_add(roots, ROOT_ARCHIVE, file->name));
 	(*vector_last(&roots->all))->archive = file;
 	return NULL;
 }
@@ -89,16 +90,18 @@ static struct pp_error *add_file(struct root_list *roots, const char *path)
 		TRY(root_add(roots->all.items[0], path, NULL, &file));
 		return add_archive(roots, file);
 	}
-	if (kind == FILE_SYMBOL_LIST && key[0] != '/' && !file_key_is_jit_map(key))
+	if (kind == FILE_SYMBOL_LIST && key[0] != '/' && !file_key_is_jit(key))
 		key = KEY_KALLSYMS;
 	else if (kind == FILE_MODULE_LIST)
 		key = KEY_MODULES;
+	else if (kind == FILE_JIT_DUMP && !file_key_is_jit(key))
+		key = "jit-.dump";
 	else if (kind == FILE_BOOT_IMAGE)
 		key = KEY_BOOT_IMAGE;
-	else if (kind == FILE_OTHER && key[0] != '/' && !file_key_is_jit_map(key))
+	else if (kind == FILE_OTHER && key[0] != '/' && !file_key_is_jit(key))
 		return add_headless_kernel(roots, path);
 	else if (kind == FILE_CAPTURE ||
-		 (kind != FILE_ELF && key[0] != '/' && !file_key_is_jit_map(key)))
+		 (kind != FILE_ELF && key[0] != '/' && !file_key_is_jit(key)))
 		return error_new(PP_EUNSUPPORTED, "%s: %s", path, why_not_an_image(kind));
 	TRY(root_add(roots->all.items[0], path, key, &file));
 	file->was_named = kind == FILE_ELF || text_equal(key, KEY_BOOT_IMAGE);
@@ -112,7 +115,7 @@ static struct pp_error *add_images(struct root_list *roots, const char *path)
 	TRY(look_at(path, &status));
 	if (!S_ISDIR(status.st_mode))
 		return add_file(roots, path);
-	TRY(add_root(roots, ROOT_TREE, path));
+	TRY(root_list_add(roots, ROOT_TREE, path));
 	(*vector_last(&roots->all))->may_hold_archives = true;
 	return NULL;
 }
@@ -126,7 +129,7 @@ struct pp_error *root_list_init(struct root_list *roots, const struct inputs *in
 				struct warnings *warnings)
 {
 	*roots = (struct root_list){ .inputs = inputs, .warnings = warnings };
-	TRY(add_root(roots, ROOT_FILES, ""));
+	TRY(root_list_add(roots, ROOT_FILES, ""));
 	if (inputs->vmlinux && !inputs->ignore_vmlinux)
 		TRY(blame("-k", root_list_named_image(roots, inputs->vmlinux, &roots->vmlinux)));
 	if (inputs->symfs)
@@ -157,6 +160,9 @@ static void close_root(struct root *root)
 
 void root_list_deinit(struct root_list *roots)
 {
+	vector_for_each(layer, &roots->layers)
+		unpacked_deinit(*layer);
+	vector_deinit(&roots->layers);
 	vector_for_each(root, &roots->all)
 		close_root(*root);
 	vector_deinit(&roots->all);
@@ -181,11 +187,13 @@ struct pp_error *root_beside(struct root_file *file, struct root **out)
 	return NULL;
 }
 
-static struct pp_error *add_member(struct root *root, const struct member *member)
+struct pp_error *root_add_member(struct root *root, const struct member *member)
 {
 	struct file_key key = file_key_of(member->summary.path);
 	struct root_file *file;
 
+	if (!member->is_kept && !member->summary.link)
+		return NULL;
 	TRY(root_add(root, member->summary.path, key.text[0] ? key.text : NULL, &file));
 	file->link = member->summary.link;
 	file->contents = member->contents;
@@ -202,9 +210,10 @@ static struct pp_error *fill_root(struct root_list *roots, struct root *root,
 	if (!root->unpacked)
 		return error_no_memory();
 	TRY(unpack(&request, root->unpacked));
+	TRY(containers_add_from_archive(roots, root));
 	vector_for_each(member, &root->unpacked->members) {
-		if (member->is_kept || member->summary.link)
-			TRY(add_member(root, member));
+		if (!member->is_in_image)
+			TRY(root_add_member(root, member));
 	}
 	return NULL;
 }
@@ -255,7 +264,7 @@ struct pp_error *root_list_get(struct root_list *roots, size_t index, struct roo
 
 	if (root->may_hold_archives) {
 		root->may_hold_archives = false;
-		return add_archives_in(roots, root);
+		return containers_add_from_directory(roots, root) ?: add_archives_in(roots, root);
 	}
 	if (root->archive && !root->unpacked && !root->failure)
 		root->failure = read_archive(roots, root);
@@ -265,7 +274,7 @@ struct pp_error *root_list_get(struct root_list *roots, size_t index, struct roo
 struct pp_error *root_list_add_capture_archive(struct root_list *roots, const char *name,
 					       const struct blob *archive, struct root **out)
 {
-	TRY(add_root(roots, ROOT_ARCHIVE, name));
+	TRY(root_list_add(roots, ROOT_ARCHIVE, name));
 	*out = *vector_last(&roots->all);
 	return fill_root(roots, *out, archive, &(struct wants){ .capture = true });
 }

@@ -10,12 +10,18 @@ struct root_list {
 	VECTOR(struct root *) all; /* the first holds the files named one by one */
 	struct root_file *vmlinux; /* that of -k, or NULL */
 	struct wants wants;
+	VECTOR(struct unpacked *) layers; /* of the containers that were given as directories */
 };
 
 /* Checks each path of @inputs. Call root_list_deinit() also on failure. */
 must_check struct pp_error *root_list_init(struct root_list *roots, const struct inputs *inputs,
 					   struct warnings *warnings);
 void root_list_deinit(struct root_list *roots);
+
+/* Adds an empty root at the end. @name outlives it. */
+must_check struct pp_error *root_list_add(struct root_list *roots, enum root_kind kind, const char *name);
+/* Does nothing with a file that was not kept. */
+must_check struct pp_error *root_add_member(struct root *root, const struct member *member);
 
 /* Readies the root of rank @index: reads an archive, or adds the archives in a directory. */
 must_check struct pp_error *root_list_get(struct root_list *roots, size_t index, struct root **out);

@@ -11,7 +11,7 @@
 #include "formats/base/cursor.h"
 
 /* Raised whenever the index, or the way in which members are summarized, changes. */
-#define CACHE_VERSION 2
+#define CACHE_VERSION 3
 #define STEP ((size_t)4 << 20)
 #define CHECKSUM_SIZE 8
 
@@ -73,6 +73,7 @@ static struct member_summary read_summary(struct cursor *cursor)
 	summary.link = summary.link[0] ? summary.link : NULL;
 	summary.kind = cursor_u8(cursor);
 	summary.is_bundled = cursor_u8(cursor);
+	summary.is_hard_link = cursor_u8(cursor);
 	summary.may_be_unlisted = cursor_u8(cursor);
 	summary.build_id = build_id_from(cursor_bytes(cursor, cursor_u8(cursor)));
 	return summary;
@@ -86,6 +87,7 @@ static void put_summary(struct buffer *out, const struct member_summary *summary
 	buffer_put(out, link, strlen(link) + 1);
 	buffer_putc(out, (char)summary->kind);
 	buffer_putc(out, (char)summary->is_bundled);
+	buffer_putc(out, (char)summary->is_hard_link);
 	buffer_putc(out, (char)summary->may_be_unlisted);
 	buffer_putc(out, (char)summary->build_id.size);
 	buffer_put(out, summary->build_id.bytes, summary->build_id.size);

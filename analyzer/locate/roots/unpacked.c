@@ -3,6 +3,7 @@
 #include "analyzer/locate/roots/file_key.h"
 #include "analyzer/locate/roots/unpack_cache.h"
 #include "formats/archive/archive_reader.h"
+#include "formats/archive/image_manifest.h"
 #include "formats/bundle/manifest.h"
 #include "formats/compress/decompress.h"
 
@@ -16,6 +17,7 @@ struct unpacking {
 	struct spool store;
 	const char *prefix; /* "", or the path of the inner archive being read and a slash */
 	bool is_bundle;
+	bool is_in_layer; /* whose archives are a program's data, and are left alone */
 };
 
 static archive_visitor take_member;
@@ -48,6 +50,25 @@ static struct pp_error *keep(struct unpacking *self, const struct archive_member
 	return NULL;
 }
 
+static bool matters_under_any_name(const struct unpacking *self, const struct archive_member *member)
+{
+	enum file_kind kind = file_kind_of(member->head);
+
+	return kind == FILE_CAPTURE || path_is_whiteout(member->path) || (kind == FILE_IMAGE_MANIFEST && !self->is_in_layer);
+}
+
+/* The layer itself is listed too, so that an empty one is not taken to be missing. */
+static struct pp_error *enter_layer(struct unpacking *self, const struct archive_member *from, const struct member *layer)
+{
+	struct pp_error *error;
+
+	TRY(vector_push(&self->out->members, *layer));
+	self->is_in_layer = true;
+	error = enter(self, from, layer->summary.path);
+	self->is_in_layer = false;
+	return error;
+}
+
 static struct pp_error *take_member(void *context, const struct archive_member *from)
 {
 	struct unpacking *self = context;
@@ -55,9 +76,9 @@ static struct pp_error *take_member(void *context, const struct archive_member *
 	struct file_key key = file_key_of(from->path);
 	struct member member = { 0 };
 	const char *path;
+	bool may_enter;
 
-	if (!from->link && !key.text[0] && !self->is_bundle &&
-	    file_kind_of(from->head) != FILE_CAPTURE)
+	if (!from->link && !key.text[0] && !self->is_bundle && !matters_under_any_name(self, from))
 		return NULL;
 	self->is_bundle |= !self->out->members.count && text_equal(from->path, BUNDLE_MANIFEST);
 	path = arena_printf(arena, "%s%s", self->prefix, from->path);
@@ -65,6 +86,7 @@ static struct pp_error *take_member(void *context, const struct archive_member *
 		return error_no_memory();
 	if (from->link) {
 		member.summary.path = path;
+		member.summary.is_hard_link = from->is_hard_link;
 		member.summary.link =
 			from->link[0] == '/' ?
 				arena_printf(arena, "/%s%s", self->prefix, from->link) :
@@ -74,9 +96,11 @@ static struct pp_error *take_member(void *context, const struct archive_member *
 	}
 	TRY(member_summarize(path, from->head, &member.summary));
 	member.summary.is_bundled = self->is_bundle;
-	if (text_equal(key.text, KEY_ARCHIVE) && !self->is_bundle &&
-	    !wants_archive_whole(self->wants, path) &&
-	    (member.summary.kind == FILE_ARCHIVE || member.summary.kind == FILE_UNEXPANDABLE))
+	may_enter = !self->is_bundle && !self->is_in_layer &&
+	    (member.summary.kind == FILE_ARCHIVE || member.summary.kind == FILE_UNEXPANDABLE);
+	if (may_enter && path_may_be_layer(from->path))
+		return enter_layer(self, from, &member);
+	if (may_enter && text_equal(key.text, KEY_ARCHIVE) && !wants_archive_whole(self->wants, path))
 		return enter(self, from, path);
 	if (wants_member(self->wants, &member.summary))
 		TRY(keep(self, from, &member));
@@ -128,7 +152,7 @@ static struct pp_error *read_archive(const struct unpack_request *request, struc
 
 struct pp_error *unpack(const struct unpack_request *request, struct unpacked *out)
 {
-	struct unpacking self = { request->wants, out, { request->inputs->temp_dir }, "" };
+	struct unpacking self = { request->wants, out, { request->inputs->temp_dir }, "", .is_in_layer = request->is_layer };
 	cleanup(unpack_cache_close) struct unpack_cache cache = { .fd = -1 };
 	struct pp_error *error;
 

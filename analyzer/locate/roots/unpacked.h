@@ -8,6 +8,7 @@
 struct member {
 	struct member_summary summary;
 	bool is_kept;
+	bool is_in_image; /* of a container, which decides whether it is seen */
 	uint64_t offset, size; /* in ->store */
 	struct blob cached; /* its file in the cache, if it came from there */
 	struct blob contents; /* borrowed from one of those */
@@ -27,6 +28,7 @@ struct unpack_request {
 	const struct wants *wants;
 	const struct inputs *inputs;
 	struct warnings *warnings;
+	bool is_layer; /* of a container's image */
 };
 
 /* Call unpacked_deinit() also on failure. */

@@ -115,10 +115,10 @@ bool wants_member(const struct wants *wants, const struct member_summary *member
 		return true;
 	if (is_part_of_capture(member))
 		return wants->capture;
-	if (wants_by_name_or_id(wants, member))
+	if (member->kind == FILE_IMAGE_MANIFEST || wants_by_name_or_id(wants, member))
 		return true;
 	if (member->kind != FILE_ELF)
-		return !wants->is_declared && file_key_is_jit_map(key);
+		return file_key_is_jit(key); /* its name may have the pid in a container */
 	if (!wants->is_declared || member->may_be_unlisted ||
 	    (wants->any_library && strstr(key, ".so")))
 		return true;

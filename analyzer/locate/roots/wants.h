@@ -19,7 +19,7 @@ struct member_summary {
 	const char *path;
 	const char *link; /* or NULL */
 	enum file_kind kind;
-	bool is_bundled;
+	bool is_bundled, is_hard_link;
 	bool may_be_unlisted; /* ELF that no capture names: a renamed vmlinux, a dwz file */
 	struct build_id build_id; /* where it is near the start */
 };

@@ -269,6 +269,8 @@ static struct pp_error *put_sample(void *context, void *worker, const struct sam
 	json_int(&json, "pid", sample->task->pid);
 	json_int(&json, "tid", sample->task->tid);
 	json_string(&json, "comm", sample->task->comm);
+	if (raw->event->attr.sample_type & SAMPLE_CGROUP)
+		json_string(&json, "cgroup", sample_cgroup(sample));
 	json_uint(&json, "period", sample->period);
 	json_string(&json, "mode", modes[sample_mode(raw)]);
 	json_address(&json, "ip", sample_address(sample));

@@ -4,7 +4,7 @@
 static const char *const perf_only_fields[] = {
 	"flags", "iregs", "uregs", "bpf-output", "brstackinsn", "brstackinsnlen", "brstackdisasm",
 	"callindent", "insn", "insnlen", "disasm", "synth", "metric", "srccode", "ipc", "tod",
-	"machine_pid", "vcpu", "cgroup", "dsoff", "retire_lat", "brcntr",
+	"machine_pid", "vcpu", "dsoff", "retire_lat", "brcntr",
 };
 
 static const struct {

@@ -161,6 +161,13 @@ static struct pp_error *put_latency(struct buffer *out, const struct script_line
 	return NULL;
 }
 
+static struct pp_error *put_cgroup(struct buffer *out, const struct script_line *line)
+{
+	buffer_putc(out, ' ');
+	buffer_put_safe(out, sample_cgroup(line->sample) ?: "unknown");
+	return NULL;
+}
+
 static struct pp_error *put_phys_addr(struct buffer *out, const struct script_line *line)
 {
 	buffer_put_hex(out, line->rare->phys_addr, 16, ' ');
@@ -196,6 +203,7 @@ const struct script_field script_fields[] = {
 	{ "data_src", 0, DEFAULT_IF_RAW, put_data_source, BEFORE_FRAMES, SAMPLE_DATA_SRC, "-d" },
 	{ "weight", 0, DEFAULT_IF_RAW, put_weight, BEFORE_FRAMES, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, "-W" },
 	{ "ins_lat", 0, DEFAULT_IF_RAW, put_latency, BEFORE_FRAMES, SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "cgroup", 0, 0, put_cgroup, BEFORE_FRAMES, SAMPLE_CGROUP, "--all-cgroups" },
 	{ "ip", FIELD_IP, DEFAULT_FOR_CODE, script_put_frames, AT_FRAMES },
 	{ "sym", FIELD_SYM, DEFAULT_FOR_CODE },
 	{ "symoff", FIELD_SYMOFF, DEFAULT_FOR_CODE },

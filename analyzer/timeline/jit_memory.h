@@ -1,0 +1,23 @@
+/* Tells which maps hold code that a runtime made, and which show the dump that it writes. */
+#pragma once
+
+#include "analyzer/timeline/timeline.h"
+
+/* No file holds what is there, or none that could be supplied. */
+bool map_is_anonymous(const struct mmap_body *map);
+
+/* A runtime maps its jit-PID.dump only so that the capture names the file. */
+bool map_shows_jit_dump(const struct mmap_body *map);
+
+/* The object for the JIT code of process @pid. */
+must_check struct pp_error *jit_object_of(struct object_table *objects, int32_t pid,
+					  struct object **out);
+
+/*
+ * Readies a map of JIT code to be laid over @space. False if that would change nothing. A process
+ * with very many has them widened into the gaps around, so that later ones cost nothing.
+ */
+bool jit_mapping_prepare(const struct address_space *space, struct mapping *mapping);
+
+/* A jit_map_lookup: see locator.h. */
+const struct object *jit_process_object_at(const struct jit_process *process, uint64_t addr);
