@@ -11,7 +11,8 @@ static bool file_code(const struct image *image, struct listing_part *part, stru
 {
 	if (!image_code(image, part->symbol->addr, out))
 		return false;
-	part->section = image->file ? elf_section_at(image->file, part->symbol->addr)->name : ".text";
+	part->section =
+		image->file ? elf_section_at(image->file, part->symbol->addr)->name : ".text";
 	part->size = MIN(part->size, code_ahead(out).size);
 	out->bytes.size = (size_t)(out->addr - out->start + part->size);
 	out->start += part->addr - out->addr;

@@ -160,7 +160,8 @@ static bool is_address_slot(const struct namer *namer, uint64_t link_addr)
 {
 	const struct reading *reading = namer->reading;
 	const struct image *image = namer->builder->image;
-	const struct elf_section *section = image->file ? elf_section_at(image->file, link_addr) : NULL;
+	const struct elf_section *section =
+		image->file ? elf_section_at(image->file, link_addr) : NULL;
 	const char *pool = namer->builder->rules->address_pool;
 	uint64_t offset = link_addr - namer->link_start;
 

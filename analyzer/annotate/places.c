@@ -114,7 +114,8 @@ struct pp_error *place_of_link_addr(struct builder *builder, uint64_t link_addr,
 
 	*out = (struct listing_place){ .has_addr = true };
 	shown_address(builder, link_addr, &out->addr);
-	if (image->jit && !jit_code_find_from(image->jit, builder->listing->function.symbol->addr, &link_addr))
+	if (image->jit &&
+	    !jit_code_find_from(image->jit, builder->listing->function.symbol->addr, &link_addr))
 		return NULL;
 	if (!section || elf_section_is_code(section)) {
 		TRY(name_code(builder, builder->listing->function.object, image, link_addr, out));

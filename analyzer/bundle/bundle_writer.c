@@ -163,7 +163,8 @@ static struct pp_error *add_jit_dump(struct packing *self, const struct search *
 		jit_dump_put_names(jit_code_dump(search->image->jit), &names);
 		TRY(blob_from_buffer(&names, &contents));
 	}
-	return add_file(self, jit_dump_usual_path(search->object->jit, &self->arena), blob_move(&contents), false);
+	return add_file(self, jit_dump_usual_path(search->object->jit, &self->arena),
+			blob_move(&contents), false);
 }
 
 static struct pp_error *add_image(struct packing *self, const struct search *search)
@@ -288,7 +289,9 @@ void bundle_put_private_files(struct locator *locator, enum bundle_depth depth, 
 	if (has_zip)
 		buffer_puts(out, "; the whole of each APK or zip that a library ran from");
 	if (jit_maps)
-		buffer_puts(out, has_jit_dump && depth == BUNDLE_WHOLE_FILES ? "; JIT code, with its names and lines" : "; the names of JIT code");
+		buffer_puts(out, has_jit_dump && depth == BUNDLE_WHOLE_FILES ?
+					 "; JIT code, with its names and lines" :
+					 "; the names of JIT code");
 	vector_for_each(saved, &locator->saved.of_kind[SAVED_KCORE])
 		has_kcore |= saved->was_given || saved->is_of_capture || saved->contents.was_named;
 	if (has_kcore)

@@ -120,7 +120,8 @@ static const char *why_kept(const struct old_file *file, const struct command *c
 		return NULL;
 	/* No command writes these, and a recording or a package may be the only copy. */
 	if (is_capture(contents.bytes) || kind == FILE_CAPTURE || kind == FILE_ELF ||
-	    kind == FILE_ARCHIVE || kind == FILE_BOOT_IMAGE || kind == FILE_UNEXPANDABLE)
+	    kind == FILE_ARCHIVE || kind == FILE_BOOT_IMAGE || kind == FILE_JIT_DUMP ||
+	    kind == FILE_UNEXPANDABLE)
 		return "a capture, an image or an archive, and may be an input";
 	if ((file->is_among_images && kind != FILE_OTHER && kind != FILE_EMPTY) ||
 	    ((file->is_among_images || file->is_under_top) &&

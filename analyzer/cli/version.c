@@ -2,11 +2,11 @@
 
 #include <archive.h>
 #include <bpf/libbpf.h>
-#include <jansson.h>
 #include <bzlib.h>
 #include <capstone.h>
 #include <curses.h>
 #include <elfutils/version.h>
+#include <jansson.h>
 #include <lz4.h>
 #include <lzma.h>
 #include <nettle/version.h>

@@ -281,7 +281,8 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 	*out = (struct request){ .hint = hint_for(object, account) };
 	if (!account->image && object->kind != OBJECT_KERNEL && object->path[0] == '/' &&
 	    !object_was_deleted(object))
-		out->target_file = object->jit ? object->jit->dump_path ?: object->path : object->path;
+		out->target_file =
+			object->jit ? object->jit->dump_path ?: object->path : object->path;
 	if (out->target_file && separator)
 		out->target_file =
 			arena_strndup(arena, object->path, (size_t)(separator - object->path));

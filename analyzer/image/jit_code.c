@@ -46,7 +46,8 @@ static struct pp_error *deal_into_sheets(struct jit_code *code)
 	vector_for_each(piece, &code->dump.pieces) {
 		if (piece->size && piece->addr < BIT(JIT_SHEET_SHIFT) &&
 		    piece->size < BIT(JIT_SHEET_SHIFT) - piece->addr)
-			TRY(vector_push(&code->placed, (struct placed_piece){ piece->addr, piece }));
+			TRY(vector_push(&code->placed,
+					(struct placed_piece){ piece->addr, piece }));
 	}
 	TRY(vector_sort_by(&code->placed, link_addr));
 	vector_for_each(placed, &code->placed) {
@@ -197,8 +198,8 @@ bool jit_code_find_from(const struct jit_code *code, uint64_t from, uint64_t *li
 	const struct placed_piece *own = piece_at(code, from);
 
 	return own && (piece_at(code, *link_addr) == own ||
-		       jit_code_find(code, jit_runtime_addr(*link_addr), own->piece->time, link_addr,
-				     &ALL_TIME));
+		       jit_code_find(code, jit_runtime_addr(*link_addr), own->piece->time,
+				     link_addr, &ALL_TIME));
 }
 
 bool jit_code_bytes(const struct jit_code *code, uint64_t link_addr, struct code *out)

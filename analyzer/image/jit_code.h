@@ -19,9 +19,8 @@ struct jit_source {
 };
 
 /* Takes @contents over, also on failure. Messages complete "FILE: …". */
-must_check struct pp_error *image_from_jit_dump(struct blob *contents,
-						const struct jit_source *source,
-						struct image **out);
+must_check struct pp_error *
+image_from_jit_dump(struct blob *contents, const struct jit_source *source, struct image **out);
 void jit_code_destroy(struct jit_code *code);
 
 const struct jit_dump *jit_code_dump(const struct jit_code *code);

@@ -403,7 +403,8 @@ struct pp_error *source_lines_find(struct image *image, const struct source_requ
 		else if (image->jit)
 			TRY(jit_code_source_at(image->jit, request->link_addrs[i], pool, &out[i]));
 	}
-	if (!queries.count && info->file && !info->listed_units.ranges.count && !info->other_units.ranges.count)
+	if (!queries.count && info->file && !info->listed_units.ranges.count &&
+	    !info->other_units.ranges.count)
 		return injected_lines_find(image, info->file, request, pool, out);
 	if (lacks_unit && request->detail != SOURCE_LINE_ONLY)
 		warn(request->warnings, "inlined functions are missing from %s", info->split_gap);

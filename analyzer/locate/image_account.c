@@ -11,7 +11,8 @@ static void name_files(const struct search *search, struct image_account *out)
 
 	if (!image->file) {
 		out->symbol_file = search->first ? search->first->name : "the capture";
-		out->code_file = image->jit && jit_code_has_bytes(image->jit) ? out->symbol_file : NULL;
+		out->code_file =
+			image->jit && jit_code_has_bytes(image->jit) ? out->symbol_file : NULL;
 		return;
 	}
 	out->code_file = elf_file_has_code(image->file) ? image->file->name : NULL;

@@ -63,6 +63,23 @@ static struct pp_error *read_file(struct locator *locator, const struct root_fil
 	return *problem ? NULL : error_no_memory();
 }
 
+static const struct object *object_under(const struct jit_files *files, const struct image *image,
+					 const struct symbol *piece, const struct object *process)
+{
+	return files->object_at(process->jit,
+				image->jit ? jit_runtime_addr(piece->addr) : piece->addr);
+}
+
+static bool lies_wholly_outside(const struct jit_files *files, const struct image *image,
+				const struct object *process)
+{
+	vector_for_each(piece, &image->symbols.symbols) {
+		if (object_under(files, image, piece, process) == process)
+			return false;
+	}
+	return image->symbols.symbols.count;
+}
+
 /* Most pieces must lie in its JIT code. V8 also lists code of its own file, and bytecode. */
 static bool fits(const struct jit_files *files, const struct image *image,
 		 const struct object *process)
@@ -71,8 +88,7 @@ static bool fits(const struct jit_files *files, const struct image *image,
 
 	for (size_t i = 0; i < count; i += count / MOST_PIECES_TRIED + 1) {
 		const struct symbol *piece = &image->symbols.symbols.items[count - 1 - i];
-		const struct object *there = files->object_at(
-			process->jit, image->jit ? jit_runtime_addr(piece->addr) : piece->addr);
+		const struct object *there = object_under(files, image, piece, process);
 
 		hits += there == process;
 		misses += (!there || there->kind == OBJECT_MEMORY) && !strstr(piece->name, ":~");
@@ -244,7 +260,8 @@ static struct pp_error *find_map(struct locator *locator, const struct object *o
 }
 
 /* A dump says more than a map, but archives are not unpacked for one that nothing speaks of. */
-static struct pp_error *expects_dump(struct locator *locator, const struct object *object, bool *out)
+static struct pp_error *expects_dump(struct locator *locator, const struct object *object,
+				     bool *out)
 {
 	struct root_entries named;
 
@@ -277,6 +294,11 @@ struct pp_error *jit_files_find(struct locator *locator, struct search *search, 
 			file->was_used = true;
 		}
 	}
+	if (*out && lies_wholly_outside(&locator->jit, *out, search->object))
+		warn(warnings,
+		     "%s: none of its addresses is in the JIT code of process %" PRId32
+		     "; give the one from the recorded run",
+		     search->first->name, search->object->jit->pid);
 	return NULL;
 }
 
@@ -321,6 +343,7 @@ void jit_files_warn_of_unused(struct locator *locator)
 			warn_of_stray(roots->warnings, stray);
 	}
 	if (found > most_found_told)
-		note(roots->warnings, "%zu more JIT maps or dumps fit no one process, and are not used",
+		note(roots->warnings,
+		     "%zu more JIT maps or dumps fit no one process, and are not used",
 		     found - most_found_told);
 }

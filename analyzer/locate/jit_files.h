@@ -1,4 +1,5 @@
-/* Finds the map or the dump of a process's JIT code, also under the pid that it has in a container. */
+/* Finds the map or the dump of a process's JIT code, also under the pid that it has in a container.
+ */
 #pragma once
 
 #include "analyzer/locate/search.h"

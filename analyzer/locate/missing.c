@@ -102,7 +102,8 @@ static void put_remedy(struct buffer *text, const struct search *search)
 			text,
 			"it was deleted or replaced while it ran, so give that earlier build with --images");
 	else if (search->object->jit && search->object->jit->dump_path)
-		buffer_printf(text, "give the runtime's %s with --images", search->object->jit->dump_path);
+		buffer_printf(text, "give the runtime's %s with --images",
+			      search->object->jit->dump_path);
 	else if (search->kind == OBJECT_JIT)
 		buffer_puts(text, "have the runtime write this map, and give it with --images");
 	else

@@ -5,7 +5,8 @@
 /* 'perf inject --jit' makes such a file of each piece of code. */
 static bool is_injected(const struct object *object)
 {
-	return text_starts_with(object->short_name, "jitted-") && text_ends_with(object->short_name, ".so");
+	return text_starts_with(object->short_name, "jitted-") &&
+	       text_ends_with(object->short_name, ".so");
 }
 
 enum code_kind frame_code_kind(const struct frame *frame)

@@ -127,7 +127,7 @@ static struct pp_error *get_cpu(const struct sort_key *key, const struct sample 
 }
 
 static struct pp_error *get_cgroup(const struct sort_key *key, const struct sample *sample,
-				struct key_value *out, struct buffer *text)
+				   struct key_value *out, struct buffer *text)
 {
 	const char *path = sample_cgroup(sample);
 

@@ -124,7 +124,8 @@ static bool has_monotonic_clock(const struct capture *capture)
 	const struct event_list *events = &capture->events;
 
 	/* Events that share a buffer have one clock. */
-	return events->all_timed && events->all.count && events->all.items[0]->attr.clock_id == CLOCK_ID_MONOTONIC;
+	return events->all_timed && events->all.count &&
+	       events->all.items[0]->attr.clock_id == CLOCK_ID_MONOTONIC;
 }
 
 static struct pp_error *freeze(struct analysis *analysis)

@@ -199,7 +199,8 @@ static struct event_subset events_with_fields(const struct filter *filter,
 static bool names_cgroup(const char *pattern, const char *path)
 {
 	if (pattern[0] == '/')
-		return !pattern[1] || !fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR | FNM_NOESCAPE);
+		return !pattern[1] ||
+		       !fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR | FNM_NOESCAPE);
 	for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
 		if (!fnmatch(pattern, slash + 1, FNM_PATHNAME | FNM_LEADING_DIR | FNM_NOESCAPE))
 			return true;
@@ -220,13 +221,17 @@ static struct pp_error *no_such_cgroup(const struct capture *capture, const char
 		buffer_printf(&known, "%s%s", i ? ", " : "", paths.items[i]);
 	return error_new(PP_EUSAGE, "%s: has no cgroup '%s'; it has %s%s", capture->name, pattern,
 			 paths.count ? buffer_string(&known) : "no record of their paths",
-			 paths.count > MOST_CGROUPS_NAMED ? " and more, which 'postperf report -s cgroup' lists" : "");
+			 paths.count > MOST_CGROUPS_NAMED ?
+				 " and more, which 'postperf report -s cgroup' lists" :
+				 "");
 }
 
-static struct pp_error *choose_cgroups(struct filter *filter, const char *given, const struct capture *capture)
+static struct pp_error *choose_cgroups(struct filter *filter, const char *given,
+				       const struct capture *capture)
 {
 	static const char mount_point[] = "/sys/fs/cgroup/";
-	auto_free char *pattern = strdup(given + (text_starts_with(given, mount_point) ? strlen(mount_point) - 1 : 0));
+	auto_free char *pattern = strdup(
+		given + (text_starts_with(given, mount_point) ? strlen(mount_point) - 1 : 0));
 	struct cgroup_body *cgroup;
 	bool is_known = false;
 
@@ -249,7 +254,8 @@ struct pp_error *filter_init(struct filter *filter, const struct filter_options 
 {
 	*filter = (struct filter){
 		.options = options,
-		.selects_samples = options->time || options->cpus.count || options->events.count || options->cgroups.count,
+		.selects_samples = options->time || options->cpus.count || options->events.count ||
+				   options->cgroups.count,
 		.selects_places = options->dsos.count || options->symbols.count,
 	};
 	TRY(parse_numbers(&options->cpus, "--cpu", &filter->cpus));
@@ -327,7 +333,8 @@ bool filter_has_time(const struct filter *filter, const struct perf_sample *samp
 bool filter_has_sample(const struct filter *filter, const struct perf_sample *sample,
 		       const struct perf_event *event)
 {
-	if (filter->cgroups.count && !hash_table_get(&filter->cgroups, sample_rare_fields(sample)->cgroup))
+	if (filter->cgroups.count &&
+	    !hash_table_get(&filter->cgroups, sample_rare_fields(sample)->cgroup))
 		return false;
 	return (!filter->events || filter->events[event->index]) && filter_has_time(filter, sample);
 }

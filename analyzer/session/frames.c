@@ -115,7 +115,7 @@ static struct pp_error *add_frame(struct frame_table *table, const struct frame 
 
 /* One address of the kernel or of a JIT may have been any number of things, each for a time. */
 static struct pp_error *intern_timed_frame(struct frame_table *table, const struct frame *model,
-					    struct frame **out)
+					   struct frame **out)
 {
 	uint64_t hash = hash_combine(hash_combine(model->addr, (uintptr_t)model->place.object),
 				     (uintptr_t)model->place.symbol);
@@ -148,8 +148,9 @@ struct pp_error *frame_intern(struct frame_table *table, const struct frame_key 
 	*out = shared_table_find(&table->by_key, hash, frame_has_key, key);
 	if (*out)
 		return NULL;
-	TRY(key->mode == MODE_KERNEL || is_jit_code(place) ? intern_timed_frame(table, &model, &frame) :
-				       intern_other_frame(table, *key, &model, &frame));
+	TRY(key->mode == MODE_KERNEL || is_jit_code(place) ?
+		    intern_timed_frame(table, &model, &frame) :
+		    intern_other_frame(table, *key, &model, &frame));
 	*out = frame;
 	return time_span_is_all(valid) ? shared_table_insert(&table->by_key, hash, frame) : NULL;
 }

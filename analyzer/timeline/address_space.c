@@ -329,12 +329,14 @@ enum cover address_space_cover(const struct address_space *latest, const struct 
 	uint64_t below = mapping->end;
 	bool has_gaps = false;
 
-	for (size_t count = 0; below > mapping->start && (node = last_starting_below(root, below)) &&
-			       node->range.end > mapping->start;
+	for (size_t count = 0;
+	     below > mapping->start && (node = last_starting_below(root, below)) &&
+	     node->range.end > mapping->start;
 	     below = node->range.start) {
 		const struct mapping *there = &node->range.newest->mapping;
 
-		if (there->object != mapping->object || there->provisional || ++count > MOST_RANGES_LOOKED_AT ||
+		if (there->object != mapping->object || there->provisional ||
+		    ++count > MOST_RANGES_LOOKED_AT ||
 		    mapping_file_offset(there, mapping->start) != mapping->file_offset)
 			return COVERED_BY_OTHERS;
 		has_gaps |= node->range.end < below;

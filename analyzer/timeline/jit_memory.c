@@ -21,8 +21,8 @@ static bool starts_with_any(const char *path, const char *const *prefixes)
 /* A loader's map of code is private and read-only, so a program run from such a place is a file. */
 static bool is_made_in_memory_file(const struct mmap_body *map)
 {
-	static const char *const places[] = { "/memfd:", "/dev/shm/", "/run/shm/", "/dev/hugepages",
-					      "/dev/ashmem", NULL };
+	static const char *const places[] = { "/memfd:",	"/dev/shm/",   "/run/shm/",
+					      "/dev/hugepages", "/dev/ashmem", NULL };
 	bool is_shared = map->flags & RECORDED_MAP_SHARED;
 	bool is_deleted = text_ends_with(map->path, DELETED_MARK);
 
@@ -35,8 +35,8 @@ static bool is_made_in_memory_file(const struct mmap_body *map)
 
 bool map_is_anonymous(const struct mmap_body *map)
 {
-	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage",
-						"/SYSV",  "[heap]",    "[stack",
+	static const char *const prefixes[] = { "//anon", "/dev/zero",	  "/anon_hugepage",
+						"/SYSV",  "[heap]",	  "[stack",
 						"[anon:", "[anon_shmem:", NULL };
 
 	return starts_with_any(map->path, prefixes) || is_made_in_memory_file(map);

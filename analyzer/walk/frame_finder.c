@@ -22,8 +22,9 @@ struct pp_error *locate_in_mapping(struct analysis *analysis, const struct mappi
 	return NULL;
 }
 
-static struct pp_error *place_in_jit_dump(struct analysis *analysis, const struct frame_request *request,
-					  struct place *place, struct time_span *valid)
+static struct pp_error *place_in_jit_dump(struct analysis *analysis,
+					  const struct frame_request *request, struct place *place,
+					  struct time_span *valid)
 {
 	const struct frame_key *key = &request->key;
 	struct image *image;
@@ -32,7 +33,8 @@ static struct pp_error *place_in_jit_dump(struct analysis *analysis, const struc
 	TRY(locator_image(analysis->locator, place->object, &image));
 	if (!image || !image->jit)
 		return NULL;
-	if (jit_code_find(image->jit, key->addr - key->is_caller, request->clock, &link_addr, valid))
+	if (jit_code_find(image->jit, key->addr - key->is_caller, request->clock, &link_addr,
+			  valid))
 		place_in_image(place, image, link_addr + key->is_caller, key->is_caller);
 	/* A frame that holds for all time is found with no lock. */
 	if (valid->from <= analysis->capture->totals.first_sample_time)

@@ -51,8 +51,9 @@ static struct pp_error *read_load(struct reader *reader, struct cursor *body, ui
 	if (body->overrun)
 		return NULL;
 	/* Any padding comes between the name and the code, except in V8's, where it follows. */
-	piece.code = bytes_slice(cursor_rest(body),
-				 reader->dump->is_from_v8 ? 0 : body->left - piece.size, piece.size);
+	piece.code =
+		bytes_slice(cursor_rest(body),
+			    reader->dump->is_from_v8 ? 0 : body->left - piece.size, piece.size);
 	lines = hash_table_get(&reader->waiting_lines, piece.addr);
 	if (lines) {
 		piece.lines = *lines;
@@ -105,7 +106,8 @@ static struct pp_error *read_records(struct jit_dump *dump, struct bytes rest)
 
 		if (head.overrun || size < RECORD_HEADER_SIZE || size > rest.size)
 			break;
-		body = cursor_over(cursor_bytes(&head, size - RECORD_HEADER_SIZE), dump->big_endian);
+		body = cursor_over(cursor_bytes(&head, size - RECORD_HEADER_SIZE),
+				   dump->big_endian);
 		if (kind == CODE_LOAD)
 			TRY(read_load(&reader, &body, time));
 		else if (kind == CODE_MOVE)
@@ -246,7 +248,9 @@ void jit_dump_put_names(const struct jit_dump *dump, struct buffer *out)
 		put_number(out, dump, 4, header[i]);
 	put_number(out, dump, 8, dump->counts_cycles);
 	vector_for_each(piece, &dump->pieces) {
-		const uint64_t fields[] = { piece->time, 0, piece->addr, piece->addr, piece->size, 0 };
+		const uint64_t fields[] = {
+			piece->time, 0, piece->addr, piece->addr, piece->size, 0
+		};
 		size_t name_size = strlen(piece->name) + 1;
 
 		put_number(out, dump, 4, CODE_LOAD);

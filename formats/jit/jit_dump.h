@@ -1,4 +1,5 @@
-/* The jit-PID.dump that a runtime writes: each piece of code with its name, time, bytes and lines. */
+/* The jit-PID.dump that a runtime writes: each piece of code with its name, time, bytes and lines.
+ */
 #pragma once
 
 #include "formats/base/buffer.h"
@@ -29,7 +30,8 @@ bool is_jit_dump(struct bytes contents);
 must_check struct pp_error *jit_dump_parse(struct bytes contents, struct jit_dump *out);
 void jit_dump_deinit(struct jit_dump *dump);
 
-/* V8 adds this to the addresses of its lines, for the ELF header that early perf put before code. */
+/* V8 adds this to the addresses of its lines, for the ELF header that early perf put before code.
+ */
 #define V8_LINE_SHIFT 0x40
 
 struct jit_line {
@@ -38,7 +40,8 @@ struct jit_line {
 	uint32_t line;
 };
 
-/* False if the dump gives the byte at @offset in @piece no line, or the piece's lines are damaged. */
+/* False if the dump gives the byte at @offset in @piece no line, or the piece's lines are damaged.
+ */
 bool jit_dump_line_at(const struct jit_dump *dump, const struct jit_piece *piece, uint64_t offset,
 		      struct jit_line *out);
 

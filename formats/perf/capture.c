@@ -296,5 +296,8 @@ struct pp_error *capture_require_cgroups(const struct capture *capture, const ch
 {
 	if (capture_any_event_has(capture, SAMPLE_CGROUP))
 		return NULL;
-	return error_new(PP_EUSAGE, "%s: its samples do not say which cgroup they ran in, so %s cannot work; record with --all-cgroups", capture->name, asker);
+	return error_new(
+		PP_EUSAGE,
+		"%s: its samples do not say which cgroup they ran in, so %s cannot work; record with --all-cgroups",
+		capture->name, asker);
 }

@@ -187,4 +187,5 @@ struct bytes capture_deferred_chain(const struct capture *capture, int32_t tid, 
 const char *capture_cgroup_of(const struct capture *capture, const struct perf_sample *sample);
 
 /* An error of usage, unless some samples have a cgroup. @asker is the option that needs them. */
-must_check struct pp_error *capture_require_cgroups(const struct capture *capture, const char *asker);
+must_check struct pp_error *capture_require_cgroups(const struct capture *capture,
+						    const char *asker);

@@ -352,7 +352,8 @@ void index_finish(struct capture *capture)
 		kept->moment = capture_moment(capture, kept->moment.clock, kept->moment.position);
 	/* Sorting takes as much memory again. */
 	for (size_t i = 1; i < capture->sideband.count; i++) {
-		if (compare_sideband(&capture->sideband.items[i - 1], &capture->sideband.items[i]) > 0) {
+		if (compare_sideband(&capture->sideband.items[i - 1], &capture->sideband.items[i]) >
+		    0) {
 			vector_sort(&capture->sideband, compare_sideband);
 			break;
 		}

@@ -175,6 +175,9 @@ test_map_under_another_pid_is_used_if_one_process_fits() {
 	echo '2000 40 other_run' >"$T/two/perf-2.map"
 	expect_names '[unknown] [unknown] [unknown]' --images "$T/two"
 	err_has 'both fit process 43'
+	echo '9000 40 stale' >"$T/perf-42.map"
+	run_frames --images "$T/perf-42.map"
+	err_has 'none of its addresses is in the JIT code of process 42'
 }
 
 test_recompiled_method_is_one_function() {

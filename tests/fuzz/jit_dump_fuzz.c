@@ -14,7 +14,8 @@ static void look_up(struct image *image)
 		struct source_location source;
 		uint64_t link_addr;
 
-		if (!jit_code_find(image->jit, piece->addr + piece->size / 2, piece->time, &link_addr, &ALL_TIME))
+		if (!jit_code_find(image->jit, piece->addr + piece->size / 2, piece->time,
+				   &link_addr, &ALL_TIME))
 			continue;
 		image_is_return_address(image, link_addr);
 		error_free(jit_code_source_at(image->jit, link_addr, &pool, &source));

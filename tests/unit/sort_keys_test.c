@@ -19,9 +19,10 @@ static int open_capture(void **state)
 	struct capture_builder *builder = capture_builder_create("");
 
 	(void)state;
-	capture_builder_add(builder, "event name=ticks branch_type=8 "
-				     "sample=ip,tid,time,addr,cpu,period,branch_stack,cgroup\n"
-"cgroup time=0 cgroup=1 path=/a\ncgroup time=0 cgroup=2 path=/b");
+	capture_builder_add(builder,
+			    "event name=ticks branch_type=8 "
+			    "sample=ip,tid,time,addr,cpu,period,branch_stack,cgroup\n"
+			    "cgroup time=0 cgroup=1 path=/a\ncgroup time=0 cgroup=2 path=/b");
 	for (int tid = 10; tid < 16; tid++)
 		capture_builder_add(builder,
 				    "comm time=0 pid=%d tid=%d name=%s\n"

@@ -121,7 +121,8 @@ static struct pp_error *unpack_layer(struct layout *layout, const char *path, st
 	TRY(unpack(&(struct unpack_request){ file->name, &archive, &roots->wants, roots->inputs,
 					     roots->warnings, .is_layer = true },
 		   unpacked));
-	*out = (struct layer){ unpacked->members.items, unpacked->members.count, 0, !unpacked->damage };
+	*out = (struct layer){ unpacked->members.items, unpacked->members.count, 0,
+			       !unpacked->damage };
 	return NULL;
 }
 
@@ -166,12 +167,14 @@ static struct pp_error *claim(struct hash_table *claims, const char *path)
 		TRY(hash_table_put(claims, claim_key(path, (size_t)(slash - path), CLAIM_DIRECTORY),
 				   claims));
 	if (text_equal(name, OPAQUE_MARK))
-		return hash_table_put(
-			claims, claim_key(path, directory - (directory > 0), CLAIM_EMPTIED), claims);
+		return hash_table_put(claims,
+				      claim_key(path, directory - (directory > 0), CLAIM_EMPTIED),
+				      claims);
 	buffer_put(&removed, path, directory);
 	buffer_puts(&removed, name + (path_is_whiteout(path) ? strlen(WHITEOUT_MARK) : 0));
 	TRY(buffer_check(&removed));
-	return hash_table_put(claims, claim_key(removed.data, removed.size, CLAIM_REPLACED), claims);
+	return hash_table_put(claims, claim_key(removed.data, removed.size, CLAIM_REPLACED),
+			      claims);
 }
 
 /* A hard link keeps the contents that its file had in that layer, whatever became of the name. */
@@ -221,9 +224,9 @@ static struct pp_error *add_image(struct layout *layout, const struct container_
 {
 	cleanup(hash_table_deinit) struct hash_table claims = { 0 };
 	struct root *outer = layout->root, *root;
-	const char *name =
-		image->name ? arena_printf(&outer->arena, "%s[%s]", outer->name, image->name) :
-			      arena_printf(&outer->arena, "%s[%zu]", outer->name, number);
+	const char *name = image->name ?
+				   arena_printf(&outer->arena, "%s[%s]", outer->name, image->name) :
+				   arena_printf(&outer->arena, "%s[%zu]", outer->name, number);
 	bool is_whole = true;
 
 	TRY(name ? root_list_add(layout->roots, ROOT_ARCHIVE, name) : error_no_memory());
@@ -248,7 +251,8 @@ static struct pp_error *add_image(struct layout *layout, const struct container_
 static struct pp_error *add_images(struct root_list *roots, struct root *root, const char *base)
 {
 	cleanup(layout_deinit) struct layout layout = { roots, root, base };
-	cleanup(image_manifests_deinit) struct image_manifests manifests = { read_manifest, &layout };
+	cleanup(image_manifests_deinit) struct image_manifests manifests = { read_manifest,
+									     &layout };
 	struct pp_error *error = image_manifests_read(&manifests);
 
 	if (error && error->code == PP_ENOMEM)

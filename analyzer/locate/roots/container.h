@@ -1,4 +1,5 @@
-/* Stacks the layers of a container's image into a root that has the files which the container saw. */
+/* Stacks the layers of a container's image into a root that has the files which the container saw.
+ */
 #pragma once
 
 #include "analyzer/locate/roots/root_list.h"

@@ -132,7 +132,7 @@ bool file_key_is_id(const char *key)
 bool file_key_is_jit(const char *key)
 {
 	return (text_starts_with(key, "perf-") && text_ends_with(key, ".map")) ||
-(text_starts_with(key, "jit-") && text_ends_with(key, ".dump"));
+	       (text_starts_with(key, "jit-") && text_ends_with(key, ".dump"));
 }
 
 /* Stores name a file ID, ID/elf or the like, or ab/cdef for the id abcdef. */

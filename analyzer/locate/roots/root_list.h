@@ -19,7 +19,8 @@ must_check struct pp_error *root_list_init(struct root_list *roots, const struct
 void root_list_deinit(struct root_list *roots);
 
 /* Adds an empty root at the end. @name outlives it. */
-must_check struct pp_error *root_list_add(struct root_list *roots, enum root_kind kind, const char *name);
+must_check struct pp_error *root_list_add(struct root_list *roots, enum root_kind kind,
+					  const char *name);
 /* Does nothing with a file that was not kept. */
 must_check struct pp_error *root_add_member(struct root *root, const struct member *member);
 

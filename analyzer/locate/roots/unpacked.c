@@ -50,15 +50,18 @@ static struct pp_error *keep(struct unpacking *self, const struct archive_member
 	return NULL;
 }
 
-static bool matters_under_any_name(const struct unpacking *self, const struct archive_member *member)
+static bool matters_under_any_name(const struct unpacking *self,
+				   const struct archive_member *member)
 {
 	enum file_kind kind = file_kind_of(member->head);
 
-	return kind == FILE_CAPTURE || path_is_whiteout(member->path) || (kind == FILE_IMAGE_MANIFEST && !self->is_in_layer);
+	return kind == FILE_CAPTURE || path_is_whiteout(member->path) ||
+	       (kind == FILE_IMAGE_MANIFEST && !self->is_in_layer);
 }
 
 /* The layer itself is listed too, so that an empty one is not taken to be missing. */
-static struct pp_error *enter_layer(struct unpacking *self, const struct archive_member *from, const struct member *layer)
+static struct pp_error *enter_layer(struct unpacking *self, const struct archive_member *from,
+				    const struct member *layer)
 {
 	struct pp_error *error;
 
@@ -96,11 +99,13 @@ static struct pp_error *take_member(void *context, const struct archive_member *
 	}
 	TRY(member_summarize(path, from->head, &member.summary));
 	member.summary.is_bundled = self->is_bundle;
-	may_enter = !self->is_bundle && !self->is_in_layer &&
-	    (member.summary.kind == FILE_ARCHIVE || member.summary.kind == FILE_UNEXPANDABLE);
+	may_enter =
+		!self->is_bundle && !self->is_in_layer &&
+		(member.summary.kind == FILE_ARCHIVE || member.summary.kind == FILE_UNEXPANDABLE);
 	if (may_enter && path_may_be_layer(from->path))
 		return enter_layer(self, from, &member);
-	if (may_enter && text_equal(key.text, KEY_ARCHIVE) && !wants_archive_whole(self->wants, path))
+	if (may_enter && text_equal(key.text, KEY_ARCHIVE) &&
+	    !wants_archive_whole(self->wants, path))
 		return enter(self, from, path);
 	if (wants_member(self->wants, &member.summary))
 		TRY(keep(self, from, &member));
@@ -152,7 +157,11 @@ static struct pp_error *read_archive(const struct unpack_request *request, struc
 
 struct pp_error *unpack(const struct unpack_request *request, struct unpacked *out)
 {
-	struct unpacking self = { request->wants, out, { request->inputs->temp_dir }, "", .is_in_layer = request->is_layer };
+	struct unpacking self = { request->wants,
+				  out,
+				  { request->inputs->temp_dir },
+				  "",
+				  .is_in_layer = request->is_layer };
 	cleanup(unpack_cache_close) struct unpack_cache cache = { .fd = -1 };
 	struct pp_error *error;
 
