@@ -1,7 +1,7 @@
 #include "analyzer/locate/locator.h"
 
 #include "analyzer/image/banner.h"
-#include "analyzer/image/vdso.h"
+#include "analyzer/image/derived/vdso.h"
 #include "analyzer/locate/kernel_names.h"
 #include "analyzer/locate/split_parts.h"
 #include "analyzer/locate/zipped_libraries.h"

@@ -1,6 +1,6 @@
 /* An ELF file as an image: its PLT, .gnu_debugdata and vdso, and the copy that a bundle keeps. */
-#include "analyzer/image/reduced_image.h"
-#include "analyzer/image/vdso.h"
+#include "analyzer/image/derived/reduced_image.h"
+#include "analyzer/image/derived/vdso.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,5 +1,5 @@
 /* A perf-PID.map. */
-#include "analyzer/image/jit_map.h"
+#include "analyzer/image/derived/jit_map.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-#include "analyzer/image/reduced_image.h"
+#include "analyzer/image/derived/reduced_image.h"
 
 #include "formats/base/text.h"
 #include "formats/elf/elf_reduce.h"

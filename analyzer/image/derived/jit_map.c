@@ -1,4 +1,4 @@
-#include "analyzer/image/jit_map.h"
+#include "analyzer/image/derived/jit_map.h"
 
 #include "analyzer/architectures.h"
 #include "formats/kernel/saved_text.h"

@@ -1,4 +1,4 @@
-#include "analyzer/image/vdso.h"
+#include "analyzer/image/derived/vdso.h"
 
 #include "formats/base/text.h"
 
