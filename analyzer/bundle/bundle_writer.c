@@ -1,8 +1,8 @@
 #include "analyzer/bundle/bundle_writer.h"
 
 #include "analyzer/image/debug_info.h"
-#include "analyzer/image/jit_code.h"
 #include "analyzer/image/derived/reduced_image.h"
+#include "analyzer/image/jit_code.h"
 #include "analyzer/locate/locator_state.h"
 #include "formats/archive/archive_reader.h"
 #include "formats/archive/checksum.h"

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "analyzer/image/jit_code.h"
 #include "analyzer/image/derived/jit_map.h"
+#include "analyzer/image/jit_code.h"
 #include "analyzer/locate/locator_state.h"
 #include "formats/compress/decompress.h"
 

@@ -1,5 +1,7 @@
 #include "analyzer/report/entry_order.h"
 
+#include "formats/base/keyed_sort.h"
+
 struct ordering {
 	const struct report_options *options;
 	size_t columns;
@@ -109,6 +111,46 @@ static struct pp_error *add_level(struct report *report, struct report_table *ta
 	return NULL;
 }
 
+struct entry_rank {
+	uint64_t addr, lightness;
+	struct report_entry *entry;
+};
+
+/*
+ * Comparing two entries misses the cache several times. So they are first sorted by numbers alone,
+ * after which the unnamed addresses that make a table large are mostly in order.
+ */
+static struct pp_error *sort_entries(struct report_table *table, struct ordering *ordering)
+{
+	struct report_entry **entries = table->entries.items;
+	bool is_by_weight = !ordering->options->order.count;
+	auto_vector VECTOR(struct entry_rank) ranks = { 0 };
+
+	vector_for_each(each, &table->entries)
+		TRY(vector_push(&ranks,
+				(struct entry_rank){
+					(*each)->subject.scope->frame->addr,
+					is_by_weight ? ~(*each)->children[0].period : 0, *each }));
+	TRY(vector_sort_by(&ranks, addr));
+	TRY(vector_sort_by(&ranks, lightness));
+	for (size_t first = 0, end = 0; first < ranks.count; first = end) {
+		bool is_sorted = true;
+
+		for (; end < ranks.count &&
+		       ranks.items[end].lightness == ranks.items[first].lightness;
+		     end++) {
+			entries[end] = ranks.items[end].entry;
+			is_sorted = is_sorted &&
+				    (end == first || compare_entries(&entries[end - 1],
+								     &entries[end], ordering) <= 0);
+		}
+		if (!is_sorted)
+			qsort_r(entries + first, end - first, sizeof(struct report_entry *),
+				compare_entries, ordering);
+	}
+	return NULL;
+}
+
 struct pp_error *table_put_in_order(struct report *report, struct report_table *table)
 {
 	if (!table->entries.count)
@@ -117,7 +159,5 @@ struct pp_error *table_put_in_order(struct report *report, struct report_table *
 		TRY(add_level(
 			report, table,
 			(struct entry_run){ NULL, table->entries.items, table->entries.count }, 0));
-	qsort_r(table->entries.items, table->entries.count, sizeof(struct report_entry *),
-		compare_entries, &(struct ordering){ &report->options, table->event_count });
-	return NULL;
+	return sort_entries(table, &(struct ordering){ &report->options, table->event_count });
 }

@@ -151,6 +151,7 @@ static struct pp_error *freeze(struct analysis *analysis)
 			    &(struct replay_targets){ &analysis->timeline, analysis->kernel,
 						      &analysis->objects, analysis->warnings,
 						      analysis->arch, analysis->locator }));
+	capture_drop_anonymous_maps(analysis->capture);
 	vector_for_each(object, &analysis->objects.all) {
 		if (!object_in_kernel(*object) && (*object)->kind != OBJECT_MEMORY)
 			TRY(locator_expect(analysis->locator, *object));

@@ -336,7 +336,7 @@ enum cover address_space_cover(const struct address_space *latest, const struct 
 		const struct mapping *there = &node->range.newest->mapping;
 
 		if (there->object != mapping->object || there->provisional ||
-		    ++count > MOST_RANGES_LOOKED_AT ||
+		    there->shared_origin || ++count > MOST_RANGES_LOOKED_AT ||
 		    mapping_file_offset(there, mapping->start) != mapping->file_offset)
 			return COVERED_BY_OTHERS;
 		has_gaps |= node->range.end < below;

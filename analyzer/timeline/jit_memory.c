@@ -6,7 +6,6 @@
 
 /* The same on every architecture that has a folder. */
 #define RECORDED_PROT_WRITE 2
-#define RECORDED_MAP_SHARED 1
 
 #define MOST_EXACT_MAPS 4096
 #define WIDENED_SIZE (UINT64_C(256) << 10)
@@ -23,7 +22,7 @@ static bool is_made_in_memory_file(const struct mmap_body *map)
 {
 	static const char *const places[] = { "/memfd:",	"/dev/shm/",   "/run/shm/",
 					      "/dev/hugepages", "/dev/ashmem", NULL };
-	bool is_shared = map->flags & RECORDED_MAP_SHARED;
+	bool is_shared = map->flags & MAP_IS_SHARED;
 	bool is_deleted = text_ends_with(map->path, DELETED_MARK);
 
 	if (!map->is_executable || map->build_id.size)
@@ -65,6 +64,8 @@ bool jit_mapping_prepare(const struct address_space *space, struct mapping *mapp
 {
 	struct mapping wide = *mapping;
 
+	if (mapping->shared_origin)
+		return true;
 	if (address_space_cover(space, mapping) == COVERED_ALIKE)
 		return false;
 	if (++mapping->object->jit->map_count <= MOST_EXACT_MAPS)

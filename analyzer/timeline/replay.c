@@ -7,8 +7,6 @@
 #include "analyzer/timeline/provisional_maps.h"
 #include "analyzer/timeline/recorded_files.h"
 
-#define MAP_IS_SHARED 1
-
 struct replay {
 	const struct capture *capture;
 	struct replay_targets to;

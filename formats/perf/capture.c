@@ -258,6 +258,7 @@ void capture_close(struct capture *capture)
 	vector_deinit(&capture->named_frames);
 	vector_deinit(&capture->chunks);
 	vector_deinit(&capture->sideband);
+	arena_deinit(&capture->anonymous_maps);
 	vector_deinit(&capture->vendor_records);
 	hash_table_deinit(&capture->deferred_chains);
 	hash_table_deinit(&capture->cgroups);

@@ -83,7 +83,8 @@ struct capture {
 	VECTOR(struct named_frame) named_frames;
 	VECTOR(struct chunk) chunks; /* by position */
 	uint64_t size; /* of all the chunks */
-	VECTOR(struct sideband) sideband; /* by moment */
+	VECTOR(struct sideband) sideband; /* by moment; but see capture_drop_anonymous_maps() */
+	struct arena anonymous_maps; /* the copies of those records */
 	VECTOR(struct record) vendor_records; /* simpleperf's own, in file order */
 	struct hash_table deferred_chains;
 	struct hash_table cgroups; /* struct cgroup_body, by id */
@@ -176,6 +177,10 @@ static inline uint64_t chunk_position_of(const struct chunk *chunk, const struct
 {
 	return chunk->position + (uint64_t)(record->body.data - chunk->records.data);
 }
+
+/* Once the sideband has been replayed: takes the maps of //anon out of it, if they take much room.
+ */
+void capture_drop_anonymous_maps(struct capture *capture);
 
 /* Says that a reader is done with @chunk, so that memory does not follow the file's size. */
 void capture_release(const struct capture *capture, const struct chunk *chunk);

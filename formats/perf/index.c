@@ -99,6 +99,15 @@ static void index_samples(struct indexer *indexer)
 	indexer->rest = bytes_from(indexer->rest, run.size);
 }
 
+static bool is_anonymous_map(const struct record *record)
+{
+	struct mmap_body map;
+
+	return (record->type == RECORD_MMAP || record->type == RECORD_MMAP2) &&
+	       record_mode(record) != MODE_KERNEL && decode_mmap(record, &map) &&
+	       text_equal(map.path, "//anon");
+}
+
 /* A copy, because touching the mapping again would bring its neighbours back into memory. */
 static struct pp_error *keep_sideband(struct indexer *indexer, const struct record *record,
 				      uint64_t time)
@@ -106,7 +115,9 @@ static struct pp_error *keep_sideband(struct indexer *indexer, const struct reco
 	struct capture *capture = indexer->capture;
 	struct sideband kept = { { time, chunk_position_of(&indexer->chunk, record) }, *record };
 
-	kept.record.body.data = arena_copy(&capture->arena, record->body.data, record->body.size);
+	kept.record.body.data =
+		arena_copy(is_anonymous_map(record) ? &capture->anonymous_maps : &capture->arena,
+			   record->body.data, record->body.size);
 	return kept.record.body.data ? vector_push(&capture->sideband, kept) : error_no_memory();
 }
 
@@ -357,5 +368,26 @@ void index_finish(struct capture *capture)
 			vector_sort(&capture->sideband, compare_sideband);
 			break;
 		}
+	}
+}
+
+void capture_drop_anonymous_maps(struct capture *capture)
+{
+	const size_t much_room = (size_t)16 << 20;
+	struct sideband *shrunk;
+	size_t kept = 0;
+
+	if (capture->anonymous_maps.total < much_room)
+		return;
+	vector_for_each(entry, &capture->sideband) {
+		if (!is_anonymous_map(&entry->record))
+			capture->sideband.items[kept++] = *entry;
+	}
+	capture->sideband.count = kept;
+	arena_deinit(&capture->anonymous_maps);
+	shrunk = reallocarray(capture->sideband.items, kept + 1, sizeof(*shrunk));
+	if (shrunk) {
+		capture->sideband.items = shrunk;
+		capture->sideband.capacity = kept + 1;
 	}
 }

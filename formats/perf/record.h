@@ -67,6 +67,8 @@ const char *record_type_name(uint32_t type);
 
 /* Each decoder returns false for a body that is too short. Strings point into the record. */
 
+#define MAP_IS_SHARED 1 /* in its flags */
+
 struct mmap_body {
 	int32_t pid, tid;
 	uint64_t start, length, pgoff;

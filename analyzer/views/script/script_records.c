@@ -3,8 +3,6 @@
 
 #include "analyzer/views/script/script_text.h"
 
-#define MAP_IS_SHARED 1
-
 static void put_mmap(struct buffer *out, const struct record *record, const struct mmap_body *map)
 {
 	buffer_printf(out, " %" PRId32 "/%" PRId32 ": [%#" PRIx64 "(%#" PRIx64 ") @ %#" PRIx64,
