@@ -50,6 +50,11 @@ struct command {
 	const struct command *const *subcommands;
 };
 
+static inline size_t command_settings_size(const struct command *command)
+{
+	return (command->extends ?: command)->settings_size;
+}
+
 /* In the order of --help. */
 /* clang-format off */
 #define COMMANDS(X) \

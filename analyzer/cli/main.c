@@ -148,7 +148,7 @@ static struct pp_error *check_strict(const struct warnings *warnings)
 static struct pp_error *run_command(const struct command *command, char **arguments,
 				    struct invocation *call)
 {
-	void *settings = arena_alloc(&call->arena, (command->extends ?: command)->settings_size);
+	void *settings = arena_alloc(&call->arena, command_settings_size(command));
 	struct option_table tables[MOST_OPTION_TABLES];
 	struct general_options general = { 0 };
 	auto_vector option_uses given = { 0 };

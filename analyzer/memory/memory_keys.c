@@ -5,7 +5,8 @@
 
 #include "formats/perf/data_source.h"
 
-#define WEIGHTS (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT)
+/* As in perf, an access with no recorded latency has one of 0. */
+#define WEIGHTS (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT | SAMPLE_DATA_SRC)
 
 /*
  * The text of an address starts with these: perf's letter for its mode, what follows, and in hex
@@ -205,9 +206,9 @@ static const struct memory_key keys[] = {
 	{ { "tlb", "TLB access            ", &key_as_text, .of_sample = get_part }, SAMPLE_DATA_SRC, .put_part = data_source_put_tlb },
 	{ { "locked", "Locked", &key_as_text, .of_sample = get_part }, SAMPLE_DATA_SRC, .put_part = data_source_put_lock },
 	{ { "blocked", "Blocked   ", &as_blocked, .of_sample = get_part }, SAMPLE_DATA_SRC, .put_part = data_source_put_block },
-	{ { "local_weight", "Local Weight", &key_as_unsigned, .of_sample = get_weight }, WEIGHTS | SAMPLE_DATA_SRC },
+	{ { "local_weight", "Local Weight", &key_as_unsigned, .of_sample = get_weight }, WEIGHTS },
 	{ { "weight", "Weight      ", &key_as_unsigned, KEY_IS_SUMMED, .of_sample = get_weight }, WEIGHTS },
-	{ { "local_ins_lat", "Local INSTR Latency", &key_as_unsigned, .of_sample = get_insn_latency }, WEIGHTS | SAMPLE_DATA_SRC },
+	{ { "local_ins_lat", "Local INSTR Latency", &key_as_unsigned, .of_sample = get_insn_latency }, WEIGHTS },
 	{ { "ins_lat", "INSTR Latency", &key_as_unsigned, KEY_IS_SUMMED, .of_sample = get_insn_latency }, WEIGHTS },
 	{ { "local_p_stage_cyc", "Local Pipeline Stage Cycle", &key_as_unsigned, .of_sample = get_stage_latency }, WEIGHTS },
 	{ { "p_stage_cyc", "Pipeline Stage Cycle", &key_as_unsigned, KEY_IS_SUMMED, .of_sample = get_stage_latency }, WEIGHTS },

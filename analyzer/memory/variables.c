@@ -13,7 +13,7 @@ struct image_variables {
 	struct dwarf_variables dwarf;
 	struct type_catalog *catalog;
 	section_variables per_cpu; /* from BTF */
-	struct symtab per_cpu_symbols; /* the same, for an image that has no such section */
+	struct symtab per_cpu_symbols; /* the same as symbols */
 	struct per_cpu_section section;
 };
 
@@ -23,7 +23,7 @@ struct known_name {
 	struct variable_name name;
 };
 
-/* A boot image has no sections, and on x86 no symbols for these either, but its BTF lists them. */
+/* A boot image may have no such section, and its symbols have no sizes, but its BTF has both. */
 static struct pp_error *find_per_cpu_section(struct image *image, struct image_variables *known)
 {
 	const struct elf_section *section = elf_section_by_name(image->file, PER_CPU_SECTION);
@@ -32,13 +32,15 @@ static struct pp_error *find_per_cpu_section(struct image *image, struct image_v
 
 	if (section) {
 		known->section = (struct per_cpu_section){ section->link_addr, section->size };
-		return NULL;
+	} else {
+		TRY(image_data_symbols(image, &data));
+		start = symtab_find(data, "__per_cpu_start", NULL);
+		known->section.link_addr = start ? start->addr : 0;
 	}
-	TRY(image_data_symbols(image, &data));
-	start = symtab_find(data, "__per_cpu_start", NULL);
-	known->section.link_addr = start ? start->addr : 0;
 	vector_for_each(variable, &known->per_cpu) {
-		known->section.size = MAX(known->section.size, variable->offset + variable->size);
+		if (!section)
+			known->section.size =
+				MAX(known->section.size, variable->offset + variable->size);
 		TRY(symtab_add(&known->per_cpu_symbols,
 			       &(struct symbol){ known->section.link_addr + variable->offset,
 						 variable->size, variable->name,
@@ -85,10 +87,9 @@ struct pp_error *per_cpu_symbol_at(struct variable_namer *namer, struct place *p
 	const struct symtab *symbols;
 
 	TRY(variables_of(namer, place->image, &known));
-	symbols = &known->per_cpu_symbols;
-	if (!symbols->symbols.count)
-		TRY(image_data_symbols(place->image, &symbols));
-	place->symbol = symtab_function_at(symbols, place->link_addr);
+	TRY(image_data_symbols(place->image, &symbols));
+	place->symbol = symtab_function_at(&known->per_cpu_symbols, place->link_addr) ?:
+				symtab_function_at(symbols, place->link_addr);
 	place->offset = place->symbol ? place->link_addr - place->symbol->addr : 0;
 	return NULL;
 }

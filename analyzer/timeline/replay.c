@@ -129,7 +129,7 @@ static struct pp_error *map_user(struct replay *replay, struct moment moment,
 		return map_jit_code(replay, moment, map, &mapping);
 	} else if (map_is_anonymous(map) || path[0] == '[' || !path[0]) {
 		kind = OBJECT_MEMORY;
-		mapping.file_offset = map->start;
+		mapping.file_offset = mapping.shared_origin ? map->pgoff : map->start;
 	}
 	build_id = build_id_of(replay, map, path);
 	TRY(object_intern(replay->to.objects, kind, path, &build_id, &mapping.object));

@@ -15,6 +15,8 @@ static void explore(const struct c_type *type)
 	struct c_member member;
 
 	c_type_put_name(&name, type);
+	for (uint64_t offset = 0; offset < 64; offset += 9)
+		c_type_put_path(&name, type, offset, false);
 	c_type_is_plain(type);
 	c_type_member(type, "label", false, &member, ignore_member, NULL);
 	c_type_member(&element, "s_fs_info", true, &member, ignore_member, NULL);
@@ -24,6 +26,7 @@ static void read_types(const struct type_sources *sources)
 {
 	static const char *const names[] = { "submit", "request", "kuid_t", "toyfs_remount",
 					     "WIDE_BIT" };
+	auto_vector section_variables variables = { 0 };
 	struct type_catalog *catalog;
 
 	if (!succeeded(catalog_open(sources, &catalog)))
@@ -40,6 +43,9 @@ static void read_types(const struct type_sources *sources)
 		vector_for_each(parameter, &parameters)
 			explore(&parameter->type);
 	}
+	error_free(catalog_section_variables(catalog, ".data..percpu", &variables));
+	vector_for_each(variable, &variables)
+		explore(&variable->type);
 	catalog_close(catalog);
 }
 

@@ -16,6 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	run(&cmd_latency, "-j1 --histogram --slowest 2");
 	run(&cmd_trace, "-j1 -S --errno-summary");
 	run(cmd_sched.subcommands[1], "-j1 -S -w -M -n -V --state");
+	run(cmd_mem.subcommands[0], IMAGES " -s +dcacheline,weight");
+	run(cmd_c2c.subcommands[0], IMAGES " -NN --show-all -c pid,tid,iaddr");
 	run(&cmd_export, "-j1 --format perfetto");
 	return 0;
 }

@@ -1,8 +1,28 @@
-/* An ELF file's debug sections, unit index, line programs and inlined functions. */
+/* An ELF file's debug sections, unit index, line programs, inlined functions and variables. */
 #include "analyzer/image/source_lines.h"
+#include "analyzer/memory/variables.h"
 #include "tests/fuzz/fuzz.h"
 
 #define ADDRESSES 32
+
+static void name_variables(struct image *image)
+{
+	cleanup(variable_namer_deinit) struct variable_namer namer = { 0 };
+	struct object object = { .short_name = "image" };
+	const struct variable_name *name;
+	const struct symtab *data;
+
+	if (!succeeded(image_data_symbols(image, &data)))
+		return;
+	for (size_t i = 0; i < MIN(data->symbols.count, ADDRESSES); i++) {
+		const struct symbol *symbol = &data->symbols.items[i];
+		const struct place place = { &object, .image = image, .symbol = symbol,
+					     .offset = symbol->size / 2 };
+
+		if (!succeeded(variable_name_at(&namer, &place, &name)))
+			return;
+	}
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -23,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	error_free(source_lines_find(
 		image, &(struct source_request){ addrs, ADDRESSES, SOURCE_WITH_INLINES }, &pool,
 		locations));
+	name_variables(image);
 	image_destroy(image);
 	return 0;
 }

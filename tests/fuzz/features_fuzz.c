@@ -33,6 +33,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	must(topology_read(&features, data[0] >> 7, &topology));
 	vector_for_each(cache, &topology.caches)
 		buffer_puts(&text, cache->cpus);
+	topology_node_of_cpu(&topology, 3);
+	topology_node_of_memory(&topology, BIT(32));
+	topology_line_size(&topology);
 	features_deinit(&features);
 	event_list_deinit(&events);
 	return 0;

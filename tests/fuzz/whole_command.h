@@ -19,7 +19,7 @@ static inline void put_on_stdin(const uint8_t *data, size_t size)
 static inline void run(const struct command *command, const char *line)
 {
 	struct invocation call = { .capture = "-", .warnings = WARNINGS_INIT };
-	void *settings = must_have(arena_alloc(&call.arena, command->settings_size));
+	void *settings = must_have(arena_alloc(&call.arena, command_settings_size(command)));
 	struct option_table tables[MOST_OPTION_TABLES];
 	auto_vector string_vector words = { 0 };
 	struct general_options general = { 0 };
