@@ -43,7 +43,7 @@ LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(
 
 SOURCES := $(sort $(shell find formats arch-* analyzer -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-ASSETS := $(wildcard $(addprefix analyzer/views/html/*.,js css html))
+ASSETS := $(wildcard $(addprefix analyzer/views/html/*.,js css html) analyzer/views/html/script/*.js)
 GENERATED_FILES := $(ASSETS:%=$(GENERATED)/%.inc) $(GENERATED)/analyzer/version.h
 
 # Gives the target the text $(1), and leaves its date alone if it has that already.

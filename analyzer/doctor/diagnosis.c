@@ -163,9 +163,10 @@ static struct pp_error *compose_send_command(struct diagnosis *out)
 	return out->send_command ? NULL : error_no_memory();
 }
 
-struct pp_error *diagnose(struct analysis *analysis, struct diagnosis *out)
+struct pp_error *diagnose(struct analysis *analysis, const struct filter *filter,
+			  struct diagnosis *out)
 {
-	const struct profile_options options = { .by_stack = true, .in_any_order = true };
+	const struct profile_options options = { filter, .by_stack = true, .in_any_order = true };
 	cleanup(kernel_map_deinit) struct kernel_map kernel = { 0 };
 	auto_profile struct profile *profile = NULL;
 	auto_free struct tally *tallies = NULL;

@@ -3,6 +3,7 @@
 
 #include "analyzer/doctor/requests.h"
 #include "analyzer/session/analysis.h"
+#include "analyzer/session/filter.h"
 
 struct recording_problem {
 	const char *id; /* a fixed word, for scripts */
@@ -42,8 +43,9 @@ struct diagnosis {
 	struct arena arena;
 };
 
-/* Walks the capture. Free @out either way. */
-must_check struct pp_error *diagnose(struct analysis *analysis, struct diagnosis *out);
+/* Walks the capture; @filter may be NULL. Free @out either way. */
+must_check struct pp_error *diagnose(struct analysis *analysis, const struct filter *filter,
+				     struct diagnosis *out);
 void diagnosis_deinit(struct diagnosis *diagnosis);
 
 const char *image_status_name(enum image_status status);

@@ -42,6 +42,11 @@ uint64_t interval_event_kinds(const char *name)
 	return 0;
 }
 
+bool interval_event_is_derived(const struct perf_event *event)
+{
+	return event->is_off_cpu && event->attr.config == NO_SOFTWARE_EVENT;
+}
+
 /* With --time, an interval counts for the part of it that is inside. */
 static struct pp_error *put_samples(void *context, const struct interval *interval,
 				    const struct timed_record *origin, struct stage_output *out)

@@ -15,5 +15,8 @@ must_check struct pp_error *interval_events_add(struct analysis *analysis,
 /* Adds a note that lists the events which could be asked for, if there are any. */
 must_check struct pp_error *interval_events_mention(struct analysis *analysis);
 
+/* Whether interval_events_add() made @event, and the recorder did not. */
+bool interval_event_is_derived(const struct perf_event *event);
+
 /* The kinds that an event of this name sums; 0 if it is no such event. */
 uint64_t interval_event_kinds(const char *name);

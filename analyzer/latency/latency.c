@@ -261,17 +261,25 @@ static struct pp_error *build(struct builder *builder)
 	return finish_tables(builder, &losses);
 }
 
+struct pp_error *latency_create(struct analysis *analysis, struct latency **out)
+{
+	*out = calloc(1, sizeof(**out));
+	if (!*out)
+		return error_no_memory();
+	pthread_mutex_init(&(*out)->values.lock, NULL);
+	interval_namer_init(&(*out)->namer, analysis);
+	return NULL;
+}
+
 struct pp_error *latency_build(struct analysis *analysis, const struct latency_options *options,
 			       struct latency **out)
 {
-	auto_latency struct latency *latency = calloc(1, sizeof(*latency));
-	struct builder builder = { latency, analysis, options };
+	auto_latency struct latency *latency = NULL;
+	struct builder builder = { NULL, analysis, options };
 	struct pp_error *error;
 
-	if (!latency)
-		return error_no_memory();
-	pthread_mutex_init(&latency->values.lock, NULL);
-	interval_namer_init(&latency->namer, analysis);
+	TRY(latency_create(analysis, &latency));
+	builder.latency = latency;
 	error = build(&builder);
 	value_reader_deinit(&builder.reader);
 	group_set_deinit(&builder.by_frame);

@@ -74,6 +74,8 @@ struct latency {
 must_check struct pp_error *latency_build(struct analysis *analysis,
 					  const struct latency_options *options,
 					  struct latency **out);
+/* One with no tables, for a caller that only wants their keys. */
+must_check struct pp_error *latency_create(struct analysis *analysis, struct latency **out);
 void latency_destroy(struct latency *latency);
 
 static inline void latency_destroy_indirect(struct latency **latency)

@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # What newer, older and unusual recorders write, and that every view makes the same of it.
+. tests/support/views.sh
 
 IMAGES=testdata/machines/x86_64/root
 
@@ -111,7 +112,8 @@ test_core_types_are_one_profile() {
 	view export --format firefox
 	expect_equal '["reader (cycles:P)",8]' "$(jq -c '.threads[0] | [.name, .samples.length]' "$T/out")"
 	view html
-	out_has '"name":"cycles:P","samples":8'
+	unpack_page "$T/out"
+	expect_equal '[["cycles:P",8],["instructions",5]]' "$(jq -c '.captures[0].events | map([.name, (.cells.counts | add)])' "$T/out")"
 	view annotate count_lines
 	out_has cycles:P
 	out_lacks cpu_atom/cycles

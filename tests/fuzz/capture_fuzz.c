@@ -19,5 +19,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	run(cmd_mem.subcommands[0], IMAGES " -s +dcacheline,weight");
 	run(cmd_c2c.subcommands[0], IMAGES " -NN --show-all -c pid,tid,iaddr");
 	run(&cmd_export, "-j1 --format perfetto");
+	run(&cmd_html, "-j1");
 	return 0;
 }

@@ -16,6 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	run(&cmd_report, "-j1 -s trace,prev_state --filter prev_pid>1||next_comm~k*||vec&1");
 	run(&cmd_script, "-j1 -e wall-clock,latency");
 	run(&cmd_export, "-j1 --format perfetto");
+	run(&cmd_html, "-j1");
 	run(&cmd_export, "-j1 --format firefox");
 	run(&cmd_diff, "-j1 -e off-cpu --children --fail-above 1 /dev/stdin /dev/stdin");
 	return 0;

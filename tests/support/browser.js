@@ -1,7 +1,7 @@
-// Drives a local file in headless Chromium, over the DevTools protocol on a pipe.
-// usage: node browser.js FILE <STEPS
-// STEPS is the body of an async function that has the members of `actions` and `assert`.
-// The run fails if the page logs anything, throws, or asks for another resource.
+// Drives local files in headless Chromium, over the DevTools protocol on a pipe.
+// usage: node browser.js FILE...
+// Each file exports async functions, which get the members of `actions`. All share one browser, as it is slow to start.
+// One fails if the page logs anything, throws, or asks for another resource.
 /* eslint-env node */
 "use strict";
 
@@ -15,6 +15,7 @@ const { pathToFileURL } = require("url");
 const PATIENCE = 300000; // milliseconds; only so that a hung browser ends the test
 const FLAGS = [
   "--headless",
+  "--kiosk",
   "--disable-gpu",
   "--disable-extensions",
   "--no-startup-window",
@@ -24,12 +25,16 @@ const FLAGS = [
   "--disable-component-update",
   "--disable-sync",
   "--disable-dev-shm-usage",
+  // Each page would start processes of its own, and be kept for going back to. Both only cost time here.
+  "--disable-site-isolation-trials",
+  "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
+  "--disable-smooth-scrolling",
   "--remote-debugging-pipe",
   ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
 ];
+const SHIFT = 8;
 const KEY_CODES = { Backspace: 8, Tab: 9, Enter: 13, Escape: 27 };
 
-const url = pathToFileURL(process.argv[2]).href;
 const home = fs.mkdtempSync(path.join(os.tmpdir(), "chromium-"));
 const browser = spawn("chromium", [...FLAGS, `--user-data-dir=${home}`], {
   stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
@@ -39,6 +44,7 @@ const waiting = new Map(); // by a call's id or an event's name
 const faults = [];
 let lastId = 0;
 let sessionId;
+let url = "";
 let unread = "";
 let answer = "";
 
@@ -60,14 +66,68 @@ function receive(message) {
     call("Page.handleJavaScriptDialog", { accept: true, promptText: answer });
   } else if (["Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"].includes(method)) {
     faults.push(message);
-  } else if (method === "Network.requestWillBeSent" && params.request.url !== url) {
+  } else if (method === "Network.requestWillBeSent" && params.request.url !== url && !params.request.url.startsWith("blob:")) {
     faults.push(message);
   } else if (waiting.has(message.id || method)) {
     waiting.get(message.id || method)(message);
   }
 }
 
+async function load(method, params) {
+  await Promise.all([waitFor("Page.loadEventFired"), call(method, params)]);
+  await actions.value("typeof ready === 'undefined' || ready.then(Boolean)");
+}
+
+function mouse(type, x, y) {
+  return call("Input.dispatchMouseEvent", { type, x, y, button: "left", clickCount: 1 });
+}
+
 const actions = {
+  /** Opens a file afresh. If it is open already, a fragment, which starts with "#", is only typed into the address. */
+  async open(file, fragment = "") {
+    const wanted = pathToFileURL(file).href;
+    if (fragment && url.startsWith(`${wanted}?`)) {
+      await call("Page.navigate", { url: url + fragment });
+      await actions.settle();
+      return;
+    }
+    url = `${wanted}?${lastId}`;
+    await load("Page.navigate", { url: url + fragment });
+  },
+  reload() {
+    return load("Page.reload");
+  },
+  /** The browser's Back or Forward. */
+  travel(steps) {
+    return actions.value(`new Promise((done) => (addEventListener("popstate", () => done()), history.go(${steps})))`);
+  },
+  /** Picks an option by the start of its text. */
+  choose(selector, text) {
+    return actions.value(`((box) => {
+      box.value = Array.from(box.options).find((each) => each.text.startsWith(${JSON.stringify(text)})).value;
+      box.dispatchEvent(new Event("change"));
+    })(document.querySelector(${JSON.stringify(selector)}))`);
+  },
+  /** Drags across an element, between two fractions of its width. */
+  async drag(selector, from, to) {
+    const box = await actions.value(`document.querySelector(${JSON.stringify(selector)}).getBoundingClientRect().toJSON()`);
+    await mouse("mousePressed", box.x + from * box.width, box.y + 5);
+    for (const type of ["mouseMoved", "mouseReleased"]) await mouse(type, box.x + to * box.width, box.y + 5);
+  },
+  /** Gives the path of the file that an action makes the browser save. */
+  async download(action) {
+    const folder = fs.mkdtempSync(path.join(home, "saved-"));
+    await call("Page.setDownloadBehavior", { behavior: "allow", downloadPath: folder });
+    await action();
+    for (;;) {
+      const name = fs.readdirSync(folder).find((each) => !/^\.|\.crdownload$/.test(each));
+      if (name && fs.statSync(path.join(folder, name)).size) return path.join(folder, name);
+      await actions.settle();
+    }
+  },
+  paste(text) {
+    return call("Input.insertText", { text });
+  },
   /** The value of an expression in the page. */
   async value(expression) {
     const reply = await call("Runtime.evaluate", { expression, returnByValue: true, awaitPromise: true });
@@ -85,9 +145,7 @@ const actions = {
   /** Clicks the middle of the rectangle that an expression gives. */
   async clickRectangle(expression) {
     const [x, y] = await actions.value(`(({x, y, width, height}) => [x + width / 2, y + height / 2])(${expression})`);
-    for (const type of ["mousePressed", "mouseReleased"]) {
-      await call("Input.dispatchMouseEvent", { type, x, y, button: "left", clickCount: 1 });
-    }
+    for (const type of ["mousePressed", "mouseReleased"]) await mouse(type, x, y);
   },
   /** Clicks the first element that matches and has the text. */
   click(selector, text = "") {
@@ -105,9 +163,11 @@ const actions = {
       page.flame.canvas.getBoundingClientRect())`);
   },
   async press(...keys) {
-    for (const key of keys) {
+    for (const chord of keys) {
+      const key = chord.replace("Shift+", "");
+      const modifiers = key === chord ? 0 : SHIFT;
       const text = key === "Enter" ? "\r" : key.length === 1 ? key : undefined;
-      await call("Input.dispatchKeyEvent", { type: "keyDown", key, text, windowsVirtualKeyCode: KEY_CODES[key] });
+      await call("Input.dispatchKeyEvent", { type: "keyDown", key, text, modifiers, windowsVirtualKeyCode: KEY_CODES[key] });
       await call("Input.dispatchKeyEvent", { type: "keyUp", key });
     }
   },
@@ -131,20 +191,31 @@ const actions = {
   },
 };
 
+/** @returns {Promise<boolean>} whether it passed */
+async function attempt(name, test) {
+  try {
+    await test(actions);
+    assert.equal(faults.length, 0);
+    return true;
+  } catch (error) {
+    console.error(`${name}: ${error.stack}`, ...faults.splice(0).map((fault) => JSON.stringify(fault)));
+    await actions.resize(1280, 800);
+    return false;
+  }
+}
+
 async function main() {
-  const AsyncFunction = main.constructor;
-  const steps = new AsyncFunction("assert", ...Object.keys(actions), fs.readFileSync(0, "utf8"));
   const { targetId } = await call("Target.createTarget", { url: "about:blank" });
+  let hasPassed = true;
   ({ sessionId } = await call("Target.attachToTarget", { targetId, flatten: true }));
   for (const domain of ["Page", "Runtime", "Log", "Network"]) await call(`${domain}.enable`);
   await actions.resize(1280, 800);
-  await Promise.all([waitFor("Page.loadEventFired"), call("Page.navigate", { url })]);
-  try {
-    await steps(assert, ...Object.values(actions));
-    await actions.settle();
-  } finally {
-    assert.equal(faults.map((fault) => JSON.stringify(fault)).join("\n"), "");
+  for (const file of process.argv.slice(2)) {
+    for (const [name, test] of Object.entries(require(path.resolve(file)))) {
+      hasPassed = (await attempt(name, test)) && hasPassed;
+    }
   }
+  return hasPassed;
 }
 
 browser.stdio[4].setEncoding("utf8").on("data", (text) => {
@@ -156,5 +227,5 @@ browser.on("close", () => fs.rmSync(home, { recursive: true, force: true, maxRet
 setTimeout(() => browser.kill("SIGKILL"), PATIENCE).unref();
 process.exitCode = 1;
 main()
-  .then(() => (process.exitCode = 0), console.error)
+  .then((hasPassed) => (process.exitCode = hasPassed ? 0 : 1), console.error)
   .then(() => browser.stdio[3].end());

@@ -52,3 +52,10 @@ on_machine() {
 	shift
 	run postperf "$@" -i "$machine/perf.data" --symfs "$machine/root"
 }
+
+# usage: unpack_page FILE
+# Leaves the page's data in $T/out.
+unpack_page() {
+	sed -n '/^<script id="data"/{n;p;}' "$1" | base64 -d | gunzip >"$T/unpacked"
+	mv "$T/unpacked" "$T/out"
+}

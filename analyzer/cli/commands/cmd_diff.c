@@ -3,12 +3,13 @@
 
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/views.h"
-#include "analyzer/views/diff/diff_view.h"
+#include "analyzer/views/html/page.h"
 
 enum format {
 	FORMAT_TABLE,
 	FORMAT_MARKDOWN,
 	FORMAT_JUNIT,
+	FORMAT_HTML,
 	FORMAT_FLAMEGRAPH,
 	FORMAT_FOLDED,
 };
@@ -52,7 +53,7 @@ static const struct option_spec options[] = {
 	{ "per", 0, OPTION_LIST, AT(work), "N", "divide by the units of work that a run did: one\nnumber, A's and B's, or one for each recording" },
 	{ "per-event", 0, OPTION_TEXT, AT(work_event), "EVENT", "divide each run by how often it had this event" },
 	{ "relative", 0, OPTION_FLAG, AT(is_relative), NULL, "compare shares, and not costs" },
-	{ "format", 0, OPTION_TEXT, AT(format), "NAME", "table, markdown, junit, flamegraph or folded" },
+	{ "format", 0, OPTION_TEXT, AT(format), "NAME", "table, markdown, junit, html, flamegraph or folded" },
 	{ "children", 0, OPTION_FLAG, AT(with_children), NULL, "a function's cost includes its callees" },
 	{ "inline", 0, OPTION_FLAG, AT(with_inlines), NULL, "compare the functions of the source" },
 	{ "by-name", 0, OPTION_FLAG, AT(ignores_images), NULL, "match functions whatever their image is called" },
@@ -259,7 +260,7 @@ static struct pp_error *choose_computation(const char *word, struct diff_view *v
 static struct pp_error *read_settings(struct invocation *call, const struct settings *settings,
 				      unsigned int *format, struct diff_options *out)
 {
-	static const char *const formats[] = { "table",	     "markdown", "junit",
+	static const char *const formats[] = { "table",	     "markdown", "junit", "html",
 					       "flamegraph", "folded",	 NULL };
 	static const char *const percentages[] = { "absolute", "relative", NULL };
 	unsigned int base = 0;
@@ -269,6 +270,8 @@ static struct pp_error *read_settings(struct invocation *call, const struct sett
 	if (call->json && *format != FORMAT_TABLE)
 		return error_new(PP_EUSAGE, "--json and --format %s exclude each other; give one",
 				 settings->format);
+	if (*format == FORMAT_HTML)
+		TRY(check_not_terminal(&call->output, "diff.html"));
 	if (*format == FORMAT_JUNIT && settings->fail_above < 0)
 		note(&call->warnings, "no test can fail without --fail-above");
 	vector_for_each(comm, &settings->comms) {
@@ -286,6 +289,19 @@ static struct pp_error *read_settings(struct invocation *call, const struct sett
 	return choose_keys(&settings->keys, out);
 }
 
+static struct pp_error *write_page(const struct diff_view *view, struct invocation *call)
+{
+	const struct page_options page = {
+		.most_functions = PAGE_FUNCTIONS / DIFF_SIDES,
+		.shows_inlines = view->options->with_inlines,
+		.shows_source = true,
+		.annotate.no_demangle = !view->options->sides->runs->analysis->frames.demangles,
+		.custom = &call->custom_pair,
+	};
+
+	return page_write_diff(&page, view, &call->output);
+}
+
 static struct pp_error *write_diff(const struct diff_view *view, enum format format,
 				   struct invocation *call)
 {
@@ -294,6 +310,8 @@ static struct pp_error *write_diff(const struct diff_view *view, enum format for
 		return diff_put_markdown(view, &call->output);
 	case FORMAT_JUNIT:
 		return diff_put_junit(view, &call->output);
+	case FORMAT_HTML:
+		return write_page(view, call);
 	case FORMAT_FLAMEGRAPH:
 		return diff_put_flame_graph(view, flame_svg_script(), &call->output);
 	case FORMAT_FOLDED:

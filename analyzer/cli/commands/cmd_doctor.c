@@ -26,7 +26,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	if (settings->prints_script && call->json)
 		return error_new(PP_EUSAGE, "--fetch-script and --json exclude each other");
 	TRY(open_analysis(call, &analysis));
-	TRY(diagnose(analysis, &diagnosis));
+	TRY(diagnose(analysis, NULL, &diagnosis));
 	if (settings->prints_script)
 		put_fetch_script(&call->output.text, &diagnosis);
 	else

@@ -4,9 +4,7 @@
 
 struct writer {
 	struct json *json;
-	const struct page_data *page;
-	const struct hot_code *code;
-	const struct hot_function *function;
+	struct page_data *page;
 	const struct listing *listing;
 	uint32_t *row_of; /* by instruction */
 };
@@ -104,8 +102,63 @@ static struct pp_error *put_margin(const struct writer *writer)
 	return NULL;
 }
 
+static bool is_called(const char *name, const char *reference)
+{
+	size_t length = strcspn(reference, "@");
+
+	return strncmp(name, reference, length) == 0 && (!name[length] || name[length] == '@');
+}
+
+/* Saves searching every image for the many callees that no sample has. */
+static bool may_be_sampled(const struct hot_code *code, const char *reference)
+{
+	vector_for_each(hot, &code->functions) {
+		const struct function *function = (*(*hot)->frames.items)->function;
+
+		if (is_called((*hot)->function.symbol->name, reference) ||
+		    is_called(function->name, reference))
+			return true;
+		for (const struct other_name *other = function->other_names; other;
+		     other = other->next) {
+			if (is_called(other->name, reference))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* The function that @target enters, in any image, if a sample has it in its stack. */
+static struct pp_error *find_callee(struct page_data *page, const struct listing_target *target,
+				    const struct hot_function **out)
+{
+	struct listed_function function;
+	uint64_t link_addr;
+	struct pp_error *error;
+
+	if (!target->place.symbol)
+		return NULL;
+	if ((!target->place.function.symbol || text_ends_with(target->place.symbol, "@plt")) &&
+	    !may_be_sampled(&page->code, target->place.symbol))
+		return NULL;
+	error = annotator_follow(page->annotator, &target->place, &function, &link_addr);
+	*out = error ? NULL : hot_code_find(&page->code, &function);
+	if (error && error->code == PP_ENOTFOUND)
+		error_free(take(error));
+	return error;
+}
+
+/* One in the function itself, rather than in its cold part. */
+static const struct frame *entry_frame(const struct hot_function *function)
+{
+	vector_for_each(frame, &function->frames) {
+		if ((*frame)->function->symbol == function->function.symbol)
+			return *frame;
+	}
+	return *function->frames.items;
+}
+
 /* Branches to another row, and those to another function that the profile has. */
-static void put_branches(const struct writer *writer)
+static struct pp_error *put_branches(const struct writer *writer)
 {
 	const insn_vector *insns = &writer->listing->insns;
 	struct json *json = writer->json;
@@ -124,108 +177,44 @@ static void put_branches(const struct writer *writer)
 	json_begin_array(json, "calls");
 	for (size_t i = 0; i < insns->count; i++) {
 		const struct listing_target *target = insns->items[i].target;
-		const struct hot_function *callee =
-			target && target->insn == NO_INSN ?
-				hot_code_find(writer->code, &target->place.function) :
-				NULL;
+		const struct hot_function *callee = NULL;
+		uint32_t label;
 
+		if (target && target->insn == NO_INSN)
+			TRY(find_callee(writer->page, target, &callee));
 		if (!callee)
 			continue;
-		json_begin_array(json, NULL);
-		json_uint(json, NULL, writer->row_of[i]);
-		json_safe_string(json, NULL, (*callee->frames.items)->function->label);
-		json_safe_string(json, NULL, callee->function.object->name);
-		json_end_array(json);
+		TRY(page_stacks_label(&writer->page->stacks, entry_frame(callee), &label));
+		put_numbers(json, (uint64_t[]){ writer->row_of[i], label }, 2);
 	}
 	json_end_array(json);
+	return NULL;
 }
 
-static struct weight weight_in(const struct listing *listing, const struct weight *weights,
-			       size_t column)
+static struct pp_error *put_listing(struct page_data *page, const struct listing *listing)
 {
-	return weights && column < listing->event_count ? weights[column] : (struct weight){ 0 };
-}
-
-static void put_heat(const struct writer *writer, size_t event)
-{
-	const struct listing *listing = writer->listing;
-	size_t column = 0;
-
-	while (column < listing->event_count &&
-	       listing->events[column].event != writer->page->options->events[event])
-		column++;
-	json_begin_array(writer->json, NULL);
-	for (size_t i = 0; i < listing->insns.count; i++) {
-		struct weight own = weight_in(listing, listing->insns.items[i].counts, column);
-		struct weight beneath = weight_in(listing, listing->insns.items[i].beneath, column);
-
-		if (own.samples || beneath.samples)
-			put_numbers(writer->json,
-				    (uint64_t[]){ writer->row_of[i], own.samples, own.period,
-						  beneath.samples, beneath.period },
-				    5);
-	}
-	json_end_array(writer->json);
-}
-
-static struct pp_error *put_listing(struct writer *writer)
-{
-	auto_free uint32_t *row_of = calloc(writer->listing->insns.count, sizeof(*row_of));
+	auto_free uint32_t *row_of = calloc(listing->insns.count, sizeof(*row_of));
+	const struct writer writer = { page->json, page, listing, row_of };
 
 	if (!row_of)
 		return error_no_memory();
-	writer->row_of = row_of;
-	json_begin_object(writer->json, "listing");
-	TRY(put_rows(writer));
-	TRY(put_margin(writer));
-	put_branches(writer);
-	json_begin_array(writer->json, "heat");
-	for (size_t i = 0; i < writer->page->options->event_count; i++)
-		put_heat(writer, i);
-	json_end_array(writer->json);
-	json_end_object(writer->json);
+	json_begin_object(page->json, NULL);
+	TRY(put_rows(&writer));
+	TRY(put_margin(&writer));
+	TRY(put_branches(&writer));
+	json_begin_array(page->json, "insnSteps");
+	for (size_t i = 0; i < listing->insns.count; i++)
+		json_int(page->json, NULL, (int64_t)row_of[i] - (i ? row_of[i - 1] : 0));
+	json_end_array(page->json);
+	json_end_object(page->json);
 	return NULL;
 }
 
-/* The frames' names that lead to the function: its own, a cold part's, an inner label's. */
-static struct pp_error *put_names(struct json *json, const struct hot_function *function)
+struct pp_error *page_put_listings(struct page_data *page)
 {
-	cleanup(hash_table_deinit) struct hash_table seen = { 0 };
-
-	json_begin_array(json, "names");
-	vector_for_each(frame, &function->frames) {
-		const struct function *named = (*frame)->function;
-
-		if (hash_table_get(&seen, named->id))
-			continue;
-		TRY(hash_table_put(&seen, named->id, (void *)named));
-		json_safe_string(json, NULL, named->label);
-	}
-	json_end_array(json);
-	return NULL;
-}
-
-struct pp_error *page_put_listings(struct page_data *page, const struct hot_code *code)
-{
-	struct json *json = &page->json;
-
-	json_begin_array(json, "code");
-	vector_for_each(item, &code->functions) {
-		const struct hot_function *function = *item;
-		struct writer writer = { json, page, code, function, function->listing };
-
-		if (!function->listing && !function->refusal)
-			continue;
-		json_begin_object(json, NULL);
-		TRY(put_names(json, function));
-		json_safe_string(json, "image", function->function.object->name);
-		if (function->listing)
-			TRY(put_listing(&writer));
-		else
-			json_safe_string(json, "refusal", function->refusal->message);
-		json_end_object(json);
-		TRY(output_drain(page->output));
-	}
-	json_end_array(json);
+	json_begin_array(page->json, "listings");
+	vector_for_each(listing, &page->code.listings)
+		TRY(put_listing(page, listing));
+	json_end_array(page->json);
 	return NULL;
 }

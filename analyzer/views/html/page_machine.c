@@ -1,4 +1,4 @@
-/* What maps and doctor say, with the host's files reduced to their last names. */
+/* The machine, the filters, and what maps and doctor say, with no directory of the host. */
 #include "analyzer/doctor/diagnosis.h"
 #include "analyzer/kernel/space/kernel_map.h"
 #include "analyzer/views/html/page_data.h"
@@ -44,7 +44,7 @@ static void put_region(struct json *json, const struct kernel_region *region)
 struct pp_error *page_put_kernel_map(struct page_data *page)
 {
 	cleanup(kernel_map_deinit) struct kernel_map map = { 0 };
-	struct json *json = &page->json;
+	struct json *json = page->json;
 
 	TRY(kernel_space_describe(page->profile->analysis->kernel, &map));
 	json_begin_object(json, "kernelMap");
@@ -104,14 +104,17 @@ static void put_facts(struct json *json, const struct image_finding *finding)
 struct pp_error *page_put_findings(struct page_data *page)
 {
 	cleanup(diagnosis_deinit) struct diagnosis diagnosis = { 0 };
-	struct json *json = &page->json;
+	struct json *json = page->json;
 
-	TRY(diagnose(page->profile->analysis, &diagnosis));
+	TRY(diagnose(page->profile->analysis, page->filter, &diagnosis));
 	json_begin_object(json, "findings");
-	json_uint(json, "samples", diagnosis.samples);
 	json_begin_array(json, "problems");
-	vector_for_each(problem, &diagnosis.problems)
-		put_fact(json, problem->text, problem->remedy ?: "");
+	vector_for_each(problem, &diagnosis.problems) {
+		json_begin_array(json, NULL);
+		json_hostless_string(json, NULL, problem->text, page->host_paths);
+		json_hostless_string(json, NULL, problem->remedy ?: "", page->host_paths);
+		json_end_array(json);
+	}
 	json_end_array(json);
 	json_begin_array(json, "images");
 	vector_for_each(finding, &diagnosis.images) {
@@ -119,9 +122,6 @@ struct pp_error *page_put_findings(struct page_data *page)
 		json_safe_string(json, "name", finding->object->name);
 		json_string(json, "status", image_status_name(finding->status));
 		json_bool(json, "lacksNames", image_status_lacks_names(finding->status));
-		json_uint(json, "selfSamples", finding->self_samples);
-		json_uint(json, "stackSamples", finding->stack_samples);
-		json_uint(json, "unnamedSamples", finding->unnamed_samples);
 		put_facts(json, finding);
 		json_end_object(json);
 	}
@@ -129,4 +129,62 @@ struct pp_error *page_put_findings(struct page_data *page)
 	json_safe_string(json, "sendCommand", diagnosis.send_command);
 	json_end_object(json);
 	return NULL;
+}
+
+void page_put_machine(struct page_data *page)
+{
+	const struct features *features = &page->profile->analysis->capture->features;
+	struct json *json = page->json;
+
+	json_begin_object(json, "machine");
+	json_safe_string(json, "host", features->hostname);
+	json_safe_string(json, "release", features->release);
+	json_safe_string(json, "arch", features->arch);
+	json_safe_string(json, "cpu", features->cpu_description);
+	json_safe_string(json, "cpuId", features->cpu_id);
+	json_uint(json, "cpus", features->cpus_online);
+	json_uint(json, "memoryKib", features->memory_kib);
+	json_safe_string(json, "perfVersion", features->perf_version);
+	json_begin_array(json, "command");
+	vector_for_each(word, &features->command_line)
+		json_safe_string(json, NULL, *word);
+	json_end_array(json);
+	json_end_object(json);
+}
+
+static void put_list_option(struct json *json, const char *name, const string_vector *words)
+{
+	auto_buffer struct buffer text = { 0 };
+
+	vector_for_each(word, words)
+		buffer_printf(&text, "%s%s", word == words->items ? "" : ",", *word);
+	put_fact(json, name, words->count ? buffer_string(&text) : NULL);
+	json->out->failed |= text.failed;
+}
+
+void page_put_filters(struct page_data *page)
+{
+	const struct filter_options *options = page->filter->options;
+	struct json *json = page->json;
+
+	json_begin_array(json, "filters");
+	put_list_option(json, "--comms", &options->comms);
+	put_list_option(json, "--pid", &options->pids);
+	put_list_option(json, "--tid", &options->tids);
+	put_list_option(json, "--cpu", &options->cpus);
+	put_list_option(json, "--dsos", &options->dsos);
+	put_list_option(json, "--symbols", &options->symbols);
+	put_fact(json, "--time", options->time);
+	vector_for_each(condition, &options->conditions)
+		put_fact(json, "--filter", *condition);
+	put_fact(json, "--weight", options->weight);
+	json_end_array(json);
+	json_begin_array(json, "times");
+	vector_for_each(range, &page->filter->times) {
+		json_begin_array(json, NULL);
+		json_int(json, NULL, page_time(page, MIN(range->first, (uint64_t)INT64_MAX)));
+		json_int(json, NULL, page_time(page, MIN(range->last, (uint64_t)INT64_MAX)));
+		json_end_array(json);
+	}
+	json_end_array(json);
 }

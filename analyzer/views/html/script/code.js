@@ -1,5 +1,5 @@
 // One function's instructions, with their heat and the lines of their jumps.
-/* global byId, count, make, percent */
+/* global byId, make, makeSvg, percent */
 /* exported CodeView */
 "use strict";
 
@@ -10,20 +10,31 @@ const CODE_STYLES = ["plain", "plain", "plain", "label", "source", "note", "patc
 
 class CodeView {
   /**
-   * @param {Listing} listing
-   * @param {Profile} profile
+   * @param {number} number of the listing
+   * @param {Sums} sums
+   * @param {Weight} total of the function, with its callees
    * @param {(label: Label) => void} open
    */
-  constructor(listing, profile, open) {
+  constructor(number, sums, total, open) {
+    const listing = sums.capture.data.listings[number];
     this.listing = listing;
+    this.sums = sums;
+    this.total = total;
     this.open = open;
-    this.heat = new Map(listing.heat[profile.eventIndex].map(([row, ...counts]) => [row, counts]));
+    this.heat = sums.heat(number);
     this.jumps = new Map(listing.jumps.map(([row, target]) => [row, target]));
-    this.calls = new Map(listing.calls.map(([row, name, image]) => [row, profile.findLabel(name, image)]));
-    const counts = [...this.heat.values()];
-    this.wholePeriod = counts.reduce((sum, each) => sum + each[1] + each[3], 0);
-    this.hottest = counts.reduce((most, each) => Math.max(most, each[1], each[3]), 1);
-    this.hotRows = [...this.heat].sort(([, a], [, b]) => b[1] + b[3] - a[1] - a[3]).map(([row]) => row);
+    this.calls = new Map(listing.calls.map(([row, label]) => [row, sums.capture.labels[label]]));
+    /** What was sampled in the function itself, which annotate's percentages are of. */
+    this.own = { samples: 0, period: 0 };
+    this.hottest = 1;
+    for (const { own } of this.heat.values()) {
+      this.own.samples += own.samples;
+      this.own.period += own.period;
+      this.hottest = Math.max(this.hottest, own.period);
+    }
+    this.hotRows = [...this.heat]
+      .sort(([rowA, a], [rowB, b]) => b.own.period - a.own.period || b.beneath.period - a.beneath.period || rowA - rowB)
+      .map(([row]) => row);
     this.marginWidth = (listing.lanes + 2) * CODE_LANE + 6;
     /** @type {number[]} the rows that are drawn */
     this.shown = [];
@@ -33,14 +44,7 @@ class CodeView {
     this.trail = [];
     this.selected = this.hotRows.length ? this.hotRows[0] : 0;
     this.lines = make("div.lines");
-    this.selectedJump = CodeView.makePath("selected-jump");
-  }
-
-  /** @param {string} className */
-  static makePath(className) {
-    const path = document.createElementNS("http://www.w3.org/2000/svg", "path");
-    path.setAttribute("class", className);
-    return path;
+    this.selectedJump = makeSvg("path", { class: "selected-jump" });
   }
 
   /** @param {boolean} showsSource */
@@ -61,18 +65,19 @@ class CodeView {
   makeLine(row) {
     const pieces = this.listing.rows[row];
     const styles = pieces[pieces.length - 1];
-    const [ownSamples, own, samplesBeneath, beneath] = this.heat.get(row) || [0, 0, 0, 0];
-    const ownCell = make("span.own", ownSamples ? percent(own, this.wholePeriod) : "");
-    const beneathCell = make("span.beneath", samplesBeneath ? percent(beneath, this.wholePeriod) : "");
+    const none = { samples: 0, period: 0 };
+    const { own, beneath } = this.heat.get(row) || { own: none, beneath: none };
+    const ownCell = make("span.own", own.samples ? percent(own.period, this.own.period) : "");
+    const beneathCell = make("span.beneath", beneath.samples ? percent(beneath.period, this.total.period) : "");
     const text = make("span.text");
     const line = make("div.line", ownCell, beneathCell, text);
     for (let i = 0; i < styles.length; i++) {
       text.append(make(`span.${CODE_STYLES[styles.charCodeAt(i) - "a".charCodeAt(0)]}`, pieces[i]));
     }
     if (this.heat.has(row)) {
-      line.title = `${count(ownSamples)} samples here, ${count(samplesBeneath)} in what it calls`;
-      line.style.setProperty("--heat", String(Math.sqrt(own / this.hottest)));
-      line.style.setProperty("--beneath", String(Math.sqrt(beneath / this.hottest)));
+      line.title = `${this.sums.amount(own)} here, ${this.sums.amount(beneath)} beneath it`;
+      line.style.setProperty("--heat", String(Math.sqrt(own.period / this.hottest)));
+      line.style.setProperty("--beneath", String(Math.sqrt(beneath.period / (this.total.period || 1))));
     }
     if (this.jumps.has(row) || this.calls.get(row)) text.classList.add("leads");
     line.addEventListener("click", (event) => {
@@ -98,8 +103,6 @@ class CodeView {
   }
 
   makeMargin() {
-    const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-    const path = CodeView.makePath("jumps");
     const lastJoin = new Array(this.listing.lanes).fill(0);
     let steps = "";
     for (const [row, joins, above, isTarget] of this.listing.joins) {
@@ -112,9 +115,7 @@ class CodeView {
       }
       if (isTarget) steps += this.arrowHead(y);
     }
-    path.setAttribute("d", steps);
-    svg.append(path, this.selectedJump);
-    return svg;
+    return makeSvg("svg", {}, makeSvg("path", { class: "jumps", d: steps }), this.selectedJump);
   }
 
   /**
@@ -138,13 +139,24 @@ class CodeView {
     this.selected = row;
     this.lines.querySelectorAll(".selected").forEach((each) => each.classList.remove("selected"));
     line.classList.add("selected");
-    line.children[0].scrollIntoView({ block });
+    this.scrollTo(/** @type {HTMLElement} */ (line), block);
     if (target !== undefined) {
       const [from, to] = [this.middleOf(row), this.middleOf(target)];
       const edge = this.marginWidth - 1;
       steps = `M${edge} ${from}H${this.laneX(this.laneBetween([row, target]))}V${to}H${edge}${this.arrowHead(to)}`;
     }
     this.selectedJump.setAttribute("d", steps);
+  }
+
+  /**
+   * Moves only the code, where scrollIntoView() would move the whole page on a narrow screen.
+   * @param {HTMLElement} line
+   * @param {ScrollLogicalPosition} block
+   */
+  scrollTo({ offsetTop }, block) {
+    const pane = byId("code");
+    const room = pane.clientHeight - CODE_ROW;
+    pane.scrollTop = block === "center" ? offsetTop - room / 2 : Math.min(Math.max(pane.scrollTop, offsetTop - room), offsetTop);
   }
 
   follow() {
