@@ -3,9 +3,7 @@
 #include "analyzer/cli/memory_mode.h"
 #include "analyzer/cli/views.h"
 
-#define TRAITS                                                                                 \
-	(TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS | TAKES_WEIGHT | \
-	 TAKES_JSON)
+#define TRAITS (TAKES_CAPTURE | TAKES_CAPTURE_OPERAND | TAKES_IMAGES | TAKES_FILTERS | TAKES_JSON)
 
 #define AT(member) offsetof(struct memory_settings, member)
 
@@ -44,7 +42,7 @@ static const struct command report = {
 		"Sums the accesses that perf mem record sampled, each weighed by its latency. It is\n"
 		"report --mem-mode -n, and takes report's options too.\n\n"
 		"  postperf mem report -i perf.data --symfs target-root/ -s symbol_daddr,mem",
-	.traits = TRAITS,
+	.traits = TRAITS | TAKES_WEIGHT,
 	.options = options,
 	.extends = &cmd_report,
 	.run = run,
