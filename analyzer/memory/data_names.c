@@ -31,6 +31,7 @@ struct pp_error *data_namer_init(struct data_namer *namer, struct analysis *anal
 
 void data_namer_deinit(struct data_namer *namer)
 {
+	hash_table_deinit(&namer->lacking);
 	topology_deinit(&namer->topology);
 	variable_namer_deinit(&namer->variables);
 	vector_deinit(&namer->per_cpu.all);
@@ -47,6 +48,29 @@ static struct pp_error *name_place(struct data_namer *namer, struct place *place
 	if (!place->symbol || (place->image && place->symbol->rank == SYMBOL_MARKER))
 		return NULL;
 	return variable_name_at(&namer->variables, place, &out->variable);
+}
+
+/* A file of which no code was mapped is no program, and has no variables. */
+static struct pp_error *remember_lack(struct data_namer *namer, struct object *object)
+{
+	if (!object_in_kernel(object) && !(object->recorded && object->recorded->map_count))
+		return NULL;
+
+	hold_lock(&namer->lock);
+
+	return hash_table_put(&namer->lacking, (uintptr_t)object, object);
+}
+
+void data_namer_warn(const struct data_namer *namer)
+{
+	const struct object *object;
+
+	hash_table_for_each(object, &namer->lacking) {
+		if (!analysis_usage(namer->analysis, object).with_frame_lacking_image)
+			warn(namer->analysis->warnings,
+			     "%s: its variables are unnamed, since no file was found for it; give the target's file with --symfs or --images",
+			     object->name);
+	}
 }
 
 struct pp_error *data_name_at(struct data_namer *namer, const struct sample *sample,
@@ -66,6 +90,8 @@ struct pp_error *data_name_at(struct data_namer *namer, const struct sample *sam
 	else
 		TRY(resolve_data_address(sample, runtime_addr, &place));
 	*out = (struct data_name){ place.object, .area = area, .is_inferred = place.is_inferred };
+	if (place.reason == UNNAMED_NO_IMAGE)
+		return remember_lack(namer, place.object);
 	return area || place.symbol ? name_place(namer, &place, out) : NULL;
 }
 

@@ -9,8 +9,9 @@ struct data_namer {
 	struct analysis *analysis;
 	struct topology topology;
 	uint32_t line_size; /* of the target's caches; a power of two */
-	pthread_mutex_t lock; /* of @variables */
+	pthread_mutex_t lock; /* of @variables and @lacking */
 	struct variable_namer variables;
+	struct hash_table lacking; /* the objects whose data had no image to name it */
 	struct per_cpu_areas per_cpu;
 };
 
@@ -41,6 +42,9 @@ void data_namer_deinit(struct data_namer *namer);
 must_check struct pp_error *data_name_at(struct data_namer *namer, const struct sample *sample,
 					 uint64_t runtime_addr, struct data_name *out);
 struct line_identity data_line_of(const struct sample *sample, uint32_t line_size);
+
+/* After the walk: tells of missing images that no warning about frames covers. */
+void data_namer_warn(const struct data_namer *namer);
 
 /* The path, and whose copy it is. @name has a variable. */
 void data_name_put(struct buffer *out, const struct data_name *name);

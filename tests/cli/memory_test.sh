@@ -320,3 +320,17 @@ test_browser_weighs_by_latency() {
 	sees '45.00%'
 	sees 'runqueues.nr_running'
 }
+
+test_a_missing_image_that_only_data_touches_is_reported() {
+	sharing <<-EOF
+		mmap2 time=0 start=0x9000000 len=0x1000 path=/lib/absent.so prot=5 flags=2
+		mmap2 time=0 start=0x9001000 len=0x1000 path=/lib/absent.so prot=3 flags=2 pgoff=0x1000
+		mmap2 time=0 start=0xa000000 len=0x1000 path=/var/table.db prot=3 flags=1
+		sample ip=main.i1 addr=0x9001000 data_src=HITM
+		sample ip=main.i1 addr=0xa000000 data_src=HITM
+	EOF
+	for command in mem c2c; do
+		run postperf $command report -i "$T/perf.data" --symfs "$ROOT"
+		expect_one_message '/lib/absent.so: its variables are unnamed'
+	done
+}

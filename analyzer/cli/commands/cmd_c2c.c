@@ -81,6 +81,7 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	settings->wanted.filter = &filter;
 	TRY(contention_build(analysis, &settings->wanted, &contention));
 	analysis_warn(analysis);
+	data_namer_warn(&contention.namer);
 	explain_no_lines(call, analysis->capture, &contention);
 	if (call->json)
 		return put_contention_json(&call->output, &contention, &settings->style);

@@ -297,6 +297,7 @@ static struct pp_error *report_samples(struct invocation *call, struct settings 
 		browser_profile_options(&summing);
 	TRY(profile_build(analysis, &summing, &profile));
 	analysis_warn(analysis);
+	data_namer_warn(&data);
 	settings->annotate.no_demangle = call->inputs.no_demangle;
 	if (settings->browses)
 		return browse_report(&call->output, profile, &wanted, &settings->style,
