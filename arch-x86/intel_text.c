@@ -142,7 +142,9 @@ void x86_respell_as_intel(const struct x86_encoding *encoding, const struct spel
 		else if (text_starts_with(text->operands[i], "db"))
 			text->operands[i][1] = 'r';
 	}
-	if (!word_in(text->mnemonic, "enter bound invlpga monitor mwait monitorx mwaitx"))
+	if (word_in(text->mnemonic, "monitor mwait monitorx mwaitx"))
+		text->count = 0;
+	if (!word_in(text->mnemonic, "enter bound"))
 		reverse_operands(text);
 	if (is_base && (encoding->opcode & ~1) == 0xd0)
 		spelling_insert(text, 1, "1");

@@ -9,6 +9,7 @@ static const char *nearest_to_key(const char *name)
 	static const char *const nearest[][2] = {
 		{ "latency latency_children parallelism",
 		  "--sort time,cpu shows when CPUs were idle" },
+		{ "addr", "'postperf mem report -s symbol_daddr' sums by data address" },
 		{ "comm_nodigit", "use --sort comm" },
 		{ "type typeoff typecln", "'postperf mem report' names the variables" },
 		{ "op cache memory dtlb", "use --sort mem,snoop,tlb" },
@@ -27,6 +28,12 @@ static const char *nearest_to_key(const char *name)
 	return NULL;
 }
 
+static struct pp_error *lacking_key(const char *name)
+{
+	return error_new(PP_EUSAGE, "'%s' is a key of perf that postperf lacks; %s", name,
+			 nearest_to_key(name));
+}
+
 static struct pp_error *find_key(const struct key_source *source, const char *name,
 				 const struct sort_key **out)
 {
@@ -40,13 +47,15 @@ static struct pp_error *find_key(const struct key_source *source, const char *na
 		TRY(report_key_make(source->own, name, out));
 	if (!*out)
 		TRY(memory_key_make(source->analysis, source->data, name, source->arena, out));
+	/* perf's addr is a key of its own, and not the start of addr_from. */
+	if (!*out && text_equal(name, "addr") && !source->analysis->capture->tracepoints.all.count)
+		return lacking_key(name);
 	error = *out ? NULL :
 		       sort_key_choose(source->analysis, source->events, name, source->arena, out);
 	if (!error || error->code != PP_EUSAGE)
 		return error;
 	if (nearest_to_key(name))
-		fuller = error_new(PP_EUSAGE, "'%s' is a key of perf that postperf lacks; %s", name,
-				   nearest_to_key(name));
+		fuller = lacking_key(name);
 	else
 		fuller = error_new(
 			PP_EUSAGE,

@@ -5,7 +5,7 @@
 # No two rows have the same shares, and the CPUs are in sockets 1 and 2.
 uneven_capture() {
 	pad=$(printf '%0122d' 0)
-	capture_on "${1:-x86_64}" <<-EOF
+	capture_on x86_64 <<-EOF
 		feature bit=13 data=0100000040000000302d31${pad}020000004000000030${pad}00004000000031${pad}000000000000010000000100000002000000
 		default pid=100 cpu=0
 		sample repeat=31 chain=kernel,hash_round.i3,hash_update.ret1,vfs_read.ret2,user,main.ret1
@@ -59,6 +59,8 @@ test_parents_and_symbol_filter() {
 		'-p hash_u --no-children -x -s sym'
 	report -q -g none -s dso --symbol-filter hash_r --percentage relative
 	expect_equal '100.00% 100.00% [demo_hash]' "$(xargs <"$T/out")"
+	report --symbol-filter 'hash*'
+	err_has 'takes plain text'
 	run_status 2 postperf report -i "$T/perf.data" -p '('
 	expect_one_message 'no regular expression'
 }

@@ -12,6 +12,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	run(&cmd_script, "-j1 -F +addr,+brstacksym");
 	run(&cmd_report, IMAGES " --group");
 	run(&cmd_report, "-j1 --stats");
+	run(&cmd_report, "-j1 --mmaps -I");
+	run(&cmd_report, "-j1 -H -T -s socket,time,parent,dso_size -w 3,3,3");
+	run(&cmd_report, "-j1 --branch-history");
+	run(&cmd_report, "-j1 --total-cycles");
 	run(&cmd_evlist, "-v");
 	run(&cmd_latency, "-j1 --histogram --slowest 2");
 	run(&cmd_trace, "-j1 -S --errno-summary");

@@ -228,6 +228,15 @@ static bool counts_cycles(const struct profile *profile)
 	return !profile->branches.count;
 }
 
+static bool has_entries(const struct report *report)
+{
+	vector_for_each(table, &report->tables) {
+		if (table->entries.count)
+			return true;
+	}
+	return false;
+}
+
 static struct pp_error *print_report(struct invocation *call, struct settings *settings,
 				     const struct profile *profile,
 				     const struct report_options *wanted)
@@ -249,6 +258,14 @@ static struct pp_error *print_report(struct invocation *call, struct settings *s
 		     "%s: has no counts by thread for -T; record with perf record -s, or see --sort tid",
 		     capture->name);
 	TRY(report_build(profile, wanted, &report));
+	if (settings->symbol_part && report->tables.count && !has_entries(report))
+		note(&call->warnings,
+		     "no sampled function has '%s' in its name; --symbol-filter takes plain text",
+		     settings->symbol_part);
+	else if (settings->needs_parent && report->tables.count && !has_entries(report))
+		note(&call->warnings,
+		     "no stack has a function that fits '%s'; give another expression to -p",
+		     settings->keys.parent_pattern ?: DEFAULT_PARENT_PATTERN);
 	style.threads = settings->shows_threads ? &threads : NULL;
 	style.blocks_of = settings->shows_blocks ? profile : NULL;
 	style.filters = &call->filters;

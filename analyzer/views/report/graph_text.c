@@ -60,6 +60,8 @@ struct pp_error *graph_style_parse(const char *text, struct graph_options *optio
 			options->key = (enum graph_key)choice;
 		} else if ((choice = index_of(word, values)) >= 0) {
 			style->value = (enum graph_value)choice;
+		} else if (text_equal(word, "branch")) {
+			return error_new(PP_EUSAGE, "-g: for 'branch', give --branch-history");
 		} else if (!has_threshold && !*end && number >= 0 && number <= 100) {
 			options->threshold = number;
 			has_threshold = true;
