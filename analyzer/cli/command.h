@@ -66,6 +66,7 @@ static inline size_t command_settings_size(const struct command *command)
 	X(lock) \
 	X(mem) \
 	X(c2c) \
+	X(stat) \
 	X(annotate) \
 	X(probe) \
 	X(doctor) \

@@ -241,6 +241,8 @@ static struct pp_error *dispatch(char **arguments, struct invocation *call)
 		return run_command(command, (char *[]){ "--help", NULL }, call);
 	}
 	TRY(find_command(word, &command));
+	if (command == &cmd_script)
+		TRY(perf_script_as_export(arguments + 1, &command));
 	if (command->subcommands)
 		TRY(find_subcommand(arguments + 1, &command));
 	return run_command(command, arguments + 1, call);

@@ -1,5 +1,6 @@
 #include "analyzer/cli/perf_commands.h"
 
+#include "analyzer/cli/command.h"
 #include "formats/base/text.h"
 
 #define ON_THE_TARGET "postperf only reads captures, so run it with perf on the target"
@@ -14,6 +15,10 @@ static const struct {
 	{ "mem record", ON_THE_TARGET ", and give the perf.data to 'postperf mem report'" },
 	{ "c2c record", ON_THE_TARGET ", and give the perf.data to 'postperf c2c report'" },
 	{ "trace record", ON_THE_TARGET ", and give the perf.data to 'postperf trace'" },
+	{ "script record", ON_THE_TARGET ", and give the perf.data to 'postperf script'" },
+	{ "script flamegraph", "it records as well; record on the target, then run 'postperf script report flamegraph'" },
+	{ "script gecko", "it records as well; record on the target, then run 'postperf script report gecko'" },
+	{ "stat record", ON_THE_TARGET ", and give the perf.data to 'postperf stat report'" },
 	{ "top", "it needs the live machine; record there, and browse with 'postperf report --tui'" },
 	{ "list", "it needs the live machine; 'postperf evlist' lists the events of a capture" },
 	{ "ftrace", "it needs the live machine; 'postperf script' and 'postperf latency' read what ftrace saved" },
@@ -49,4 +54,50 @@ struct pp_error *perf_command_pointer(const char *name)
 					 pointers[i].advice);
 	}
 	return NULL;
+}
+
+/* @words are "report", a script's name and its arguments. */
+static struct pp_error *respell_report(char **words)
+{
+	static const struct {
+		const char *script;
+		char *format;
+	} exports[] = { { "flamegraph", "flamegraph" },
+			{ "stackcollapse", "folded" },
+			{ "gecko", "firefox" } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(exports); i++) {
+		if (!text_equal(words[1], exports[i].script))
+			continue;
+		words[0] = "--format";
+		words[1] = exports[i].format;
+		/* perf hands what follows "--" to the script. */
+		if (words[2] && text_equal(words[2], "--")) {
+			for (words += 2; *words; words++)
+				words[0] = words[1];
+		}
+		return NULL;
+	}
+	return error_new(
+		PP_EUSAGE,
+		"script report takes flamegraph, stackcollapse or gecko, not '%s'; for perf's other scripts, see 'postperf latency' and 'postperf trace', or pipe 'postperf script --json' into your program",
+		words[1]);
+}
+
+struct pp_error *perf_script_as_export(char **arguments, const struct command **command)
+{
+	auto_buffer struct buffer name = { 0 };
+	char **word = arguments;
+
+	if (*word && (text_equal(*word, "-i") || text_equal(*word, "--input")) && word[1])
+		word += 2;
+	/* A last word is a capture, whatever it is called. */
+	if (!*word || !word[1])
+		return NULL;
+	if (text_equal(*word, "report") && word[1][0] != '-') {
+		*command = &cmd_export;
+		return respell_report(word);
+	}
+	buffer_printf(&name, "script %s", *word);
+	return perf_command_pointer(buffer_string(&name));
 }

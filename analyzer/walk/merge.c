@@ -24,6 +24,7 @@ struct run {
 struct merge {
 	const struct capture *capture;
 	uint64_t record_types;
+	bool in_file_order;
 	VECTOR(struct source) sources; /* the earliest first */
 	atomic_size_t loaded; /* how many of them have gone into the heap */
 	atomic_size_t read_ahead; /* and how many merge_read_ahead() has taken on */
@@ -59,6 +60,13 @@ struct pp_error *merge_create(const struct capture *capture, uint64_t record_typ
 		pthread_mutex_init(&source->lock, NULL);
 	*out = take(merge);
 	return NULL;
+}
+
+void merge_use_file_order(struct merge *merge)
+{
+	merge->in_file_order = true;
+	for (size_t i = 0; i < merge->sources.count; i++)
+		merge->sources.items[i].chunk = &merge->capture->chunks.items[i];
 }
 
 /* True if that was the chunk's last. */
@@ -161,7 +169,8 @@ static struct pp_error *load(struct merge *merge, struct source *source)
 	source->runs_left = 1; /* so that a source with no run is released too */
 	for (size_t first = 0, end = 1; first < source->records.count; first = end++) {
 		while (end < source->records.count &&
-		       records[end].moment.clock >= records[end - 1].moment.clock)
+		       (records[end].moment.clock >= records[end - 1].moment.clock ||
+			merge->in_file_order))
 			end++;
 		TRY(add_run(merge, (struct run){ records + first, records + end, source }));
 	}
@@ -182,7 +191,8 @@ struct pp_error *merge_next(struct merge *merge, size_t most, struct merged_batc
 
 		if (next < merge->sources.count &&
 		    (!merge->heap.count ||
-		     !moment_before(top->next->moment, earliest_in(&merge->sources.items[next])))) {
+		     (!moment_before(top->next->moment, earliest_in(&merge->sources.items[next])) &&
+		      !merge->in_file_order))) {
 			TRY(load(merge, &merge->sources.items[merge->loaded++]));
 			continue;
 		}

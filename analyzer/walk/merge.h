@@ -32,6 +32,8 @@ struct merge;
 /* Takes samples, and the other records whose type has its bit in @record_types. */
 must_check struct pp_error *merge_create(const struct capture *capture, uint64_t record_types,
 					 struct merge **out);
+/* Makes a new merge give the records as they lie in the files. */
+void merge_use_file_order(struct merge *merge);
 void merge_destroy(struct merge *merge);
 
 struct merged_batch {

@@ -256,7 +256,12 @@ static struct pp_error *deliver_other(struct worker *worker, const struct record
 	struct perf_sample id;
 
 	TRY(deliver(worker, out));
-	sample_decode_id(&shared->analysis->capture->events, record, &id);
+	if (record->type != RECORD_SAMPLE)
+		sample_decode_id(&shared->analysis->capture->events, record, &id);
+	else if (!sample_decode_any(&shared->analysis->capture->events, record, &id))
+		id = (struct perf_sample){ .pid = -1, .tid = -1, .cpu = NO_CPU };
+	else if (!filter_has_sample(shared->filter, &id, id.event))
+		return NULL;
 	/* No task of the host is known by a guest's pid. */
 	if (mode_is_guest(record_mode(record)))
 		id.pid = id.tid = -1;
@@ -265,7 +270,22 @@ static struct pp_error *deliver_other(struct worker *worker, const struct record
 		return NULL;
 	return shared->consumer.printer->print_record(
 		shared->walk->context, worker->state,
-		&(struct other_record){ record, &id, task->task }, out);
+		&(struct other_record){ record, &id, task->task, moment }, out);
+}
+
+/* For a printer of all records, which also gets those that a stage has dropped. */
+static struct pp_error *deliver_as_stored(struct worker *worker, const struct merged_record *merged,
+					  struct buffer *out)
+{
+	bool big_endian = worker->shared->analysis->capture->big_endian;
+	struct record record;
+
+	merged_record_frame(merged, big_endian, &record);
+	record.type = load_u32(merged->body - RECORD_HEADER_SIZE, big_endian);
+	TRY(deliver_other(worker, &record, merged->moment, out));
+	return merged->type == RECORD_SAMPLE ?
+		       gather(worker, &record, merged->moment.position, out) :
+		       NULL;
 }
 
 static struct pp_error *work_on_batch(struct worker *worker, struct batch *batch)
@@ -274,6 +294,7 @@ static struct pp_error *work_on_batch(struct worker *worker, struct batch *batch
 	const struct merged_record *records = batch->merged.records.items;
 	const struct derived_sample *derived = batch->derived.samples.items;
 	size_t count = batch->merged.records.count, next_derived = 0;
+	bool prints_all = worker->shared->consumer.record_types & BIT(RECORD_SAMPLE);
 	struct buffer *out = &batch->text;
 	struct record record;
 
@@ -287,7 +308,9 @@ static struct pp_error *work_on_batch(struct worker *worker, struct batch *batch
 		if (i + WINDOW < count)
 			merged_record_prefetch(&records[i + WINDOW]);
 		merged_record_frame(&records[i], big_endian, &record);
-		if (record.type == RECORD_SAMPLE)
+		if (unlikely(prints_all))
+			TRY(deliver_as_stored(worker, &records[i], out));
+		else if (record.type == RECORD_SAMPLE)
 			TRY(gather(worker, &record, records[i].moment.position, out));
 		else if (worker->shared->consumer.record_types & BIT(record.type))
 			TRY(deliver_other(worker, &record, records[i].moment, out));
@@ -460,8 +483,11 @@ static struct pp_error *prepare_order(struct walk_state *shared, size_t threads)
 		shared->batches[i].next = shared->spare;
 		shared->spare = &shared->batches[i];
 	}
-	return merge_create(capture, shared->consumer.record_types | shared->stages.record_types,
-			    &shared->merge);
+	TRY(merge_create(capture, shared->consumer.record_types | shared->stages.record_types,
+			 &shared->merge));
+	if (shared->consumer.printer && shared->consumer.printer->in_file_order)
+		merge_use_file_order(shared->merge);
+	return NULL;
 }
 
 static struct pp_error *run_walk(struct analysis *analysis, const struct walk *walk,
@@ -529,6 +555,7 @@ struct pp_error *walk_printing(struct analysis *analysis, const struct walk *wal
 {
 	const struct consumer consumer = {
 		.printer = printer,
+		.in_one_thread = printer->in_one_thread,
 		.in_time_order = true,
 		.allows_passing_frames = printer->allows_passing_frames,
 		.record_types = printer->print_record ? printer->record_types : 0,

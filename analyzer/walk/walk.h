@@ -34,17 +34,21 @@ must_check struct pp_error *walk_stage(struct analysis *analysis, const struct s
 /* Only feeds @stage, on the calling thread. Resolves nothing, and ignores what it puts. */
 must_check struct pp_error *walk_scanning(struct analysis *analysis, const struct stage *stage);
 
-/* A record that is not a sample. */
+/* A record as it is in the capture. */
 struct other_record {
 	const struct record *record;
 	const struct perf_sample *id; /* its event, time and CPU */
 	const struct task *task;
+	struct moment moment;
 };
 
 struct walk_printer {
 	struct pp_error *(*print_sample)(void *context, void *worker, const struct sample *sample,
 					 struct buffer *out);
-	/* Optional. Gets the records whose type has its bit in @record_types. */
+	/*
+	 * Optional. Gets the records whose type has its bit in @record_types. That of a sample
+	 * comes before the samples that are made of it.
+	 */
 	struct pp_error *(*print_record)(void *context, void *worker,
 					 const struct other_record *other, struct buffer *out);
 	uint64_t record_types;
@@ -55,6 +59,8 @@ struct walk_printer {
 	 * address that nothing maps gets the id PASSING_FRAME, and lasts only as its sample does.
 	 */
 	bool allows_passing_frames;
+	bool in_one_thread; /* for lines that depend on the ones before */
+	bool in_file_order; /* not in time order */
 };
 
 /* Prints on several threads at once. */

@@ -172,7 +172,7 @@ size_t capture_find_gaps(const struct capture *capture, struct capture_gap out[M
 		  totals->by_type[RECORD_STAT]))
 		out[count++] = (struct capture_gap){
 			"counts-only", "perf stat record wrote it, so it has counts and no samples",
-			"read the counts with perf stat report, or take samples with perf record"
+			"'postperf stat report' prints the counts; or take samples with perf record"
 		};
 	else if (!has_samples)
 		out[count++] = (struct capture_gap){ "no-samples", "it has no samples",
@@ -260,6 +260,7 @@ void capture_close(struct capture *capture)
 	vector_deinit(&capture->sideband);
 	arena_deinit(&capture->anonymous_maps);
 	vector_deinit(&capture->vendor_records);
+	vector_deinit(&capture->untimed_records);
 	hash_table_deinit(&capture->deferred_chains);
 	hash_table_deinit(&capture->cgroups);
 	arena_deinit(&capture->arena);

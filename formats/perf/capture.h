@@ -37,6 +37,12 @@ struct sideband {
 	struct record record; /* a copy */
 };
 
+/* A record that has no place in time: the recorder's own, or one of an unknown type. */
+struct untimed_record {
+	uint64_t position;
+	struct record record;
+};
+
 struct capture_totals {
 	uint64_t by_type[RECORD_TYPE_COUNT];
 	uint64_t unknown_records;
@@ -86,6 +92,7 @@ struct capture {
 	VECTOR(struct sideband) sideband; /* by moment; but see capture_drop_anonymous_maps() */
 	struct arena anonymous_maps; /* the copies of those records */
 	VECTOR(struct record) vendor_records; /* simpleperf's own, in file order */
+	VECTOR(struct untimed_record) untimed_records; /* by position; no compressed ones */
 	struct hash_table deferred_chains;
 	struct hash_table cgroups; /* struct cgroup_body, by id */
 	struct capture_totals totals;

@@ -147,6 +147,12 @@ static struct pp_error *read_feature(struct reader *reader, unsigned int bit)
 		features->cpus_online = cursor_u32(&reader->cursor);
 	} else if (bit == FEATURE_TOTAL_MEM) {
 		features->memory_kib = cursor_u64(&reader->cursor);
+	} else if (bit == FEATURE_CLOCK_DATA) {
+		cursor_take(&reader->cursor, 2, 4); /* a version, and which clock */
+		features->wall_time = cursor_u64(&reader->cursor);
+		features->clock_time = cursor_u64(&reader->cursor);
+		if (reader->cursor.overrun)
+			features->wall_time = 0;
 	} else if (bit == FEATURE_E_MACHINE) {
 		features->elf_machine = cursor_u32(&reader->cursor);
 	} else if (bit == FEATURE_GROUP_DESC) {

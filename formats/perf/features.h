@@ -15,6 +15,7 @@ struct features {
 	uint32_t cpus_available, cpus_online;
 	uint32_t elf_machine;
 	uint64_t memory_kib;
+	uint64_t wall_time, clock_time; /* one instant: since 1970, and on the samples' clock */
 	string_vector command_line;
 	VECTOR(struct pmu_name) pmus;
 	VECTOR(struct build_id_body) build_ids;

@@ -1,11 +1,11 @@
 /* A capture's header, whether it stands at the start of a file or arrives as records in a pipe. */
 #include "formats/perf/reading.h"
+#include "formats/perf/stat_records.h"
 
 #define PIPE_HEADER_SIZE 16
 #define FEATURELESS_HEADER_SIZE 72
 #define SECTION_SIZE 16
 #define EVENT_TYPE_SIZE 72
-#define UPDATE_NAME 2
 /* Before Linux 3.4. It reads the same in both byte orders. */
 #define OLD_MAGIC "PERFFILE"
 
@@ -207,13 +207,13 @@ static struct pp_error *read_attr_record(struct capture *capture, const struct r
 
 static struct pp_error *read_event_update(struct capture *capture, const struct record *record)
 {
-	struct cursor cursor = record_cursor(record);
-	uint64_t kind = cursor_u64(&cursor);
-	struct perf_event *event = event_by_id(&capture->events, cursor_u64(&cursor));
+	struct event_update_body update;
+	struct perf_event *event;
 
-	return event && kind == UPDATE_NAME ?
-		       event_set_name(&capture->events, event, cursor_string(&cursor)) :
-		       NULL;
+	if (!decode_event_update(record, &update) || update.kind != UPDATE_NAME)
+		return NULL;
+	event = event_by_id(&capture->events, update.id);
+	return event ? event_set_name(&capture->events, event, update.text) : NULL;
 }
 
 struct pp_error *header_read_record(struct capture *capture, const struct record *record,

@@ -121,6 +121,13 @@ static struct pp_error *keep_sideband(struct indexer *indexer, const struct reco
 	return kept.record.body.data ? vector_push(&capture->sideband, kept) : error_no_memory();
 }
 
+static struct pp_error *keep_untimed(struct indexer *indexer, const struct record *record)
+{
+	return vector_push(
+		&indexer->capture->untimed_records,
+		(struct untimed_record){ chunk_position_of(&indexer->chunk, record), *record });
+}
+
 static struct pp_error *keep_deferred_chain(struct capture *capture, const struct record *record)
 {
 	struct deferred_chain_body body;
@@ -226,6 +233,7 @@ static struct pp_error *index_recorder_record(struct indexer *indexer, const str
 	if (record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2)
 		return expand(indexer, record);
 	capture->damage.cut |= payload.size < wanted;
+	TRY(keep_untimed(indexer, record));
 	TRY(header_read_record(capture, record, payload, indexer->options->warnings));
 	return payload.size ? end_chunk(indexer, payload.size) : NULL;
 }
@@ -259,6 +267,7 @@ static struct pp_error *index_vendor_record(struct indexer *indexer, struct reco
 		return skip_damage(indexer);
 	record.body.size = (size_t)size - RECORD_HEADER_SIZE;
 	TRY(vector_push(&indexer->capture->vendor_records, record));
+	TRY(keep_untimed(indexer, &record));
 	return end_chunk(indexer, (size_t)size);
 }
 
@@ -279,7 +288,7 @@ static struct pp_error *index_other_record(struct indexer *indexer)
 		return header_read_early_feature(capture, &record, indexer->options->warnings);
 	if (!record_type_name(record.type)) {
 		capture->totals.unknown_records++;
-		return NULL;
+		return keep_untimed(indexer, &record);
 	}
 	capture->totals.by_type[record.type]++;
 	return record.type < RECORD_ATTR ? index_kernel_record(indexer, &record) :

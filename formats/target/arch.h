@@ -26,6 +26,7 @@ struct arch {
 	bool has_exidx; /* its unwind tables may be ARM's .ARM.exidx */
 	bool has_own_kernel_space; /* kernel and user addresses overlap, so only the mode tells */
 	bool pads_modules; /* with no kernel rules: its loader adds code that has no section */
+	const char *sampled_registers; /* their names by perf's numbers, with a space after each */
 	const struct flow_rules *flow;
 	const struct reloc_table *relocs; /* reloc.h */
 	const struct disassembler_rules *disassembler; /* disassembler_rules.h */

@@ -12,6 +12,7 @@ mkcapture=$1 recipe=testdata/capture-seeds/records.txt seeds=testdata/fuzz
 
 "$2" $seeds/capture/intervals version=6 <testdata/intervals/formats.txt
 "$mkcapture" $seeds/capture/intervals <testdata/capture-seeds/intervals.txt
+"$mkcapture" $seeds/capture/counts <testdata/capture-seeds/counts.txt
 
 for program in 'gzip -n' xz zstd; do
 	{ $program -c <$recipe && echo again | $program -c; } >"$seeds/compressed/${program% *}"

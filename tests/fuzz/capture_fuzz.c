@@ -16,6 +16,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	run(&cmd_report, "-j1 -H -T -s socket,time,parent,dso_size -w 3,3,3");
 	run(&cmd_report, "-j1 --branch-history");
 	run(&cmd_report, "-j1 --total-cycles");
+	run(&cmd_script, IMAGES " -D -F +disasm,+dsoff");
+	run(&cmd_script, IMAGES " --show-round-events --deltatime -F +brstackinsn");
+	run(&cmd_report, "-j1 -D");
+	run(cmd_stat.subcommands[0], "-j1");
+	run(cmd_stat.subcommands[0], "-j1 --per-core --json");
 	run(&cmd_evlist, "-v");
 	run(&cmd_latency, "-j1 --histogram --slowest 2");
 	run(&cmd_trace, "-j1 -S --errno-summary");

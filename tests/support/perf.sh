@@ -35,3 +35,9 @@ same_as_perf() {
 	cd "$OLDPWD" || exit
 	without_known_differences | expect_same "$T/perf.out" -
 }
+
+# Whether the installed perf is 6.1, for the layouts that later versions changed in more than padding.
+perf_has_our_layout() {
+	need_program perf
+	case $(perf --version) in *' 6.1' | *' 6.1.'*) ;; *) false ;; esac
+}

@@ -7,6 +7,7 @@
 #include "analyzer/views/report/report_stats.h"
 #include "analyzer/views/report/report_text.h"
 #include "analyzer/views/report/task_text.h"
+#include "analyzer/views/script/raw_dump.h"
 #include "analyzer/views/tui/browser.h"
 
 #define DEFAULT_THRESHOLD 0.5
@@ -20,7 +21,7 @@ struct settings {
 	const char *graph, *percentage, *symbol_part, *syntax;
 	bool is_inverted, header_only, shows_stats, shows_source_paths, browses;
 	bool is_hierarchy, needs_parent, shows_topology, shows_tasks, shows_maps, shows_threads;
-	bool shows_blocks, shows_history;
+	bool shows_blocks, shows_history, dumps, in_file_order;
 	struct report_style style;
 	struct annotate_options annotate;
 };
@@ -73,6 +74,8 @@ static const struct option_spec options[] = {
 	{ "mmaps", 0, OPTION_FLAG, AT(shows_maps), NULL, "the same with their maps" },
 	{ "threads", 'T', OPTION_FLAG, AT(shows_threads), NULL, "end with each thread's counts, from perf record -s" },
 	{ "stats", 0, OPTION_FLAG, AT(shows_stats), NULL, "count the records of each type" },
+	{ "dump-raw-trace", 'D', OPTION_FLAG, AT(dumps), NULL, "print every record, in bytes and decoded" },
+	{ "disable-order", 0, OPTION_FLAG, AT(in_file_order), NULL, "with -D: as they lie in the file" },
 	{ "tui", 0, OPTION_FLAG, AT(browses), NULL, "browse in the terminal" },
 	{ "disassembler-style", 'M', OPTION_TEXT, AT(syntax), "SYNTAX", "att or intel, for the browser's x86 listings" },
 	{ "source-dir", 0, OPTION_TEXT, AT(annotate.source_dir), "DIR", "a source tree, for the browser's listings" },
@@ -81,7 +84,6 @@ static const struct option_spec options[] = {
 	{ "skip-empty", 0, OPTION_IGNORED },
 	{ "demangle-kernel", 0, OPTION_IGNORED },
 	{ "modules", 'm', OPTION_IGNORED },
-	{ "dump-raw-trace", 'D', OPTION_UNSUPPORTED, 0, NULL, "see --stats, and 'postperf script'" },
 	{ "gtk", 0, OPTION_UNSUPPORTED, 0, NULL, "see --tui and 'postperf html'" },
 	{ 0 },
 };
@@ -322,6 +324,20 @@ static struct pp_error *report_samples(struct invocation *call, struct settings 
 	return print_report(call, settings, profile, &wanted);
 }
 
+static struct pp_error *dump(struct invocation *call, const struct settings *settings,
+			     struct analysis *analysis)
+{
+	struct script_format format = { .analysis = analysis, .output = &call->output };
+	auto_filter struct filter filter = { 0 };
+
+	if (call->json)
+		return error_new(PP_EUSAGE,
+				 "-D has no JSON; for the samples, see 'postperf script --json'");
+	TRY(filter_init(&filter, &call->filters, analysis->capture));
+	TRY(raw_dump_write(&format, &(struct walk){ &filter }, settings->in_file_order));
+	return put_report_stats(&call->output.text, false, analysis);
+}
+
 static struct pp_error *run(struct invocation *call, void *chosen)
 {
 	auto_analysis struct analysis *analysis = NULL;
@@ -347,6 +363,8 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 		return put_header_alone(call, analysis->capture, settings->style.topology);
 	if (settings->style.has_header && !call->json)
 		put_full_header(&call->output.text, analysis->capture, settings->style.topology);
+	if (settings->dumps)
+		return dump(call, settings, analysis);
 	if (settings->shows_stats)
 		return put_report_stats(&call->output.text, call->json, analysis);
 	if (settings->shows_tasks || settings->shows_maps)

@@ -28,6 +28,16 @@ static void put_name(struct json *json, const struct frame *frame)
 	json_string(json, "dso", frame->place.object ? frame->place.object->name : NULL);
 }
 
+static void put_file_offset(struct json *json, const struct frame *frame)
+{
+	uint64_t offset;
+
+	if (frame_file_offset(frame, &offset))
+		json_address(json, "dsoff", offset);
+	else
+		json_null(json, "dsoff");
+}
+
 static void put_level(struct json *json, const struct writer *writer, const struct frame *frame,
 		      size_t level)
 {
@@ -50,6 +60,8 @@ static void put_level(struct json *json, const struct writer *writer, const stru
 		json_uint(json, "offset", place->offset);
 	else
 		json_null(json, "offset");
+	if (writer->script.all_fields & FIELD_DSOFF)
+		put_file_offset(json, frame);
 	json_bool(json, "inferred", place->is_inferred);
 	if (writer->options->with_inlines)
 		json_bool(json, "inlined", is_inlined);
@@ -124,7 +136,8 @@ static struct pp_error *put_stack(struct json *json, const struct writer *writer
 }
 
 static struct pp_error *put_branch_end(struct json *json, const char *key,
-				       const struct sample *sample, uint64_t addr)
+				       const struct sample *sample, uint64_t addr,
+				       unsigned int fields)
 {
 	const struct frame *frame;
 
@@ -132,19 +145,22 @@ static struct pp_error *put_branch_end(struct json *json, const char *key,
 	json_begin_object(json, key);
 	json_address(json, "address", addr);
 	put_name(json, frame);
+	if (fields & (FIELD_BRSTACKOFF | FIELD_DSOFF))
+		put_file_offset(json, frame);
 	json_end_object(json);
 	return NULL;
 }
 
-static struct pp_error *put_branches(struct json *json, const struct sample *sample)
+static struct pp_error *put_branches(struct json *json, const struct sample *sample,
+				     unsigned int fields)
 {
 	struct branch_entry entry;
 
 	json_begin_array(json, "branches");
 	for (size_t i = 0; sample_branch(sample->raw, i, &entry); i++) {
 		json_begin_object(json, NULL);
-		TRY(put_branch_end(json, "from", sample, entry.from));
-		TRY(put_branch_end(json, "to", sample, entry.to));
+		TRY(put_branch_end(json, "from", sample, entry.from, fields));
+		TRY(put_branch_end(json, "to", sample, entry.to, fields));
 		json_bool(json, "mispredicted", entry.mispredicted);
 		json_uint(json, "cycles", entry.cycles);
 		json_end_object(json);
@@ -219,6 +235,10 @@ static struct pp_error *put_extras(struct json *json, const struct writer *write
 		json_address(json, "addr", sample->raw->addr);
 	if (recorded & SAMPLE_PHYS_ADDR)
 		json_address(json, "phys_addr", rare->phys_addr);
+	if (recorded & SAMPLE_DATA_PAGE_SIZE)
+		json_uint(json, "data_page_size", rare->data_page_size);
+	if (recorded & SAMPLE_CODE_PAGE_SIZE)
+		json_uint(json, "code_page_size", rare->code_page_size);
 	if (recorded & SAMPLE_DATA_SRC) {
 		json_address(json, "data_src", rare->data_source);
 		data_source_put_json(json, "access", rare->data_source);
@@ -236,7 +256,9 @@ static struct pp_error *put_extras(struct json *json, const struct writer *write
 		put_fields(json, writer->script.analysis, sample, &worker->text);
 		TRY(buffer_check(&worker->text));
 	}
-	return recorded & SAMPLE_BRANCH_STACK ? put_branches(json, sample) : NULL;
+	return recorded & SAMPLE_BRANCH_STACK ?
+		       put_branches(json, sample, writer->script.all_fields) :
+		       NULL;
 }
 
 static void put_if_recorded(struct json *json, const char *key, bool is_recorded, uint64_t value)
@@ -245,6 +267,31 @@ static void put_if_recorded(struct json *json, const char *key, bool is_recorded
 		json_uint(json, key, value);
 	else
 		json_null(json, key);
+}
+
+/* What only script's options ask for. */
+static struct pp_error *put_chosen(struct json *json, const struct script_format *format,
+				   struct worker *worker, const struct sample *sample)
+{
+	const struct script_line line = { sample, sample_rare_fields(sample->raw),
+					  format->events[sample->event->index].fields.flags, format,
+					  &worker->script };
+
+	if (format->time_origin && (sample->raw->event->attr.sample_type & SAMPLE_TIME))
+		json_int(json, format->time_origin == SINCE_FIRST_LINE ? "reltime" : "deltatime",
+			 script_relative_time(format, sample->raw->time));
+	if (line.fields & FIELD_TOD) {
+		worker->text.size = 0;
+		json_string(json, "tod",
+			    script_put_time_of_day(&worker->text, format, sample->raw->time) ?
+				    buffer_string(&worker->text) :
+				    NULL);
+		TRY(buffer_check(&worker->text));
+	}
+	if (line.fields & FIELD_DSOFF)
+		put_file_offset(json, sample->leaf);
+	script_json_registers(json, &line);
+	return script_json_code(json, &line);
 }
 
 static struct pp_error *put_sample(void *context, void *worker, const struct sample *sample,
@@ -260,6 +307,8 @@ static struct pp_error *put_sample(void *context, void *worker, const struct sam
 	const struct writer *writer = context;
 	struct frame_json *leaf;
 
+	if (!script_is_switched_on(&writer->script, sample->event))
+		return NULL;
 	buffer_put(out, writer->opening.data, writer->opening.size);
 	json_string(&json, "event", sample->event->name);
 	put_if_recorded(&json, "time",
@@ -277,6 +326,8 @@ static struct pp_error *put_sample(void *context, void *worker, const struct sam
 	TRY(json_of_frame(writer, worker, sample->leaf, &leaf));
 	buffer_put(out, leaf->as_leaf.data, leaf->as_leaf.size);
 	TRY(put_extras(&json, writer, worker, sample));
+	if (writer->script.events)
+		TRY(put_chosen(&json, &writer->script, worker, sample));
 	TRY(put_stack(&json, writer, worker, sample));
 	json_end_object(&json);
 	return NULL;
@@ -300,7 +351,10 @@ struct pp_error *sample_json_write(struct analysis *analysis,
 				   const struct sample_json_options *options, struct output *output)
 {
 	const struct features *features = &analysis->capture->features;
-	struct writer writer = { options, { .analysis = analysis, .output = output } };
+	struct writer writer = { options, options->format ?
+						  *options->format :
+						  (struct script_format){ .analysis = analysis,
+									  .output = output } };
 	const struct walk walk = {
 		.filter = options->filter,
 		.wants_chains = !options->hides_chains,
@@ -308,7 +362,10 @@ struct pp_error *sample_json_write(struct analysis *analysis,
 		.worker_size = sizeof(struct worker),
 		.finish_worker = finish_worker,
 	};
-	const struct walk_printer printer = { .print_sample = put_sample, .emit = emit };
+	const struct walk_printer printer = { .print_sample = put_sample,
+					      .emit = emit,
+					      .in_one_thread =
+						      script_needs_history(&writer.script) };
 	struct pp_error *error;
 	struct json json;
 

@@ -9,6 +9,7 @@ struct sample_json_options {
 	size_t max_stack; /* 0 for no limit */
 	bool hides_chains; /* the stack is then the sampled frame alone */
 	bool with_lines, with_inlines;
+	const struct script_format *format; /* optional: what script's options add */
 };
 
 /* Walks the capture. The caller then calls analysis_warn(). */

@@ -17,7 +17,7 @@ static struct pp_error *put_end(struct buffer *out, const struct sample *sample,
 			       ' ');
 	}
 	if (frame && (fields & FIELD_DSO))
-		script_put_object(out, &frame->place);
+		script_put_object_of(out, frame, fields);
 	buffer_putc(out, '/');
 	return NULL;
 }

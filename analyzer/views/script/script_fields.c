@@ -1,10 +1,20 @@
 #include "analyzer/views/script/script_fields.h"
 
+#define NO_TRACES "hardware traces are not decoded"
+
 /* clang-format off */
-static const char *const perf_only_fields[] = {
-	"flags", "iregs", "uregs", "bpf-output", "brstackinsn", "brstackinsnlen", "brstackdisasm",
-	"callindent", "insn", "insnlen", "disasm", "synth", "metric", "srccode", "ipc", "tod",
-	"machine_pid", "vcpu", "dsoff", "retire_lat", "brcntr",
+static const struct {
+	const char *name, *advice;
+} perf_only_fields[] = {
+	{ "flags", NO_TRACES "; -F brstack gives the type of each recorded branch" },
+	{ "callindent", NO_TRACES "; -F brstacksym names each recorded branch" },
+	{ "synth", NO_TRACES "; 'perf inject --itrace' on the target turns one into samples" },
+	{ "ipc", NO_TRACES "; -F brstackinsn gives the IPC between recorded branches" },
+	{ "machine_pid", "guests are not decoded; -F misc marks their samples" },
+	{ "vcpu", "guests are not decoded; -F misc marks their samples" },
+	{ "metric", "'postperf report --group' puts the counters of a group side by side" },
+	{ "bpf-output", "-D prints the bytes of each sample" },
+	{ "brcntr", "-D prints the bytes of each sample" },
 };
 
 static const struct {
@@ -32,11 +42,10 @@ static struct pp_error *find_field(const char *name, size_t length, uint64_t *bi
 		buffer_printf(&known, "%s%s", i ? "," : "", script_fields[i].name);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(perf_only_fields); i++) {
-		if (is_word(name, length, perf_only_fields[i]))
-			return error_new(
-				PP_EUSAGE,
-				"-F %s is a field of perf that postperf lacks; the fields are %s",
-				perf_only_fields[i], buffer_string(&known));
+		if (is_word(name, length, perf_only_fields[i].name))
+			return error_new(PP_EUSAGE,
+					 "-F %s is a field of perf that postperf lacks: %s",
+					 perf_only_fields[i].name, perf_only_fields[i].advice);
 	}
 	return error_new(PP_EUSAGE, "-F: unknown field '%.*s'; the fields are %s", (int)length,
 			 name, buffer_string(&known));
@@ -119,7 +128,7 @@ struct pp_error *script_fields_for(const struct perf_event *event, const string_
 			    !suits(field, event))
 				continue;
 			out->is_empty = false;
-			out->flags |= field->flag;
+			out->flags |= field->flag | (field->flag == FIELD_DSOFF ? FIELD_DSO : 0);
 			if (field->put && (!count || out->printers[count - 1] != field->put))
 				out->printers[count++] = field->put;
 		}

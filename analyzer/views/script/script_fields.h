@@ -1,7 +1,7 @@
 /* The fields of script's lines: what each is, and which of them an event gets. */
 #pragma once
 
-#include "formats/base/buffer.h"
+#include "formats/base/json.h"
 #include "formats/base/text.h"
 #include "formats/perf/events.h"
 
@@ -24,7 +24,22 @@ enum field_flag {
 	FIELD_SRCLINE = 1 << 12,
 	FIELD_BRSTACK = 1 << 13,
 	FIELD_BRSTACKSYM = 1 << 14,
+	FIELD_BRSTACKOFF = 1 << 15,
+	FIELD_TOD = 1 << 16,
+	FIELD_DSOFF = 1 << 17,
+	FIELD_INSN = 1 << 18,
+	FIELD_INSNLEN = 1 << 19,
+	FIELD_DISASM = 1 << 20,
+	FIELD_BRSTACKINSN = 1 << 21,
+	FIELD_BRSTACKINSNLEN = 1 << 22,
+	FIELD_BRSTACKDISASM = 1 << 23,
+	FIELD_SRCCODE = 1 << 24,
+	FIELD_IREGS = 1 << 25,
+	FIELD_UREGS = 1 << 26,
 };
+
+#define FIELDS_OF_INSN (FIELD_INSN | FIELD_INSNLEN | FIELD_DISASM)
+#define FIELDS_OF_PATH (FIELD_BRSTACKINSN | FIELD_BRSTACKINSNLEN | FIELD_BRSTACKDISASM)
 
 /* Where a field stands in the line. Within one place, the order is the table's. */
 enum field_place {

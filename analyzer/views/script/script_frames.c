@@ -1,7 +1,8 @@
 /* The frames of script's output. Each one's text is composed once, and copied from then on. */
 #include "analyzer/views/script/script_text.h"
+#include "formats/boot/boot_image.h"
 
-#define FRAME_FIELDS (FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_SRCLINE)
+#define FRAME_FIELDS (FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE)
 #define IN_CHAIN FIELD_IP /* the rest of a style */
 #define ADDRESS_WIDTH 16
 
@@ -22,11 +23,43 @@ void script_put_symbol(struct buffer *out, const char *name, const struct place 
 	}
 }
 
-void script_put_object(struct buffer *out, const struct place *place)
+void script_put_object(struct buffer *out, const struct place *place, const uint64_t *offset)
 {
 	buffer_putc(out, '(');
 	buffer_put_safe(out, place->object ? place->object->name : "[unknown]");
+	if (offset) {
+		buffer_puts(out, "+0x");
+		buffer_put_hex(out, *offset, 0, ' ');
+	}
 	buffer_putc(out, ')');
+}
+
+bool place_file_offset(const struct place *place, uint64_t *out)
+{
+	const struct elf_file *file = place->image ? place->image->file : NULL;
+	const struct elf_section *section = file ? elf_section_at(file, place->link_addr) : NULL;
+
+	if (!section || !section->data.size || vmlinux_is_rebuilt(file))
+		return false;
+	*out = section->file_offset + (place->link_addr - section->link_addr);
+	return true;
+}
+
+bool frame_file_offset(const struct frame *frame, uint64_t *out)
+{
+	*out = frame->addr;
+	if (frame->mode == MODE_USER)
+		return frame->place.object && !frame->place.is_only_named &&
+		       !(frame->place.image && frame->place.image->jit);
+	return place_file_offset(&frame->place, out);
+}
+
+void script_put_object_of(struct buffer *out, const struct frame *frame, unsigned int fields)
+{
+	uint64_t offset;
+	bool has_offset = (fields & FIELD_DSOFF) && frame_file_offset(frame, &offset);
+
+	script_put_object(out, &frame->place, has_offset ? &offset : NULL);
 }
 
 /* One of the functions at @frame: an inlined one, or at the last @level the one with the symbol. */
@@ -51,7 +84,7 @@ static void put_level(struct buffer *out, const struct script_format *format,
 		buffer_puts(out, " (inlined)");
 	} else if (style & FIELD_DSO) {
 		buffer_putc(out, ' ');
-		script_put_object(out, &frame->place);
+		script_put_object_of(out, frame, style);
 	}
 	if ((style & FIELD_SRCLINE) && level < frame->source.count &&
 	    frame->source.frames[level].file) {
@@ -176,7 +209,7 @@ struct pp_error *script_finish_worker(void *context, void *state)
 {
 	struct script_worker *worker = state;
 
-	(void)context;
+	code_reader_finish(&worker->code, ((struct script_format *)context)->code);
 	arena_deinit(&worker->arena);
 	buffer_deinit(&worker->scratch);
 	for (size_t i = 0; i < ARRAY_SIZE(worker->prefixes); i++)

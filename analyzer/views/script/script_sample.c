@@ -72,7 +72,14 @@ void script_put_start(struct buffer *out, const struct script_format *format,
 			   3, '0', "] ");
 	if (event->fields.flags & FIELD_MISC)
 		put_misc(out, raw);
-	if (event->fields.flags & FIELD_TIME) {
+	if (unlikely(event->fields.flags & FIELD_TOD)) {
+		if (!script_put_time_of_day(out, format, raw->time))
+			buffer_printf(out, "%*s", format->in_nanoseconds ? 29 : 26, "N/A");
+		buffer_putc(out, ' ');
+	}
+	if (unlikely(format->time_origin) && (event->fields.flags & FIELD_TIME)) {
+		script_put_relative_time(out, format, raw->time);
+	} else if (event->fields.flags & FIELD_TIME) {
 		uint64_t ns = raw->time % NS_PER_SECOND;
 
 		put_steady(out, &worker->second, raw->time / NS_PER_SECOND, "", 5, ' ', ".");
@@ -102,13 +109,16 @@ static struct pp_error *put_data_address(struct buffer *out, const struct script
 				  fields);
 	}
 	if (fields & FIELD_DSO) {
+		uint64_t offset;
+		bool has_offset = (fields & FIELD_DSOFF) && place_file_offset(&place, &offset);
+
 		buffer_putc(out, ' ');
-		script_put_object(out, &place);
+		script_put_object(out, &place, has_offset ? &offset : NULL);
 	}
 	return NULL;
 }
 
-static void put_page_size(struct buffer *out, uint64_t size)
+void script_put_page_size(struct buffer *out, uint64_t size)
 {
 	buffer_putc(out, ' ');
 	page_size_put(out, size);
@@ -161,6 +171,12 @@ static struct pp_error *put_latency(struct buffer *out, const struct script_line
 	return NULL;
 }
 
+static struct pp_error *put_retire_latency(struct buffer *out, const struct script_line *line)
+{
+	buffer_put_decimal(out, line->rare->stage_latency, 16, ' ');
+	return NULL;
+}
+
 static struct pp_error *put_cgroup(struct buffer *out, const struct script_line *line)
 {
 	buffer_putc(out, ' ');
@@ -176,13 +192,13 @@ static struct pp_error *put_phys_addr(struct buffer *out, const struct script_li
 
 static struct pp_error *put_data_page(struct buffer *out, const struct script_line *line)
 {
-	put_page_size(out, line->rare->data_page_size);
+	script_put_page_size(out, line->rare->data_page_size);
 	return NULL;
 }
 
 static struct pp_error *put_code_page(struct buffer *out, const struct script_line *line)
 {
-	put_page_size(out, line->rare->code_page_size);
+	script_put_page_size(out, line->rare->code_page_size);
 	return NULL;
 }
 
@@ -195,6 +211,7 @@ const struct script_field script_fields[] = {
 	{ "tid", FIELD_TID, DEFAULT_ALWAYS },
 	{ "cpu", FIELD_CPU, DEFAULT_ALWAYS, .needs = SAMPLE_CPU, "-a or --sample-cpu" },
 	{ "misc", FIELD_MISC },
+	{ "tod", FIELD_TOD, .needs = SAMPLE_TIME, "-T" },
 	{ "time", FIELD_TIME, DEFAULT_ALWAYS, .needs = SAMPLE_TIME, "-T" },
 	{ "period", FIELD_PERIOD, DEFAULT_IF_COUNTER },
 	{ "event", FIELD_EVENT, DEFAULT_ALWAYS },
@@ -203,18 +220,29 @@ const struct script_field script_fields[] = {
 	{ "data_src", 0, DEFAULT_IF_RAW, put_data_source, BEFORE_FRAMES, SAMPLE_DATA_SRC, "-d" },
 	{ "weight", 0, DEFAULT_IF_RAW, put_weight, BEFORE_FRAMES, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, "-W" },
 	{ "ins_lat", 0, DEFAULT_IF_RAW, put_latency, BEFORE_FRAMES, SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "retire_lat", 0, 0, put_retire_latency, BEFORE_FRAMES, SAMPLE_WEIGHT_STRUCT, "-W" },
 	{ "cgroup", 0, 0, put_cgroup, BEFORE_FRAMES, SAMPLE_CGROUP, "--all-cgroups" },
 	{ "ip", FIELD_IP, DEFAULT_FOR_CODE, script_put_frames, AT_FRAMES },
 	{ "sym", FIELD_SYM, DEFAULT_FOR_CODE },
 	{ "symoff", FIELD_SYMOFF, DEFAULT_FOR_CODE },
 	{ "dso", FIELD_DSO, DEFAULT_FOR_CODE },
+	{ "dsoff", FIELD_DSOFF },
 	{ "srcline", FIELD_SRCLINE },
+	{ "iregs", FIELD_IREGS, 0, script_put_intr_registers, AFTER_FRAMES, SAMPLE_REGS_INTR, "-I" },
+	{ "uregs", FIELD_UREGS, 0, script_put_user_registers, AFTER_FRAMES, SAMPLE_REGS_USER, "--user-regs" },
 	{ "brstack", FIELD_BRSTACK, 0, script_put_branches, AFTER_FRAMES, SAMPLE_BRANCH_STACK, "-b" },
 	{ "brstacksym", FIELD_BRSTACKSYM, 0, script_put_branches, AFTER_FRAMES, SAMPLE_BRANCH_STACK, "-b" },
-	{ "brstackoff", 0, 0, script_put_branches, AFTER_FRAMES, SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstackoff", FIELD_BRSTACKOFF, 0, script_put_branches, AFTER_FRAMES, SAMPLE_BRANCH_STACK, "-b" },
+	{ "insn", FIELD_INSN, 0, script_put_insn, AFTER_FRAMES },
+	{ "insnlen", FIELD_INSNLEN, 0, script_put_insn, AFTER_FRAMES },
+	{ "disasm", FIELD_DISASM, 0, script_put_insn, AFTER_FRAMES },
+	{ "brstackinsn", FIELD_BRSTACKINSN, 0, script_put_path, AFTER_FRAMES, SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstackinsnlen", FIELD_BRSTACKINSNLEN, 0, script_put_path, AFTER_FRAMES, SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstackdisasm", FIELD_BRSTACKDISASM, 0, script_put_path, AFTER_FRAMES, SAMPLE_BRANCH_STACK, "-b" },
 	{ "phys_addr", 0, DEFAULT_IF_RAW, put_phys_addr, AFTER_FRAMES, SAMPLE_PHYS_ADDR, "--phys-data" },
 	{ "data_page_size", 0, DEFAULT_IF_RAW, put_data_page, AFTER_FRAMES, SAMPLE_DATA_PAGE_SIZE, "--data-page-size" },
 	{ "code_page_size", 0, DEFAULT_IF_RAW, put_code_page, AFTER_FRAMES, SAMPLE_CODE_PAGE_SIZE, "--code-page-size" },
+	{ "srccode", FIELD_SRCCODE, 0, script_put_source, AFTER_FRAMES },
 	{ "rewind", 0, 0, put_rewind, AFTER_EVENT },
 	{ 0 },
 };
