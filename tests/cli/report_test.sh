@@ -244,6 +244,6 @@ test_wrong_keys_and_missing_records_are_explained() {
 	expect_one_message colour srcline
 	run_status 1 postperf report -i "$T/perf.data" -b
 	expect_one_message "no branch records"
-	run_status 2 postperf report -i "$T/perf.data" --mem-mode
+	run_status 2 postperf report -i "$T/perf.data" --stitch-lbr
 	expect_one_message "option of perf that postperf lacks"
 }
