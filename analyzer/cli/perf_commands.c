@@ -71,11 +71,10 @@ static struct pp_error *respell_report(char **words)
 			continue;
 		words[0] = "--format";
 		words[1] = exports[i].format;
-		/* perf hands what follows "--" to the script. */
-		if (words[2] && text_equal(words[2], "--")) {
-			for (words += 2; *words; words++)
-				words[0] = words[1];
-		}
+		/* perf hands what follows "--" to the script, which needs a template that we do
+		 * not. */
+		for (char **from = words + 2, **to = from; (*to = *from); from++)
+			to += !text_equal(*from, "--") && !text_equal(*from, "--allow-download");
 		return NULL;
 	}
 	return error_new(
@@ -87,17 +86,19 @@ static struct pp_error *respell_report(char **words)
 struct pp_error *perf_script_as_export(char **arguments, const struct command **command)
 {
 	auto_buffer struct buffer name = { 0 };
-	char **word = arguments;
 
-	if (*word && (text_equal(*word, "-i") || text_equal(*word, "--input")) && word[1])
-		word += 2;
 	/* A last word is a capture, whatever it is called. */
-	if (!*word || !word[1])
+	if (!arguments[0] || !arguments[1])
 		return NULL;
-	if (text_equal(*word, "report") && word[1][0] != '-') {
-		*command = &cmd_export;
-		return respell_report(word);
+	for (char **word = arguments; word[1]; word++) {
+		/* After an option, it may be that option's value. */
+		bool is_value = word > arguments && word[-1][0] == '-' && !strchr(word[-1], '=');
+
+		if (text_equal(*word, "report") && word[1][0] != '-' && !is_value) {
+			*command = &cmd_export;
+			return respell_report(word);
+		}
 	}
-	buffer_printf(&name, "script %s", *word);
+	buffer_printf(&name, "script %s", *arguments);
 	return perf_command_pointer(buffer_string(&name));
 }

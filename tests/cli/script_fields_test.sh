@@ -228,6 +228,8 @@ test_perfs_scripts_are_exports() {
 		run postperf script report "${row%:*}" -i "$T/perf.data"
 		expect_same "$T/export" "$T/out"
 	done
+	run postperf script -i "$T/perf.data" report flamegraph -- --allow-download --title Mine
+	out_has Mine
 	run_status 2 postperf script report sctop
 	expect_one_message 'flamegraph, stackcollapse or gecko'
 }

@@ -54,6 +54,8 @@ static const struct option_spec options[] = {
 	{ "dump-raw-trace", 'D', OPTION_FLAG, AT(dumps), NULL, "print every record, in bytes and decoded" },
 	{ "dump-unsorted-raw-trace", 0, OPTION_FLAG, AT(dumps_unsorted), NULL, "the same in the file's order" },
 	{ "all-cpus", 'a', OPTION_IGNORED },
+	{ "demangle-kernel", 0, OPTION_IGNORED },
+	{ "merge-callchains", 0, OPTION_IGNORED },
 	{ "list", 'l', OPTION_UNSUPPORTED, 0, NULL, "'postperf script report' takes flamegraph, stackcollapse and gecko" },
 	{ "script", 's', OPTION_UNSUPPORTED, 0, "FILE", "pipe 'postperf export --format jsonl' into your program" },
 	{ "gen-script", 'g', OPTION_UNSUPPORTED, 0, "LANG", "pipe 'postperf export --format jsonl' into your program" },

@@ -3,6 +3,7 @@
 #include "analyzer/views/counts/counts_view.h"
 #include "analyzer/views/report/csv_safety.h"
 
+#define UNIT_WIDTH 4
 #define METRIC_WIDTH 35
 #define INTERVALS_A_HEADING 25
 
@@ -10,7 +11,6 @@ struct printer {
 	struct output *output;
 	const struct capture *capture;
 	const char *separator;
-	size_t unit_width;
 };
 
 /* clang-format off */
@@ -127,7 +127,7 @@ static void put_row(const struct printer *printer, const struct count_round *rou
 		put_label(printer, round->grouping, row);
 	put_count(out, row, separator ? 0 : 18);
 	buffer_puts(out, gap);
-	put_name(printer, row->event->unit, -(int)printer->unit_width);
+	put_name(printer, row->event->unit, -UNIT_WIDTH);
 	buffer_puts(out, gap);
 	put_name(printer, row->event->event->name, row_was_counted(row) ? -32 : -25);
 	if (separator) {
@@ -158,17 +158,14 @@ static void put_title(struct buffer *out, const struct capture *capture)
 
 static struct pp_error *put_round(void *context, const struct count_round *round)
 {
-	struct printer *printer = context;
+	const struct printer *printer = context;
 	struct buffer *out = &printer->output->text;
 
-	vector_for_each(row, &round->rows)
-		printer->unit_width =
-			MAX(printer->unit_width, MIN(safe_text_width(row->event->unit), 64));
 	if (!printer->separator && !round->is_interval)
 		put_title(out, printer->capture);
 	else if (!printer->separator && round->number % INTERVALS_A_HEADING == 0)
-		buffer_printf(out, "#           time%s             counts %*s events\n",
-			      groupings[round->grouping].heading, (int)printer->unit_width, "unit");
+		buffer_printf(out, "#           time%s             counts unit events\n",
+			      groupings[round->grouping].heading);
 	vector_for_each(row, &round->rows) {
 		size_t start = out->size;
 
