@@ -54,7 +54,7 @@ static void handle_signals(void)
 static void put_overview(struct buffer *out)
 {
 	buffer_puts(out, "usage: postperf COMMAND [OPTION]...\n\n"
-			 "Analyses a perf.data capture away from the machine that recorded it.\n\n"
+			 "Analyses a perf.data or ftrace capture away from the machine that recorded it.\n\n"
 			 "Commands:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		buffer_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
@@ -173,14 +173,25 @@ static struct pp_error *run_command(const struct command *command, char **argume
 		options_put_help(&call->output.text, tables, count);
 	} else if (!error) {
 		error = prepare(command, call, &general, tables, count) ?:
-				(command->run ? command->run(call, settings) :
-						error_new(PP_EUSAGE, "usage: postperf %s %s",
-							  command->name, command->usage));
+				command->run(call, settings);
 		if (!error && general.strict)
 			error = check_strict(&call->warnings);
 	}
 	options_release(tables, count);
 	return error;
+}
+
+/* The first word of a command stands for each command that starts with it. */
+static struct pp_error *show_help(const struct command *command, struct invocation *call)
+{
+	if (!command->subcommands)
+		return run_command(command, (char *[]){ "--help", NULL }, call);
+	for (const struct command *const *sub = command->subcommands; *sub; sub++) {
+		if (sub != command->subcommands)
+			buffer_puts(&call->output.text, "\n");
+		TRY(show_help(*sub, call));
+	}
+	return NULL;
 }
 
 /* As in perf, options may come before the second word, and three of its letters are enough. */
@@ -238,13 +249,17 @@ static struct pp_error *dispatch(char **arguments, struct invocation *call)
 			return NULL;
 		}
 		TRY(find_command(arguments[1], &command));
-		return run_command(command, (char *[]){ "--help", NULL }, call);
+		if (command->subcommands && arguments[2])
+			TRY(find_subcommand(arguments + 2, &command));
+		return show_help(command, call);
 	}
 	TRY(find_command(word, &command));
 	if (command == &cmd_script)
 		TRY(perf_script_as_export(arguments + 1, &command));
 	if (command->subcommands)
 		TRY(find_subcommand(arguments + 1, &command));
+	if (command->subcommands)
+		return show_help(command, call);
 	return run_command(command, arguments + 1, call);
 }
 

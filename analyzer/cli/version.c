@@ -10,15 +10,17 @@
 #include <lz4.h>
 #include <lzma.h>
 #include <nettle/version.h>
+#include <seccomp.h>
 #include <xxhash.h>
 #include <zlib.h>
 #include <zstd.h>
 
 #include "analyzer/version.h"
 
-/* The version of elfutils is the one compiled against; the rest are as loaded. */
+/* The versions of elfutils and jansson are those compiled against; the rest are as loaded. */
 void put_version(struct buffer *out)
 {
+	const struct scmp_version *seccomp = seccomp_version();
 	unsigned int xxhash = XXH_versionNumber();
 	int major, minor;
 
@@ -37,6 +39,7 @@ void put_version(struct buffer *out)
 	buffer_printf(out, "  %s\n", archive_version_string());
 	buffer_printf(out, "  jansson %s\n", JANSSON_VERSION);
 	buffer_printf(out, "  libbpf %u.%u\n", libbpf_major_version(), libbpf_minor_version());
+	buffer_printf(out, "  libseccomp %u.%u.%u\n", seccomp->major, seccomp->minor, seccomp->micro);
 	buffer_printf(out, "  %s\n", curses_version());
 #ifdef HAVE_LIBIBERTY
 	buffer_puts(out, "  libiberty, linked statically under the LGPL\n");

@@ -10,7 +10,10 @@ cd "$1"
 
 strip --strip-unneeded $root/usr/bin/postperf $root/usr/lib/*/libpostperf.so.0
 gzip -9n $root/usr/share/man/man1/postperf.1
-cp $docs/LICENSE $docs/copyright
+{
+	cat $docs/LICENSE
+	printf '\n%s\n' 'The binaries include libiberty, which is under the LGPL: see docs/demangling.md.'
+} >$docs/copyright
 mkdir $root/DEBIAN
 echo 'Source: postperf' >debian/control
 depends=$(dpkg-shlibdeps -O $root/usr/bin/postperf $root/usr/lib/*/libpostperf.so.0)
@@ -27,8 +30,10 @@ Installed-Size: $(du -sk $root/usr | cut -f1)
 Depends: ${depends#*=}
 Section: devel
 Priority: optional
-Description: analyse perf.data away from the machine that recorded it
- Names, annotates and reports the samples of a Linux perf capture from any
- architecture, given that machine's vmlinux and modules. Includes libpostperf.
+Description: analyse perf and ftrace captures away from the target
+ Names, annotates, reports and compares the samples of a Linux perf.data or
+ trace.dat from another machine, given that machine's kernel, modules and
+ programs. It also measures waits, and writes kprobe and uprobe definitions
+ for that machine. Includes libpostperf.
 EOF
 dpkg-deb --root-owner-group --build $root "$output"

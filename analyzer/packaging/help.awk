@@ -1,19 +1,25 @@
 # Reads each command's help, after a line "@command NAME SUMMARY", for the END rule of another file.
-#   1..commands: name[c], summary[c], usage[c], about[c] (lines), first[c] to last[c] (its options)
+# The help of a word such as sched describes each command that starts with it.
+#   1..words: word[w], summary[w], first_command[w] to last_command[w]
+#   1..commands: name[c], second_word[c], usage[c], about[c] (lines), first[c] to last[c] (its options)
 #   each option: group[o], letter[o], long[o], has_opposite[o], value[o], is_optional[o], help[o]
 
 function is_path(o) { return value[o] ~ /^(FILE|PATH|DIR)/ }
 
 /^@command / {
-	name[++commands] = $2
-	summary[commands] = substr($0, length($1 $2) + 3)
-	first[commands] = options + 1
-	title = heading = ""
+	word[++words] = $2
+	summary[words] = substr($0, length($1 $2) + 3)
+	first_command[words] = commands + 1
 	next
 }
 
-/^usage: / && !(commands in usage) {
-	usage[commands] = substr($0, length($1 $2 $3) + 4)
+/^usage: / {
+	c = last_command[words] = ++commands
+	second_word[c] = $4 ~ /^[a-z]/ ? $4 : ""
+	name[c] = $3 (second_word[c] == "" ? "" : " " $4)
+	usage[c] = substr($0, length($1 $2 name[c]) + 4)
+	first[c] = options + 1
+	title = heading = ""
 	next
 }
 

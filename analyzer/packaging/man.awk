@@ -28,8 +28,16 @@ function print_about(c,    lines, count, i, in_example) {
 	}
 }
 
+function print_word(w,    c) {
+	print ".SS \"" roff(word[w]) ": " roff(summary[w]) "\""
+	for (c = first_command[w]; c <= last_command[w]; c++) {
+		if (c > first_command[w])
+			print ".PP"
+		print_command(c)
+	}
+}
+
 function print_command(c,    o, shared) {
-	print ".SS \"" roff(name[c]) ": " roff(summary[c]) "\""
 	print "\\fBpostperf " roff(name[c]) "\\fR " roff(usage[c])
 	print_about(c)
 	for (o = first[c]; o <= last[c]; o++) {
@@ -53,8 +61,8 @@ END {
 	while ((getline line <template) > 0) {
 		sub(/@VERSION@/, version, line)
 		if (line == "@COMMANDS@") {
-			for (c = 1; c <= commands; c++)
-				print_command(c)
+			for (w = 1; w <= words; w++)
+				print_word(w)
 		} else if (line == "@SHARED_OPTIONS@") {
 			for (o = 1; o <= options; o++) {
 				if (group[o] != "Options" && !printed[group[o]]++)

@@ -11,8 +11,20 @@ commands() {
 	postperf --help | sed -n '/^Commands:/,/^$/s/^  \([^ ]*\).*/\1/p'
 }
 
+# With a colon between the two words of a command.
+whole_commands() {
+	for word in $(commands); do
+		postperf "$word" --help | sed -n 's/^usage: postperf \([a-z0-9-]*\( [a-z]\+\)\?\) .*/\1/p'
+	done | tr ' ' :
+}
+
+words_of() {
+	echo "$1" | tr : ' '
+}
+
 options_of() {
-	postperf "$1" --help | sed -n 's/^  \(-.,\|   \) --\(\[no-\]\)\{0,1\}\([^ ]*\).*/\3/p'
+	# shellcheck disable=SC2046 # one word or two
+	postperf $(words_of "$1") --help | sed -n 's/^  \(-.,\|   \) --\(\[no-\]\)\{0,1\}\([^ ]*\).*/\3/p'
 }
 
 # usage: expect_options_of COMMAND FILE, which has a name on each line
@@ -32,7 +44,7 @@ test_version_names_the_libraries() {
 	run postperf --version
 	out_matches "^postperf $(sed -n 's/^VERSION := //p' Makefile)\$"
 	out_matches '^  elfutils 0\.[0-9]+$'
-	out_has capstone zstd liblzma zlib xxhash libarchive libbpf libiberty
+	out_has capstone zstd liblzma zlib xxhash libarchive libbpf libseccomp libiberty
 }
 
 test_manual_page_has_every_command_and_option() {
@@ -40,8 +52,9 @@ test_manual_page_has_every_command_and_option() {
 	sed 's/\\-/-/g; s/\[no-\]//' "$T/man" >"$T/text"
 	expect_has "$T/text" '\fB-k, --vmlinux\fR \fIFILE\fR'
 	grep -o -e '--[a-z0-9-]*\\fR' "$T/text" | sed 's/^--//; s/.fR$//' >"$T/described"
-	for command in $(commands); do
-		expect_has "$T/text" ".SS \"$command: "
+	expect_has "$T/text" '\fBpostperf sched timehist\fR [OPTION]' '\fB-N, --node-info\fR'
+	for command in $(whole_commands); do
+		expect_has "$T/text" ".SS \"${command%:*}: " "\\fBpostperf $(words_of "$command")\\fR"
 		expect_options_of "$command" "$T/described"
 	done
 }
@@ -65,19 +78,31 @@ test_bash_completes_every_command_and_option() {
 	describe bash
 	expect_equal report "$(complete_in_bash rep)"
 	expect_equal --no-children "$(complete_in_bash report --no-ch)"
-	for command in $(commands); do
-		expect_equal "$command" "$(complete_in_bash "$command")"
-		complete_in_bash "$command" -- | sed -n 's/^--//p' >"$T/offered"
+	expect_equal 'latency timehist' "$(complete_in_bash sched '' | xargs)"
+	expect_equal contention "$(complete_in_bash lock -i perf.data con)"
+	expect_equal '' "$(complete_in_bash lock -i con)"
+	expect_equal --pids "$(complete_in_bash sched -i perf.data latency --pids)"
+	expect_equal '' "$(complete_in_bash sched timehist --pids)"
+	for command in $(whole_commands); do
+		expect_equal "${command%:*}" "$(complete_in_bash "${command%:*}")"
+		# shellcheck disable=SC2046 # one word or two
+		complete_in_bash $(words_of "$command") -- | sed -n 's/^--//p' >"$T/offered"
 		expect_options_of "$command" "$T/offered"
 	done
+}
+
+# usage: complete_in_zsh WORDS, which prints what it would hand to the completion system
+complete_in_zsh() {
+	zsh -fc '_arguments compadd() { print -rl -- "$@" }; words=(postperf $=1 -); CURRENT=$#words; . $0' \
+		"$T/zsh" "$1"
 }
 
 test_zsh_is_told_of_every_option() {
 	need_program zsh
 	describe zsh
-	for command in $(commands); do
-		zsh -fc '_arguments() { print -rl -- "$@" }; words=(postperf $1 -); CURRENT=3; . $0' \
-			"$T/zsh" "$command" | sed -n 's/^\*--\([^=[]*\)[=[].*/\1/p' >"$T/offered"
+	expect_equal 'latency timehist' "$(complete_in_zsh sched | xargs)"
+	for command in $(whole_commands); do
+		complete_in_zsh "$(words_of "$command")" | sed -n 's/^\*--\([^=[]*\)[=[].*/\1/p' >"$T/offered"
 		expect_options_of "$command" "$T/offered"
 	done
 }

@@ -103,12 +103,7 @@ static const struct command report = {
 
 const struct command cmd_c2c = {
 	.name = "c2c",
-	.summary = "perf c2c report: the contended cache lines",
+	.summary = "the contended cache lines, as perf c2c report",
 	.usage = "report [OPTION]... [CAPTURE]",
-	.description =
-		"Lists the cache lines that CPUs took from one another, in perf's layout. 'postperf c2c\n"
-		"report --help' lists its options.\n\n"
-		"  postperf c2c report -i perf.data --symfs target-root/",
-	.traits = TRAITS,
 	.subcommands = (const struct command *const[]){ &report, NULL },
 };

@@ -73,15 +73,13 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	return put_lock_contention(&call->output, &summary, &style);
 }
 
-static const char description[] =
-	"Prints who waited for the kernel's locks, as perf lock contention does. As there,\n"
-	"-k is --key, so give a kernel with --vmlinux.\n\n"
-	"  postperf lock contention -i perf.data --symfs target-root/";
-
 static const struct command contention = {
 	.name = "lock contention",
 	.usage = "[OPTION]... [CAPTURE]",
-	.description = description,
+	.description =
+	"Prints who waited for the kernel's locks, as perf lock contention does. As there,\n"
+	"-k is --key, so give a kernel with --vmlinux.\n\n"
+	"  postperf lock contention -i perf.data --symfs target-root/",
 	.traits = TRAITS,
 	.options = options,
 	.settings_size = sizeof(struct settings),
@@ -90,11 +88,7 @@ static const struct command contention = {
 
 const struct command cmd_lock = {
 	.name = "lock",
-	.summary = "perf lock contention",
+	.summary = "who waited for the kernel's locks, as perf lock contention",
 	.usage = "contention [OPTION]... [CAPTURE]",
-	.description = description,
-	.traits = TRAITS,
-	.options = options,
-	.settings_size = sizeof(struct settings),
 	.subcommands = (const struct command *const[]){ &contention, NULL },
 };

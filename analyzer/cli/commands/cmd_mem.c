@@ -40,7 +40,8 @@ static const struct command report = {
 	.usage = "[OPTION]... [CAPTURE]",
 	.description =
 		"Sums the accesses that perf mem record sampled, each weighed by its latency. It is\n"
-		"report --mem-mode -n, and takes report's options too.\n\n"
+		"report --mem-mode -n, and takes report's options too. Without -s, the columns are\n"
+		"perf's for this command, which give nearly every sample a row.\n\n"
 		"  postperf mem report -i perf.data --symfs target-root/ -s symbol_daddr,mem",
 	.traits = TRAITS | TAKES_WEIGHT,
 	.options = options,
@@ -50,12 +51,7 @@ static const struct command report = {
 
 const struct command cmd_mem = {
 	.name = "mem",
-	.summary = "perf mem report: which accesses to memory were slow",
+	.summary = "which accesses to memory were slow, as perf mem report",
 	.usage = "report [OPTION]... [CAPTURE]",
-	.description =
-		"Sums the accesses that perf mem record sampled, in perf's layout. 'postperf mem report\n"
-		"--help' lists its options.\n\n"
-		"  postperf mem report -i perf.data --symfs target-root/",
-	.traits = TRAITS,
 	.subcommands = (const struct command *const[]){ &report, NULL },
 };

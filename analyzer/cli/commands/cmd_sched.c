@@ -120,15 +120,7 @@ static const struct command timehist = {
 
 const struct command cmd_sched = {
 	.name = "sched",
-	.summary = "perf sched latency and perf sched timehist",
+	.summary = "waits for a CPU, or each switch, as perf sched",
 	.usage = "latency|timehist [OPTION]... [CAPTURE]",
-	.description =
-		"Prints the waits for a CPU (latency), or each switch (timehist), in perf's layout.\n"
-		"The options below are timehist's. latency takes -p, for a line for each thread, and\n"
-		"-s with avg, max, switch, runtime or pid.\n\n"
-		"  postperf sched latency -i perf.data",
-	.traits = TRAITS,
-	.options = timehist_options,
-	.settings_size = sizeof(struct settings),
 	.subcommands = (const struct command *const[]){ &latency, &timehist, NULL },
 };

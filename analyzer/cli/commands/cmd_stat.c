@@ -67,12 +67,7 @@ static const struct command report = {
 
 const struct command cmd_stat = {
 	.name = "stat",
-	.summary = "the counts that perf stat record saved",
+	.summary = "the counts that perf stat record saved, as perf stat report",
 	.usage = "report [OPTION]... [CAPTURE]",
-	.description =
-		"Prints the counts that perf stat record saved. 'postperf stat report --help' lists\n"
-		"its options.\n\n"
-		"  postperf stat report -i perf.data",
-	.traits = TRAITS,
 	.subcommands = (const struct command *const[]){ &report, NULL },
 };
