@@ -53,9 +53,11 @@ static void handle_signals(void)
 
 static void put_overview(struct buffer *out)
 {
-	buffer_puts(out, "usage: postperf COMMAND [OPTION]...\n\n"
-			 "Analyses a perf.data or ftrace capture away from the machine that recorded it.\n\n"
-			 "Commands:\n");
+	buffer_puts(
+		out,
+		"usage: postperf COMMAND [OPTION]...\n\n"
+		"Analyses a perf.data or ftrace capture away from the machine that recorded it.\n\n"
+		"Commands:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		buffer_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
 	buffer_puts(out,

@@ -52,7 +52,8 @@ static struct pp_error *find_key(const struct key_source *source, const char *na
 		return lacking_key(name);
 	error = *out ? NULL :
 		       sort_key_choose(source->analysis, source->events, name, source->arena, out);
-	if (!error || error->code != PP_EUSAGE)
+	/* A key that exists, but that this capture cannot serve, needs no list of the others. */
+	if (!error || error->code != PP_EUSAGE || *out)
 		return error;
 	if (nearest_to_key(name))
 		fuller = lacking_key(name);

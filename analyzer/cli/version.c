@@ -39,7 +39,8 @@ void put_version(struct buffer *out)
 	buffer_printf(out, "  %s\n", archive_version_string());
 	buffer_printf(out, "  jansson %s\n", JANSSON_VERSION);
 	buffer_printf(out, "  libbpf %u.%u\n", libbpf_major_version(), libbpf_minor_version());
-	buffer_printf(out, "  libseccomp %u.%u.%u\n", seccomp->major, seccomp->minor, seccomp->micro);
+	buffer_printf(out, "  libseccomp %u.%u.%u\n", seccomp->major, seccomp->minor,
+		      seccomp->micro);
 	buffer_printf(out, "  %s\n", curses_version());
 #ifdef HAVE_LIBIBERTY
 	buffer_puts(out, "  libiberty, linked statically under the LGPL\n");

@@ -63,11 +63,11 @@ struct pp_error *interval_kinds_missing(const struct capture *capture, uint64_t 
 	if (missing & OFF_CPU_KINDS)
 		buffer_printf(
 			&lines,
-			"; for blocked and runnable, 'perf record %s' or without root 'perf record -g --switch-events -e cpu-clock -e context-switches/period=1/'",
+			"; for blocked and runnable, run 'perf record %s' or without root 'perf record -g --switch-events -e cpu-clock -e context-switches/period=1/'",
 			kinds[INTERVAL_BLOCKED].recording);
 	for (size_t kind = INTERVAL_SYSCALL; kind < INTERVAL_CUSTOM; kind++) {
 		if (missing & BIT(kind))
-			buffer_printf(&lines, "; for %s, 'perf record %s'", kinds[kind].name,
+			buffer_printf(&lines, "; for %s, run 'perf record %s'", kinds[kind].name,
 				      kinds[kind].recording);
 	}
 	return error_new(PP_ENOTFOUND, "%s: has no events that begin and end such intervals%s",

@@ -103,10 +103,12 @@ struct pp_error *sort_key_choose(const struct analysis *analysis, struct event_s
 					.of_sample = get_trace, .context = analysis };
 	struct pp_error *error;
 
-	if (text_equal(name, "cgroup"))
-		TRY(capture_require_cgroups(analysis->capture, "--sort cgroup"));
-	if (is_fixed_name(name))
-		return sort_key_find(name, out);
+	if (is_fixed_name(name)) {
+		TRY(sort_key_find(name, out));
+		return text_equal((*out)->name, "cgroup") ?
+			       capture_require_cgroups(analysis->capture, "--sort cgroup") :
+			       NULL;
+	}
 	if (text_equal(name, trace.name)) {
 		*out = arena_copy(arena, &trace, sizeof(trace));
 		return *out ? NULL : error_no_memory();

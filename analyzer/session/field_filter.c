@@ -101,8 +101,10 @@ static struct pp_error *read_weight(struct field_filter *filter, const char *nam
 	if (filter->weighs_latency)
 		return NULL;
 	if (!weight->is_found)
-		return error_new(PP_EUSAGE, "--weight takes samples, period or a field, not '%s'",
-				 name);
+		return error_new(
+			PP_EUSAGE,
+			"--weight takes samples, period, a field or, in a capture of perf mem record, latency; not '%s'",
+			name);
 	for (size_t i = 0; i < weight->event_count; i++) {
 		const struct trace_field *field = weight->fields[i];
 

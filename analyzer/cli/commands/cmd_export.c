@@ -42,8 +42,8 @@ struct job {
 /* clang-format off */
 static const struct option_spec options[] = {
 	{ "format", 0, OPTION_TEXT, AT(format), "NAME", "folded, flamegraph, pprof, firefox, perfetto or jsonl" },
-	{ "inline", 0, OPTION_TRISTATE, AT(inlines), NULL, "add inlined functions (for pprof and firefox)" },
-	{ "lines", 0, OPTION_TRISTATE, AT(lines), NULL, "add source lines (for pprof and firefox)" },
+	{ "inline", 0, OPTION_TRISTATE, AT(inlines), NULL, "add inlined functions (yes for pprof, firefox and perfetto)" },
+	{ "lines", 0, OPTION_TRISTATE, AT(lines), NULL, "add source lines (yes for pprof, firefox and perfetto)" },
 	{ "max-stack", 0, OPTION_UINT, AT(max_stack), "N", "keep the innermost N frames of each stack" },
 	{ "root", 0, OPTION_TEXT, AT(root), "BY", "folded, flamegraph: start stacks with\ncomm, pid, tid or none (comm)" },
 	{ "inverted", 0, OPTION_FLAG, AT(is_inverted), NULL, "folded, flamegraph: the sampled function first" },

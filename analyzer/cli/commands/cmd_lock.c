@@ -77,9 +77,9 @@ static const struct command contention = {
 	.name = "lock contention",
 	.usage = "[OPTION]... [CAPTURE]",
 	.description =
-	"Prints who waited for the kernel's locks, as perf lock contention does. As there,\n"
-	"-k is --key, so give a kernel with --vmlinux.\n\n"
-	"  postperf lock contention -i perf.data --symfs target-root/",
+		"Prints who waited for the kernel's locks, as perf lock contention does. As there,\n"
+		"-k is --key, so give a kernel with --vmlinux.\n\n"
+		"  postperf lock contention -i perf.data --symfs target-root/",
 	.traits = TRAITS,
 	.options = options,
 	.settings_size = sizeof(struct settings),
