@@ -194,7 +194,8 @@ exports.hostileNamesStayText = async ({ open, value, text, texts, click, press, 
   const saved = await download(() => click("#save"));
   await press("2");
   const names = await texts("#function-table td button");
-  assert.deepEqual([names.length, names[0], names[2], names[6]], [7, "<img src=x onerror=alert(1)><!--", "line\\x0abreak\\x1b[31m", "</svg>]]>&"]);
+  assert.equal(names.length, 7);
+  assert.deepEqual([names[0], names[2], names[6]], ["<img src=x onerror=alert(1)><!--", "line\\x0abreak\\x1b[31m", "</svg>]]>&"]);
   for (const name of names) {
     await click("#function-table td button", name);
     assert.equal(await text("#details-name"), name);

@@ -34,7 +34,7 @@ const share = ({ period, percent }) => (period ? `${percent.toFixed(2)}%` : "");
 /** report's "NAME SELF TOTAL" for each function or image, in the order of their names. */
 function reported(name, key, ...options) {
   const [table] = json("report", name, "-s", key, "--children", "-g", "none", ...options).tables;
-  const rows = (table ? table.entries : []).map((row) => [row.symbol ? row.symbol.name : row.dso, share(row.self[0]), share(row.children[0])]);
+  const rows = table.entries.map((row) => [row.symbol ? row.symbol.name : row.dso, share(row.self[0]), share(row.children[0])]);
   return rows.map((row) => row.join(" ")).sort();
 }
 

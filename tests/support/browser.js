@@ -27,7 +27,8 @@ const FLAGS = [
   "--disable-dev-shm-usage",
   // Each page would start processes of its own, and be kept for going back to. Both only cost time here.
   "--disable-site-isolation-trials",
-  "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
+  "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess," +
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
   "--disable-smooth-scrolling",
   "--remote-debugging-pipe",
   ...(process.getuid() === 0 ? ["--no-sandbox"] : []),

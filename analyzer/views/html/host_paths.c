@@ -5,7 +5,7 @@ struct pp_error *host_paths_add(string_vector *paths, const struct analysis *ana
 	const struct inputs *inputs = analysis->inputs;
 	const char *named[] = { analysis->capture->name, inputs->symfs,	      inputs->vmlinux,
 				inputs->kallsyms,	 inputs->buildid_dir, inputs->proc_modules,
-				inputs->proc_sections };
+				inputs->proc_sections,	 inputs->cache_dir };
 
 	for (size_t i = 0; i < ARRAY_SIZE(named); i++) {
 		if (named[i])

@@ -83,6 +83,10 @@ struct pp_error *page_write(const struct page_options *options, const struct pro
 							    filter };
 
 	TRY(host_paths_add(&paths, profile->analysis));
+	if (options->annotate.source_dir)
+		TRY(vector_push(&paths, options->annotate.source_dir));
+	if (options->annotate.prefix)
+		TRY(vector_push(&paths, options->annotate.prefix));
 	choose_events(&page);
 	json_begin_array(&json, "captures");
 	json_begin_object(&json, NULL);

@@ -174,6 +174,7 @@ void page_put_filters(struct page_data *page)
 	put_list_option(json, "--cpu", &options->cpus);
 	put_list_option(json, "--dsos", &options->dsos);
 	put_list_option(json, "--symbols", &options->symbols);
+	put_list_option(json, "--cgroup", &options->cgroups);
 	put_fact(json, "--time", options->time);
 	vector_for_each(condition, &options->conditions)
 		put_fact(json, "--filter", *condition);

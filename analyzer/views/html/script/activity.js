@@ -102,7 +102,7 @@ class ActivityStrip {
     const chosen = view.strip === "cpu" ? view.cpu : view.task;
     this.lanes.forEach(({ bins, value }, lane) => {
       const step = width / bins.length;
-      pen.fillStyle = color(chosen && value !== chosen ? "--rule" : "--activity");
+      pen.fillStyle = color(chosen && value !== chosen ? "--other-activity" : "--activity");
       bins.forEach((period, bin) => {
         const tall = period && Math.max(((STRIP_ROW - 2) * period) / most, 1);
         const left = Math.round(bin * step);

@@ -53,9 +53,10 @@ class Details {
 
   /**
    * @param {Scene} scene
-   * @param {boolean} isWanted in this tab
+   * @param {string} tab
    */
-  show({ view, capture, profile, zoomed }, isWanted) {
+  show({ view, capture, profile, zoomed }, tab) {
+    const isWanted = ["flame", "functions", "differences"].includes(tab);
     const hadFocus = this.pane.contains(document.activeElement);
     const label = isWanted && view.function ? capture.findLabel(view.function, view.in, Boolean(view.inlined)) : undefined;
     const host = label && profile.hostOf(label, zoomed.branches[0]);
@@ -75,8 +76,8 @@ class Details {
     }
     if (isNew) this.draw(profile, label, host);
     if (this.code && (isNew || hasOtherLines)) this.code.draw(this.sourceSwitch.checked);
-    // On a narrow screen the pane lies below the fold.
-    if (isOther && document.body.offsetHeight > innerHeight) this.pane.scrollIntoView();
+    // On a narrow screen the pane lies below the fold. A tap in the graph is as often only meant to zoom.
+    if (isOther && (hadFocus || tab !== "flame") && document.body.offsetHeight > innerHeight) this.pane.scrollIntoView();
     if (hadFocus && !this.pane.contains(document.activeElement)) byId("code").focus();
   }
 

@@ -30,6 +30,7 @@ class DifferencesView {
    */
   show(search, order) {
     const { entries, isRelative } = this.diff;
+    const { result } = DifferencesView;
     const unit = isRelative ? "" : "%";
     /** @type {Column<DiffEntry>[]} */
     const columns = [
@@ -42,7 +43,7 @@ class DifferencesView {
           make(isNoise ? "td.quiet" : change > 0 ? "td.bad" : "td.good", `${change < 0 ? "" : "+"}${change.toFixed(2)}${unit}`),
       },
       { title: "Noise", key: (entry) => entry.noise, cell: (entry) => make("td.quiet", `${entry.noise.toFixed(2)}${unit}`) },
-      { title: "Result", kind: "text", key: DifferencesView.result, cell: (entry) => make(entry.hasFailed ? "td.bad" : "td", DifferencesView.result(entry)) },
+      { title: "Result", kind: "text", key: result, cell: (entry) => make(entry.hasFailed ? "td.bad" : "td", result(entry)) },
       { title: "Function", kind: "subject", key: (entry) => entry.title, cell: (entry) => this.nameCell(entry) },
       { title: "Image", kind: "text", key: (entry) => entry.image, cell: (entry) => make("td.quiet", entry.image) },
     ];
@@ -57,7 +58,7 @@ class DifferencesView {
 
   /** @param {DiffEntry} entry */
   nameCell(entry) {
-    const button = makeButton("button.link", entry.title, () => this.open(entry));
+    const button = makeButton(entry.sides.some((side) => side.symbol) ? "button.link" : "button", entry.title, () => this.open(entry));
     return make("td", button, make("span.quiet", entry.remarks), ...entry.places.map((place) => make("p.quiet", place)));
   }
 

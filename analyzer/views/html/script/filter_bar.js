@@ -115,7 +115,6 @@ class FilterBar {
     }
     ["from", "to"].forEach((id, i) => {
       const box = inputById(id);
-      box.placeholder = capture.timeText(capture.extent[i]);
       box.value = narrowing.range ? capture.timeText(narrowing.range[i]) : "";
       box.setCustomValidity("");
       box.classList.toggle("set", Boolean(narrowing.range));

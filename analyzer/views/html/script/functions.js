@@ -21,10 +21,11 @@ class FunctionTable {
    */
   show({ capture, costs, sums }, search, order) {
     const cost = (/** @type {Label} */ label) => costs[label.index];
+    const whole = sums.base.period;
     const labels = capture.labels.filter((label) => label.kind !== "task" && cost(label).total.samples);
     /** @type {Column<Label>[]} */
     const columns = [
-      { title: "Self", key: (label) => cost(label).self.period, cell: (label) => barCell("td", cost(label).self.period, sums.base.period) },
+      { title: "Self", key: (label) => cost(label).self.period, cell: (label) => barCell("td", cost(label).self.period, whole) },
       {
         title: sums.event.isDuration ? "Time" : "Samples",
         key: (label) => (sums.event.isDuration ? cost(label).self.period : cost(label).self.samples),
@@ -33,7 +34,7 @@ class FunctionTable {
           return make("td", !samples ? "" : sums.event.isDuration ? duration(period) : count(samples));
         },
       },
-      { title: "Total", key: (label) => cost(label).total.period, cell: (label) => barCell("td", cost(label).total.period, sums.base.period) },
+      { title: "Total", key: (label) => cost(label).total.period, cell: (label) => barCell("td", cost(label).total.period, whole) },
       { title: "Function", kind: "subject", key: (label) => label.name, cell: (label) => this.nameCell(label) },
       { title: "Image", kind: "text", key: (label) => shortName(label.image), cell: (label) => make("td.quiet", shortName(label.image)) },
     ];

@@ -36,7 +36,9 @@ class ModuleTable {
     ];
     const rows = regions.map((region, i) => ({ ...region, ...costs[i] })).sort((a, b) => b.total.period - a.total.period);
     byId("slide").textContent = `KASLR slide: ${slide || "unknown"}`;
-    this.table.show(columns, rows.filter((row) => !search.text || search.matches(row.name, row.image)), order || "-Self");
+    const matched = new Set(search.narrow(profile.capture.labels).map((label) => label.image));
+    const shown = rows.filter((row) => !search.text || matched.has(row.image) || search.matches(row.name, row.image));
+    this.table.show(columns, shown, order || "-Self");
   }
 
   /** @param {Region} region */

@@ -60,7 +60,9 @@ class Page {
       this.show();
     });
     for (const tab of TABS) {
-      byId(tab).addEventListener("focusin", (event) => this.focused.set(tab, /** @type {HTMLElement} */ (event.target)));
+      byId(tab).addEventListener("focusin", ({ target }) => {
+        if (target !== byId(tab)) this.focused.set(tab, /** @type {HTMLElement} */ (target));
+      });
     }
   }
 
@@ -93,15 +95,12 @@ class Page {
     if (changes("troubles", profile)) drawTroubleCount(profile);
     this.filters.show(scene);
     this.strip.show(scene);
+    this.details.show(scene, this.tab);
     this.showTab();
     byId("shown").textContent = this.caption();
-    this.details.show(scene, ["flame", "functions", "differences"].includes(this.tab));
-    if (hadFocus && !isShown(hadFocus) && !isShown(this.nowFocused())) this.focusTab();
-  }
-
-  /** The body stands for nothing, and so does not count as shown. */
-  nowFocused() {
-    return document.activeElement && document.activeElement !== document.body ? document.activeElement : document.head;
+    // What had the focus may be gone.
+    const hasFocus = document.activeElement && document.activeElement !== document.body && isShown(document.activeElement);
+    if (hadFocus && !isShown(hadFocus) && !hasFocus) this.focusTab();
   }
 
   showTab() {
