@@ -71,11 +71,11 @@ static const char *why_not_steppable(const struct code *code)
 /* A kallsyms has no st_other, but the two instructions that set r2 show the same. */
 static uint64_t local_entry(uint8_t st_other, const struct code *code)
 {
+	uint64_t stated = (uint64_t)PPC64_LOCAL_ENTRY_OFFSET(st_other);
 	uint32_t word;
 
-	if (PPC64_LOCAL_ENTRY_OFFSET(st_other) ||
-	    !code_word_before(code, 0, code->big_endian, &word))
-		return (uint64_t)PPC64_LOCAL_ENTRY_OFFSET(st_other);
+	if (stated || !code_word_before(code, 0, code->big_endian, &word))
+		return stated;
 	return word >> 16 == ADDIS_R2_R12 || word >> 16 == LIS_R2 || word == LD_R2_BEFORE_R12 ? 8 :
 												0;
 }
