@@ -126,3 +126,45 @@ void code_flow_deinit(struct code_flow *flow)
 {
 	vector_deinit(&flow->steps);
 }
+
+/* A stub has the name of its target, and then "@plt". */
+static bool leads_to(const char *name, const struct symbol *callee)
+{
+	size_t length = strcspn(name, "@");
+
+	return length == strcspn(callee->name, "@") && !strncmp(name, callee->name, length);
+}
+
+struct pp_error *function_calls(struct image *image, const struct symbol *caller,
+				const struct image *callee_image, const struct symbol *callee,
+				bool *out)
+{
+	struct relocation_range fields;
+	struct code code;
+	struct insn insn;
+
+	*out = false;
+	if (!image->arch->flow || !image_code(image, caller->addr, &code))
+		return NULL;
+	for (; !*out && code.addr - caller->addr < caller->size && code_ahead(&code).size;
+	     code.addr += insn.size) {
+		const struct symbol *reached;
+
+		image->arch->flow->decode(&code, &insn);
+		if (insn.flow != FLOW_CALL || !insn.has_target)
+			continue;
+		fields = (struct relocation_range){ 0 };
+		if (image->file && image->file->type == ET_REL)
+			TRY(image_relocations(image, code.addr, insn.size, &fields));
+		if (fields.count && fields.items->is_undefined) {
+			*out = fields.items->symbol && leads_to(fields.items->symbol, callee);
+			continue;
+		}
+		if (fields.count)
+			insn.target = relocated_branch_target(image, &code, &insn, fields.items);
+		reached = symtab_function_at(&image->symbols, insn.target);
+		*out = reached && ((image == callee_image && reached->addr == callee->addr) ||
+				   (strchr(reached->name, '@') && leads_to(reached->name, callee)));
+	}
+	return NULL;
+}

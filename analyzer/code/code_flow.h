@@ -29,3 +29,8 @@ struct flow_step *code_flow_step_at(const struct code_flow *flow, uint64_t addr)
 /* Where the branch at @code goes once the relocation of its @field is applied. */
 uint64_t relocated_branch_target(const struct image *image, const struct code *code,
 				 const struct insn *insn, const struct relocation *field);
+
+/* Whether @caller has a direct call of @callee. A function of another image is told by its name. */
+must_check struct pp_error *function_calls(struct image *image, const struct symbol *caller,
+					   const struct image *callee_image,
+					   const struct symbol *callee, bool *out);

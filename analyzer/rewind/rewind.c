@@ -225,9 +225,15 @@ struct pp_error *rewind_sample(struct rewinder *rewinder, const struct rewind_re
 
 	*out = (struct rewound){ REWIND_NONE, sample->addr, FLOW_NEXT };
 	if (request->has_branch && request->to.addr == sample->addr) {
-		/* An interrupt or its return: a source of 0 is one that the kernel hid. */
-		if (request->from.in_kernel != sample->in_kernel || !request->from.addr)
+		/* A source of 0 is one that the kernel hid. That of an interrupt has not run. */
+		if (!request->from.addr || (sample->in_kernel && !request->from.in_kernel))
 			return NULL;
+		if (request->from.in_kernel != sample->in_kernel) {
+			if (request->counts_kernel)
+				*out = (struct rewound){ REWIND_BY_BRANCH, request->from.addr,
+							 FLOW_SYSTEM };
+			return NULL;
+		}
 		*out = (struct rewound){ REWIND_BY_BRANCH, request->from.addr };
 		return find_crossed(request, &out->crossed);
 	}

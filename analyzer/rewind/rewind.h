@@ -37,6 +37,7 @@ struct rewind_request {
 	struct rewind_point sample;
 	bool has_branch; /* the newest record of a complete stack, unless it is an abort */
 	struct rewind_point from, to; /* beyond its address, @from matters only if @to is @sample */
+	bool counts_kernel; /* so a return from the kernel can be what was sampled */
 	bool was_branched_to; /* by any other newest record, such as a handler's return */
 };
 
@@ -45,7 +46,8 @@ struct rewound {
 	uint64_t addr; /* at run time; as recorded if the method is none */
 	/*
 	 * FLOW_CALL or FLOW_RETURN if the sample moved back across one, so that its call chain is
-	 * one frame off. FLOW_JUMP for any other branch, and for one whose code is missing.
+	 * one frame off. FLOW_SYSTEM if it moved back into the kernel. FLOW_JUMP for any other branch,
+	 * and for one whose code is missing.
 	 */
 	enum flow crossed;
 };

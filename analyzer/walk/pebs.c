@@ -72,6 +72,7 @@ static struct pp_error *make_request(const struct sample_work *work, struct rewi
 	struct branch_entry newest;
 
 	TRY(find_point(work, work->sample.ip, &request->sample));
+	request->counts_kernel = !attr_has(&work->sample.raw->event->attr, ATTR_EXCLUDE_KERNEL);
 	request->has_branch = event_records_every_branch(work->sample.raw->event) &&
 			      sample_branch(work->sample.raw, 0, &newest) && !newest.aborted &&
 			      newest.to;
@@ -126,6 +127,21 @@ static struct pp_error *mend_chain(const struct sample_work *work, enum flow cro
 	return buffer_check(mended);
 }
 
+/* The user's chain is right as it is, and whatever the kernel's has came later. */
+static struct pp_error *move_into_kernel(struct sample_work *work)
+{
+	struct perf_sample *moved =
+		arena_copy(&work->resolver->moved_samples, work->sample.raw, sizeof(*moved));
+
+	if (!moved)
+		return error_no_memory();
+	moved->misc = (uint16_t)((moved->misc & ~MISC_MODE_MASK) | MODE_KERNEL);
+	work->resolver->has_moved_samples = true;
+	work->sample.raw = moved;
+	work->queries[0].context.mode = MODE_KERNEL;
+	return NULL;
+}
+
 struct pp_error *pebs_rewind(struct sample_work *work, struct bytes *chain)
 {
 	const struct perf_sample *raw = work->sample.raw;
@@ -156,6 +172,8 @@ struct pp_error *pebs_rewind(struct sample_work *work, struct bytes *chain)
 		return NULL;
 	work->sample.rewind = rewound.method == REWIND_BY_BRANCH ? PEBS_BY_BRANCH : PEBS_BY_PROOF;
 	work->sample.ip = rewound.addr;
+	if (rewound.crossed == FLOW_SYSTEM)
+		return move_into_kernel(work);
 	if (rewound.crossed == FLOW_CALL && shows_older_call(work, &request))
 		rewound.crossed = FLOW_JUMP;
 	return chain ? mend_chain(work, rewound.crossed, chain) : NULL;

@@ -25,8 +25,10 @@ void resolver_deinit(struct resolver *resolver)
 	usage_counter_deinit(&resolver->usage);
 	buffer_deinit(&resolver->chain);
 	buffer_deinit(&resolver->corrected_chain);
+	free(resolver->known_calls);
 	user_stacks_destroy(resolver->user_stacks);
 	pebs_destroy(resolver->pebs);
+	arena_deinit(&resolver->moved_samples);
 }
 
 struct pp_error *refresh_task(struct resolver *resolver, const struct perf_sample *raw,
@@ -136,9 +138,13 @@ static struct pp_error *correct_stack(struct sample_work *work)
 	if (work->has_chain)
 		TRY(user_stack_of(work, &chains[1]));
 	if (unlikely(attr_precise_ip(&work->sample.raw->event->attr))) {
+		const struct perf_sample *recorded = work->sample.raw;
+
 		TRY(pebs_rewind(work, work->has_chain ?
 					      &chains[sample_mode(work->sample.raw) == MODE_USER] :
 					      NULL));
+		if (work->sample.raw != recorded)
+			chains[0].size = 0;
 		if (!work->has_chain && work->sample.ip != work->sample.raw->ip) {
 			start_leaf_query(work);
 			advance_queries(work);
@@ -212,6 +218,10 @@ struct pp_error *resolve_samples(struct resolver *resolver, struct sample_work *
 {
 	struct sample_work *end = samples + count;
 
+	if (unlikely(resolver->has_moved_samples)) {
+		arena_deinit(&resolver->moved_samples);
+		resolver->has_moved_samples = false;
+	}
 	TRY(stack_cache_make_room(&resolver->cache));
 	for (struct sample_work *work = samples; work < end; work++)
 		TRY(start_sample(resolver, work));

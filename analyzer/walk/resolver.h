@@ -41,8 +41,11 @@ struct resolver {
 	struct cached_task tasks[TASK_CACHE_SIZE];
 	struct buffer chain; /* a chain that is put together here */
 	struct buffer corrected_chain; /* see chain_top.h */
+	struct known_call *known_calls; /* likewise */
 	struct user_stacks *user_stacks;
 	struct pebs *pebs;
+	struct arena moved_samples; /* of this batch, whose mode rewinding changed */
+	bool has_moved_samples;
 	struct usage_counter usage;
 };
 

@@ -99,9 +99,17 @@ test_walk_gives_up_across_images() {
 	expect_left kernel module_rejoin kernel_caller,ftrace_site
 }
 
-test_nothing_moves_across_privilege_levels() {
-	expect_left user loop kernel_caller,ftrace_site
+test_handlers_return_goes_back_to_the_kernel() {
+	expect_rewind user loop kernel_returned,loop branch kernel_returned
+	expect_chain user,loop,cleanup kernel_returned,loop kernel_returned loop cleanup
+	run postperf report -i "$T/perf.data" --no-children -g none -s sym
+	out_has '[k]'
+	event='type=0 precise=1 branch_type=8 flags=exclude_kernel'
 	expect_left user loop kernel_returned,loop
+}
+
+test_nothing_else_moves_across_privilege_levels() {
+	expect_left user loop kernel_caller,ftrace_site
 	expect_left user loop 0,loop
 	expect_left kernel ftrace_site syscall,ftrace_site
 }

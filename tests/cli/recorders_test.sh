@@ -165,6 +165,8 @@ test_the_sampled_function_is_the_leaf() {
 		copy_bytes.i1 kernel kernel,copy_bytes.i3,demo_fs_read.ret1 demo_fs_read;copy_bytes
 		demo_fs_read.i1 kernel kernel,copy_bytes.i3,demo_fs_read.ret1,vfs_read.ret2 vfs_read;demo_fs_read
 		copy_bytes.i1 kernel kernel,verify_block,demo_fs_read.ret1 demo_fs_read;copy_bytes
+		copy_bytes.i1 kernel kernel,verify_block.i1,demo_fs_read.ret1,vfs_read.ret2 vfs_read;demo_fs_read;copy_bytes
+		hash_round.i1 kernel kernel,copy_bytes.i3 hash_round
 		copy_bytes.i1 kernel user,main.ret1 main;copy_bytes
 		count_lines.i1 user kernel,sys_read.i1,user,count_lines.i4,main.ret1 main;count_lines
 	EOF
