@@ -2,10 +2,21 @@
 
 #include "analyzer/walk/walk.h"
 
+struct ring {
+	uint64_t last_time;
+	uint64_t placed_losses, summed_losses; /* in records with a time; in the closing sums */
+};
+
+struct closing_sum {
+	uint64_t id, count;
+};
+
 struct gap_finder {
-	struct hash_table last_times; /* by buffer */
+	bool has_timed_gaps;
+	struct hash_table rings, rings_by_id;
 	struct arena arena;
 	uint64_t last_time;
+	VECTOR(struct closing_sum) sums;
 	VECTOR(struct interval_gap) gaps;
 };
 
@@ -13,41 +24,75 @@ static struct pp_error *add_gap(struct gap_finder *finder, struct interval_gap g
 {
 	while (finder->gaps.count && vector_last(&finder->gaps)->until >= gap.from) {
 		gap.from = MIN(gap.from, vector_last(&finder->gaps)->from);
+		gap.until = MAX(gap.until, vector_last(&finder->gaps)->until);
 		finder->gaps.count--;
 	}
 	return vector_push(&finder->gaps, gap);
+}
+
+static struct pp_error *add_timed_gap(struct gap_finder *finder, const struct record *lost)
+{
+	struct cursor cursor = cursor_over(bytes_from(lost->body, LOST_FROM_AT), lost->big_endian);
+	struct interval_gap gap = { cursor_u64(&cursor) };
+
+	gap.until = cursor_u64(&cursor);
+	return add_gap(finder, gap);
 }
 
 /* Each CPU has a buffer. Where samples do not name their CPU, an event's id has one buffer too. */
 static struct pp_error *see_record(void *context, void *state, const struct timed_record *record,
 				   struct stage_output *out)
 {
+	uint32_t type = record->record.type;
 	const struct perf_sample *raw = &record->raw;
-	uint64_t buffer = raw->cpu != NO_CPU ? raw->cpu : raw->id | BIT(63);
+	bool is_loss = type == RECORD_LOST || type == RECORD_LOST_SAMPLES;
+	uint64_t key = raw->cpu != NO_CPU ? raw->cpu : raw->id | BIT(63);
 	struct gap_finder *finder = context;
-	uint64_t *last = hash_table_get(&finder->last_times, buffer);
+	struct ring *ring;
 
 	(void)state, (void)out;
+	if (finder->has_timed_gaps)
+		return is_loss ? add_timed_gap(finder, &record->record) : NULL;
 	/* The recorder's closing sums of losses have no time. */
 	if (!record->moment.clock)
-		return NULL;
-	if (record->record.type == RECORD_LOST || record->record.type == RECORD_LOST_SAMPLES) {
-		uint64_t from = last ? *last : raw->cpu == NO_CPU ? finder->last_time : 0;
+		return type == RECORD_LOST_SAMPLES && !(record->record.misc & MISC_LOST_BY_BPF) ?
+			       vector_push(&finder->sums,
+					   (struct closing_sum){ raw->id,
+								 decode_lost(&record->record) }) :
+			       NULL;
+	ring = hash_table_get(&finder->rings, key);
+	if (!ring) {
+		ring = arena_new(&finder->arena, struct ring);
+		TRY(ring ? hash_table_put(&finder->rings, key, ring) : error_no_memory());
+		ring->last_time = raw->cpu == NO_CPU ? finder->last_time : 0;
+	}
+	if (is_loss) {
+		ring->placed_losses += decode_lost(&record->record);
+		TRY(add_gap(finder, (struct interval_gap){ ring->last_time, raw->time }));
+	}
+	ring->last_time = finder->last_time = raw->time;
+	return raw->id ? hash_table_put(&finder->rings_by_id, raw->id, ring) : NULL;
+}
 
-		TRY(add_gap(finder, (struct interval_gap){ from, raw->time }));
+/* The kernel tells of a loss with the buffer's next record, so only the sums show the last one. */
+static struct pp_error *add_last_gaps(struct gap_finder *finder)
+{
+	vector_for_each(sum, &finder->sums) {
+		struct ring *ring = hash_table_get(&finder->rings_by_id, sum->id);
+
+		if (!ring)
+			continue;
+		ring->summed_losses += sum->count;
+		if (ring->summed_losses > ring->placed_losses)
+			TRY(add_gap(finder, (struct interval_gap){ ring->last_time, UINT64_MAX }));
 	}
-	if (!last) {
-		last = arena_new(&finder->arena, uint64_t);
-		TRY(last ? hash_table_put(&finder->last_times, buffer, last) : error_no_memory());
-	}
-	*last = finder->last_time = raw->time;
 	return NULL;
 }
 
 struct pp_error *interval_plan_find_gaps(struct interval_plan *plan)
 {
 	struct capture *capture = plan->analysis->capture;
-	struct gap_finder finder = { 0 };
+	struct gap_finder finder = { capture->format != &perf_data_format };
 	const struct stage stage = {
 		.context = &finder,
 		.record_types = BIT(RECORD_LOST) | BIT(RECORD_LOST_SAMPLES) | BIT(RECORD_SWITCH) |
@@ -59,7 +104,7 @@ struct pp_error *interval_plan_find_gaps(struct interval_plan *plan)
 	if (plan->knows_gaps ||
 	    !(capture->totals.by_type[RECORD_LOST] || capture->totals.lost_samples))
 		return NULL;
-	error = walk_scanning(plan->analysis, &stage);
+	error = walk_scanning(plan->analysis, &stage) ?: add_last_gaps(&finder);
 	plan->knows_gaps = true;
 	if (!error && finder.gaps.count) {
 		plan->gaps = arena_copy(&capture->arena, finder.gaps.items,
@@ -67,7 +112,9 @@ struct pp_error *interval_plan_find_gaps(struct interval_plan *plan)
 		plan->gap_count = plan->gaps ? finder.gaps.count : 0;
 		error = plan->gaps ? NULL : error_no_memory();
 	}
-	hash_table_deinit(&finder.last_times);
+	hash_table_deinit(&finder.rings);
+	hash_table_deinit(&finder.rings_by_id);
+	vector_deinit(&finder.sums);
 	arena_deinit(&finder.arena);
 	vector_deinit(&finder.gaps);
 	return error;

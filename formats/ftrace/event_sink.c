@@ -17,7 +17,7 @@ struct span {
 struct held_event {
 	const struct perf_event *kind; /* NULL for a gap */
 	uint64_t time;
-	uint64_t ip; /* or a gap's count */
+	uint64_t ip;
 	int32_t pid, tid;
 	uint32_t cpu;
 	struct span raw, stacks[2]; /* the kernel's and the user's, as parts of a chain */
@@ -54,14 +54,11 @@ static struct pp_error *any_kind(struct event_sink *sink, const struct perf_even
 	return NULL;
 }
 
-static struct pp_error *write_gap(struct event_sink *sink, struct perf_sample *id, uint64_t count)
+static struct pp_error *write_gap(struct event_sink *sink, struct perf_sample *id,
+				  struct bytes body)
 {
-	uint8_t body[16] = { 0 };
-
 	TRY(any_kind(sink, &id->event));
-	store_u64(body + 8, sink->writer.capture->big_endian, count);
-	return capture_writer_put_record(&sink->writer, RECORD_LOST, (struct bytes){ body, 16 },
-					 id);
+	return capture_writer_put_record(&sink->writer, RECORD_LOST, body, id);
 }
 
 static struct pp_error *write_name(struct event_sink *sink, struct perf_sample id, const char *name)
@@ -120,9 +117,9 @@ static struct pp_error *write_held(struct event_sink *sink, const struct held_ev
 		sample.pid = event->pid;
 		sample.tid = event->tid;
 		sample.cpu = event->cpu;
-		sample.misc = event->kind && event->ip ? MODE_KERNEL : MODE_UNKNOWN;
+		sample.misc = event->ip ? MODE_KERNEL : MODE_UNKNOWN;
 		if (!event->kind) {
-			TRY(write_gap(sink, &sample, event->ip));
+			TRY(write_gap(sink, &sample, bytes_slice(data, event->raw.at, event->raw.size)));
 			continue;
 		}
 		/* Of records with one time, the first in the spool comes first. */
@@ -191,6 +188,7 @@ struct pp_error *sink_put_event(struct event_sink *sink, const struct entry_head
 				     lane->cpu,
 				     { (uint32_t)held->data.size, (uint32_t)raw.size } };
 	buffer_put(&held->data, raw.data, raw.size);
+	lane->last_time = head->time;
 	lane->latest[head->context] = held->first + held->events.count;
 	return NULL;
 }
@@ -218,12 +216,20 @@ void sink_put_stack(struct event_sink *sink, const struct entry_head *head, bool
 }
 
 struct pp_error *sink_put_gap(struct event_sink *sink, struct lane *lane, uint64_t time,
-			      uint64_t count)
+			      uint64_t count, bool is_last)
 {
+	bool big_endian = sink->writer.capture->big_endian;
+	struct held_event gap = { NULL, time, 0, -1, -1, lane->cpu };
+	uint8_t body[LOST_UNTIL_AT + sizeof(uint64_t)] = { 0 };
+
 	TRY(make_room(sink));
-	*lane = (struct lane){ lane->cpu };
-	return vector_push(&sink->newer.events,
-			   (struct held_event){ NULL, time, count, -1, -1, lane->cpu });
+	store_u64(body + sizeof(uint64_t), big_endian, count);
+	store_u64(body + LOST_FROM_AT, big_endian, lane->last_time);
+	store_u64(body + LOST_UNTIL_AT, big_endian, is_last ? UINT64_MAX : time);
+	gap.raw = (struct span){ (uint32_t)sink->newer.data.size, sizeof(body) };
+	buffer_put(&sink->newer.data, body, sizeof(body));
+	*lane = (struct lane){ lane->cpu, lane->last_time };
+	return vector_push(&sink->newer.events, gap);
 }
 
 struct pp_error *sink_name_task(struct event_sink *sink, const struct entry_head *head,

@@ -39,6 +39,7 @@ static inline enum trace_context context_of_flags(unsigned int flags)
 /* One CPU's buffer in one instance. Zeroed but for @cpu. */
 struct lane {
 	uint32_t cpu;
+	uint64_t last_time; /* of its events */
 	uint64_t latest[IN_UNKNOWN_CONTEXT + 1]; /* serial numbers of events, from 1 */
 	uint64_t interrupted; /* of an unknown context: the one that waited when the latest came */
 };
@@ -85,9 +86,12 @@ must_check struct pp_error *sink_put_event(struct event_sink *sink, const struct
 void sink_put_stack(struct event_sink *sink, const struct entry_head *head, bool is_user,
 		    const uint64_t *frames, size_t depth);
 
-/* Marks a gap before @time, so that nothing pairs across it. @count is what the kernel dropped. */
+/*
+ * Marks a gap from the last event of @lane to @time, so that nothing pairs across it. It never ends
+ * if @is_last. @count is what the kernel dropped.
+ */
 must_check struct pp_error *sink_put_gap(struct event_sink *sink, struct lane *lane, uint64_t time,
-					 uint64_t count);
+					 uint64_t count, bool is_last);
 
 /* A task's first name holds from the start, and a later one from @head's time. */
 must_check struct pp_error *sink_name_task(struct event_sink *sink, const struct entry_head *head,

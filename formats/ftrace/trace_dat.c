@@ -113,7 +113,7 @@ static void put_stack(struct dat_reader *reader, const struct kind *kind,
 	sink_put_stack(&reader->sink, head, kind->role == ROLE_USER_STACK, frames, depth);
 }
 
-static struct pp_error *put_gap(struct dat_reader *reader, struct cpu_stream *stream)
+static struct pp_error *put_gap(struct dat_reader *reader, struct cpu_stream *stream, bool is_last)
 {
 	struct ring_reader *ring = &stream->ring;
 	uint64_t lost = ring->lost;
@@ -127,7 +127,7 @@ static struct pp_error *put_gap(struct dat_reader *reader, struct cpu_stream *st
 	ring->follows_gap = ring->follows_uncounted_loss = false;
 	ring->lost = 0;
 	return sink_put_gap(&reader->sink, &stream->lane, nanoseconds(&reader->layout, ring->time),
-			    lost);
+			    lost, is_last);
 }
 
 /* After an entry that is not, the page's times and sizes cannot be trusted either. */
@@ -164,7 +164,7 @@ static struct pp_error *put_entry(struct dat_reader *reader, struct cpu_stream *
 					 context_of_flags(entry.data[2]) };
 
 	if (unlikely(stream->ring.follows_gap))
-		TRY(put_gap(reader, stream));
+		TRY(put_gap(reader, stream, false));
 	if (kind->role != ROLE_EVENT) {
 		put_stack(reader, kind, &head, entry);
 		return NULL;
@@ -205,7 +205,7 @@ static struct pp_error *end_stream(struct dat_reader *reader, struct cpu_stream 
 	stream->ring.lost += stream->dropped;
 	stream->overwritten += stream->dropped;
 	if (stream->ring.follows_gap || stream->dropped)
-		TRY(put_gap(reader, stream));
+		TRY(put_gap(reader, stream, true));
 	reader->sink.unplaced_losses += stream->overwritten;
 	ring_reader_deinit(&stream->ring);
 	return NULL;

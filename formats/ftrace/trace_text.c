@@ -205,7 +205,7 @@ static struct pp_error *read_drawing(struct text_reader *reader, const char *dra
 	return open_event(reader, buffer_string(&reader->comment));
 }
 
-static struct pp_error *mark_gap(struct text_reader *reader, struct text_lane *lane)
+static struct pp_error *mark_gap(struct text_reader *reader, struct text_lane *lane, bool is_last)
 {
 	uint64_t lost = lane->lost;
 
@@ -213,7 +213,7 @@ static struct pp_error *mark_gap(struct text_reader *reader, struct text_lane *l
 	lane->lost = 0;
 	reader->marked_losses += lost;
 	text_graph_forget(&reader->graph);
-	return sink_put_gap(reader->sink, &lane->lane, lane->last_time, lost);
+	return sink_put_gap(reader->sink, &lane->lane, lane->last_time, lost, is_last);
 }
 
 /* Lines that stand between entries and are none were damaged, and may have been any CPU's. */
@@ -255,7 +255,7 @@ static struct pp_error *read_entry(struct text_reader *reader, const struct line
 	reader->has_clock[line->clock] = true;
 	lane->last_time = line->time;
 	if (lane->has_gap)
-		TRY(mark_gap(reader, lane));
+		TRY(mark_gap(reader, lane, false));
 	reader->open.line = *line;
 	*head = (struct entry_head){ &lane->lane, line->time, line->pid, line->tid,
 				     line->has_flags ? context_of_flags(line->flags) :
@@ -472,7 +472,7 @@ struct pp_error *trace_text_read(struct event_sink *sink, const struct blob *fil
 	TRY(read_lines(&reader, file));
 	vector_for_each(lane, &reader.lanes) {
 		if ((*lane)->lost)
-			TRY(mark_gap(&reader, *lane));
+			TRY(mark_gap(&reader, *lane, true));
 	}
 	sink->unplaced_losses += reader.overwritten - MIN(reader.overwritten, reader.marked_losses);
 	warn_of_omissions(&reader);

@@ -129,3 +129,7 @@ bool decode_deferred_chain(const struct record *record, struct deferred_chain_bo
 
 /* What a LOST or LOST_SAMPLES record counts. */
 uint64_t decode_lost(const struct record *record);
+
+/* A LOST record that was made from another format goes on with the times of its gap. */
+#define LOST_FROM_AT 16
+#define LOST_UNTIL_AT 24

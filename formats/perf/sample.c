@@ -177,6 +177,9 @@ void sample_decode_id(const struct event_list *events, const struct record *reco
 	out->id = take_if(&cursor, type & SAMPLE_ID);
 	take_if(&cursor, type & SAMPLE_STREAM_ID);
 	out->cpu = type & SAMPLE_CPU ? cursor_u32(&cursor) : NO_CPU;
+	if (type & SAMPLE_IDENTIFIER && record->body.size >= sizeof(uint64_t))
+		out->id = load_u64(record->body.data + record->body.size - sizeof(uint64_t),
+				   record->big_endian);
 }
 
 bool sample_counter(const struct perf_sample *sample, size_t index, uint64_t *id, uint64_t *value)

@@ -150,8 +150,44 @@ test_nothing_is_paired_across_lost_events() {
 	err_has 'events were lost are in no figure: 1 blocked, 1 runnable'
 }
 
+# usage: calls_around LINE...
+# Task 7 makes three calls on CPU 0. The lines go between the first and the second.
+calls_around() {
+	calls='a-7 [000] %s: sys_enter: NR 0 (0, 0, 0, 0, 0, 0)\na-7 [000] %s: sys_exit: NR 0 = 0\n'
+	# shellcheck disable=SC2059
+	{ printf "$calls" 1.0 1.5 && printf '%s\n' "$@" && printf "$calls" 3.0 3.5 5.0 5.5; } >"$T/trace"
+	list -i "$T/trace" --arch x86_64
+	cut -d ' ' -f 3 "$T/out" | xargs
+}
+
+test_a_gap_lasts_until_its_own_buffer_resumes() {
+	expect_equal '1000 3000 5000' "$(calls_around 'b-8 [001] 2.0: e: x=1')"
+	expect_equal 1000 "$(calls_around 'b-8 [001] 2.0: e: x=1' 'CPU:1 [LOST 9 EVENTS]')"
+	expect_equal '3000 5000' "$(calls_around 'one:                b-8 [001] 2.0: e: x=1' \
+		'two: CPU:1 [9 EVENTS DROPPED]' 'two:                b-8 [001] 2.5: e: x=1')"
+}
+
+test_a_loss_that_only_the_closing_sums_show_lasts_to_the_end() {
+	record x86_64 1 2 <<-EOF
+		$(switch 1000 0 100 1 0)
+		$(wake 1005 0 0 100)
+		$(switch 1006 0 0 0 100)
+		$(switch 1010 0 100 1 0)
+		$(switch 1011 1 0 0 200)
+		$(wake 1040 0 0 100)
+		lost_samples time=0 lost=4
+	EOF
+	list_capture
+	expect_out <<-EOF
+		blocked 100 1000 1005 S swapper
+		runnable 100 1005 1006 swapper swapper
+	EOF
+}
+
 test_sampled_tracepoints_are_not_paired() {
 	RATE=freq=99 record_waits
+	on_capture doctor
+	out_has 'only some events of sched:sched_switch'
 	run_status 1 postperf latency -i "$T/perf.data"
 	err_has 'only some events of sched:sched_switch were recorded'
 }
