@@ -175,8 +175,18 @@ static const struct type_reader dwarf_reader = { read_entry, next_member };
 struct type_ref dwarf_type_of(Dwarf_Die *die)
 {
 	struct type_ref ref = { &dwarf_reader };
+	Dwarf_Die whole;
 
-	return die_reference(die, DW_AT_type, &ref.die) ? ref : (struct type_ref){ 0 };
+	if (!die_reference(die, DW_AT_type, &ref.die)) {
+		/* A type that is lost is not void. A unit's root stands for one that is unknown. */
+		return dwarf_hasattr_integrate(die, DW_AT_type) &&
+				       dwarf_diecu(die, &ref.die, NULL, NULL) ?
+			       ref :
+			       (struct type_ref){ 0 };
+	}
+	if (die_reference(&ref.die, DW_AT_signature, &whole))
+		ref.die = whole;
+	return ref;
 }
 
 /* Compilers write a negative value in a signed form, and any other without a sign. */

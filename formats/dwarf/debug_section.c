@@ -21,17 +21,25 @@ static bool is_zdebug(const struct elf_section *section)
 	return text_starts_with(section->name, ".zdebug_");
 }
 
+static bool is_stored_as(const struct elf_section *section, const char *name)
+{
+	return section->data.size &&
+	       (text_equal(section->name, name) ||
+		(is_zdebug(section) && text_equal(section->name + 2, name + 1)));
+}
+
 const struct elf_section *debug_section_find(const struct elf_file *file, const char *name)
 {
 	vector_for_each(section, &file->sections) {
-		/* Those in a group are type units, which only a linker puts together. */
-		if (!section->data.size || (section->flags & SHF_GROUP))
-			continue;
-		if (text_equal(section->name, name) ||
-		    (is_zdebug(section) && text_equal(section->name + 2, name + 1)))
+		if (!(section->flags & SHF_GROUP) && is_stored_as(section, name))
 			return section;
 	}
 	return NULL;
+}
+
+bool debug_section_is_type_unit(const struct elf_section *section, const char *name)
+{
+	return (section->flags & SHF_GROUP) && is_stored_as(section, name);
 }
 
 bool debug_section_is_compressed(const struct elf_section *section)

@@ -7,6 +7,9 @@
 /* The section called @name, or its .zdebug form. NULL if the file stores neither. */
 const struct elf_section *debug_section_find(const struct elf_file *file, const char *name);
 
+/* An object file keeps each type unit in a group, as one more section called @name. */
+bool debug_section_is_type_unit(const struct elf_section *section, const char *name);
+
 bool debug_section_is_compressed(const struct elf_section *section);
 
 /* The size once inflated. */

@@ -93,24 +93,47 @@ static struct pp_error *lay_out(const struct elf_file *elf, const size_t *sizes,
 	return NULL;
 }
 
+/* Adds the type units to @sizes. If @copies, they go at those offsets, as a linker would put them. */
+static struct pp_error *add_type_units(struct dwarf_file *file, size_t *sizes, bool copies)
+{
+	vector_for_each(section, &file->elf->sections) {
+		for (size_t i = DEBUG_INFO; i <= DEBUG_TYPES; i++) {
+			size_t size;
+
+			if (!debug_section_is_type_unit(section, section_names[i]))
+				continue;
+			TRY(debug_section_size(file->elf, section, &size));
+			if (sizes[i] > SIZE_MAX / 32)
+				return error_no_memory();
+			if (copies && size)
+				TRY(debug_section_copy(file->elf, section, file->relocs,
+						       (uint8_t *)file->sections[i].data + sizes[i]));
+			sizes[i] += size;
+		}
+	}
+	return NULL;
+}
+
 static struct pp_error *rebuild(struct dwarf_file *file)
 {
 	struct elf_file *elf = file->elf;
 	const struct elf_section *sections[DEBUG_SECTION_COUNT];
-	size_t sizes[DEBUG_SECTION_COUNT] = { 0 };
+	size_t sizes[DEBUG_SECTION_COUNT] = { 0 }, whole_sizes[DEBUG_SECTION_COUNT];
 
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
 		sections[i] = debug_section_find(elf, section_names[i]);
 		if (sections[i])
 			TRY(debug_section_size(elf, sections[i], &sizes[i]));
 	}
-	TRY(lay_out(elf, sizes, file->sections, &file->rebuilt));
+	memcpy(whole_sizes, sizes, sizeof(sizes));
+	TRY(add_type_units(file, whole_sizes, false));
+	TRY(lay_out(elf, whole_sizes, file->sections, &file->rebuilt));
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
 		if (sizes[i] && i != DEBUG_LOC && i != DEBUG_LOCLISTS)
 			TRY(debug_section_copy(elf, sections[i], file->relocs,
 					       (uint8_t *)file->sections[i].data));
 	}
-	return NULL;
+	return add_type_units(file, sizes, true);
 }
 
 void dwarf_tails_deinit(struct dwarf_tails *tails)

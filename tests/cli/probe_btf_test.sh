@@ -55,6 +55,25 @@ test_parameter_in_doubt_is_refused() {
 	refuses "-k $bare/vmlinux" 'start_kernel%return $retval' 'returns void'
 }
 
+test_index_that_may_mean_a_row_is_refused() {
+	fetches "-m $dwarf/x86_64.ko" 'submit request->grid[1][2]' 'grid=+16(%di):s16'
+	refuses "-m $bare/x86_64.ko" 'submit request->grid[1]' 'may be an item or a row'
+	refuses "-m $bare/x86_64.ko" 'submit request->grid[0][2]' 'may be an item or a row'
+	fetches "-m $bare/x86_64.ko" 'submit ((short *)request->grid)[5]' 'grid=+16(%di):s16'
+}
+
+test_type_units_of_a_module_are_read() {
+	[ "$(uname -m)" = x86_64 ] || skip 'needs a compiler for x86-64'
+	for version in 4 5; do
+		gcc -O2 -gdwarf-$version -fdebug-types-section -c -xc - -o "$T/units.ko" <<-EOF
+			struct owner { long pad; int id; };
+			struct item { struct owner *owner; struct owner own; };
+			int look(struct item *item) { return item->owner->id; }
+		EOF
+		fetches "-m $T/units.ko" 'look a=item->owner->id b=item->own.id' 'a=+8(+0(%di)):s32 b=+16(%di):s32'
+	done
+}
+
 test_variables_are_listed_and_unseen_copies_told_once() {
 	run postperf probe -k $bare/vmlinux -V sync_super
 	printf 'Available variables at sync_super\n\t@<sync_super+0>\n\t\tstruct super_block*\tsb\n\t\tchar*\treason\n' | expect_out

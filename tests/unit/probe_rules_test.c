@@ -1,5 +1,6 @@
 /* Encodings are from the GNU assembler. */
 #include "analyzer/architectures.h"
+#include "analyzer/probe/target/probe_types.h"
 #include "analyzer/symbols/symbol_names.h"
 #include "formats/kernel/kprobe_syntax.h"
 #include "formats/target/probe_rules.h"
@@ -154,7 +155,23 @@ TEST(types_are_those_that_the_kernel_takes)
 	assert_int_equal(type.needs, KPROBE_HEX_TYPES | KPROBE_ARRAYS);
 }
 
-RUN_TESTS(cmocka_unit_test(x86_refuses_traps_and_branches_through_memory),
+/* The first are those around bsg_timeout in Debian's 6.1, where two files meet. */
+static void prototype_among_another_files_is_in_doubt(void **state)
+{
+	static const size_t between[] = { 4, 7, 8, 5, 2, 3, 9, 6, 10, 13, 18, 21, 16, 15, 12, 11, 19 };
+	static const size_t across[] = { 4, 7, 8, 5, 2, 3, 13, 18, 6, 21, 16, 15, 12, 11 };
+	static const size_t far[] = { 903, 902, 5, 901 };
+
+	(void)state;
+	for (size_t i = 8; i < ARRAY_SIZE(between); i++)
+		assert_int_equal(rank_is_of_other_file(between, ARRAY_SIZE(between), i), i == 8);
+	assert_true(rank_is_of_other_file(across, ARRAY_SIZE(across), 8));
+	assert_true(rank_is_of_other_file(far, ARRAY_SIZE(far), 2));
+	assert_false(rank_is_of_other_file(far, ARRAY_SIZE(far), 1));
+}
+
+RUN_TESTS(cmocka_unit_test(prototype_among_another_files_is_in_doubt),
+	  cmocka_unit_test(x86_refuses_traps_and_branches_through_memory),
 	  cmocka_unit_test(s390_refuses_mask_changes_and_execute),
 	  cmocka_unit_test(arm64_refuses_system_instructions),
 	  cmocka_unit_test(arm64_takes_a_load_acquire_for_an_atomic_sequence),

@@ -197,6 +197,25 @@ static struct pp_error *take_member(struct object_path *path, const char **text)
 	return NULL;
 }
 
+/*
+ * BTF gives an array one dimension, which counts all its items. An index has the same meaning in C
+ * only if that count is prime, or if a member follows, as it cannot after a row.
+ */
+static bool may_index_rows(const struct c_type *array, long long index, const char *rest)
+{
+	struct c_type item = c_type_element(array);
+	uint64_t count = item.size ? array->size / item.size : 1;
+
+	if (!array->bare.btf || *rest == '.' || text_starts_with(rest, "->") ||
+	    (!index && *rest != '['))
+		return false;
+	for (uint64_t rows = 2; rows * rows <= count; rows++) {
+		if (count % rows == 0)
+			return true;
+	}
+	return !count;
+}
+
 static struct pp_error *take_index(struct object_path *path, const char **text)
 {
 	uint64_t whole_size = path->type.kind == TYPE_ARRAY ? path->type.size : 0;
@@ -206,17 +225,18 @@ static struct pp_error *take_index(struct object_path *path, const char **text)
 	if (end == *text || *end != ']')
 		return error_new(PP_ENOTFOUND, "an index must be a number in brackets");
 	*text = end + 1;
+	if (path->type.kind == TYPE_ARRAY && may_index_rows(&path->type, index, *text))
+		return error_new(
+			PP_ENOTFOUND,
+			"[%lld] may be an item or a row, since BTF does not record an array's dimensions; count all its items through a cast, as in ((TYPE *)ARRAY)[N], or give the debug file",
+			index);
 	if (path->type.kind == TYPE_POINTER)
 		follow_pointer(path);
 	else if (path->type.kind == TYPE_ARRAY)
 		path->type = c_type_element(&path->type);
 	else
-		return error_new(
-			PP_ENOTFOUND,
-			"what comes before [%lld] is neither an array nor a pointer%s", index,
-			path->type.declared.btf ?
-				"; in BTF an array has one dimension, which counts all its items" :
-				"");
+		return error_new(PP_ENOTFOUND,
+				 "what comes before [%lld] is neither an array nor a pointer", index);
 	TRY(cast_complete_type(path->source->point, &path->type));
 	if (!path->type.size)
 		return error_new(PP_ENOTFOUND,

@@ -3,9 +3,9 @@
 #include "analyzer/image/image_types.h"
 #include "analyzer/probe/target/target.h"
 
-/* How many symbols on each side are a function's neighbours, and how near in BTF one must be. */
-#define NEIGHBOURS 8
+/* How near in BTF a neighbour must be. */
 #define MOST_RANKS_APART 256
+#define LEAST_DESCENTS 4
 
 /* A module's catalog holds a copy of the kernel's BTF, and a glob may match in any number. */
 static void drop_other_catalogs(const struct probe_image *image)
@@ -91,31 +91,70 @@ static struct pp_error *find_shared_names(struct probe_image *image)
 	return NULL;
 }
 
-/*
- * Older BTF describes the first function of a name, even a static one that was inlined everywhere.
- * It then lies among the functions of that file, and far from the symbol's neighbours.
- */
+/* Whether all that are known in @ranks before @cut lie on one side of all those from it on. */
+static bool parts_files(const size_t *ranks, size_t count, size_t cut, size_t own, bool *lies_across)
+{
+	size_t least[2] = { SIZE_MAX, SIZE_MAX }, most[2] = { 0 };
+	bool other = own < cut;
+
+	for (size_t i = 0; i < count; i++) {
+		if (i != own && ranks[i]) {
+			least[i >= cut] = MIN(least[i >= cut], ranks[i]);
+			most[i >= cut] = MAX(most[i >= cut], ranks[i]);
+		}
+	}
+	*lies_across = least[other] < ranks[own] && ranks[own] < most[other];
+	return most[0] && most[1] && most[0] < least[1];
+}
+
+bool rank_is_of_other_file(const size_t *all_ranks, size_t count, size_t own)
+{
+	bool has_far = false, has_near = false, is_mixed_in = false, lies_across;
+	size_t ranks[2 * NEIGHBOURS + 1], rank = all_ranks[own], descents = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		bool is_near = MAX(rank, all_ranks[i]) - MIN(rank, all_ranks[i]) <= MOST_RANKS_APART;
+
+		ranks[i] = is_near ? all_ranks[i] : 0;
+		descents += i && ranks[i] && ranks[i] < ranks[i - 1];
+		if (!all_ranks[i] || all_ranks[i] == rank)
+			continue;
+		*(is_near ? &has_near : &has_far) = true;
+		is_mixed_in |= is_near && (i < own) == (ranks[i] > rank);
+	}
+	if (!has_near)
+		return has_far;
+	/* Clang keeps the order of the code, and then nothing shows where a file ends. */
+	if (descents < LEAST_DESCENTS)
+		return false;
+	/* A symbol between two files may be of either, so only the cuts that are further off count. */
+	for (size_t cut = 1; cut < count; cut++) {
+		if (cut != own && cut != own + 1 &&
+		    parts_files(ranks, count, cut, own, &lies_across) && lies_across)
+			return true;
+	}
+	return !is_mixed_in && parts_files(ranks, count, own, own, &lies_across);
+}
+
 static struct pp_error *is_of_other_file(struct probe_image *image, const struct symbol *symbol,
 					 size_t rank, bool *out)
 {
 	const struct symtab *table = &image->image->symbols;
 	size_t index = (size_t)(symbol - table->symbols.items);
+	size_t ranks[2 * NEIGHBOURS + 1], count = 0, own = MIN(index, NEIGHBOURS);
 
 	*out = false;
 	if (!rank || symbol->binding != STB_LOCAL)
 		return NULL;
-	for (size_t i = index - MIN(index, NEIGHBOURS);
-	     i <= index + NEIGHBOURS && i < table->symbols.count; i++) {
+	for (size_t i = index - own; i <= index + NEIGHBOURS && i < table->symbols.count; i++) {
 		struct catalog_match other;
 
 		TRY(catalog_find(image->catalog, FORM_FUNCTION, table->symbols.items[i].name,
 				 &other));
-		if (!other.rank || other.rank == rank)
-			continue;
-		*out = MAX(rank, other.rank) - MIN(rank, other.rank) > MOST_RANKS_APART;
-		if (!*out)
-			break;
+		ranks[count++] = other.rank;
 	}
+	ranks[own] = rank;
+	*out = rank_is_of_other_file(ranks, count, own);
 	return NULL;
 }
 

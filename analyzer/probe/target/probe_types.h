@@ -21,3 +21,14 @@ struct prototype {
 
 must_check struct pp_error *
 probe_find_prototype(struct probe_image *image, const struct symbol *symbol, struct prototype *out);
+
+#define NEIGHBOURS 8 /* on each side of a symbol */
+
+/*
+ * Older BTF describes the first function of a name, even a static one that was inlined everywhere.
+ * It lists each file's functions together, in nearly the reverse order of their code. So a
+ * prototype is in doubt if its place is far from those of the symbol's neighbours, among those of
+ * another file, or between two files. @ranks are the places of the symbols in the order of their
+ * addresses, or 0.
+ */
+bool rank_is_of_other_file(const size_t *ranks, size_t count, size_t own);
