@@ -191,6 +191,14 @@ static struct pp_error *find_vdso(struct locator *locator, struct search *search
 	return search_build_image(&locator->context, search, out);
 }
 
+/* After an upgrade, the file at a deleted program's path is another build. */
+static bool may_be_successor(const struct search *search, const struct image *image)
+{
+	return object_was_deleted(search->object) && !search->build_id.size && search->first &&
+	       !image->is_confirmed && !search->first->was_named &&
+	       !text_ends_with(search->first->path, DELETED_MARK);
+}
+
 static struct pp_error *find_program(struct locator *locator, struct search *search,
 				     struct image **out)
 {
@@ -208,6 +216,10 @@ static struct pp_error *find_program(struct locator *locator, struct search *sea
 		if (*out && locator->check_program)
 			error = locator->check_program(locator->check_context, search->object, *out,
 						       &why);
+		if (*out && !why.size && may_be_successor(search, *out))
+			buffer_puts(
+				&why,
+				"may be the successor of the deleted file, and too few samples show that it is not (if it is the build that ran, name the file itself with --images)");
 		if (!error && !why.size)
 			return NULL;
 		image_destroy(take(*out));

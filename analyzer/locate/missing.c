@@ -28,12 +28,6 @@ void locator_warn_of_choice(const struct locator *locator, struct search *search
 		warn(roots->warnings,
 		     "%s: its symbol table is damaged, so some functions have no name; copy the file again",
 		     search->image->symbols.damaged_file);
-	if (search->image && search->first && object_was_deleted(search->object) &&
-	    !search->build_id.size && !search->image->is_confirmed && !search->first->was_named &&
-	    !text_ends_with(search->first->path, DELETED_MARK))
-		note(roots->warnings,
-		     "%s: too few samples confirm that %s is the build that ran, and not its successor; record with --buildid-mmap to be sure",
-		     search->object->name, search->first->name);
 	if (search_is_stripped(search) && search->image->has_unreadable_go_table)
 		warn(roots->warnings,
 		     "%s: is a stripped Go program whose table of functions is damaged, or from before Go 1.18; give a build without -ldflags=-s",

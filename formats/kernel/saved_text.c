@@ -230,6 +230,43 @@ static void spread_doubt(struct saved_text *saved)
 	}
 }
 
+void saved_text_doubt_last_module(struct saved_text *kallsyms)
+{
+	if (!kallsyms->last_module)
+		return;
+	kallsyms->is_cut_among_modules = true;
+	vector_for_each(entry, &kallsyms->entries)
+		entry->has_unknown_end |= text_equal(entry->module, kallsyms->last_module);
+}
+
+/* These follow all the modules, and are listed newest first. */
+static bool is_generated_code(const char *module)
+{
+	return text_equal(module, "bpf") || text_starts_with(module, "__builtin__");
+}
+
+/* A kernel that lists a module's variables lists __this_module, after all its local symbols. */
+static void check_last_module(struct saved_text *saved)
+{
+	const struct saved_entry *entries = saved->entries.items;
+	const char *module = vector_last(&saved->entries)->module;
+	bool is_sorted = true, has_own = false, others_have = false;
+
+	if (!module[0] || is_generated_code(module))
+		return;
+	for (size_t i = saved->entries.count; i-- && !others_have;) {
+		bool is_own = text_equal(entries[i].module, module);
+
+		if (text_equal(entries[i].name, "__this_module") && entries[i].module[0])
+			*(is_own ? &has_own : &others_have) = true;
+		if (is_own && i && text_equal(entries[i - 1].module, module))
+			is_sorted &= entries[i - 1].addr <= entries[i].addr;
+	}
+	saved->last_module = is_sorted ? NULL : module;
+	if (others_have && !has_own)
+		saved_text_doubt_last_module(saved);
+}
+
 /* A cut at the end of a line shows only in a range of code that starts and never ends. */
 static void check_range(struct saved_text *saved, const char *start, const char *end)
 {
@@ -264,6 +301,8 @@ struct pp_error *saved_text_parse(struct bytes bytes, enum saved_format format,
 			formats[format].shape, formats[format].command);
 	if (format == FORMAT_KALLSYMS && out->damaged_lines)
 		spread_doubt(out);
+	if (format == FORMAT_KALLSYMS)
+		check_last_module(out);
 	TRY(vector_sort_by(&out->entries, addr));
 	if (format == FORMAT_KALLSYMS) {
 		check_range(out, "_stext", "_etext");
@@ -277,6 +316,14 @@ struct pp_error *saved_text_parse(struct bytes bytes, enum saved_format format,
 	return NULL;
 }
 
+void saved_text_warn_of_last_module(const struct saved_text *kallsyms, const char *file_name,
+				    struct warnings *warnings)
+{
+	warn(warnings,
+	     "%s: seems to be cut short among the symbols of [%s], so it names none of that module's code; copy the whole file",
+	     file_name, kallsyms->last_module);
+}
+
 void saved_text_warn(const struct saved_text *saved, const char *file_name,
 		     struct warnings *warnings)
 {
@@ -288,15 +335,17 @@ void saved_text_warn(const struct saved_text *saved, const char *file_name,
 		warn(warnings,
 		     "%s: is cut short before %s, so the code from its last symbol on stays unnamed; copy the whole file",
 		     file_name, saved->lost_marker);
+	else if (saved->is_cut_among_modules && !saved->ends_inside_line)
+		saved_text_warn_of_last_module(saved, file_name, warnings);
 	else if (saved->ends_inside_line)
 		warn(warnings,
 		     "%s: its last line has no newline and may be cut short, so it is not used; copy the whole file once it is written",
 		     file_name);
 }
 
-void saved_text_put(const struct saved_text *saved, enum saved_format format, struct buffer *out)
+static void put_entry(const struct saved_text *saved, enum saved_format format,
+		      const struct saved_entry *entry, struct buffer *out)
 {
-	vector_for_each(entry, &saved->entries) {
 		if (format == FORMAT_KALLSYMS)
 			buffer_printf(out, "%016" PRIx64 " %c %s", entry->addr, entry->type,
 				      entry->name);
@@ -313,6 +362,24 @@ void saved_text_put(const struct saved_text *saved, enum saved_format format, st
 			buffer_printf(out, "\t[%s]", entry->module);
 		buffer_puts(out,
 			    entry->has_unknown_end && saved->damaged_lines ? "\n" LOST_LINE : "\n");
+}
+
+/* The last module stays last and out of order, so that the copy is judged as its source is. */
+void saved_text_put(const struct saved_text *saved, enum saved_format format, struct buffer *out)
+{
+	const struct saved_entry *entries = saved->entries.items;
+
+	vector_for_each(entry, &saved->entries) {
+		if (!saved->last_module || !text_equal(entry->module, saved->last_module))
+			put_entry(saved, format, entry, out);
+	}
+	for (size_t end = saved->entries.count, first; saved->last_module && end; end = first) {
+		for (first = end; first && entries[first - 1].addr == entries[end - 1].addr;)
+			first--;
+		for (size_t i = first; i < end; i++) {
+			if (text_equal(entries[i].module, saved->last_module))
+				put_entry(saved, format, &entries[i], out);
+		}
 	}
 }
 

@@ -30,6 +30,8 @@ struct saved_text {
 	size_t damaged_lines, first_damaged_line; /* prompts around the entries do not count */
 	bool ends_inside_line;
 	const char *lost_marker; /* such as _etext, in a kallsyms that has only _stext; or NULL */
+	const char *last_module; /* of a kallsyms, if a cut may have left holes in it; or NULL */
+	bool is_cut_among_modules;
 	struct buffer text;
 };
 
@@ -55,3 +57,8 @@ static inline bool saved_entry_is_code(const struct saved_entry *entry)
 
 /* The address of the kernel's own symbol @name. A linear search. */
 bool saved_text_symbol(const struct saved_text *kallsyms, const char *name, uint64_t *addr);
+
+/* Takes a kallsyms to be cut short, so that no symbol of its last module has a known end. */
+void saved_text_doubt_last_module(struct saved_text *kallsyms);
+void saved_text_warn_of_last_module(const struct saved_text *kallsyms, const char *file_name,
+				    struct warnings *warnings);

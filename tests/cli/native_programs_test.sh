@@ -92,6 +92,18 @@ test_deleted_program_is_in_doubt_if_its_successor_ran() {
 	err_has 'may be another build'
 }
 
+test_file_at_a_deleted_programs_path_needs_evidence() {
+	mkdir -p "$T/root/opt"
+	build root/opt/app -no-pie
+	capture root/opt/app <<-EOF
+		mmap2 start=text len=size pgoff=0x1000 path="/opt/app (deleted)"
+		sample chain=user,busy+4
+	EOF
+	expect_names '[unknown]' --symfs "$T/root"
+	err_has 'may be the successor'
+	expect_names busy --symfs "$T/root" --images "$T/root/opt/app"
+}
+
 test_deleted_program_under_either_name() {
 	build app -no-pie
 	capture app <<-EOF

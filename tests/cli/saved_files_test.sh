@@ -119,6 +119,27 @@ test_code_near_a_lost_line_stays_unnamed() {
 	err_has 'file: its last line has no newline'
 }
 
+test_kallsyms_that_is_cut_among_the_modules_names_none_of_the_last() {
+	printf 'ffffffff81000%s T %s\n' 000 _stext 400 _etext >"$T/core"
+	printf 'ffffffffc000%s %s %s\t[%s]\n' 4000 t first a 4800 d __this_module a \
+		0200 t high m 0000 t low m 0100 t middle m 0800 d __this_module m \
+		8000 t last z 8800 d __this_module z | cat "$T/core" - >"$T/whole"
+	for later in '' 'mmap pid=-1 start=0xffffffffc0008000 len=0x1000 path=[z]'; do
+		mkcapture "$T/perf.data" <<-EOF
+			event period=1
+			mmap pid=-1 start=0xffffffff81000000 pgoff=0xffffffff81000000 len=0x400 path=[kernel.kallsyms]_stext
+			$later
+			sample chain=kernel,0xffffffffc0004010
+			sample chain=kernel,0xffffffffc0000110
+		EOF
+		expect_equal 'first middle' "$(names_from <"$T/whole")"
+		expect_equal 'first [unknown]' "$(head -n 6 "$T/whole" | names_from)"
+		err_has 'cut short among the symbols of [m]'
+		grep -v __this_module "$T/whole" >"$T/code" && mv "$T/code" "$T/whole"
+		sed -i '3i ffffffffc0004400 t second\t[a]' "$T/whole"
+	done
+}
+
 test_address_that_is_cut_short_is_not_believed() {
 	save_files
 	record

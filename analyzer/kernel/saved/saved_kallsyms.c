@@ -186,6 +186,34 @@ static struct pp_error *judge(struct kernel_space *space,
 	return NULL;
 }
 
+static bool lists_module(const struct saved_text *kallsyms, const struct module *module)
+{
+	size_t first = vector_count_at_most(&kallsyms->entries, addr, module->start - 1);
+
+	for (size_t i = first; i < kallsyms->entries.count; i++) {
+		if (text_equal(kallsyms->entries.items[i].module, module->name))
+			return true;
+	}
+	return false;
+}
+
+/* A recorded module that the file lacks may have been cut off, along with part of another. */
+static void check_for_cut(struct kernel_space *space, struct saved_candidate_text *candidate)
+{
+	struct saved_text *kallsyms = &candidate->text;
+
+	if (!kallsyms->last_module || kallsyms->is_cut_among_modules)
+		return;
+	vector_for_each(module, &space->modules) {
+		if ((*module)->start && !lists_module(kallsyms, *module)) {
+			saved_text_doubt_last_module(kallsyms);
+			saved_text_warn_of_last_module(kallsyms, candidate->contents.name,
+						       space->context.warnings);
+			return;
+		}
+	}
+}
+
 struct pp_error *saved_choose_kallsyms(struct kernel_space *space)
 {
 	const struct core *core = &space->core;
@@ -215,6 +243,7 @@ struct pp_error *saved_choose_kallsyms(struct kernel_space *space)
 			     "%s that was recorded; supply vmlinux to have it checked",
 			     candidate->contents.name,
 			     candidate->is_system_map ? "kernel" : "boot");
+		check_for_cut(space, candidate);
 		space->saved.kallsyms = &candidate->text;
 		space->saved.kallsyms_name = candidate->contents.name;
 		space->saved.kallsyms_slide = judgement.slide;
