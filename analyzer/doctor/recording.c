@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/image/debug_info.h"
+#include "analyzer/intervals/intervals.h"
 #include "analyzer/locate/unused_files.h"
 
 /* Warnings that a problem of its own puts better, by words that they hold. */
@@ -207,6 +208,40 @@ static struct pp_error *check_dwarf(const struct diagnosis *diagnosis, struct wa
 	return NULL;
 }
 
+static struct pp_error *pass_over(void *context, const struct interval *interval,
+				  const struct timed_record *origin, struct stage_output *out)
+{
+	(void)context, (void)interval, (void)origin, (void)out;
+	return NULL;
+}
+
+/* Some faults of a recording show only when its events are paired. */
+static struct pp_error *check_intervals(struct analysis *analysis)
+{
+	struct interval_options options = { 0 };
+	struct interval_plan *plan;
+
+	TRY(interval_plan_make(analysis, NULL, &plan));
+	interval_plan_warn(plan);
+	options.kinds = plan->kinds & EVERY_INTERVAL_KIND;
+	return options.kinds ? intervals_scan(plan, &options, pass_over, NULL) : NULL;
+}
+
+static struct pp_error *check_code(struct diagnosis *diagnosis)
+{
+	vector_for_each(finding, &diagnosis->images) {
+		const struct image *image = finding->account.image;
+
+		if (finding->self_samples && image && image->file && !finding->account.code_file)
+			TRY(add(diagnosis, "no-code",
+				arena_printf(&diagnosis->arena,
+					     "%s has symbols but no code, so it cannot be annotated",
+					     finding->object->name),
+				"give the file that ran beside its debug file"));
+	}
+	return NULL;
+}
+
 static struct pp_error *check_unused_files(struct locator *locator, struct diagnosis *diagnosis)
 {
 	auto_buffer struct buffer text = { 0 };
@@ -225,12 +260,15 @@ struct pp_error *list_other_warnings(struct analysis *analysis, struct diagnosis
 	size_t kept;
 
 	TRY(check_unused_files(analysis->locator, diagnosis));
+	TRY(check_code(diagnosis));
 	if (!warnings)
 		return NULL;
 	TRY(check_dwarf(diagnosis, warnings));
 	/* Of the remarks on the walk, stderr gets only the warnings that doctor puts no better. */
 	kept = warnings->list.count;
 	analysis_warn(analysis);
+	TRY(frames_find_sources(&analysis->frames, SOURCE_WITH_INLINES, warnings));
+	TRY(check_intervals(analysis));
 	for (size_t i = kept; i < warnings->list.count; i++) {
 		struct warning warning = warnings->list.items[i];
 

@@ -269,6 +269,16 @@ struct pp_error *request_for_lines(const char *release, struct arena *arena, str
 	return finish_draft(&draft, arena, out);
 }
 
+/* A program may be from a container, so the kernel's release says nothing of its origin. */
+const char *server_for(const struct object *object, const char *release)
+{
+	if (object->kind == OBJECT_FILE && is_packaged(object->path))
+		return FEDERATED_SERVER;
+	return object->kind <= OBJECT_MODULE && !is_out_of_tree(object) ?
+		       find_distribution(release)->debuginfod :
+		       NULL;
+}
+
 struct pp_error *request_for(const struct object *object, const struct image_account *account,
 			     const char *release, struct arena *arena, struct request *out)
 {
@@ -276,7 +286,7 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 	const struct build_id *id = account->image ? &account->image->build_id : &object->build_id;
 	cleanup(draft_deinit) struct draft draft = { 0 };
 	bool needs_debug = account->is_stripped || account->lacks_kallsyms;
-	const char *server = NULL, *separator = strstr(object->path, ZIP_SEPARATOR);
+	const char *server = server_for(object, release), *separator = strstr(object->path, ZIP_SEPARATOR);
 
 	*out = (struct request){ .hint = hint_for(object, account) };
 	if (!account->image && object->kind != OBJECT_KERNEL && object->path[0] == '/' &&
@@ -286,14 +296,11 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 	if (out->target_file && separator)
 		out->target_file =
 			arena_strndup(arena, object->path, (size_t)(separator - object->path));
-	/* A program may be from a container, so the kernel's release says nothing of its origin. */
 	if (object->kind == OBJECT_FILE && is_packaged(object->path)) {
-		server = FEDERATED_SERVER;
 		if (account->image || !out->hint)
 			out->hint =
 				"its debug package, fetched where it ran, which may be a container: `find-dbgsym-packages FILE` names it on Debian and Ubuntu, and `rpm -qf FILE` names its package elsewhere";
 	} else if (object->kind <= OBJECT_MODULE && !is_out_of_tree(object)) {
-		server = distribution->debuginfod;
 		if (distribution->packaging && needs_debug) {
 			put_debug_package(&draft.first, distribution->packaging, release);
 		} else if (distribution->packaging) {

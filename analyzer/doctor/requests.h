@@ -23,6 +23,9 @@ must_check struct pp_error *request_for(const struct object *object,
 					const struct image_account *account, const char *release,
 					struct arena *arena, struct request *out);
 
+/* A public debuginfod server that is likely to have the files of @object, or NULL. */
+const char *server_for(const struct object *object, const char *release);
+
 /* For a kernel that has its names but no DWARF: only the debug package is set. */
 must_check struct pp_error *request_for_lines(const char *release, struct arena *arena,
 					      struct request *out);

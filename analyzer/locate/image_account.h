@@ -13,6 +13,7 @@ struct image_account {
 	struct image *image; /* NULL if there is none */
 	const char *code_file, *symbol_file, *debug_file, *dwz_file;
 	bool lacks_dwz_file;
+	struct build_id dwz_id; /* of the one that it lacks */
 	bool is_stripped; /* it has only the symbols that it exports */
 	bool lacks_kallsyms; /* the right boot image or stripped vmlinux was given, and names
 				nothing */

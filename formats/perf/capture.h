@@ -201,3 +201,6 @@ const char *capture_cgroup_of(const struct capture *capture, const struct perf_s
 /* An error of usage, unless some samples have a cgroup. @asker is the option that needs them. */
 must_check struct pp_error *capture_require_cgroups(const struct capture *capture,
 						    const char *asker);
+
+/* The end of the message for a path that leads to no capture. */
+#define NAME_THE_CAPTURE "name the capture with -i FILE"

@@ -8,6 +8,7 @@
 
 #include "formats/base/text.h"
 #include "formats/io/spool.h"
+#include "formats/perf/capture.h"
 
 struct pp_error *capture_files_add(struct capture_files *files, const char *name,
 				   struct blob *contents)
@@ -106,7 +107,7 @@ struct pp_error *capture_files_read(const char *path, const char *temp_dir,
 	struct stat status;
 
 	if (fd < 0 && errno == ENOENT)
-		return error_new(PP_ENOTFOUND, "%s: no such file; name the capture with -i FILE",
+		return error_new(PP_ENOTFOUND, "%s: no such file; " NAME_THE_CAPTURE,
 				 path);
 	if (fd < 0 && errno == EACCES)
 		return error_new(
@@ -121,7 +122,7 @@ struct pp_error *capture_files_read(const char *path, const char *temp_dir,
 	if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
 		return error_new(
 			PP_EUNSUPPORTED,
-			"%s: is a terminal or a device, not a capture; name the capture with -i FILE",
+			"%s: is a terminal or a device, not a capture; " NAME_THE_CAPTURE,
 			is_stdin ? "standard input" : path);
 	TRY(spool_fd(fd, path, temp_dir, &contents));
 	/* A file that had to be read is at its end, and the blob is a copy. */

@@ -251,6 +251,8 @@ static struct pp_error *put_identity(struct writer *writer, const struct thread 
 {
 	const struct stack_task *task = thread->task;
 	auto_buffer struct buffer name = { 0 }, pid = { 0 }, tid = { 0 };
+	const struct stack_event *event =
+		writer->set->events.count ? &writer->set->events.items[thread->event] : NULL;
 	bool is_first_event = thread->event == 0;
 	struct json *json = &writer->json;
 
@@ -261,8 +263,11 @@ static struct pp_error *put_identity(struct writer *writer, const struct thread 
 		buffer_printf(&name, "/%" PRIu32, thread->idle_cpu);
 		buffer_printf(&tid, "/%" PRIu32, thread->idle_cpu);
 	}
-	if (writer->set->events.count > 1)
-		buffer_printf(&name, " (%s)", writer->set->events.items[thread->event].name);
+	/* The viewer calls every weight a number of samples, so the track says what it is. */
+	if (event && event->field)
+		buffer_printf(&name, " (%s of %s)", event->field, event->name);
+	else if (event && writer->set->events.count > 1)
+		buffer_printf(&name, " (%s)", event->name);
 	if (!is_first_event)
 		buffer_printf(&tid, ".%" PRIu32, thread->event);
 	json_safe_string(json, "name", buffer_string(&name));

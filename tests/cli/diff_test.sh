@@ -170,3 +170,9 @@ test_wrong_usage_and_empty_captures_are_explained() {
 	run_status 1 postperf diff -q "$T/perf.data" testdata/machines/s390x/perf.data
 	expect_one_message "$T/perf.data" 'no samples'
 }
+
+test_advice_for_a_missing_capture_is_for_diff() {
+	run_status 1 postperf diff testdata/machines/s390x/perf.data "$T/nope"
+	err_has 'nope: no such file' 'postperf diff OLD NEW'
+	err_lacks ' -i '
+}

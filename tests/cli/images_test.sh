@@ -277,6 +277,13 @@ test_dwz_file_is_found_and_missed() {
 	put testdata/images/dwz/reader root/usr/bin/reader
 	run postperf doctor -i "$T/perf.data" --symfs "$T/root"
 	out_matches 'dwz +not found'
+	mkdir "$T/bin"
+	printf '#!/bin/sh\necho testdata/images/dwz/common.debug\n' >"$T/bin/debuginfod-find"
+	chmod +x "$T/bin/debuginfod-find"
+	run postperf doctor --fetch-script -i "$T/perf.data" --symfs "$T/root"
+	PATH=$T/bin:$PATH sh "$T/out" "$T/fetched"
+	run postperf script -i "$T/perf.data" --symfs "$T/root" --images "$T/fetched" -F ip,srcline
+	expect_same "$T/expected" "$T/out"
 	put testdata/images/dwz/common.debug root/usr/lib/debug/.dwz/common.debug
 	run postperf script -i "$T/perf.data" --symfs "$T/root" -F ip,srcline
 	expect_same "$T/expected" "$T/out"
@@ -300,8 +307,8 @@ test_deleted_program_is_found_by_its_build_id_or_its_name() {
 	out_has count_lines+
 	record_program '/usr/bin/reader (deleted)'
 	run postperf script -i "$T/perf.data" --symfs $ROOT
-	out_has count_lines+
-	expect_one_message 'and not its successor'
+	out_lacks count_lines+
+	err_has 'may be the successor'
 	run postperf doctor -i "$T/perf.data"
 	out_has 'deleted or replaced' /proc/PID/map_files
 	out_lacks 'tar -chzf'

@@ -208,3 +208,16 @@ test_no_ops_that_start_a_function_have_its_first_line() {
 	run postperf annotate --json -x testdata/dwarf/gcc5-no-ops after
 	expect_equal 'nop 5' "$(jq -r '.functions[0].instructions[0] | "\(.mnemonic) \(.source[0].line)"' "$T/out")"
 }
+
+test_doctor_tells_of_damage_inside_dwarf_and_of_missing_code() {
+	mkdir "$T/in"
+	cp testdata/machines/s390x/root/usr/bin/reader "$T/in/reader"
+	zero "$T/in/reader" .debug_line 60 40
+	run postperf doctor -i testdata/machines/s390x/perf.data --images "$T/in/reader"
+	out_has 'reader: its DWARF is damaged'
+	out_lacks 'no code'
+	rm "$T/in/reader"
+	find testdata/images/split -type f -name '*.debug' -exec cp {} "$T/in" ';'
+	run postperf doctor -i testdata/machines/s390x/perf.data --images "$T/in"
+	out_has 'reader has symbols but no code'
+}

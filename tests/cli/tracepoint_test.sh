@@ -135,6 +135,8 @@ test_a_field_weighs_the_samples() {
 	counted_capture
 	expect_equal '93.75%|cat;6.25%|dd' "$(report_lines --weight count -s comm)"
 	expect_equal 'cat 300;dd 20' "$(postperf export -q -i "$T/perf.data" --format folded --weight count | sed 's/;.* / /' | paste -sd ';')"
+	run postperf export -i "$T/perf.data" --format firefox --weight count
+	out_has 'cat (count of '
 	run postperf diff "$T/perf.data" "$T/perf.data" --weight count --json
 	out_matches '"period": *320'
 }

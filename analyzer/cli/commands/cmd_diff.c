@@ -99,6 +99,18 @@ static struct pp_error *choose_inputs(const struct inputs *both, const struct se
 	return NULL;
 }
 
+static struct pp_error *advise_operands(struct pp_error *error)
+{
+	struct pp_error *own;
+
+	if (!error || !text_ends_with(error->message, NAME_THE_CAPTURE))
+		return error;
+	own = error_new(error->code, "%.*sname both captures, as in 'postperf diff OLD NEW'",
+			(int)(strlen(error->message) - strlen(NAME_THE_CAPTURE)), error->message);
+	error_free(error);
+	return own;
+}
+
 static struct pp_error *read_run(struct invocation *call, const struct settings *settings,
 				 struct recordings *all, size_t side, size_t index)
 {
@@ -112,7 +124,7 @@ static struct pp_error *read_run(struct invocation *call, const struct settings 
 			"%s: no such file; name the two sides, as in 'postperf diff OLD NEW'",
 			path);
 	output_keep_as_private_as(&call->output, path);
-	TRY(analysis_open(path, &all->inputs[side], &call->warnings, &run->analysis));
+	TRY(advise_operands(analysis_open(path, &all->inputs[side], &call->warnings, &run->analysis)));
 	if (settings->work_event)
 		TRY(diff_run_count_work(run, settings->work_event, &call->filters));
 	TRY(offer_intervals(call, run->analysis, &run->filter));

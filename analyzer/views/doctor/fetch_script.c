@@ -36,6 +36,13 @@ void put_fetch_script(struct buffer *out, const struct diagnosis *diagnosis)
 	vector_for_each(finding, &diagnosis->images) {
 		const struct request *request = &finding->request;
 
+		if (finding->account.dwz_id.size) {
+			buffer_puts(out, "\n# The dwz file of ");
+			buffer_put_safe(out, finding->object->name);
+			buffer_putc(out, '\n');
+			put_fetch(out, "debuginfo", &finding->account.dwz_id,
+				  server_for(finding->object, diagnosis->release));
+		}
 		if (!image_status_lacks_names(finding->status))
 			continue;
 		buffer_puts(out, "\n# ");
