@@ -234,9 +234,10 @@ static struct pp_error *check_code(struct diagnosis *diagnosis)
 
 		if (finding->self_samples && image && image->file && !finding->account.code_file)
 			TRY(add(diagnosis, "no-code",
-				arena_printf(&diagnosis->arena,
-					     "%s has symbols but no code, so it cannot be annotated",
-					     finding->object->name),
+				arena_printf(
+					&diagnosis->arena,
+					"%s has symbols but no code, so it cannot be annotated",
+					finding->object->name),
 				"give the file that ran beside its debug file"));
 	}
 	return NULL;

@@ -286,7 +286,8 @@ struct pp_error *request_for(const struct object *object, const struct image_acc
 	const struct build_id *id = account->image ? &account->image->build_id : &object->build_id;
 	cleanup(draft_deinit) struct draft draft = { 0 };
 	bool needs_debug = account->is_stripped || account->lacks_kallsyms;
-	const char *server = server_for(object, release), *separator = strstr(object->path, ZIP_SEPARATOR);
+	const char *server = server_for(object, release),
+		   *separator = strstr(object->path, ZIP_SEPARATOR);
 
 	*out = (struct request){ .hint = hint_for(object, account) };
 	if (!account->image && object->kind != OBJECT_KERNEL && object->path[0] == '/' &&

@@ -16,6 +16,8 @@ struct gap_finder {
 	struct hash_table rings, rings_by_id;
 	struct arena arena;
 	uint64_t last_time;
+	struct interval_gap skipped; /* by damage; empty once it is added */
+	VECTOR(struct ring *) all_rings;
 	VECTOR(struct closing_sum) sums;
 	VECTOR(struct interval_gap) gaps;
 };
@@ -60,10 +62,15 @@ static struct pp_error *see_record(void *context, void *state, const struct time
 					   (struct closing_sum){ raw->id,
 								 decode_lost(&record->record) }) :
 			       NULL;
+	if (finder->skipped.until && raw->time >= finder->skipped.from) {
+		TRY(add_gap(finder, finder->skipped));
+		finder->skipped.until = 0;
+	}
 	ring = hash_table_get(&finder->rings, key);
 	if (!ring) {
 		ring = arena_new(&finder->arena, struct ring);
 		TRY(ring ? hash_table_put(&finder->rings, key, ring) : error_no_memory());
+		TRY(vector_push(&finder->all_rings, ring));
 		ring->last_time = raw->cpu == NO_CPU ? finder->last_time : 0;
 	}
 	if (is_loss) {
@@ -89,6 +96,28 @@ static struct pp_error *add_last_gaps(struct gap_finder *finder)
 	return NULL;
 }
 
+static bool lacks_its_end(const struct capture *capture)
+{
+	const struct capture_damage *damage = &capture->damage;
+
+	return capture->format == &perf_data_format &&
+	       (damage->unfinished || damage->missing_bytes || damage->partial_bytes ||
+		damage->bad_compression);
+}
+
+/* Buffers are written in turn, so where the file stops, some have got further than others. */
+static struct pp_error *add_ragged_end(struct gap_finder *finder, const struct capture *capture)
+{
+	uint64_t first_stop = UINT64_MAX;
+
+	if (!lacks_its_end(capture))
+		return NULL;
+	vector_for_each(ring, &finder->all_rings)
+		first_stop = MIN(first_stop, (*ring)->last_time);
+	return add_gap(finder, (struct interval_gap){ MAX(first_stop, capture->totals.whole_time),
+						      UINT64_MAX });
+}
+
 struct pp_error *interval_plan_find_gaps(struct interval_plan *plan)
 {
 	struct capture *capture = plan->analysis->capture;
@@ -101,10 +130,17 @@ struct pp_error *interval_plan_find_gaps(struct interval_plan *plan)
 	};
 	struct pp_error *error;
 
+	if (!finder.has_timed_gaps && capture->damage.skipped_places)
+		finder.skipped =
+			(struct interval_gap){ capture->damage.skipped_from,
+					       capture->damage.skipped_until ?: UINT64_MAX };
 	if (plan->knows_gaps ||
-	    !(capture->totals.by_type[RECORD_LOST] || capture->totals.lost_samples))
+	    !(capture->totals.by_type[RECORD_LOST] || capture->totals.lost_samples ||
+	      finder.skipped.until || lacks_its_end(capture)))
 		return NULL;
-	error = walk_scanning(plan->analysis, &stage) ?: add_last_gaps(&finder);
+	error = walk_scanning(plan->analysis, &stage) ?:
+			add_last_gaps(&finder)	      ?:
+							add_ragged_end(&finder, capture);
 	plan->knows_gaps = true;
 	if (!error && finder.gaps.count) {
 		plan->gaps = arena_copy(&capture->arena, finder.gaps.items,
@@ -115,6 +151,7 @@ struct pp_error *interval_plan_find_gaps(struct interval_plan *plan)
 	hash_table_deinit(&finder.rings);
 	hash_table_deinit(&finder.rings_by_id);
 	vector_deinit(&finder.sums);
+	vector_deinit(&finder.all_rings);
 	arena_deinit(&finder.arena);
 	vector_deinit(&finder.gaps);
 	return error;

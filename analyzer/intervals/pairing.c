@@ -149,6 +149,7 @@ static void tell_losses(const struct pairing *pairing)
 {
 	struct warnings *warnings = pairing->plan->analysis->warnings;
 	const char *name = pairing->plan->analysis->capture->name;
+	const struct capture_totals *totals = &pairing->plan->analysis->capture->totals;
 	const struct interval_losses *losses = &pairing->losses;
 	auto_buffer struct buffer text = { 0 };
 
@@ -157,8 +158,11 @@ static void tell_losses(const struct pairing *pairing)
 		     buffer_string(&text));
 	if (*list_counts(pairing, losses->across_gaps, &text))
 		warn(warnings,
-		     "%s: intervals during which events were lost are in no figure: %s; record with a larger buffer",
-		     name, buffer_string(&text));
+		     "%s: intervals during which events were lost are in no figure: %s; %s", name,
+		     buffer_string(&text),
+		     totals->lost_records || totals->lost_samples ?
+			     "record with a larger buffer" :
+			     "only the whole capture has them");
 	if (losses->idle_count)
 		note(warnings,
 		     "%s: left out %.3f s in which kernel threads slept with nothing to do; to see that, name them with --comms or --tid",

@@ -23,7 +23,8 @@ static void name_files(const struct search *search, struct image_account *out)
 	if (image->debug_file && elf_file_has_dwarf(image->debug_file)) {
 		out->debug_file = image->debug_file->name;
 		out->dwz_file = image->dwz_file ? image->dwz_file->name : NULL;
-		out->lacks_dwz_file = !image->dwz_file && dwarf_shared_link(image->debug_file, &link);
+		out->lacks_dwz_file =
+			!image->dwz_file && dwarf_shared_link(image->debug_file, &link);
 		out->dwz_id = link.id;
 	}
 }

@@ -46,8 +46,8 @@ struct rewound {
 	uint64_t addr; /* at run time; as recorded if the method is none */
 	/*
 	 * FLOW_CALL or FLOW_RETURN if the sample moved back across one, so that its call chain is
-	 * one frame off. FLOW_SYSTEM if it moved back into the kernel. FLOW_JUMP for any other branch,
-	 * and for one whose code is missing.
+	 * one frame off. FLOW_SYSTEM if it moved back into the kernel. FLOW_JUMP for any other
+	 * branch, and for one whose code is missing.
 	 */
 	enum flow crossed;
 };

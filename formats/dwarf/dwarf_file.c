@@ -93,7 +93,8 @@ static struct pp_error *lay_out(const struct elf_file *elf, const size_t *sizes,
 	return NULL;
 }
 
-/* Adds the type units to @sizes. If @copies, they go at those offsets, as a linker would put them. */
+/* Adds the type units to @sizes. If @copies, they go at those offsets, as a linker would put them.
+ */
 static struct pp_error *add_type_units(struct dwarf_file *file, size_t *sizes, bool copies)
 {
 	vector_for_each(section, &file->elf->sections) {
@@ -107,7 +108,8 @@ static struct pp_error *add_type_units(struct dwarf_file *file, size_t *sizes, b
 				return error_no_memory();
 			if (copies && size)
 				TRY(debug_section_copy(file->elf, section, file->relocs,
-						       (uint8_t *)file->sections[i].data + sizes[i]));
+						       (uint8_t *)file->sections[i].data +
+							       sizes[i]));
 			sizes[i] += size;
 		}
 	}

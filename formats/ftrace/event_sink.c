@@ -119,7 +119,8 @@ static struct pp_error *write_held(struct event_sink *sink, const struct held_ev
 		sample.cpu = event->cpu;
 		sample.misc = event->ip ? MODE_KERNEL : MODE_UNKNOWN;
 		if (!event->kind) {
-			TRY(write_gap(sink, &sample, bytes_slice(data, event->raw.at, event->raw.size)));
+			TRY(write_gap(sink, &sample,
+				      bytes_slice(data, event->raw.at, event->raw.size)));
 			continue;
 		}
 		/* Of records with one time, the first in the spool comes first. */

@@ -346,22 +346,19 @@ void saved_text_warn(const struct saved_text *saved, const char *file_name,
 static void put_entry(const struct saved_text *saved, enum saved_format format,
 		      const struct saved_entry *entry, struct buffer *out)
 {
-		if (format == FORMAT_KALLSYMS)
-			buffer_printf(out, "%016" PRIx64 " %c %s", entry->addr, entry->type,
-				      entry->name);
-		else if (format == FORMAT_MODULES)
-			buffer_printf(out, "%s %" PRIu64 " 0 - Live 0x%016" PRIx64, entry->module,
-				      entry->size, entry->addr);
-		else if (format == FORMAT_SECTIONS)
-			buffer_printf(out, "%s %s 0x%016" PRIx64, entry->module, entry->name,
-				      entry->addr);
-		else
-			buffer_printf(out, "%" PRIx64 " %" PRIx64 " %s", entry->addr, entry->size,
-				      entry->name);
-		if (format == FORMAT_KALLSYMS && entry->module[0])
-			buffer_printf(out, "\t[%s]", entry->module);
-		buffer_puts(out,
-			    entry->has_unknown_end && saved->damaged_lines ? "\n" LOST_LINE : "\n");
+	if (format == FORMAT_KALLSYMS)
+		buffer_printf(out, "%016" PRIx64 " %c %s", entry->addr, entry->type, entry->name);
+	else if (format == FORMAT_MODULES)
+		buffer_printf(out, "%s %" PRIu64 " 0 - Live 0x%016" PRIx64, entry->module,
+			      entry->size, entry->addr);
+	else if (format == FORMAT_SECTIONS)
+		buffer_printf(out, "%s %s 0x%016" PRIx64, entry->module, entry->name, entry->addr);
+	else
+		buffer_printf(out, "%" PRIx64 " %" PRIx64 " %s", entry->addr, entry->size,
+			      entry->name);
+	if (format == FORMAT_KALLSYMS && entry->module[0])
+		buffer_printf(out, "\t[%s]", entry->module);
+	buffer_puts(out, entry->has_unknown_end && saved->damaged_lines ? "\n" LOST_LINE : "\n");
 }
 
 /* The last module stays last and out of order, so that the copy is judged as its source is. */

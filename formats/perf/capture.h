@@ -50,6 +50,7 @@ struct capture_totals {
 	bool may_have_lost_more; /* than the kernel counted */
 	uint64_t cut_map_lists; /* processes whose maps the recorder had no time to finish */
 	uint64_t first_sample_time, last_sample_time;
+	uint64_t whole_time; /* the recorder's rounds show that no earlier record comes later */
 };
 
 /* What is wrong with the capture's files. */
@@ -60,6 +61,9 @@ struct capture_damage {
 	uint64_t missing_bytes; /* that the header promised */
 	uint64_t partial_bytes; /* of a last record that is not whole */
 	uint64_t skipped_bytes, skipped_places, first_skipped_offset;
+	/* The times that the skipped records may have had; @skipped_until is 0 if it has no bound.
+	 */
+	uint64_t skipped_from, skipped_until;
 	const char *account; /* all of this in the words of another format; or NULL */
 };
 

@@ -107,8 +107,7 @@ struct pp_error *capture_files_read(const char *path, const char *temp_dir,
 	struct stat status;
 
 	if (fd < 0 && errno == ENOENT)
-		return error_new(PP_ENOTFOUND, "%s: no such file; " NAME_THE_CAPTURE,
-				 path);
+		return error_new(PP_ENOTFOUND, "%s: no such file; " NAME_THE_CAPTURE, path);
 	if (fd < 0 && errno == EACCES)
 		return error_new(
 			PP_EIO,
@@ -120,10 +119,9 @@ struct pp_error *capture_files_read(const char *path, const char *temp_dir,
 		return read_directory(files, fd, path);
 	/* A terminal or /dev/zero would never end. */
 	if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
-		return error_new(
-			PP_EUNSUPPORTED,
-			"%s: is a terminal or a device, not a capture; " NAME_THE_CAPTURE,
-			is_stdin ? "standard input" : path);
+		return error_new(PP_EUNSUPPORTED,
+				 "%s: is a terminal or a device, not a capture; " NAME_THE_CAPTURE,
+				 is_stdin ? "standard input" : path);
 	TRY(spool_fd(fd, path, temp_dir, &contents));
 	/* A file that had to be read is at its end, and the blob is a copy. */
 	if (S_ISREG(status.st_mode) && !lseek(fd, 0, SEEK_CUR))

@@ -19,6 +19,8 @@ struct indexer {
 	struct decompressor *zstd;
 	struct spool expanded;
 	struct scouted_runs scouted;
+	uint64_t round_time; /* the latest, when the last round finished */
+	unsigned int rounds_since_damage;
 };
 
 void capture_release(const struct capture *capture, const struct chunk *chunk)
@@ -224,6 +226,18 @@ static uint64_t payload_size(const struct capture *capture, const struct record 
 		       0;
 }
 
+/* In a round the recorder empties each buffer in turn, so times overlap only with the next round.
+ */
+static void finish_round(struct indexer *indexer)
+{
+	struct capture *capture = indexer->capture;
+
+	capture->totals.whole_time = indexer->round_time;
+	indexer->round_time = capture->totals.last_sample_time;
+	if (capture->damage.skipped_places && ++indexer->rounds_since_damage == 2)
+		capture->damage.skipped_until = indexer->round_time;
+}
+
 static struct pp_error *index_recorder_record(struct indexer *indexer, const struct record *record)
 {
 	struct capture *capture = indexer->capture;
@@ -232,6 +246,8 @@ static struct pp_error *index_recorder_record(struct indexer *indexer, const str
 
 	if (record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2)
 		return expand(indexer, record);
+	if (record->type == RECORD_FINISHED_ROUND)
+		finish_round(indexer);
 	capture->damage.cut |= payload.size < wanted;
 	TRY(keep_untimed(indexer, record));
 	TRY(header_read_record(capture, record, payload, indexer->options->warnings));
@@ -249,9 +265,12 @@ static struct pp_error *skip_damage(struct indexer *indexer)
 	if (gap == rest.size && is_cut) {
 		damage->partial_bytes += gap;
 	} else {
-		if (!damage->skipped_places++)
+		if (!damage->skipped_places++) {
 			damage->first_skipped_offset =
 				(uint64_t)(rest.data - indexer->source.bytes.data);
+			damage->skipped_from = indexer->capture->totals.whole_time;
+		}
+		damage->skipped_until = indexer->rounds_since_damage = 0;
 		damage->skipped_bytes += gap;
 	}
 	return end_chunk(indexer, gap);

@@ -152,8 +152,9 @@ static struct pp_error *put_sample(struct packet_writer *writer, struct sequence
 	protobuf_put_present(&writer->message, SAMPLE_OF_TID, (uint32_t)task->tid);
 	protobuf_put_number(&writer->message, SAMPLE_STACK, stack);
 	if (kind != CODE_UNKNOWN)
-	protobuf_put_number(&writer->message, SAMPLE_MODE,
-			    kind == CODE_KERNEL || kind == CODE_MODULE ? IN_KERNEL : IN_USER);
+		protobuf_put_number(&writer->message, SAMPLE_MODE,
+				    kind == CODE_KERNEL || kind == CODE_MODULE ? IN_KERNEL :
+										 IN_USER);
 	protobuf_put_present(&writer->message, SAMPLE_COUNT, sequence->counts.items[slot]);
 	protobuf_put_present(&writer->packet, PACKET_TIME, sample->time);
 	protobuf_put_nested(&writer->packet, PACKET_SAMPLE, &writer->message);

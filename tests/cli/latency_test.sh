@@ -184,6 +184,33 @@ test_a_loss_that_only_the_closing_sums_show_lasts_to_the_end() {
 	EOF
 }
 
+# usage: sleep_twice <RECIPE
+# Task 100 sleeps from 990 and from 1010. CPU 1's next events, which are missing, would end the second.
+sleep_twice() {
+	{
+		switch 990 0 100 1 0 && switch 995 0 0 0 100 && switch 996 1 0 0 200
+		printf 'round\nround\n'
+		switch 1010 0 100 1 0 && switch 1040 0 0 0 100
+		cat
+	} | record x86_64 1
+}
+
+test_nothing_is_paired_across_what_damage_took() {
+	switch 1020 1 200 0 0 | sleep_twice
+	list -i "$T/perf.data" --kind blocked
+	expect_equal '990 1010' "$(cut -d ' ' -f 3 "$T/out" | xargs)"
+	{
+		echo 'bytes data=ffffffffffff0000ffffffffffff0000'
+		switch 1041 1 200 0 0 && printf 'round\nround\n'
+		switch 1050 0 100 1 0 && switch 1060 0 0 0 100
+	} | sleep_twice
+	list -i "$T/perf.data" --kind blocked
+	expect_equal '990 1050' "$(cut -d ' ' -f 3 "$T/out" | xargs)"
+	echo 'record type=9 words=1 header_size=4000' | sleep_twice
+	list -i "$T/perf.data" --kind blocked
+	expect_equal 990 "$(cut -d ' ' -f 3 "$T/out" | xargs)"
+}
+
 test_sampled_tracepoints_are_not_paired() {
 	RATE=freq=99 record_waits
 	on_capture doctor

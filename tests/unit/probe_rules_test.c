@@ -158,7 +158,9 @@ TEST(types_are_those_that_the_kernel_takes)
 /* The first are those around bsg_timeout in Debian's 6.1, where two files meet. */
 static void prototype_among_another_files_is_in_doubt(void **state)
 {
-	static const size_t between[] = { 4, 7, 8, 5, 2, 3, 9, 6, 10, 13, 18, 21, 16, 15, 12, 11, 19 };
+	static const size_t between[] = {
+		4, 7, 8, 5, 2, 3, 9, 6, 10, 13, 18, 21, 16, 15, 12, 11, 19
+	};
 	static const size_t across[] = { 4, 7, 8, 5, 2, 3, 13, 18, 6, 21, 16, 15, 12, 11 };
 	static const size_t far[] = { 903, 902, 5, 901 };
 

@@ -124,7 +124,8 @@ static struct pp_error *read_run(struct invocation *call, const struct settings 
 			"%s: no such file; name the two sides, as in 'postperf diff OLD NEW'",
 			path);
 	output_keep_as_private_as(&call->output, path);
-	TRY(advise_operands(analysis_open(path, &all->inputs[side], &call->warnings, &run->analysis)));
+	TRY(advise_operands(
+		analysis_open(path, &all->inputs[side], &call->warnings, &run->analysis)));
 	if (settings->work_event)
 		TRY(diff_run_count_work(run, settings->work_event, &call->filters));
 	TRY(offer_intervals(call, run->analysis, &run->filter));

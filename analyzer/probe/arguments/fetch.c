@@ -236,7 +236,8 @@ static struct pp_error *take_index(struct object_path *path, const char **text)
 		path->type = c_type_element(&path->type);
 	else
 		return error_new(PP_ENOTFOUND,
-				 "what comes before [%lld] is neither an array nor a pointer", index);
+				 "what comes before [%lld] is neither an array nor a pointer",
+				 index);
 	TRY(cast_complete_type(path->source->point, &path->type));
 	if (!path->type.size)
 		return error_new(PP_ENOTFOUND,

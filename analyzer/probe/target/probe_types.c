@@ -92,7 +92,8 @@ static struct pp_error *find_shared_names(struct probe_image *image)
 }
 
 /* Whether all that are known in @ranks before @cut lie on one side of all those from it on. */
-static bool parts_files(const size_t *ranks, size_t count, size_t cut, size_t own, bool *lies_across)
+static bool parts_files(const size_t *ranks, size_t count, size_t cut, size_t own,
+			bool *lies_across)
 {
 	size_t least[2] = { SIZE_MAX, SIZE_MAX }, most[2] = { 0 };
 	bool other = own < cut;
@@ -113,7 +114,8 @@ bool rank_is_of_other_file(const size_t *all_ranks, size_t count, size_t own)
 	size_t ranks[2 * NEIGHBOURS + 1], rank = all_ranks[own], descents = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		bool is_near = MAX(rank, all_ranks[i]) - MIN(rank, all_ranks[i]) <= MOST_RANKS_APART;
+		bool is_near =
+			MAX(rank, all_ranks[i]) - MIN(rank, all_ranks[i]) <= MOST_RANKS_APART;
 
 		ranks[i] = is_near ? all_ranks[i] : 0;
 		descents += i && ranks[i] && ranks[i] < ranks[i - 1];
@@ -127,7 +129,8 @@ bool rank_is_of_other_file(const size_t *all_ranks, size_t count, size_t own)
 	/* Clang keeps the order of the code, and then nothing shows where a file ends. */
 	if (descents < LEAST_DESCENTS)
 		return false;
-	/* A symbol between two files may be of either, so only the cuts that are further off count. */
+	/* A symbol between two files may be of either, so only the cuts that are further off count.
+	 */
 	for (size_t cut = 1; cut < count; cut++) {
 		if (cut != own && cut != own + 1 &&
 		    parts_files(ranks, count, cut, own, &lies_across) && lies_across)

@@ -198,9 +198,10 @@ static struct pp_error *read_kallsyms(struct probe_target *target, const struct 
 		return NULL;
 	TRY(saved_text_parse(file.bytes, FORMAT_KALLSYMS, file.name, kallsyms));
 	saved_text_warn(kallsyms, file.name, target->warnings);
-	target->knows_modules =
-		!kallsyms->lost_marker && !kallsyms->is_cut_among_modules && !kallsyms->damaged_lines && !file.is_system_map;
-	if (!target->kernel && (kallsyms->lost_marker || kallsyms->is_cut_among_modules || kallsyms->damaged_lines))
+	target->knows_modules = !kallsyms->lost_marker && !kallsyms->is_cut_among_modules &&
+				!kallsyms->damaged_lines && !file.is_system_map;
+	if (!target->kernel &&
+	    (kallsyms->lost_marker || kallsyms->is_cut_among_modules || kallsyms->damaged_lines))
 		return error_new(PP_ECORRUPT,
 				 "%s: has lost lines, so it may lack copies of a function; save it "
 				 "again, or give the kernel with -k",
