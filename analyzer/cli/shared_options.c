@@ -11,7 +11,7 @@ static const struct option_spec capture_options[] = {
 	{ "kaslr-offset", 0, OPTION_U64, CALL(inputs.kaslr_offset), "N", "the kernel's slide, instead of inferring it" },
 	{ "no-infer", 0, OPTION_FLAG, CALL(inputs.no_infer), NULL, "never work out addresses from the samples" },
 	{ "no-rewind", 0, OPTION_FLAG, CALL(inputs.no_rewind), NULL, "leave PEBS samples as recorded" },
-	{ "no-demangle", 0, OPTION_FLAG, CALL(inputs.no_demangle), NULL, "keep C++ and Rust names mangled" },
+	{ "no-demangle", 0, OPTION_FLAG, CALL(inputs.no_demangle), NULL, "keep C++, Rust and OCaml names mangled" },
 	{ 0 },
 };
 

@@ -10,6 +10,7 @@ static const struct list_filter {
 	{ "pid", offsetof(struct filter_options, pids), true },
 	{ "tid", offsetof(struct filter_options, tids), true },
 	{ "cpu", offsetof(struct filter_options, cpus), true },
+	{ "cgroup", offsetof(struct filter_options, cgroups), true },
 	{ "dsos", offsetof(struct filter_options, dsos), true },
 	{ "symbols", offsetof(struct filter_options, symbols), true },
 	{ "event", offsetof(struct filter_options, events), false },

@@ -207,6 +207,8 @@ test_wrong_usage_is_explained_and_writes_nothing() {
 	expect_one_message "flamegraph, pprof, firefox, perfetto or jsonl, not 'svg'"
 	run_status 2 postperf export --format pprof --inverted
 	expect_one_message '--inverted has no meaning for --format pprof'
+	run_status 2 postperf export --format perfetto --lines
+	expect_one_message '--lines has no meaning for --format perfetto'
 	run_status 1 postperf export --format pprof -i "$T/absent" -o "$T/file"
 	[ ! -e "$T/file" ] || fail 'a file was left'
 }

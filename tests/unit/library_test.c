@@ -109,6 +109,8 @@ TEST(filters_are_replaced_and_removed_and_a_wrong_one_changes_nothing)
 	assert_null(postperf_capture_set(capture, "symbols", NULL));
 	assert_null(postperf_capture_set(capture, "comms", "swapper"));
 	expect_failure(postperf_capture_set(capture, "cpu", "x"), POSTPERF_BAD_REQUEST, "cpu");
+	expect_failure(postperf_capture_set(capture, "cgroup", "/a"), POSTPERF_BAD_REQUEST,
+		       "--all-cgroups");
 	expect_failure(postperf_capture_set(capture, "hue", "1"), POSTPERF_BAD_REQUEST, "hue");
 	assert_int_equal(samples_walked(), 15);
 }

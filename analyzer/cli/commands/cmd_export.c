@@ -43,7 +43,7 @@ struct job {
 static const struct option_spec options[] = {
 	{ "format", 0, OPTION_TEXT, AT(format), "NAME", "folded, flamegraph, pprof, firefox, perfetto or jsonl" },
 	{ "inline", 0, OPTION_TRISTATE, AT(inlines), NULL, "add inlined functions (yes for pprof, firefox and perfetto)" },
-	{ "lines", 0, OPTION_TRISTATE, AT(lines), NULL, "add source lines (yes for pprof, firefox and perfetto)" },
+	{ "lines", 0, OPTION_TRISTATE, AT(lines), NULL, "pprof, firefox, jsonl: add source lines (no for jsonl)" },
 	{ "max-stack", 0, OPTION_UINT, AT(max_stack), "N", "keep the innermost N frames of each stack" },
 	{ "root", 0, OPTION_TEXT, AT(root), "BY", "folded, flamegraph: start stacks with\ncomm, pid, tid or none (comm)" },
 	{ "inverted", 0, OPTION_FLAG, AT(is_inverted), NULL, "folded, flamegraph: the sampled function first" },
@@ -65,7 +65,7 @@ static struct pp_error *check_options_apply(const struct job *job)
 		uint64_t formats;
 	} uses[] = {
 		{ "weight", job->call->filters.weight, ~BIT(FORMAT_JSONL) },
-		{ "lines", settings->lines == TRISTATE_YES, ~trees },
+		{ "lines", settings->lines == TRISTATE_YES, ~(trees | BIT(FORMAT_PERFETTO)) },
 		{ "root", settings->root, trees },
 		{ "inverted", settings->is_inverted, trees },
 		{ "suffixes", settings->has_suffixes, BIT(FORMAT_FOLDED) },
