@@ -212,3 +212,12 @@ test_wrong_usage_is_explained_and_writes_nothing() {
 	run_status 1 postperf export --format pprof -i "$T/absent" -o "$T/file"
 	[ ! -e "$T/file" ] || fail 'a file was left'
 }
+
+test_perfetto_gives_no_mode_for_unknown_code() {
+	need_program protoc
+	printf 'event period=1\nsample pid=7 chain=kernel,0xffffffff81000010\n' | mkcapture "$T/perf.data"
+	run postperf export --format perfetto -i "$T/perf.data" -o "$T/trace"
+	protoc --decode_raw <"$T/trace" | sed -n '/^  66 {/,/^  }/p' >"$T/out"
+	out_has '3: 7'
+	out_lacks '5: 2'
+}
