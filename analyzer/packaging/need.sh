@@ -4,27 +4,27 @@
 # "install" gets them with apt-get, saying so first; where there is no apt-get it acts as "check".
 set -eu
 
-# GROUP, how to look for it, what to look for, Debian's package, Fedora's package
+# GROUP, how to look for it, what to look for (a library with its least version), Debian's package, Fedora's package
 requirements() {
 	cat <<-EOF
 		build program ${CC:-cc} gcc gcc
 		build header stdio.h libc6-dev glibc-devel
 		build program ${PKG_CONFIG:-pkg-config} pkg-config pkgconf-pkg-config
-		build library libelf libelf-dev elfutils-libelf-devel
-		build library libdw libdw-dev elfutils-devel
-		build library capstone libcapstone-dev capstone-devel
-		build library libzstd libzstd-dev libzstd-devel
-		build library liblzma liblzma-dev xz-devel
-		build library liblz4 liblz4-dev lz4-devel
-		build library zlib zlib1g-dev zlib-devel
-		build library libxxhash libxxhash-dev xxhash-devel
+		build library libelf >= 0.176 libelf-dev elfutils-libelf-devel
+		build library libdw >= 0.176 libdw-dev elfutils-devel
+		build library capstone >= 4.0 libcapstone-dev capstone-devel
+		build library libzstd >= 1.4.0 libzstd-dev libzstd-devel
+		build library liblzma >= 5.2 liblzma-dev xz-devel
+		build library liblz4 >= 1.8 liblz4-dev lz4-devel
+		build library zlib >= 1.2.9 zlib1g-dev zlib-devel
+		build library libxxhash >= 0.8.0 libxxhash-dev xxhash-devel
 		build header bzlib.h libbz2-dev bzip2-devel
-		build library nettle nettle-dev nettle-devel
-		build library libarchive libarchive-dev libarchive-devel
-		build library jansson libjansson-dev jansson-devel
-		build library libbpf libbpf-dev libbpf-devel
-		build library libseccomp libseccomp-dev libseccomp-devel
-		build library ncursesw libncurses-dev ncurses-devel
+		build library nettle >= 3.4 nettle-dev nettle-devel
+		build library libarchive >= 3.3 libarchive-dev libarchive-devel
+		build library jansson >= 2.11 libjansson-dev jansson-devel
+		build library libbpf >= 0.6 libbpf-dev libbpf-devel
+		build library libseccomp >= 2.5 libseccomp-dev libseccomp-devel
+		build library ncursesw >= 6.0 libncurses-dev ncurses-devel
 		demangle header libiberty/demangle.h libiberty-dev -
 		test library cmocka libcmocka-dev libcmocka-devel
 		test program strace strace strace
@@ -91,10 +91,13 @@ is_present() {
 
 # Sets $debian and $fedora to the packages that the groups in $1 lack.
 find_missing() {
-	debian='' fedora=''
+	debian='' fedora='' too_old=''
 	while read -r group kind rest; do
 		case " $1 " in *" $group "*) ;; *) continue ;; esac
 		is_present "$kind" "${rest% * *}" && continue
+		if [ "$kind" = library ] && is_present library "${rest%% *}"; then
+			too_old="$too_old${too_old:+, }${rest% * *}"
+		fi
 		packages=${rest#"${rest% * *}" }
 		case "$debian " in *" ${packages% *} "*) continue ;; esac
 		debian="$debian ${packages% *}"
@@ -138,5 +141,6 @@ fi
 	echo 'Some packages are missing. Install them, then run make again:'
 	echo "  Debian, Ubuntu:  apt-get install$debian"
 	[ -z "$fedora" ] || echo "  Fedora, RHEL:    dnf install$fedora"
+	[ -z "$too_old" ] || echo "Some are installed but too old. The build needs $too_old."
 } >&2
 exit 1

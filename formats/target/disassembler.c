@@ -6,6 +6,11 @@
 
 #include "formats/target/disassembler_rules.h"
 
+#if CS_API_MAJOR < 6
+#define CS_ARCH_AARCH64 CS_ARCH_ARM64
+#define CS_ARCH_SYSTEMZ CS_ARCH_SYSZ
+#endif
+
 struct engine {
 	csh handle;
 	cs_insn *result; /* NULL until the engine is open */
@@ -26,12 +31,12 @@ static const struct {
 	[ISA_I386] = { CS_ARCH_X86, CS_MODE_32 },
 	[ISA_X86_64_INTEL] = { CS_ARCH_X86, CS_MODE_64 },
 	[ISA_I386_INTEL] = { CS_ARCH_X86, CS_MODE_32 },
-	[ISA_ARM64] = { CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN },
+	[ISA_ARM64] = { CS_ARCH_AARCH64, CS_MODE_LITTLE_ENDIAN },
 	[ISA_ARM] = { CS_ARCH_ARM, CS_MODE_ARM },
 	[ISA_ARM_V8] = { CS_ARCH_ARM, CS_MODE_V8 },
 	[ISA_THUMB] = { CS_ARCH_ARM, CS_MODE_THUMB },
 	[ISA_THUMB_V8] = { CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_V8 },
-	[ISA_S390X] = { CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN },
+	[ISA_S390X] = { CS_ARCH_SYSTEMZ, CS_MODE_BIG_ENDIAN },
 	[ISA_PPC64] = { CS_ARCH_PPC, CS_MODE_64 | CS_MODE_BIG_ENDIAN },
 };
 

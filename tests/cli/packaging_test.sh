@@ -178,6 +178,12 @@ install_with_apt_that_says() {
 	PATH=$T/bin:$PATH PKG_CONFIG=false sh analyzer/packaging/need.sh install build
 }
 
+test_library_that_is_too_old_is_named() {
+	printf 'Name: capstone\nDescription: old\nVersion: 3.0.5\n' >"$T/capstone.pc"
+	run_status 1 env PKG_CONFIG_PATH="$T" sh analyzer/packaging/need.sh check build
+	err_has 'apt-get install libcapstone-dev' 'too old. The build needs capstone >= 4.0.'
+}
+
 test_installing_waits_for_the_locks_of_apt() {
 	run install_with_apt_that_says 'Could not get lock /var/lib/apt/lists/lock. It is held by process 7'
 	expect_equal 'update update update install install install' "$(xargs <"$T/actions")"
