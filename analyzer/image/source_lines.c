@@ -11,7 +11,6 @@
 /* libdw keeps some 20 KB for each unit whose DIEs it has walked. */
 #define UNITS_PER_HANDLE 512
 /* How much of a mapped .debug_info may stay in memory behind the unit being read. */
-#define RESIDENT_INFO_BYTES (8 << 20)
 
 /* The most that a compiler puts at the start of a function with no row: landing pad and no-ops. */
 #define LONGEST_PREAMBLE 16
@@ -351,12 +350,7 @@ static struct pp_error *search_units(const struct image *image, const struct dwa
 			is_damaged = true;
 			continue;
 		}
-		if (!file->rebuilt.bytes.size && offset - released > RESIDENT_INFO_BYTES) {
-			blob_release(&file->elf->contents,
-				     bytes_slice(file->sections[DEBUG_INFO], released,
-						 offset - released));
-			released = offset;
-		}
+		dwarf_file_release_info(file, offset, &released);
 		search.queries = &queries->items[first];
 		search.count = end - first;
 		TRY(search_unit(&search, file, &root));

@@ -138,6 +138,17 @@ static struct pp_error *rebuild(struct dwarf_file *file)
 	return add_type_units(file, sizes, true);
 }
 
+void dwarf_file_release_info(const struct dwarf_file *file, uint64_t offset, uint64_t *released)
+{
+	const uint64_t resident = 8 << 20;
+
+	if (file->rebuilt.bytes.size || offset - *released <= resident)
+		return;
+	blob_release(&file->elf->contents,
+		     bytes_slice(file->sections[DEBUG_INFO], *released, offset - *released));
+	*released = offset;
+}
+
 void dwarf_tails_deinit(struct dwarf_tails *tails)
 {
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)

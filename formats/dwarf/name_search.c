@@ -85,6 +85,7 @@ struct pp_error *dwarf_units_naming(const struct dwarf_file *file, const char *n
 	struct bytes info = dwarf_file_units(file);
 	struct cursor cursor = cursor_over(info, file->elf->big_endian);
 	struct wanted_offsets wanted = { .count = SIZE_MAX };
+	uint64_t released = 0;
 
 	if (can_search_bytes(file, name))
 		find_offsets(file, name, &wanted);
@@ -98,6 +99,7 @@ struct pp_error *dwarf_units_naming(const struct dwarf_file *file, const char *n
 			is_wanted = holds(cursor_rest(&unit), wanted.stored[i]);
 		if (is_wanted && unit.left)
 			TRY(vector_push(out, unit_offset));
+		dwarf_file_release_info(file, unit_offset, &released);
 	}
 	return NULL;
 }
