@@ -79,8 +79,12 @@ static struct pp_error *add_capture(struct packing *self, const struct capture_f
 		const char *path = capture->all.count == 1 ?
 					   "perf.data" :
 					   arena_printf(&self->arena, "perf.data/%s", file->name);
+		struct bytes all;
+		struct blob whole;
 
-		TRY(add_file(self, path, borrow_all(&file->contents), false));
+		TRY(blob_map_window(&file->contents, 0, blob_full_size(&file->contents), &whole,
+				    &all));
+		TRY(add_file(self, path, whole, false));
 	}
 	return NULL;
 }

@@ -182,16 +182,17 @@ bool diff_run_is_idle(const struct diff_run *run, const struct profile_row *row)
 }
 
 /* A record that ends the throttling follows, in the same buffer, the one that began it. */
-static double throttled_time(const struct capture *capture)
+static struct pp_error *add_throttled_time(const struct capture *capture, double *sum)
 {
 	uint64_t since[THROTTLE_SLOTS] = { 0 };
-	double sum = 0;
 
 	vector_for_each(chunk, &capture->chunks) {
-		struct bytes rest = chunk->records;
+		auto_chunk struct chunk held = { 0 };
 		struct record record;
 
-		while (record_next(&rest, capture->big_endian, &record)) {
+		TRY(capture_hold(capture, chunk, &held));
+		for (struct bytes rest = held.records;
+		     record_next(&rest, capture->big_endian, &record);) {
 			struct cursor cursor = record_cursor(&record);
 			uint64_t time, *start;
 
@@ -200,12 +201,11 @@ static double throttled_time(const struct capture *capture)
 			time = cursor_u64(&cursor);
 			start = &since[cursor_u64(&cursor) % THROTTLE_SLOTS];
 			if (record.type == RECORD_UNTHROTTLE && *start && time > *start)
-				sum += (double)MIN(time - *start, LONGEST_TICK);
+				*sum += (double)MIN(time - *start, LONGEST_TICK);
 			*start = record.type == RECORD_THROTTLE ? time : 0;
 		}
-		capture_release(capture, chunk);
 	}
-	return sum;
+	return NULL;
 }
 
 /* How long the event was sampled, summed over the CPUs; or failing that, the capture's length. */
@@ -242,7 +242,7 @@ static void add_loss(struct run_loss *loss, double part, double whole, const cha
 	loss->fraction += fraction;
 }
 
-struct run_loss diff_run_loss(const struct diff_run *run)
+struct pp_error *diff_run_loss(const struct diff_run *run, struct run_loss *out)
 {
 	const struct capture *capture = run->analysis->capture;
 	const struct capture_totals *totals = &capture->totals;
@@ -250,14 +250,17 @@ struct run_loss diff_run_loss(const struct diff_run *run)
 	double samples = (double)totals->by_type[RECORD_SAMPLE];
 	double bytes = (double)(damage->missing_bytes + damage->skipped_bytes);
 	struct run_loss loss = { 0 };
+	double throttled = 0;
 
 	add_loss(&loss,
 		 fmax((double)totals->lost_records,
 		      (double)totals->lost_samples - ticks_made_up(run)),
 		 samples, "the kernel dropped samples; record with a larger -m or a lower -F");
-	if (totals->by_type[RECORD_THROTTLE])
-		add_loss(&loss, throttled_time(capture), sampled_time(run),
+	if (totals->by_type[RECORD_THROTTLE]) {
+		TRY(add_throttled_time(capture, &throttled));
+		add_loss(&loss, throttled, sampled_time(run),
 			 "the kernel throttled the sampling; record with a lower -F");
+	}
 	add_loss(&loss, (double)run->analysis->totals.malformed, samples,
 		 "some samples are damaged; copy it again");
 	add_loss(&loss, bytes,
@@ -269,5 +272,6 @@ struct run_loss diff_run_loss(const struct diff_run *run)
 		loss.cause = damage->unfinished ?
 				     "the recorder was killed; record again, and let it finish" :
 				     "its end is missing or damaged; copy it again";
-	return loss;
+	*out = loss;
+	return NULL;
 }

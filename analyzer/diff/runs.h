@@ -57,4 +57,4 @@ struct run_loss {
 	const char *cause; /* with its remedy; NULL if nothing is missing */
 };
 
-struct run_loss diff_run_loss(const struct diff_run *run);
+must_check struct pp_error *diff_run_loss(const struct diff_run *run, struct run_loss *out);

@@ -51,15 +51,16 @@ static struct pp_error *add_unnamed(struct comparison *comparison, const struct 
 }
 
 /* Nothing says whose samples were lost, so all of them may be the compared functions'. */
-static void add_losses(struct comparison *comparison, struct blind_spots *sides)
+static struct pp_error *add_losses(struct comparison *comparison, struct blind_spots *sides)
 {
 	for (size_t i = 0; i < comparison->run_count; i++) {
 		const struct compared_run *compared = &comparison->runs[i];
 		const struct diff_run *run = compared->run;
 		struct blind_spots *spots = &sides[compared->side];
 		double all = (double)run->profile->events[run->event->index].all.period;
-		struct run_loss loss = diff_run_loss(run);
+		struct run_loss loss;
 
+		TRY(diff_run_loss(run, &loss));
 		/* A recording that stops early still has the shares of the part that it saw. */
 		loss.has_no_end &= !comparison->diff->is_relative;
 		comparison->diff->sides[compared->side].lost +=
@@ -70,6 +71,7 @@ static void add_losses(struct comparison *comparison, struct blind_spots *sides)
 			spots->loss = loss;
 		}
 	}
+	return NULL;
 }
 
 static bool has_grown(const struct comparison *comparison, const struct diff_entry *entry,
@@ -267,7 +269,7 @@ struct pp_error *judge(struct comparison *comparison)
 	struct blind_spots spots[DIFF_SIDES] = { 0 };
 
 	TRY(visit_rows(comparison, add_unnamed, spots));
-	add_losses(comparison, spots);
+	TRY(add_losses(comparison, spots));
 	if (comparison->options->limit >= 0)
 		return decide(comparison, spots);
 	vector_sort(&comparison->diff->entries, compare_entries);

@@ -232,16 +232,12 @@ static struct pp_error *add_sample(struct exporter *exporter, const struct profi
 	struct stack_set *set = exporter->set;
 	const struct stack_event *event;
 
-	if (set->samples.count == NO_INDEX)
-		return error_new(PP_ELIMIT,
-				 "%s: has too many samples to export; narrow them with --time",
-				 exporter->analysis->capture->name);
 	TRY(add_path(exporter, row, &sample.path));
 	TRY(numbering_add(&exporter->events, row->event->index, &sample.event));
 	TRY(add_task(exporter, row->task, &sample.task));
 	event = &set->events.items[sample.event];
 	set->periods_differ |= sample.period != sample.count * (event->period / event->samples);
-	return vector_push(&set->samples, sample);
+	return sample_log_add(&set->samples, &set->spool, &sample);
 }
 
 static struct profile_row row_of(const struct exporter *exporter, const struct sample *sample)
@@ -290,6 +286,7 @@ static struct pp_error *describe(struct exporter *exporter, const struct profile
 	const struct perf_event *event = NULL;
 	uint32_t number;
 
+	set->spool.temp_dir = exporter->analysis->inputs->temp_dir;
 	set->host = capture->features.hostname;
 	set->release = capture->features.release;
 	set->arch = capture->features.arch;

@@ -269,6 +269,7 @@ static struct pp_error *in_each_directory(struct root_list *roots, struct query 
 
 struct pp_error *candidates_visit(struct root_list *roots, struct query *query)
 {
+	struct file_key key = object_file_key(query->kind, query->path);
 	struct root *root = roots->all.items[0];
 
 	if (query->kind == OBJECT_KERNEL && roots->vmlinux)
@@ -278,16 +279,23 @@ struct pp_error *candidates_visit(struct root_list *roots, struct query *query)
 	TRY(in_each_directory(roots, query, try_known_paths));
 	TRY(in_each_directory(roots, query, try_listed));
 	for (size_t i = 1; !query->is_over && i < roots->all.count; i++) {
-		TRY(root_list_get(roots, i, &root));
+		TRY(root_list_get(roots, i, key.text, &root));
 		if (root->kind == ROOT_ARCHIVE) {
 			TRY(try_known_paths(root, query));
 			TRY(try_listed(root, query));
 		}
 	}
-	for (size_t i = 1; query->scan && !query->is_over && i < roots->all.count; i++)
-		TRY(try_last_resorts(roots->all.items[i], query));
+	/* A kernel's package may hold the kernel or a module under another name, but nothing else.
+	 */
+	for (size_t i = 1; query->scan && !query->is_over && i < roots->all.count; i++) {
+		TRY(root_list_get(roots, i, query->kind <= OBJECT_MODULE ? NULL : key.text, &root));
+		TRY(try_last_resorts(root, query));
+	}
 	/* These come last, since any vmlinux says more, and is opened for less. */
-	for (size_t i = 0; query->wants_boot_image && i < roots->all.count; i++)
-		TRY(try_key(roots->all.items[i], query, KEY_BOOT_IMAGE));
+	for (size_t i = 0; query->wants_boot_image && !query->is_over && i < roots->all.count;
+	     i++) {
+		TRY(root_list_get(roots, i, KEY_BOOT_IMAGE, &root));
+		TRY(try_key(root, query, KEY_BOOT_IMAGE));
+	}
 	return NULL;
 }

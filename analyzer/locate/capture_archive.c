@@ -109,6 +109,7 @@ struct pp_error *capture_archive_open(struct locator *locator, const char *name,
 	TRY(file_kind_inside(files->all.items[0].contents.bytes, &kind));
 	if (kind != FILE_ARCHIVE)
 		return NULL;
+	TRY(blob_map_rest(&files->all.items[0].contents));
 	TRY(root_list_add_capture_archive(roots, name, &files->all.items[0].contents, &root));
 	TRY(bundle_adopt(locator, root, inputs));
 	TRY(choose_capture(root->unpacked, name, &capture));

@@ -171,7 +171,7 @@ static struct pp_error *find_strays(struct locator *locator, bool may_search)
 	for (size_t i = 0; i < (may_search ? roots->all.count : 1); i++) {
 		struct root *root;
 
-		TRY(root_list_get(roots, i, &root));
+		TRY(root_list_get(roots, i, "", &root));
 		TRY(add_strays_in(locator, root, &pids, &seen));
 	}
 	return NULL;

@@ -138,12 +138,21 @@ void locator_expect_any_module(struct locator *locator)
 	locator->context.roots.wants.any_module = true;
 }
 
+void locator_expect_no_dwarf(struct locator *locator)
+{
+	hold_lock(&locator->lock);
+
+	locator->context.needs_no_dwarf = true;
+}
+
 bool locator_may_unpack(struct locator *locator)
 {
 	hold_lock(&locator->lock);
 
 	vector_for_each(root, &locator->context.roots.all) {
-		if ((*root)->may_hold_archives || ((*root)->archive && !(*root)->unpacked))
+		if ((*root)->may_hold_archives ||
+		    ((*root)->archive &&
+		     (!(*root)->unpacked || unpacked_is_partial((*root)->unpacked))))
 			return true;
 	}
 	return false;
@@ -376,7 +385,14 @@ static struct pp_error *list_module_keys(struct locator *locator, string_vector 
 		struct root_entries entries;
 		struct root *root;
 
-		TRY(root_list_get(roots, i, &root));
+		/* A kernel's package names its modules before any is unpacked. */
+		TRY(root_list_get(roots, i, "", &root));
+		if (root->unpacked) {
+			vector_for_each(file, &root->unpacked->package.files) {
+				if (file_key_is_module(file->key))
+					TRY(vector_push(keys, file->key));
+			}
+		}
 		TRY(root_entries_with_key(root, NULL, &entries));
 		vector_for_each(entry, &entries) {
 			if (file_key_is_module(entry->key))

@@ -39,6 +39,8 @@ void locator_set_target(struct locator *locator, const struct target_hints *hint
 must_check struct pp_error *locator_expect(struct locator *locator, struct object *object);
 /* Modules will be wanted that the capture does not name. */
 void locator_expect_any_module(struct locator *locator);
+/* Only names will be wanted, so no package is read just for the DWARF of a module. */
+void locator_expect_no_dwarf(struct locator *locator);
 /* Whether an archive may yet be read. If not, there is no need to call locator_expect(). */
 bool locator_may_unpack(struct locator *locator);
 

@@ -184,11 +184,13 @@ static struct pp_error *search_roots(struct saved_files *saved, struct root_list
 	struct root *root;
 
 	for (size_t i = 0; i < roots->all.count; i++) {
-		TRY(root_list_get(roots, i, &root));
+		TRY(root_list_get(roots, i, kinds[which].key, &root));
 		TRY(add_copies(saved, which, root, kernel));
 	}
-	for (size_t i = 0; which == SAVED_KALLSYMS && i < roots->all.count; i++)
-		TRY(add_system_maps(saved, roots->all.items[i], kernel->release));
+	for (size_t i = 0; which == SAVED_KALLSYMS && i < roots->all.count; i++) {
+		TRY(root_list_get(roots, i, KEY_SYSTEM_MAP, &root));
+		TRY(add_system_maps(saved, root, kernel->release));
+	}
 	return NULL;
 }
 

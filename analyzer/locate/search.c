@@ -208,10 +208,17 @@ static void adopt(struct search *search, struct root_file *file)
 		search->debug = file;
 }
 
-static bool is_complete(const struct search *search)
+/* A debug package has no further names for such a module, and is slow to read. */
+static bool has_all_names(const struct root_file *file)
 {
-	return search->code &&
-	       (search->needs_code_only || (search->debug && search->debug->facts->has_dwarf));
+	return file->root->kind == ROOT_ARCHIVE && file->facts->has_every_symbol;
+}
+
+static bool is_complete(const struct search_context *context, const struct search *search)
+{
+	return search->code && (search->needs_code_only ||
+				(context->needs_no_dwarf && has_all_names(search->code)) ||
+				(search->debug && search->debug->facts->has_dwarf));
 }
 
 static bool is_as_likely(const struct search *search, const struct root_file *file)
@@ -244,7 +251,8 @@ static struct pp_error *consider(struct query *query, struct root_file *file, bo
 	if (file != search->first && file != search->code && file != search->debug)
 		file_close_examined(file);
 	/* Once there is a first file, its id and its debug link say better where to look. */
-	query->is_over = !self->exhaust && (query->partner ? is_complete(search) : !!search->first);
+	query->is_over = !self->exhaust &&
+			 (query->partner ? is_complete(self->context, search) : !!search->first);
 	return NULL;
 }
 
@@ -285,7 +293,7 @@ struct pp_error *search_choose(struct search_context *context, struct search *se
 		adopt(search, search->first);
 	else
 		TRY(visit_candidates(context, search, false));
-	if (search->first && !is_complete(search))
+	if (search->first && !is_complete(context, search))
 		TRY(visit_candidates(context, search, false));
 	if (!is_matched_by_name_alone(search))
 		return NULL;

@@ -9,6 +9,7 @@ struct search_context {
 	struct root_list roots;
 	struct target_hints target;
 	struct arena arena;
+	bool needs_no_dwarf;
 };
 
 struct refusal {

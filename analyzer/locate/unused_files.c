@@ -66,7 +66,8 @@ static bool archive_may_fit(const struct wants *wants, const struct root *root)
 	const struct root_file *file;
 
 	if (!root->archive || root->archive->root->kind != ROOT_FILES || root->archive->was_used ||
-	    root->archive->facts || !root->unpacked || root->unpacked->damage)
+	    root->archive->facts || !root->unpacked || root->unpacked->damage ||
+	    unpacked_is_partial(root->unpacked))
 		return true;
 	hash_table_for_each(file, &root->files) {
 		if (file->was_used || file->facts)

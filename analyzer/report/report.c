@@ -69,22 +69,34 @@ static bool fits_symbol_part(const struct report_options *options, const struct 
 	return !options->symbol_part || (scope->name && strstr(scope->name, options->symbol_part));
 }
 
-static struct pp_error *make_scopes(struct builder *builder)
+static struct scope_options scope_options_of(const struct report_options *options)
 {
-	struct report *report = builder->report;
-	const struct report_options *options = &report->options;
-	struct analysis *analysis = builder->profile->analysis;
-	enum graph_key graph_key =
-		options->graph.is_wanted ? options->graph.key : GRAPH_BY_FUNCTION;
 	struct scope_options wanted = {
-		.with_sources = graph_key != GRAPH_BY_FUNCTION,
+		.with_sources = options->graph.is_wanted && options->graph.key != GRAPH_BY_FUNCTION,
 		.with_inlines = options->with_inlines,
 		.with_full_paths = options->with_full_paths,
 	};
 
 	for (size_t i = 0; i < options->key_count; i++)
 		wanted.with_sources |= options->keys[i]->of_source != NULL;
-	if (wanted.with_sources || wanted.with_inlines)
+	return wanted;
+}
+
+bool report_needs_sources(const struct report_options *options)
+{
+	struct scope_options wanted = scope_options_of(options);
+
+	return wanted.with_sources || wanted.with_inlines;
+}
+
+static struct pp_error *make_scopes(struct builder *builder)
+{
+	struct report *report = builder->report;
+	const struct report_options *options = &report->options;
+	struct analysis *analysis = builder->profile->analysis;
+	struct scope_options wanted = scope_options_of(options);
+
+	if (report_needs_sources(options))
 		TRY(frames_find_sources(&analysis->frames,
 					wanted.with_inlines ? SOURCE_WITH_INLINES :
 							      SOURCE_LINE_ONLY,
@@ -99,9 +111,10 @@ static struct pp_error *make_scopes(struct builder *builder)
 		if (!options->graph.is_wanted)
 			continue;
 		scope_identity(scope, identity);
-		identity[2] = graph_key == GRAPH_BY_ADDRESS	? scope->frame->addr :
-			      graph_key == GRAPH_BY_SOURCE_LINE ? (uintptr_t)scope->source_line :
-								  0;
+		identity[2] =
+			options->graph.key == GRAPH_BY_ADDRESS	   ? scope->frame->addr :
+			options->graph.key == GRAPH_BY_SOURCE_LINE ? (uintptr_t)scope->source_line :
+								     0;
 		TRY(class_of(&builder->graph_classes, identity, IDENTITY_SIZE,
 			     &scope->graph_class));
 	}

@@ -105,6 +105,7 @@ struct report_entry *report_entry_create(struct report *report, size_t events);
 
 /* The traits of all its keys together. */
 unsigned int report_key_traits(const struct report_options *options);
+bool report_needs_sources(const struct report_options *options);
 
 /* What the profile has to keep apart for such a report. It points into @options. */
 struct profile_options report_profile_options(const struct report_options *options);

@@ -222,14 +222,15 @@ struct pp_error *thread_counts_read(const struct capture *capture, thread_counts
 	if (!capture->totals.by_type[RECORD_READ])
 		return NULL;
 	vector_for_each(chunk, &capture->chunks) {
-		struct bytes rest = chunk->records;
+		auto_chunk struct chunk held = { 0 };
 		struct record record;
 
-		while (record_next(&rest, capture->big_endian, &record)) {
+		TRY(capture_hold(capture, chunk, &held));
+		for (struct bytes rest = held.records;
+		     record_next(&rest, capture->big_endian, &record);) {
 			if (record.type == RECORD_READ)
 				TRY(add_counts(capture, &record, out));
 		}
-		capture_release(capture, chunk);
 	}
 	vector_sort(out, compare_counts);
 	vector_for_each(count, out) {

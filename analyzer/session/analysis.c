@@ -253,3 +253,10 @@ struct pp_error *analysis_arch(struct analysis *analysis, const struct arch **ou
 	*out = vmlinux ? vmlinux->arch : analysis->arch;
 	return NULL;
 }
+
+void analysis_expect_names_only(struct analysis *analysis)
+{
+	/* Tracepoints and the addresses of data may need types that only DWARF has. */
+	if (!capture_any_event_has(analysis->capture, SAMPLE_RAW | SAMPLE_ADDR))
+		locator_expect_no_dwarf(analysis->locator);
+}

@@ -75,6 +75,9 @@ must_check struct pp_error *analysis_open_files(const char *name, struct capture
 						struct warnings *warnings, struct analysis **out);
 void analysis_close(struct analysis *analysis);
 
+/* Before the first walk: promises that no lines or inlined functions will be asked for. */
+void analysis_expect_names_only(struct analysis *analysis);
+
 /* The architecture from the capture, else from the kernel's image; NULL if neither tells. */
 must_check struct pp_error *analysis_arch(struct analysis *analysis, const struct arch **out);
 

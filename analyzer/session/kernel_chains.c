@@ -34,20 +34,21 @@ static struct pp_error *walk_kernel_chains(void *source, kernel_chain_visitor *v
 	if (capture->named_frames.count)
 		return NULL;
 	vector_for_each(chunk, &capture->chunks) {
-		struct bytes rest = chunk->records;
+		auto_chunk struct chunk held = { 0 };
 		struct perf_sample sample;
 		struct record record;
 
-		while (record_next(&rest, capture->big_endian, &record)) {
+		TRY(capture_hold(capture, chunk, &held));
+		for (struct bytes rest = held.records;
+		     record_next(&rest, capture->big_endian, &record);) {
 			if (record.type == RECORD_SAMPLE &&
 			    sample_decode_any(&capture->events, &record, &sample))
 				TRY(visit_sample(&sample,
 						 capture_moment(capture, sample.time,
-								chunk_position_of(chunk, &record))
+								chunk_position_of(&held, &record))
 							 .clock,
 						 addrs, visit, context));
 		}
-		capture_release(capture, chunk);
 	}
 	return NULL;
 }

@@ -33,25 +33,26 @@ struct pp_error *visit_some_samples(const struct capture *capture, const struct 
 	size_t share = budget * step / MAX(capture->chunks.count, 1);
 
 	for (size_t i = 0; i < capture->chunks.count; i += step) {
-		const struct chunk *chunk = &capture->chunks.items[i];
-		struct bytes rest = chunk->records;
+		auto_chunk struct chunk held = { 0 };
 		struct perf_sample sample;
 		struct record record;
 		struct moment moment;
+		struct bytes rest;
 
+		TRY(capture_hold(capture, &capture->chunks.items[i], &held));
+		rest = held.records;
 		for (size_t left = share;
 		     left && record_next(&rest, capture->big_endian, &record);) {
 			if (record.type != RECORD_SAMPLE ||
 			    !sample_decode_any(&capture->events, &record, &sample))
 				continue;
 			moment = capture_moment(capture, sample.time,
-						chunk_position_of(chunk, &record));
+						chunk_position_of(&held, &record));
 			TRY(visit(
 				context, &sample,
 				timeline_task_at(timeline, sample.pid, sample.tid, moment).space));
 			left--;
 		}
-		capture_release(capture, chunk);
 	}
 	return NULL;
 }

@@ -10,6 +10,7 @@
 
 struct source {
 	const struct chunk *chunk;
+	struct chunk held;
 	size_t runs_left;
 	pthread_mutex_t lock; /* held while the records are listed */
 	bool is_listed;
@@ -82,8 +83,10 @@ void merge_destroy(struct merge *merge)
 {
 	if (!merge)
 		return;
-	vector_for_each(source, &merge->sources)
+	vector_for_each(source, &merge->sources) {
 		vector_deinit(&source->records);
+		chunk_release(&source->held);
+	}
 	vector_deinit(&merge->heap);
 	vector_deinit(&merge->sources);
 	free(merge);
@@ -125,13 +128,16 @@ static void sink_top(struct merge *merge)
 static struct pp_error *list_records(const struct merge *merge, struct source *source)
 {
 	const struct capture *capture = merge->capture;
-	const struct chunk *chunk = source->chunk;
-	struct bytes rest = chunk->records;
+	const struct chunk *chunk = &source->held;
 	struct record record;
+	struct bytes rest;
 	hold_lock(&source->lock);
 
 	if (source->is_listed)
 		return NULL;
+	chunk_release(&source->held); /* after a failure */
+	TRY(capture_hold(capture, source->chunk, &source->held));
+	rest = chunk->records;
 	source->records.count = 0;
 	TRY(vector_reserve(&source->records, rest.size / TYPICAL_RECORD_SIZE));
 	while (record_next(&rest, capture->big_endian, &record)) {
@@ -175,7 +181,7 @@ static struct pp_error *load(struct merge *merge, struct source *source)
 		TRY(add_run(merge, (struct run){ records + first, records + end, source }));
 	}
 	if (drop_run(source))
-		capture_release(merge->capture, source->chunk);
+		chunk_release(&source->held);
 	return NULL;
 }
 
@@ -201,7 +207,7 @@ struct pp_error *merge_next(struct merge *merge, size_t most, struct merged_batc
 		size += top->next->size;
 		batch->records.items[batch->records.count++] = *top->next++;
 		if (top->next == top->end) {
-			const struct chunk *chunk = top->owner->chunk;
+			struct chunk *chunk = &top->owner->held;
 			bool is_finished = drop_run(top->owner);
 
 			*top = merge->heap.items[--merge->heap.count];

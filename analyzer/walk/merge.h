@@ -38,7 +38,7 @@ void merge_destroy(struct merge *merge);
 
 struct merged_batch {
 	VECTOR(struct merged_record) records; /* none at the end of the capture */
-	VECTOR(const struct chunk *) finished; /* whose last record is in this batch */
+	VECTOR(struct chunk *) finished; /* to release, since their last record is in this batch */
 };
 
 /* Refills @batch with the next records, at most @most. For one thread at a time. */

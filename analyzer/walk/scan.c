@@ -77,7 +77,7 @@ static struct pp_error *use_all(struct scan *scan, const struct analysis *analys
 			return NULL;
 		TRY(stage_runner_feed(runner, batch, out));
 		vector_for_each(chunk, &batch->finished)
-			capture_release(analysis->capture, *chunk);
+			chunk_release(*chunk);
 		records += batch->records.count;
 		progress_update(&analysis->inputs->progress, "reading events", records,
 				analysis->capture->totals.by_type[RECORD_SAMPLE]);

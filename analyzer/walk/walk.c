@@ -205,12 +205,14 @@ static struct pp_error *work_on_piece(struct worker *worker, const struct chunk 
 static struct pp_error *work_on_chunk(struct worker *worker, const struct chunk *chunk,
 				      uint8_t *room)
 {
+	auto_chunk struct chunk held = { 0 };
+
+	TRY(capture_hold(worker->shared->analysis->capture, chunk, &held));
 	for (size_t done = 0; done < chunk->records.size;) {
-		struct chunk piece = {
-			.records = blob_view(&chunk->source,
-					     stream_piece(bytes_from(chunk->records, done)), room),
-			.position = chunk->position + done
-		};
+		struct chunk piece = { .records = blob_view(
+					       &held.source,
+					       stream_piece(bytes_from(held.records, done)), room),
+				       .position = chunk->position + done };
 		struct bytes rest = piece.records;
 
 		TRY(work_on_piece(worker, &piece, &rest));
@@ -218,7 +220,6 @@ static struct pp_error *work_on_chunk(struct worker *worker, const struct chunk 
 			break;
 		done += piece.records.size - rest.size;
 	}
-	capture_release(worker->shared->analysis->capture, chunk);
 	return NULL;
 }
 
@@ -352,7 +353,7 @@ static struct pp_error *emit_batch(struct walk_state *shared, const struct batch
 	const struct capture *capture = shared->analysis->capture;
 
 	vector_for_each(chunk, &batch->merged.finished)
-		capture_release(capture, *chunk);
+		chunk_release(*chunk);
 	shared->records_emitted += batch->merged.records.count;
 	progress_update(&shared->analysis->inputs->progress, "resolving samples",
 			shared->records_emitted, capture->totals.by_type[RECORD_SAMPLE]);

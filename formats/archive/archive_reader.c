@@ -23,6 +23,9 @@ struct archive_stream {
 	size_t prefix_size; /* of the outer members' paths, which a visitor puts before each name */
 	const struct blob *blob;
 	struct archive_stream *outer;
+	struct archive_stream *inner; /* that of the current member, while it is paused */
+	bool may_pause, is_paused;
+	struct archive_entry *entry;
 	struct bytes unread; /* of the blob, or of the outer member's head */
 	struct archive_layers layers;
 
@@ -203,6 +206,12 @@ static struct pp_error *take_md5sums(void *context, const struct archive_member 
 						   md5sums_parse(&package->md5sums, text.bytes);
 }
 
+static bool is_listed_payload(const struct archive_stream *self)
+{
+	return !self->outer && self->md5sums.lines.count &&
+	       text_starts_with(self->path, "data.tar");
+}
+
 static struct pp_error *visit_entry(struct archive_stream *self, struct archive_entry *entry,
 				    archive_visitor *visit, void *context)
 {
@@ -233,6 +242,9 @@ static struct pp_error *visit_entry(struct archive_stream *self, struct archive_
 		return archive_member_walk(&member, take_md5sums, self);
 	if (self->outer && text_starts_with(self->outer->path, "data.tar"))
 		self->check.wanted_md5 = md5sums_find(&self->outer->md5sums, member.path);
+	member.has_digest = self->check.wanted_md5;
+	if (is_listed_payload(self))
+		member.listing = &self->md5sums;
 	return visit(context, &member);
 }
 
@@ -240,12 +252,13 @@ static void destroy_stream(struct archive_stream **stream)
 {
 	if (!*stream)
 		return;
+	destroy_stream(&(*stream)->inner);
 	archive_read_free((*stream)->archive);
 	archive_layers_deinit(&(*stream)->layers);
 	md5sums_deinit(&(*stream)->md5sums);
 	if ((*stream)->utf8)
 		freelocale((*stream)->utf8);
-	free(*stream);
+	free(take(*stream));
 }
 
 /* NULL after the last. */
@@ -291,33 +304,62 @@ static struct pp_error *skip_rest(struct archive_stream *self, struct archive_en
 	return archive_read_data_skip(self->archive) >= ARCHIVE_WARN ? NULL : damage(self);
 }
 
+static struct pp_error *walk_stream(struct archive_stream **stream, archive_visitor *visit,
+				    void *context);
+
 static struct pp_error *visit_all(struct archive_stream *self, archive_visitor *visit,
 				  void *context)
 {
-	TRY(open_stream(self));
 	for (;;) {
-		struct archive_entry *entry;
-
-		TRY(next_entry(self, &entry));
-		if (!entry)
+		if (self->inner) {
+			TRY(walk_stream(&self->inner, visit, context));
+		} else if (self->may_pause && self->reading->wants_pause(context)) {
+			self->is_paused = true;
 			return NULL;
-		TRY(count_member(self, entry));
-		TRY(visit_entry(self, entry, visit, context));
-		TRY(skip_rest(self, entry));
+		} else {
+			if (!self->archive)
+				TRY(open_stream(self));
+			TRY(next_entry(self, &self->entry));
+			if (!self->entry)
+				return NULL;
+			TRY(count_member(self, self->entry));
+			TRY(visit_entry(self, self->entry, visit, context));
+		}
+		self->is_paused = self->inner;
+		if (self->is_paused)
+			return NULL;
+		TRY(skip_rest(self, self->entry));
 	}
 }
 
-static struct pp_error *walk_stream(struct archive_stream *self, archive_visitor *visit,
+/* Frees the stream, unless it pauses. */
+static struct pp_error *walk_stream(struct archive_stream **stream, archive_visitor *visit,
 				    void *context)
 {
-	return archive_layers_finish(&self->layers, visit_all(self, visit, context));
+	struct pp_error *error;
+
+	(*stream)->is_paused = false;
+	error = visit_all(*stream, visit, context);
+	if ((*stream)->is_paused)
+		return error;
+	error = archive_layers_finish(&(*stream)->layers, error);
+	destroy_stream(stream);
+	return error;
+}
+
+void archive_reading_deinit(struct archive_reading *reading)
+{
+	destroy_stream(&reading->paused);
 }
 
 struct pp_error *archive_walk(const struct blob *archive, struct archive_reading *reading,
 			      archive_visitor *visit, void *context)
 {
-	cleanup(destroy_stream) struct archive_stream *self = calloc(1, sizeof(*self));
+	struct archive_stream *self;
 
+	if (reading->paused)
+		return walk_stream(&reading->paused, visit, context);
+	self = reading->paused = calloc(1, sizeof(*self));
 	if (!self)
 		return error_no_memory();
 	self->reading = reading;
@@ -326,23 +368,23 @@ struct pp_error *archive_walk(const struct blob *archive, struct archive_reading
 	reading->layer_allowance = self->allowance;
 	self->blob = archive;
 	self->unread = archive->bytes;
-	return walk_stream(self, visit, context);
+	return walk_stream(&reading->paused, visit, context);
 }
 
 struct pp_error *archive_member_walk(const struct archive_member *member, archive_visitor *visit,
 				     void *context)
 {
-	cleanup(destroy_stream) struct archive_stream *self = NULL;
-	struct archive_stream *outer = member->stream;
+	struct archive_stream *outer = member->stream, *self;
 
 	if (outer->depth + 1 >= ARCHIVE_DEEPEST_NESTING)
 		return error_new(
 			PP_ELIMIT,
 			"it holds archives more than %d deep; unpack the outer ones by hand",
 			ARCHIVE_DEEPEST_NESTING);
-	self = calloc(1, sizeof(*self));
+	self = outer->inner = calloc(1, sizeof(*self));
 	if (!self)
 		return error_no_memory();
+	self->may_pause = member->listing && outer->reading->wants_pause;
 	self->reading = outer->reading;
 	self->allowance = outer->allowance;
 	self->depth = outer->depth + 1;
@@ -350,7 +392,7 @@ struct pp_error *archive_member_walk(const struct archive_member *member, archiv
 	self->outer = outer;
 	self->unread = member->head;
 	member_check_start(&outer->check, member->head);
-	return walk_stream(self, visit, context);
+	return walk_stream(&outer->inner, visit, context);
 }
 
 struct pp_error *archive_member_copy(const struct archive_member *member, struct spool *sink)

@@ -15,6 +15,7 @@
 #define ARCHIVE_HEAD_SIZE ((size_t)132 << 10)
 
 struct archive_stream;
+struct md5sums;
 
 /* A regular file or a link. Valid during the visit. */
 struct archive_member {
@@ -23,6 +24,8 @@ struct archive_member {
 	struct bytes head; /* the first ARCHIVE_HEAD_SIZE bytes */
 	struct archive_stream *stream;
 	bool is_hard_link;
+	bool has_digest; /* a .deb lists its MD5 sum, so it is good once it has been copied */
+	const struct md5sums *listing; /* of the payload of a .deb that is in no other archive */
 };
 
 typedef struct pp_error *archive_visitor(void *context, const struct archive_member *member);
@@ -32,6 +35,9 @@ struct archive_reading {
 	const char *temp_dir;
 	struct progress progress;
 	const char *activity; /* for @progress */
+	/* Optional. Asked, with the visitor's context, before each member that has a listing. */
+	bool (*wants_pause)(void *context);
+	struct archive_stream *paused; /* what archive_walk() goes on with; or NULL */
 
 	/* Counted over the nested archives too. */
 	uint64_t members, name_bytes, expanded_bytes, cpio_links;
@@ -41,10 +47,14 @@ struct archive_reading {
 /*
  * A checksum comes after the bytes that it covers, so nothing may be used before this returns.
  * After PP_ECORRUPT the members before the damage are good. After PP_EMISMATCH none is.
+ * After a pause, the same call goes on. Members with a digest of their own are good in any case.
  */
 must_check struct pp_error *archive_walk(const struct blob *archive,
 					 struct archive_reading *reading, archive_visitor *visit,
 					 void *context);
+
+/* Gives up a walk that is paused. */
+void archive_reading_deinit(struct archive_reading *reading);
 
 /* A visitor may do one of these with its member, once. */
 must_check struct pp_error *archive_member_copy(const struct archive_member *member,

@@ -7,7 +7,7 @@
 #define MD5_DIGITS ((size_t)2 * MD5_DIGEST_SIZE)
 
 /* A line is the digits, two spaces and the path. */
-static const char *path_in(const char *line)
+const char *md5sums_path(const char *line)
 {
 	const char *path = line + MD5_DIGITS + 2;
 
@@ -16,7 +16,7 @@ static const char *path_in(const char *line)
 
 static bool has_path(const void *line, const void *path)
 {
-	return text_equal(path_in(line), path);
+	return text_equal(md5sums_path(line), path);
 }
 
 const char *md5sums_find(const struct md5sums *sums, const char *path)
@@ -31,8 +31,8 @@ struct pp_error *md5sums_parse(struct md5sums *sums, struct bytes text)
 	buffer_putc(&sums->text, 0);
 	TRY(buffer_check(&sums->text));
 	for (char *rest = sums->text.data, *line; (line = strsep(&rest, "\n"));) {
-		if (strlen(line) > MD5_DIGITS + 2 && !md5sums_find(sums, path_in(line)))
-			TRY(hash_table_insert(&sums->lines, hash_string(path_in(line)), line));
+		if (strlen(line) > MD5_DIGITS + 2 && !md5sums_find(sums, md5sums_path(line)))
+			TRY(hash_table_insert(&sums->lines, hash_string(md5sums_path(line)), line));
 	}
 	return NULL;
 }

@@ -15,6 +15,8 @@ struct md5sums {
 must_check struct pp_error *md5sums_parse(struct md5sums *sums, struct bytes text);
 /* The 32 digits that are listed for @path, or NULL. */
 const char *md5sums_find(const struct md5sums *sums, const char *path);
+/* The path in one of ->lines. */
+const char *md5sums_path(const char *line);
 void md5sums_deinit(struct md5sums *sums);
 
 /* Zeroed, with the wanted values set where there are any. */

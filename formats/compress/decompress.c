@@ -423,6 +423,12 @@ struct pp_error *decompress_stream(enum compression kind, struct bytes input, si
 struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *is_cut)
 {
 	auto_spool struct spool spool = { .temp_dir = temp_dir };
+
+	return blob_decompress_through(blob, &spool, is_cut);
+}
+
+struct pp_error *blob_decompress_through(struct blob *blob, struct spool *spool, bool *is_cut)
+{
 	enum compression kind = compression_of(blob->bytes);
 	struct decompressor *decompressor;
 	struct pp_error *error = NULL;
@@ -430,12 +436,13 @@ struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *
 
 	if (kind == COMPRESSION_NONE)
 		return NULL;
+	TRY(blob_map_rest(blob));
 	TRY(decompressor_create(kind, 1, &decompressor));
 	for (size_t at = 0; at < blob->bytes.size && !error; at += LARGEST_STEP) {
 		struct bytes part = { blob->bytes.data + at,
 				      MIN(blob->bytes.size - at, LARGEST_STEP) };
 
-		error = decompressor_feed(decompressor, part, &spool);
+		error = decompressor_feed(decompressor, part, spool);
 		blob_release(blob, part);
 	}
 	/* All output has come, but a format with no mark for its end has to be told. */
@@ -452,7 +459,7 @@ struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *
 		return error;
 	if (!succeeded(error))
 		*is_cut = true;
-	TRY(spool_finish(&spool, &expanded));
+	TRY(spool_finish(spool, &expanded));
 	blob_deinit(blob);
 	*blob = expanded;
 	return NULL;

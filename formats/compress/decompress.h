@@ -60,6 +60,9 @@ must_check struct pp_error *decompress_stream(enum compression kind, struct byte
  * is a missing end, unless @is_cut is given: that is then set, and the blob has what could be read.
  */
 must_check struct pp_error *blob_decompress(struct blob *blob, const char *temp_dir, bool *is_cut);
+/* The same, by way of an empty @spool and with its settings. */
+must_check struct pp_error *blob_decompress_through(struct blob *blob, struct spool *spool,
+						    bool *is_cut);
 
 error_maker struct pp_error *error_dictionary_too_large(void);
 error_maker struct pp_error *error_expands_too_much(void);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,11 +10,37 @@
 #include "formats/base/pages.h"
 
 #define LEAST_WORTH_READING ((size_t)16 << 20)
+#define START_SIZE (UINT64_C(1) << 20)
 
-struct pp_error *blob_map_fd(int fd, const char *name, struct blob *out)
+static struct pp_error *map_range(int fd, uint64_t offset, uint64_t size, struct bytes *out)
 {
+	void *data = size > SIZE_MAX / 2 ?
+			     MAP_FAILED :
+			     mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fd, (off_t)offset);
+
+	if (data == MAP_FAILED && (size > SIZE_MAX / 2 || errno == ENOMEM))
+		return error_new(PP_ELIMIT,
+				 "there is no address space for another %" PRIu64 " MiB; %s",
+				 (size >> 20) + 1,
+				 sizeof(size_t) < 8 ? "use a 64-bit build" : "raise ulimit -v");
+	if (data == MAP_FAILED)
+		return error_from_errno(errno, "cannot map it");
+	*out = (struct bytes){ data, (size_t)size };
+	return NULL;
+}
+
+static void keep_fd(struct blob *blob, int fd)
+{
+	blob->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	blob->has_fd = blob->fd >= 0;
+}
+
+struct pp_error *blob_map_start(int fd, const char *name, uint64_t most_whole, struct blob *out)
+{
+	auto_blob struct blob blob = { 0 };
+	struct pp_error *error;
 	struct stat status;
-	void *data;
+	uint64_t size;
 
 	if (fstat(fd, &status))
 		return error_from_errno(errno, "%s", name);
@@ -21,14 +48,53 @@ struct pp_error *blob_map_fd(int fd, const char *name, struct blob *out)
 		return error_new(PP_EIO, "%s: is %s", name,
 				 S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
 	*out = (struct blob){ 0 };
-	if (!status.st_size)
+	size = (uint64_t)status.st_size;
+	if (!size)
 		return NULL;
-	if ((uint64_t)status.st_size > SIZE_MAX / 2)
-		return error_new(PP_ELIMIT, "%s: too large to map; use a 64-bit build", name);
-	data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	if (data == MAP_FAILED)
-		return error_from_errno(errno, "%s: cannot map it", name);
-	*out = (struct blob){ { data, (size_t)status.st_size }, true };
+	if (size > MAX(most_whole, START_SIZE))
+		keep_fd(&blob, fd);
+	blob.unmapped = blob.has_fd ? size - START_SIZE : 0;
+	error = map_range(fd, 0, size - blob.unmapped, &blob.bytes);
+	if (error)
+		return error_wrap(error, "%s", name);
+	blob.is_mapped = true;
+	*out = blob_move(&blob);
+	return NULL;
+}
+
+struct pp_error *blob_map_fd(int fd, const char *name, struct blob *out)
+{
+	return blob_map_start(fd, name, UINT64_MAX, out);
+}
+
+struct pp_error *blob_map_window(const struct blob *blob, uint64_t offset, uint64_t size,
+				 struct blob *window, struct bytes *part)
+{
+	uint64_t start = offset - offset % (uint64_t)getpagesize();
+	struct bytes mapped = { 0 };
+
+	if (offset + size <= blob->bytes.size || !size) {
+		*window = *blob;
+		window->is_borrowed = true;
+		*part = bytes_slice(blob->bytes, size ? offset : 0, size);
+		return NULL;
+	}
+	TRY(map_range(blob->fd, start, offset - start + size, &mapped));
+	*window = (struct blob){ mapped,	 .is_mapped = true, .has_fd = true,
+				 .fd = blob->fd, .is_window = true, .offset = start };
+	*part = bytes_from(mapped, offset - start);
+	return NULL;
+}
+
+struct pp_error *blob_map_rest(struct blob *blob)
+{
+	struct bytes start = blob->bytes;
+
+	if (!blob->unmapped)
+		return NULL;
+	TRY(map_range(blob->fd, 0, blob_full_size(blob), &blob->bytes));
+	munmap((void *)start.data, start.size);
+	blob->unmapped = 0;
 	return NULL;
 }
 
@@ -49,16 +115,15 @@ struct pp_error *blob_from_buffer(struct buffer *buffer, struct blob *out)
 
 void blob_keep_fd(struct blob *blob, int fd)
 {
-	if (blob->bytes.size < LEAST_WORTH_READING)
-		return;
-	blob->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	blob->has_fd = blob->fd >= 0;
+	if (!blob->has_fd && blob->bytes.size >= LEAST_WORTH_READING)
+		keep_fd(blob, fd);
 }
 
 struct bytes blob_view(const struct blob *blob, struct bytes part, uint8_t *room)
 {
 	if (blob->has_fd && room &&
-	    pread(blob->fd, room, part.size, part.data - blob->bytes.data) == (ssize_t)part.size)
+	    pread(blob->fd, room, part.size,
+		  (off_t)blob->offset + (part.data - blob->bytes.data)) == (ssize_t)part.size)
 		part.data = room;
 	return part;
 }
@@ -77,7 +142,7 @@ void blob_release(const struct blob *blob, struct bytes part)
 
 void blob_deinit(struct blob *blob)
 {
-	if (blob->has_fd && !blob->is_borrowed)
+	if (blob->has_fd && !blob->is_borrowed && !blob->is_window)
 		close(blob->fd);
 	if (blob->is_mapped && !blob->is_borrowed)
 		munmap((void *)blob->bytes.data, blob->bytes.size);

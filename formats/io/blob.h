@@ -9,11 +9,39 @@ struct blob {
 	bool is_borrowed; /* part of another blob, which outlives it */
 	bool has_fd; /* of the file that is mapped: see blob_keep_fd() */
 	int fd;
+	uint64_t unmapped; /* how much of the file follows @bytes: see blob_map_start() */
+	bool is_window; /* on another blob's file, whose descriptor it shares */
+	uint64_t offset; /* of a window in the file */
 };
+
+/* Files up to this size are mapped whole. It is fixed, so that no result depends on the host. */
+#define MOST_MAPPED_WHOLE (UINT64_C(512) << 20)
 
 /* Regular files only, so that a FIFO or a device cannot block. @name is for messages. */
 must_check struct pp_error *blob_map_fd(int fd, const char *name, struct blob *out);
 must_check struct pp_error *blob_map_path(const char *path, struct blob *out);
+
+/*
+ * Like blob_map_fd(), but of a file larger than @most_whole only the first MiB is mapped, since
+ * address space may be short. The rest is reached through blob_map_window().
+ */
+must_check struct pp_error *blob_map_start(int fd, const char *name, uint64_t most_whole,
+					   struct blob *out);
+
+static inline uint64_t blob_full_size(const struct blob *blob)
+{
+	return blob->bytes.size + blob->unmapped;
+}
+
+/*
+ * Gives in @part the @size bytes at @offset, which @blob's file must have. They lie in @window,
+ * which is a new mapping or else borrows @blob.
+ */
+must_check struct pp_error *blob_map_window(const struct blob *blob, uint64_t offset, uint64_t size,
+					    struct blob *window, struct bytes *part);
+
+/* Undoes the thrift of blob_map_start(). The bytes move. */
+must_check struct pp_error *blob_map_rest(struct blob *blob);
 
 /* Moves @buffer's contents into a blob. */
 must_check struct pp_error *blob_from_buffer(struct buffer *buffer, struct blob *out);

@@ -63,10 +63,33 @@ struct pp_error *spool_write(struct spool *spool, const void *data, size_t size)
 	return write_to_disk(spool, data, size);
 }
 
+struct pp_error *spool_read(const struct spool *spool, uint64_t offset, void *into, size_t size)
+{
+	ssize_t got;
+
+	if (!spool->on_disk) {
+		memcpy(into, spool->pending.data + offset, size);
+		return NULL;
+	}
+	got = pread(spool->fd, into, size, (off_t)offset);
+	return got == (ssize_t)size ?
+		       NULL :
+		       error_from_errno(got < 0 ? errno : EIO, "cannot read a temporary file in %s",
+					directory(spool));
+}
+
+static struct pp_error *map_file(const struct spool *spool, int fd, const char *name,
+				 struct blob *out)
+{
+	return blob_map_start(fd, name, spool->maps_start_only ? MOST_MAPPED_WHOLE : UINT64_MAX,
+			      out);
+}
+
 struct pp_error *spool_finish(struct spool *spool, struct blob *out)
 {
-	struct pp_error *error = spool->on_disk ? blob_map_fd(spool->fd, "temporary file", out) :
-						  blob_from_buffer(&spool->pending, out);
+	struct pp_error *error = spool->on_disk ?
+					 map_file(spool, spool->fd, "temporary file", out) :
+					 blob_from_buffer(&spool->pending, out);
 
 	spool_deinit(spool);
 	return error;
@@ -77,19 +100,25 @@ void spool_deinit(struct spool *spool)
 	if (spool->on_disk)
 		close(spool->fd);
 	buffer_deinit(&spool->pending);
-	*spool = (struct spool){ .temp_dir = spool->temp_dir };
+	*spool = (struct spool){ spool->temp_dir, spool->maps_start_only };
 }
 
 struct pp_error *spool_fd(int fd, const char *name, const char *temp_dir, struct blob *out)
 {
 	auto_spool struct spool spool = { .temp_dir = temp_dir };
+
+	return spool_take_fd(&spool, fd, name, out);
+}
+
+struct pp_error *spool_take_fd(struct spool *spool, int fd, const char *name, struct blob *out)
+{
 	auto_free char *block = NULL;
 	struct stat status;
 
 	/* Files in /proc claim to be empty, so those are read. */
 	if (!fstat(fd, &status) && S_ISREG(status.st_mode) && status.st_size &&
 	    !lseek(fd, 0, SEEK_CUR))
-		return blob_map_fd(fd, name, out);
+		return map_file(spool, fd, name, out);
 	block = malloc(READ_SIZE);
 	if (!block)
 		return error_no_memory();
@@ -97,9 +126,9 @@ struct pp_error *spool_fd(int fd, const char *name, const char *temp_dir, struct
 		ssize_t size = read(fd, block, READ_SIZE);
 
 		if (size > 0)
-			TRY(spool_write(&spool, block, (size_t)size));
+			TRY(spool_write(spool, block, (size_t)size));
 		else if (!size)
-			return spool_finish(&spool, out);
+			return spool_finish(spool, out);
 		else if (errno != EINTR)
 			return error_from_errno(errno, "%s", name);
 	}

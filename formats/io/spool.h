@@ -9,6 +9,7 @@
 /* Zeroed, with @temp_dir set; NULL there means /tmp. */
 struct spool {
 	const char *temp_dir;
+	bool maps_start_only; /* of a large result: see blob_map_start() */
 	uint64_t size;
 	struct buffer pending;
 	bool on_disk;
@@ -16,6 +17,9 @@ struct spool {
 };
 
 must_check struct pp_error *spool_write(struct spool *spool, const void *data, size_t size);
+/* Copies out what was written at @offset. */
+must_check struct pp_error *spool_read(const struct spool *spool, uint64_t offset, void *into,
+				       size_t size);
 /* Leaves the spool empty. */
 must_check struct pp_error *spool_finish(struct spool *spool, struct blob *out);
 void spool_deinit(struct spool *spool);
@@ -25,3 +29,6 @@ void spool_deinit(struct spool *spool);
 /* All that @fd has: mapped if it is a regular file at its start, else read to its end. */
 must_check struct pp_error *spool_fd(int fd, const char *name, const char *temp_dir,
 				     struct blob *out);
+/* The same, by way of an empty @spool and with its settings. */
+must_check struct pp_error *spool_take_fd(struct spool *spool, int fd, const char *name,
+					  struct blob *out);

@@ -60,10 +60,10 @@ struct pp_error *capture_read_tracepoints(struct capture *capture, struct warnin
 static struct pp_error *read_perf_data(struct capture *capture, const struct blob *main_file,
 				       const struct capture_options *options)
 {
-	struct bytes records;
+	struct file_range records;
 	uint64_t number;
 
-	TRY(header_read(capture, main_file->bytes, options->warnings, &records));
+	TRY(header_read(capture, main_file, options->warnings, &records));
 	TRY(index_records(capture, main_file, records, options));
 	if (!capture->events.all.count)
 		return error_new(
@@ -71,7 +71,9 @@ static struct pp_error *read_perf_data(struct capture *capture, const struct blo
 			"ends before it describes any event; perhaps the recording failed, so ask for it again");
 	vector_for_each(file, &capture->files.all) {
 		if (capture_file_is_part(file->name, &number))
-			TRY(index_records(capture, &file->contents, file->contents.bytes, options));
+			TRY(index_records(capture, &file->contents,
+					  (struct file_range){ 0, blob_full_size(&file->contents) },
+					  options));
 	}
 	return NULL;
 }
@@ -93,6 +95,7 @@ static const struct capture_format *format_of(struct bytes contents,
 
 static struct pp_error *read_files(struct capture *capture, const struct capture_options *options)
 {
+	auto_spool struct spool spool = { options->temp_dir, .maps_start_only = true };
 	struct capture_file *main_file;
 	const struct capture_format *format;
 
@@ -100,8 +103,8 @@ static struct pp_error *read_files(struct capture *capture, const struct capture
 	main_file = capture_files_find(&capture->files, "data");
 	if (!main_file)
 		return not_a_capture((struct bytes){ 0 });
-	TRY(blob_decompress(&main_file->contents, options->temp_dir,
-			    &capture->damage.bad_compression));
+	TRY(blob_decompress_through(&main_file->contents, &spool,
+				    &capture->damage.bad_compression));
 	if (capture->damage.bad_compression && main_file->contents.bytes.size < strlen("PERFILE2"))
 		return error_new(
 			PP_ECORRUPT,
@@ -110,6 +113,8 @@ static struct pp_error *read_files(struct capture *capture, const struct capture
 	if (!format)
 		return not_a_capture(main_file->contents.bytes);
 	capture->format = format;
+	if (format != &perf_data_format)
+		TRY(blob_map_rest(&main_file->contents));
 	TRY(format->read(capture, &main_file->contents, options));
 	index_finish(capture);
 	return capture_read_tracepoints(capture, options->warnings);

@@ -25,10 +25,12 @@ static inline bool moment_before(struct moment a, struct moment b)
 
 /* A run of whole records, all of them written by the kernel or skippable by their size. */
 struct chunk {
-	struct bytes records;
-	struct blob source; /* borrowed */
+	struct bytes records; /* of a large file, just the size until capture_hold() */
+	struct blob source; /* borrowed, or the window of a chunk that is held */
 	uint64_t position;
 	uint64_t min_clock;
+	uint64_t offset; /* in the file */
+	bool leaves_memory; /* once it is released */
 };
 
 /* A record that changes an address space or a task. */
@@ -85,7 +87,7 @@ struct capture {
 	bool big_endian, is_pipe, has_early_features;
 	uint64_t data_offset, data_size; /* from a file's header */
 	struct capture_files files;
-	VECTOR(struct blob) spools; /* what compressed records held, or another format became */
+	VECTOR(struct blob) spools; /* expanded or converted records, and parts of a large file */
 	struct event_list events;
 	struct features features;
 	struct tracepoints tracepoints;
@@ -193,8 +195,13 @@ static inline uint64_t chunk_position_of(const struct chunk *chunk, const struct
  */
 void capture_drop_anonymous_maps(struct capture *capture);
 
-/* Says that a reader is done with @chunk, so that memory does not follow the file's size. */
-void capture_release(const struct capture *capture, const struct chunk *chunk);
+/* Makes @held a copy of @chunk whose records can be read. */
+must_check struct pp_error *capture_hold(const struct capture *capture, const struct chunk *chunk,
+					 struct chunk *held);
+/* Ends that, so that memory does not follow the file's size. A second call does nothing. */
+void chunk_release(struct chunk *held);
+
+#define auto_chunk cleanup(chunk_release)
 
 /* The user part of a call chain that the kernel deferred; empty if it never came. */
 struct bytes capture_deferred_chain(const struct capture *capture, int32_t tid, uint64_t cookie);

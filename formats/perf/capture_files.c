@@ -43,6 +43,18 @@ bool capture_file_is_part(const char *name, uint64_t *number)
 	return text_starts_with(name, "data.") && text_to_u64(name + strlen("data."), 10, number);
 }
 
+/* The files of one capture share what may be mapped whole. The others each keep a descriptor. */
+static uint64_t most_mapped_whole(const struct capture_files *files, const char *name)
+{
+	uint64_t left = MOST_MAPPED_WHOLE;
+
+	if (!text_starts_with(name, "data"))
+		return UINT64_MAX;
+	vector_for_each(file, &files->all)
+		left -= MIN(left, file->contents.bytes.size);
+	return left;
+}
+
 /* The directory comes from a stranger, so a link in it is not followed to the host's files. */
 static struct pp_error *add_member(struct capture_files *files, int directory, const char *path,
 				   const char *name)
@@ -57,7 +69,7 @@ static struct pp_error *add_member(struct capture_files *files, int directory, c
 				 path, name);
 	if (fd < 0)
 		return errno == ENOENT ? NULL : error_from_errno(errno, "%s/%s", path, name);
-	error = blob_map_fd(fd, name, &contents);
+	error = blob_map_start(fd, name, most_mapped_whole(files, name), &contents);
 	return error ? error_wrap(error, "%s", path) : capture_files_add(files, name, &contents);
 }
 
@@ -103,6 +115,7 @@ struct pp_error *capture_files_read(const char *path, const char *temp_dir,
 	bool is_stdin = text_equal(path, "-");
 	auto_close int fd =
 		is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	auto_spool struct spool spool = { temp_dir, .maps_start_only = true };
 	struct blob contents;
 	struct stat status;
 
@@ -122,7 +135,7 @@ struct pp_error *capture_files_read(const char *path, const char *temp_dir,
 		return error_new(PP_EUNSUPPORTED,
 				 "%s: is a terminal or a device, not a capture; " NAME_THE_CAPTURE,
 				 is_stdin ? "standard input" : path);
-	TRY(spool_fd(fd, path, temp_dir, &contents));
+	TRY(spool_take_fd(&spool, fd, path, &contents));
 	/* A file that had to be read is at its end, and the blob is a copy. */
 	if (S_ISREG(status.st_mode) && !lseek(fd, 0, SEEK_CUR))
 		blob_keep_fd(&contents, fd);

@@ -7,7 +7,7 @@
 
 struct capture_file {
 	const char *name; /* "data", "data.N", or "kcore_dir/" and kcore, kallsyms or modules */
-	struct blob contents;
+	struct blob contents; /* of a large data file, only the start: see blob_map_start() */
 };
 
 struct capture_files {

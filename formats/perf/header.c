@@ -9,13 +9,9 @@
 /* Before Linux 3.4. It reads the same in both byte orders. */
 #define OLD_MAGIC "PERFFILE"
 
-struct section {
-	uint64_t offset, size;
-};
-
-static struct section cursor_section(struct cursor *cursor)
+static struct file_range cursor_section(struct cursor *cursor)
 {
-	struct section section;
+	struct file_range section;
 
 	section.offset = cursor_u64(cursor);
 	section.size = cursor_u64(cursor);
@@ -37,24 +33,49 @@ static struct pp_error *damaged(const char *part)
 		part);
 }
 
-static struct pp_error *read_events(struct capture *capture, struct bytes file,
-				    struct section table, uint64_t entry_size)
+struct pp_error *capture_keep_range(struct capture *capture, const struct blob *file,
+				    struct file_range range, struct bytes *out)
 {
-	struct bytes entries = bytes_slice(file, table.offset, table.size);
+	uint64_t size = blob_full_size(file);
+	struct blob window;
+
+	*out = (struct bytes){ 0 };
+	if (range.offset > size || range.size > size - range.offset)
+		return NULL;
+	TRY(vector_reserve(&capture->spools, capture->spools.count + 1));
+	TRY(blob_map_window(file, range.offset, range.size, &window, out));
+	if (!window.is_borrowed)
+		capture->spools.items[capture->spools.count++] = window;
+	return NULL;
+}
+
+/* As much of @range as @file has. */
+static struct file_range clip(const struct blob *file, struct file_range range)
+{
+	uint64_t size = blob_full_size(file), offset = MIN(range.offset, size);
+
+	return (struct file_range){ offset, MIN(range.size, size - offset) };
+}
+
+static struct pp_error *read_events(struct capture *capture, const struct blob *file,
+				    struct file_range table, uint64_t entry_size)
+{
+	struct bytes entries;
 	uint64_t id_bytes = 0;
 
+	TRY(capture_keep_range(capture, file, table, &entries));
 	if (entry_size < SMALLEST_ATTR + SECTION_SIZE || entries.size < entry_size)
 		return damaged("table of events");
 	for (; entries.size >= entry_size; entries = bytes_from(entries, entry_size)) {
 		struct cursor cursor = cursor_over(bytes_from(entries, entry_size - SECTION_SIZE),
 						   capture->big_endian);
-		struct section place = cursor_section(&cursor);
-		struct bytes ids = bytes_slice(file, place.offset, place.size);
 		struct perf_attr attr;
+		struct bytes ids;
 
+		TRY(capture_keep_range(capture, file, cursor_section(&cursor), &ids));
 		id_bytes += ids.size; /* the lists cannot overlap */
 		if (!attr_parse(bytes_slice(entries, 0, entry_size), capture->big_endian, &attr) ||
-		    id_bytes > file.size)
+		    id_bytes > blob_full_size(file))
 			return damaged("table of events");
 		TRY(event_list_add(&capture->events, &attr, ids, capture->big_endian));
 	}
@@ -106,23 +127,23 @@ static void read_feature_bits(struct cursor *cursor, bool is_old, uint64_t bits[
 		bits[i] = bits[i] << 32 | bits[i] >> 32;
 }
 
-static struct pp_error *read_features(struct capture *capture, struct bytes file,
+static struct pp_error *read_features(struct capture *capture, const struct blob *file,
 				      struct cursor *header, struct warnings *warnings)
 {
-	struct cursor table = cursor_over(
-		bytes_from(file, capture->data_offset + capture->data_size), capture->big_endian);
+	struct file_range after_data = { capture->data_offset + capture->data_size,
+					 (uint64_t)FEATURE_BITS * SECTION_SIZE };
 	uint64_t bits[FEATURE_BITS / 64], beyond_end = 0;
 	bool last_is_lost = false;
+	struct bytes contents;
+	struct cursor table;
 
-	read_feature_bits(header, bytes_start_with(file, OLD_MAGIC, 8), bits);
+	TRY(capture_keep_range(capture, file, clip(file, after_data), &contents));
+	table = cursor_over(contents, capture->big_endian);
+	read_feature_bits(header, bytes_start_with(file->bytes, OLD_MAGIC, 8), bits);
 	for (unsigned int bit = 0; bit < FEATURE_BITS; bit++) {
-		struct section place;
-		struct bytes contents;
-
 		if (!(bits[bit / 64] >> bit % 64 & 1))
 			continue;
-		place = cursor_section(&table);
-		contents = bytes_slice(file, place.offset, place.size);
+		TRY(capture_keep_range(capture, file, cursor_section(&table), &contents));
 		last_is_lost = table.overrun || !contents.data;
 		if (!last_is_lost)
 			TRY(read_feature(capture, bit, contents, warnings));
@@ -140,30 +161,32 @@ static struct pp_error *read_features(struct capture *capture, struct bytes file
 }
 
 /* With no samples at all, the table of features follows the header at once. */
-static bool starts_with_record(const struct capture *capture, struct bytes stream)
+static bool starts_with_record(const struct capture *capture, struct bytes stream,
+			       uint64_t file_size)
 {
 	struct record record;
 
 	return stream.size < RECORD_HEADER_SIZE ||
 	       (record_frame(stream, capture->big_endian, &record) ? record.type : 0) ||
-	       load_u64(stream.data, capture->big_endian) > capture->data_offset + stream.size;
+	       load_u64(stream.data, capture->big_endian) > file_size;
 }
 
-struct pp_error *header_read(struct capture *capture, struct bytes file, struct warnings *warnings,
-			     struct bytes *records)
+struct pp_error *header_read(struct capture *capture, const struct blob *whole,
+			     struct warnings *warnings, struct file_range *records)
 {
+	struct bytes file = whole->bytes;
 	bool is_old = bytes_start_with(file, OLD_MAGIC, 8);
-	struct section attrs, data, event_types;
+	struct file_range attrs, data, event_types;
 	uint64_t header_size, attr_size;
 	struct cursor cursor;
-	struct bytes types;
+	struct bytes types, start;
 
 	cursor = cursor_over(bytes_from(file, 8), false);
 	capture->big_endian = is_old ? cursor_u64(&cursor) > UINT32_MAX : file.data[0] == '2';
 	cursor = cursor_over(bytes_from(file, 8), capture->big_endian);
 	header_size = cursor_u64(&cursor);
 	capture->is_pipe = header_size == PIPE_HEADER_SIZE;
-	*records = cursor_rest(&cursor);
+	*records = clip(whole, (struct file_range){ PIPE_HEADER_SIZE, UINT64_MAX });
 	if (capture->is_pipe)
 		return NULL;
 	attr_size = cursor_u64(&cursor);
@@ -172,15 +195,18 @@ struct pp_error *header_read(struct capture *capture, struct bytes file, struct 
 	event_types = cursor_section(&cursor);
 	if (cursor.overrun || header_size < FEATURELESS_HEADER_SIZE)
 		return damaged("header");
-	TRY(read_events(capture, file, attrs, attr_size));
-	types = bytes_slice(file, event_types.offset,
-			    MIN(event_types.size, EVENT_TYPE_SIZE * capture->events.all.count));
+	TRY(read_events(capture, whole, attrs, attr_size));
+	event_types.size = MIN(event_types.size, EVENT_TYPE_SIZE * capture->events.all.count);
+	TRY(capture_keep_range(capture, whole, event_types, &types));
 	for (; types.size >= EVENT_TYPE_SIZE; types = bytes_from(types, EVENT_TYPE_SIZE))
 		TRY(read_event_type(capture, bytes_slice(types, 0, EVENT_TYPE_SIZE)));
 	capture->data_offset = data.offset;
 	capture->data_size = data.size;
-	*records = bytes_from(file, data.offset);
-	if (!data.size && starts_with_record(capture, *records)) {
+	*records = clip(whole, (struct file_range){ data.offset, UINT64_MAX });
+	TRY(capture_keep_range(capture, whole,
+			       clip(whole, (struct file_range){ data.offset, UINT16_MAX }),
+			       &start));
+	if (!data.size && starts_with_record(capture, start, blob_full_size(whole))) {
 		capture->damage.unfinished = true;
 		return NULL;
 	}
@@ -189,9 +215,9 @@ struct pp_error *header_read(struct capture *capture, struct bytes file, struct 
 		capture->damage.missing_bytes = data.size - records->size;
 		return NULL;
 	}
-	records->size = (size_t)data.size;
+	records->size = data.size;
 	return header_size > FEATURELESS_HEADER_SIZE ?
-		       read_features(capture, file, &cursor, warnings) :
+		       read_features(capture, whole, &cursor, warnings) :
 		       NULL;
 }
 

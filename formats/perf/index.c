@@ -8,12 +8,19 @@
 #define LARGE_CHUNK ((size_t)2 << 20)
 /* A capture this small stays mapped, since faulting it in again costs more than it saves. */
 #define KEPT_RESIDENT ((size_t)16 << 20)
+/* A large file is seen through windows. One gives way to the next this far before its end. */
+#define WINDOW_SIZE (UINT64_C(128) << 20)
+#define WINDOW_OVERLAP ((size_t)8 << 20)
 
 struct indexer {
 	struct capture *capture;
 	const struct capture_options *options;
-	struct blob source;
-	struct bytes rest;
+	const struct blob *source;
+	uint64_t end; /* of the records in @source */
+	struct blob window;
+	struct bytes rest; /* of the window */
+	uint64_t beyond; /* how much follows that */
+	bool is_in_damage; /* that began in an earlier window */
 	struct chunk chunk; /* being filled; it ends where @rest starts */
 	bool is_expanded; /* compressed records do not nest */
 	struct decompressor *zstd;
@@ -23,10 +30,28 @@ struct indexer {
 	unsigned int rounds_since_damage;
 };
 
-void capture_release(const struct capture *capture, const struct chunk *chunk)
+struct pp_error *capture_hold(const struct capture *capture, const struct chunk *chunk,
+			      struct chunk *held)
 {
-	if (chunk->source.bytes.size > KEPT_RESIDENT || capture->size > KEPT_RESIDENT)
-		blob_release(&chunk->source, chunk->records);
+	struct pp_error *error = NULL;
+
+	*held = *chunk;
+	held->leaves_memory =
+		blob_full_size(&chunk->source) > KEPT_RESIDENT || capture->size > KEPT_RESIDENT;
+	if (chunk->source.unmapped)
+		error = blob_map_window(&chunk->source, chunk->offset, chunk->records.size,
+					&held->source, &held->records);
+	held->leaves_memory &= !error;
+	return error ? error_wrap(error, "%s", capture->name) : NULL;
+}
+
+void chunk_release(struct chunk *held)
+{
+	if (held->source.is_window)
+		blob_deinit(&held->source);
+	else if (held->leaves_memory)
+		blob_release(&held->source, held->records);
+	held->leaves_memory = false;
 }
 
 uint64_t capture_find_time(const struct capture *capture, const struct record *record)
@@ -45,35 +70,60 @@ uint64_t capture_find_time(const struct capture *capture, const struct record *r
 
 static size_t chunk_size(const struct indexer *indexer)
 {
-	return indexer->source.bytes.size > KEPT_RESIDENT ? LARGE_CHUNK : SMALL_CHUNK;
+	return blob_full_size(indexer->source) > KEPT_RESIDENT ? LARGE_CHUNK : SMALL_CHUNK;
+}
+
+static uint64_t bytes_left(const struct indexer *indexer)
+{
+	return indexer->rest.size + indexer->beyond;
+}
+
+static uint64_t file_offset(const struct indexer *indexer)
+{
+	return indexer->end - bytes_left(indexer);
+}
+
+/* Makes @bytes outlast the window. */
+static struct pp_error *keep_bytes(struct indexer *indexer, struct bytes *bytes)
+{
+	if (indexer->window.is_window && bytes->size)
+		bytes->data = arena_copy(&indexer->capture->arena, bytes->data, bytes->size);
+	return bytes->data || !bytes->size ? NULL : error_no_memory();
 }
 
 static void begin_chunk(struct indexer *indexer)
 {
 	indexer->chunk = (struct chunk){
 		.records = { indexer->rest.data, 0 },
-		.source = indexer->source,
+		.source = *indexer->source,
+		.offset = file_offset(indexer),
 		.position = indexer->capture->size,
 		.min_clock = UINT64_MAX,
 	};
+	indexer->chunk.source.is_borrowed = true;
 }
 
 /* Ends the chunk before @rest, and starts the next @gap bytes further on. */
-static struct pp_error *end_chunk(struct indexer *indexer, size_t gap)
+static struct pp_error *end_chunk(struct indexer *indexer, uint64_t gap)
 {
 	struct capture *capture = indexer->capture;
 	struct chunk *chunk = &indexer->chunk;
+	size_t in_window = (size_t)MIN(gap, indexer->rest.size);
 
 	chunk->records.size = (size_t)(indexer->rest.data - chunk->records.data);
 	capture->size += chunk->records.size;
+	if (blob_full_size(indexer->source) > KEPT_RESIDENT || capture->size > KEPT_RESIDENT)
+		blob_release(&indexer->window, chunk->records);
+	if (indexer->source->unmapped)
+		chunk->records.data = NULL;
 	if (chunk->min_clock != UINT64_MAX)
 		TRY(vector_push(&capture->chunks, *chunk));
-	capture_release(capture, chunk);
-	indexer->rest = bytes_from(indexer->rest, gap);
+	indexer->beyond -= gap - in_window;
+	indexer->rest.data += in_window;
+	indexer->rest.size -= in_window;
 	begin_chunk(indexer);
-	progress_update(&indexer->options->progress, "reading the capture",
-			indexer->source.bytes.size - indexer->rest.size,
-			indexer->source.bytes.size);
+	progress_update(&indexer->options->progress, "reading the capture", file_offset(indexer),
+			indexer->end);
 	return NULL;
 }
 
@@ -123,21 +173,32 @@ static struct pp_error *keep_sideband(struct indexer *indexer, const struct reco
 	return kept.record.body.data ? vector_push(&capture->sideband, kept) : error_no_memory();
 }
 
-static struct pp_error *keep_untimed(struct indexer *indexer, const struct record *record)
+/* Moves the body to where it outlasts the window. A vendor's record may run past the window's end.
+ */
+static struct pp_error *keep_untimed(struct indexer *indexer, struct record *record)
 {
-	return vector_push(
-		&indexer->capture->untimed_records,
-		(struct untimed_record){ chunk_position_of(&indexer->chunk, record), *record });
+	uint64_t position = chunk_position_of(&indexer->chunk, record);
+	struct file_range body = { indexer->chunk.offset + (position - indexer->chunk.position),
+				   record->body.size };
+
+	if (body.offset + body.size <= indexer->end - indexer->beyond)
+		TRY(keep_bytes(indexer, &record->body));
+	else
+		TRY(capture_keep_range(indexer->capture, indexer->source, body, &record->body));
+	return vector_push(&indexer->capture->untimed_records,
+			   (struct untimed_record){ position, *record });
 }
 
-static struct pp_error *keep_deferred_chain(struct capture *capture, const struct record *record)
+static struct pp_error *keep_deferred_chain(struct indexer *indexer, const struct record *record)
 {
+	struct capture *capture = indexer->capture;
 	struct deferred_chain_body body;
 	struct perf_sample id;
 	struct bytes *entries;
 
 	if (!decode_deferred_chain(record, &body))
 		return NULL;
+	TRY(keep_bytes(indexer, &body.entries));
 	sample_decode_id(&capture->events, record, &id);
 	entries = arena_copy(&capture->arena, &body.entries, sizeof(body.entries));
 	return entries ? hash_table_put(&capture->deferred_chains,
@@ -178,7 +239,7 @@ static struct pp_error *index_kernel_record(struct indexer *indexer, const struc
 	case RECORD_CGROUP:
 		return keep_cgroup(capture, record);
 	case RECORD_CALLCHAIN_DEFERRED:
-		return keep_deferred_chain(capture, record);
+		return keep_deferred_chain(indexer, record);
 	case RECORD_LOST:
 		capture->totals.lost_records += decode_lost(record);
 		return NULL;
@@ -238,20 +299,23 @@ static void finish_round(struct indexer *indexer)
 		capture->damage.skipped_until = indexer->round_time;
 }
 
-static struct pp_error *index_recorder_record(struct indexer *indexer, const struct record *record)
+static struct pp_error *index_recorder_record(struct indexer *indexer, struct record *record)
 {
 	struct capture *capture = indexer->capture;
 	uint64_t wanted = payload_size(capture, record);
-	struct bytes payload = { indexer->rest.data, (size_t)MIN(wanted, indexer->rest.size) };
+	struct file_range range = { file_offset(indexer), MIN(wanted, bytes_left(indexer)) };
+	struct bytes payload = { 0 };
 
 	if (record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2)
 		return expand(indexer, record);
 	if (record->type == RECORD_FINISHED_ROUND)
 		finish_round(indexer);
-	capture->damage.cut |= payload.size < wanted;
+	capture->damage.cut |= range.size < wanted;
+	if (record->type == RECORD_TRACING_DATA)
+		TRY(capture_keep_range(capture, indexer->source, range, &payload));
 	TRY(keep_untimed(indexer, record));
 	TRY(header_read_record(capture, record, payload, indexer->options->warnings));
-	return payload.size ? end_chunk(indexer, payload.size) : NULL;
+	return range.size ? end_chunk(indexer, range.size) : NULL;
 }
 
 static struct pp_error *skip_damage(struct indexer *indexer)
@@ -261,18 +325,21 @@ static struct pp_error *skip_damage(struct indexer *indexer)
 	size_t gap = find_sound_records(indexer->capture, rest);
 	bool is_cut = rest.size < RECORD_HEADER_SIZE ||
 		      load_u16(rest.data + 6, indexer->capture->big_endian) > rest.size;
+	bool goes_on = indexer->beyond && gap > rest.size - WINDOW_OVERLAP;
 
-	if (gap == rest.size && is_cut) {
+	if (goes_on)
+		gap = rest.size - WINDOW_OVERLAP;
+	if (gap == rest.size && is_cut && !indexer->is_in_damage) {
 		damage->partial_bytes += gap;
 	} else {
-		if (!damage->skipped_places++) {
-			damage->first_skipped_offset =
-				(uint64_t)(rest.data - indexer->source.bytes.data);
+		if (!indexer->is_in_damage && !damage->skipped_places++) {
+			damage->first_skipped_offset = file_offset(indexer);
 			damage->skipped_from = indexer->capture->totals.whole_time;
 		}
 		damage->skipped_until = indexer->rounds_since_damage = 0;
 		damage->skipped_bytes += gap;
 	}
+	indexer->is_in_damage = goes_on;
 	return end_chunk(indexer, gap);
 }
 
@@ -282,12 +349,12 @@ static struct pp_error *index_vendor_record(struct indexer *indexer, struct reco
 	uint64_t size =
 		(uint64_t)record.misc << 16 | load_u16(indexer->rest.data + 6, record.big_endian);
 
-	if (size < RECORD_HEADER_SIZE || size > indexer->rest.size)
+	if (size < RECORD_HEADER_SIZE || size > bytes_left(indexer))
 		return skip_damage(indexer);
 	record.body.size = (size_t)size - RECORD_HEADER_SIZE;
-	TRY(vector_push(&indexer->capture->vendor_records, record));
 	TRY(keep_untimed(indexer, &record));
-	return end_chunk(indexer, (size_t)size);
+	TRY(vector_push(&indexer->capture->vendor_records, record));
+	return end_chunk(indexer, size);
 }
 
 static struct pp_error *index_other_record(struct indexer *indexer)
@@ -304,7 +371,9 @@ static struct pp_error *index_other_record(struct indexer *indexer)
 		return skip_damage(indexer);
 	indexer->rest = after;
 	if (header_is_early_feature(capture, &record))
-		return header_read_early_feature(capture, &record, indexer->options->warnings);
+		return keep_bytes(indexer, &record.body) ?:
+							   header_read_early_feature(capture, &record,
+										     indexer->options->warnings);
 	if (!record_type_name(record.type)) {
 		capture->totals.unknown_records++;
 		return keep_untimed(indexer, &record);
@@ -314,14 +383,24 @@ static struct pp_error *index_other_record(struct indexer *indexer)
 					   index_recorder_record(indexer, &record);
 }
 
-static struct pp_error *index_stream(struct indexer *indexer)
+static struct pp_error *index_window(struct indexer *indexer)
 {
+	uint64_t offset = file_offset(indexer), left = bytes_left(indexer);
+	uint64_t size = indexer->source->unmapped ? MIN(left, WINDOW_SIZE) : left;
+	size_t overlap = size < left ? WINDOW_OVERLAP : 0;
+
+	blob_deinit(&indexer->window);
+	TRY(blob_map_window(indexer->source, offset, size, &indexer->window, &indexer->rest));
+	indexer->beyond = left - size;
+	indexer->scouted.runs.count = indexer->scouted.next = 0;
 	/* A pipe may still add events, and with them change where the time is. */
 	if (!indexer->capture->is_pipe || indexer->is_expanded)
-		TRY(scout_sample_runs(indexer->capture, &indexer->source, indexer->rest,
+		TRY(scout_sample_runs(indexer->capture, &indexer->window, indexer->rest,
 				      indexer->options->threads, &indexer->scouted));
 	begin_chunk(indexer);
-	while (indexer->rest.size) {
+	if (indexer->is_in_damage)
+		TRY(skip_damage(indexer));
+	while (indexer->rest.size > overlap) {
 		const uint8_t *before = indexer->rest.data;
 
 		if (indexer->capture->events.all.count)
@@ -336,17 +415,21 @@ static struct pp_error *index_stream(struct indexer *indexer)
 }
 
 static struct pp_error *index_source(struct capture *capture, const struct blob *source,
-				     struct bytes records, bool is_expanded,
+				     struct file_range records, bool is_expanded,
 				     const struct capture_options *options)
 {
 	struct indexer indexer = { capture,
 				   options,
-				   *source,
-				   records,
+				   source,
+				   records.offset + records.size,
+				   .beyond = records.size,
 				   .is_expanded = is_expanded,
 				   .expanded.temp_dir = options->temp_dir };
-	struct pp_error *error = index_stream(&indexer);
+	struct pp_error *error = NULL;
 
+	while (!error && bytes_left(&indexer))
+		error = index_window(&indexer);
+	blob_deinit(&indexer.window);
 	decompressor_destroy(indexer.zstd);
 	vector_deinit(&indexer.scouted.runs);
 	error = error ?: index_spool(capture, &indexer.expanded, options);
@@ -355,7 +438,7 @@ static struct pp_error *index_source(struct capture *capture, const struct blob 
 }
 
 struct pp_error *index_records(struct capture *capture, const struct blob *source,
-			       struct bytes records, const struct capture_options *options)
+			       struct file_range records, const struct capture_options *options)
 {
 	return index_source(capture, source, records, false, options);
 }
@@ -368,9 +451,11 @@ struct pp_error *index_spool(struct capture *capture, struct spool *records,
 	if (!records->size)
 		return NULL;
 	TRY(vector_reserve(&capture->spools, capture->spools.count + 1));
+	records->maps_start_only = true;
 	TRY(spool_finish(records, &source));
 	capture->spools.items[capture->spools.count++] = source;
-	return index_source(capture, &source, source.bytes, true, options);
+	return index_source(capture, &source, (struct file_range){ 0, blob_full_size(&source) },
+			    true, options);
 }
 
 static int compare_sideband(const void *left, const void *right)

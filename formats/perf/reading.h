@@ -4,9 +4,17 @@
 #include "formats/io/spool.h"
 #include "formats/perf/capture.h"
 
+struct file_range {
+	uint64_t offset, size;
+};
+
 /* Reads the events and features of @file, and says where its records are. */
-must_check struct pp_error *header_read(struct capture *capture, struct bytes file,
-					struct warnings *warnings, struct bytes *records);
+must_check struct pp_error *header_read(struct capture *capture, const struct blob *file,
+					struct warnings *warnings, struct file_range *records);
+
+/* A part of @file that lasts as long as the capture. Its data is NULL if there is no such part. */
+must_check struct pp_error *capture_keep_range(struct capture *capture, const struct blob *file,
+					       struct file_range range, struct bytes *out);
 
 /* Takes in a record that carries what a file has in its header. @payload follows it. */
 must_check struct pp_error *header_read_record(struct capture *capture, const struct record *record,
@@ -23,7 +31,7 @@ must_check struct pp_error *header_read_early_feature(struct capture *capture,
 
 /* Indexes the @records of one file, and then whatever its compressed records hold. */
 must_check struct pp_error *index_records(struct capture *capture, const struct blob *source,
-					  struct bytes records,
+					  struct file_range records,
 					  const struct capture_options *options);
 
 /* The same for records that were made while reading. The capture takes them over. */

@@ -17,7 +17,8 @@ struct thread {
 	const struct stack_task *task; /* under its last name */
 	uint32_t event, idle_cpu;
 	uint32_t number; /* in the order in which they were met */
-	VECTOR(uint32_t) samples, spans;
+	struct sample_log samples;
+	VECTOR(uint32_t) spans;
 };
 
 struct writer {
@@ -29,6 +30,7 @@ struct writer {
 	struct numbering tasks, thread_numbers;
 	VECTOR(struct thread) threads;
 	VECTOR(uint32_t) first_threads; /* of each task, until the threads are sorted */
+	struct spool spool; /* of the threads' samples */
 };
 
 static struct pp_error *number_task(struct writer *writer, uint32_t index, uint32_t cpu,
@@ -61,14 +63,14 @@ static struct pp_error *find_thread(struct writer *writer, uint32_t index, uint3
 	return NULL;
 }
 
-static struct pp_error *add_sample(struct writer *writer, uint32_t index)
+static struct pp_error *add_sample(void *context, const struct stack_sample *sample)
 {
-	const struct stack_sample *sample = &writer->set->samples.items[index];
+	struct writer *writer = context;
 	struct thread *thread;
 
 	TRY(find_thread(writer, sample->task, sample->cpu, sample->event, &thread));
 	thread->task = &writer->set->tasks.items[sample->task];
-	return vector_push(&thread->samples, index);
+	return sample_log_add(&thread->samples, &writer->spool, sample);
 }
 
 /* A task's markers go to its first thread. */
@@ -121,8 +123,7 @@ static double interval_ms(const struct writer *writer)
 	if (event && event->counts_time)
 		gap = event->period / MAX(event->samples, 1);
 	else if (thread)
-		gap = (set->samples.items[*vector_last(&thread->samples)].time -
-		       set->samples.items[thread->samples.items[0]].time) /
+		gap = (thread->samples.last_time - thread->samples.first_time) /
 		      MAX(thread->samples.count - 1, 1);
 	return gap ? (double)gap / NS_PER_MS : 1;
 }
@@ -280,34 +281,48 @@ static struct pp_error *put_identity(struct writer *writer, const struct thread 
 	return buffer_check(&name) ?: buffer_check(&pid) ?: buffer_check(&tid);
 }
 
+struct sample_column {
+	struct writer *writer;
+	struct firefox_tables *tables;
+	enum {
+		SAMPLE_STACKS,
+		SAMPLE_TIMES,
+		SAMPLE_WEIGHTS
+	} kind;
+};
+
+static struct pp_error *put_sample_cell(void *context, const struct stack_sample *sample)
+{
+	const struct sample_column *column = context;
+	struct writer *writer = column->writer;
+	uint32_t stack = 0;
+
+	if (column->kind == SAMPLE_STACKS)
+		TRY(firefox_tables_add(column->tables, sample->path, &stack));
+	if (column->kind == SAMPLE_TIMES)
+		put_time(writer, NULL, sample->time);
+	else
+		json_uint(&writer->json, NULL,
+			  column->kind == SAMPLE_STACKS ? stack : sample->period);
+	return output_drain(writer->output);
+}
+
 static struct pp_error *put_samples(struct writer *writer, const struct thread *thread,
 				    struct firefox_tables *tables)
 {
-	const struct stack_sample *samples = writer->set->samples.items;
+	static const char *const names[] = { "stack", "time", "weight" };
 	struct json *json = &writer->json;
-	uint32_t stack;
 
 	json_begin_object(json, "samples");
-	json_begin_array(json, "stack");
-	vector_for_each(index, &thread->samples) {
-		TRY(firefox_tables_add(tables, samples[*index].path, &stack));
-		json_uint(json, NULL, stack);
-		TRY(output_drain(writer->output));
-	}
-	json_end_array(json);
-	json_begin_array(json, "time");
-	vector_for_each(index, &thread->samples) {
-		put_time(writer, NULL, samples[*index].time);
-		TRY(output_drain(writer->output));
-	}
-	json_end_array(json);
-	if (writer->weighs_period) {
-		json_begin_array(json, "weight");
-		vector_for_each(index, &thread->samples)
-			json_uint(json, NULL, samples[*index].period);
+	for (struct sample_column column = { writer, tables }; column.kind < ARRAY_SIZE(names);
+	     column.kind++) {
+		if (column.kind == SAMPLE_WEIGHTS && !writer->weighs_period) {
+			json_null(json, names[column.kind]);
+			continue;
+		}
+		json_begin_array(json, names[column.kind]);
+		TRY(sample_log_each(&thread->samples, &writer->spool, put_sample_cell, &column));
 		json_end_array(json);
-	} else {
-		json_null(json, "weight");
 	}
 	json_string(json, "weightType", "samples");
 	json_uint(json, "length", thread->samples.count);
@@ -379,9 +394,7 @@ static struct pp_error *put_markers(struct writer *writer, const struct thread *
 
 static uint64_t first_time_of(const struct stack_set *set, const struct thread *thread)
 {
-	uint64_t sampled = thread->samples.count ?
-				   set->samples.items[thread->samples.items[0]].time :
-				   UINT64_MAX;
+	uint64_t sampled = thread->samples.count ? thread->samples.first_time : UINT64_MAX;
 
 	return thread->spans.count ? MIN(sampled, set->spans.items[thread->spans.items[0]].begin) :
 				     sampled;
@@ -432,8 +445,8 @@ static struct pp_error *put_profile(struct writer *writer)
 {
 	struct json *json = &writer->json;
 
-	for (size_t i = 0; i < writer->set->samples.count; i++)
-		TRY(add_sample(writer, (uint32_t)i));
+	writer->spool.temp_dir = writer->set->spool.temp_dir;
+	TRY(stack_set_each_sample(writer->set, add_sample, writer));
 	for (size_t i = 0; i < writer->set->spans.count; i++)
 		TRY(add_span(writer, (uint32_t)i));
 	vector_sort(&writer->threads, compare_threads);
@@ -456,9 +469,10 @@ struct pp_error *firefox_write(const struct stack_set *set, bool weighs_period,
 	struct pp_error *error = put_profile(&writer);
 
 	vector_for_each(thread, &writer.threads) {
-		vector_deinit(&thread->samples);
+		sample_log_deinit(&thread->samples);
 		vector_deinit(&thread->spans);
 	}
+	spool_deinit(&writer.spool);
 	vector_deinit(&writer.first_threads);
 	vector_deinit(&writer.threads);
 	numbering_deinit(&writer.tasks);

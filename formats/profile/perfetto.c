@@ -132,9 +132,16 @@ static struct pp_error *define_stack(struct packet_writer *writer, struct sequen
 	return NULL;
 }
 
-static struct pp_error *put_sample(struct packet_writer *writer, struct sequence *sequence,
-				   const struct stack_sample *sample)
+struct sample_writer {
+	struct packet_writer *packets;
+	struct sequence *sequences; /* by event */
+};
+
+static struct pp_error *put_sample(void *context, const struct stack_sample *sample)
 {
+	const struct sample_writer *self = context;
+	struct packet_writer *writer = self->packets;
+	struct sequence *sequence = &self->sequences[sample->event];
 	const struct stack_set *set = writer->set;
 	const struct stack_task *task = &set->tasks.items[sample->task];
 	enum code_kind kind =
@@ -176,9 +183,8 @@ static struct pp_error *put_samples(struct packet_writer *writer, struct sequenc
 {
 	for (size_t event = 0; event < writer->set->events.count; event++)
 		TRY(start_sequence(writer, (uint32_t)event));
-	vector_for_each(sample, &writer->set->samples)
-		TRY(put_sample(writer, &sequences[sample->event], sample));
-	return NULL;
+	return stack_set_each_sample(writer->set, put_sample,
+				     &(struct sample_writer){ writer, sequences });
 }
 
 struct pp_error *perfetto_write(const struct stack_set *set, struct output *output)

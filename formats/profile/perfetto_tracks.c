@@ -85,6 +85,14 @@ static struct pp_error *declare_task(struct track_writer *writer, const struct s
 	return end_track(packets, id, 0);
 }
 
+static struct pp_error *note_last_seen(void *context, const struct stack_sample *sample)
+{
+	uint64_t *last_seen = context;
+
+	last_seen[sample->task] = MAX(last_seen[sample->task], sample->time);
+	return NULL;
+}
+
 /* A task goes by its last name, and a process by that of its main thread if it has one. */
 static struct pp_error *declare_tasks(struct track_writer *writer)
 {
@@ -94,8 +102,7 @@ static struct pp_error *declare_tasks(struct track_writer *writer)
 
 	if (!last_seen)
 		return error_no_memory();
-	vector_for_each(sample, &set->samples)
-		last_seen[sample->task] = MAX(last_seen[sample->task], sample->time);
+	TRY(stack_set_each_sample(set, note_last_seen, last_seen));
 	vector_for_each(span, &set->spans)
 		last_seen[span->task] = MAX(last_seen[span->task], span->end);
 	for (size_t i = 0; i < set->tasks.count; i++)

@@ -138,8 +138,9 @@ static struct pp_error *put_id_label(struct writer *writer, const char *key, int
 	return put_label(writer, key, buffer_string(&writer->text));
 }
 
-static struct pp_error *put_sample(struct writer *writer, const struct stack_sample *sample)
+static struct pp_error *put_sample(void *context, const struct stack_sample *sample)
 {
+	struct writer *writer = context;
 	const struct stack_path *path = &writer->set->paths.items[sample->path];
 	const struct stack_task *task = &writer->set->tasks.items[sample->task];
 
@@ -215,8 +216,7 @@ static struct pp_error *put_profile(struct writer *writer, bool shows_period)
 
 	TRY(string_numbering_add(&writer->strings, "", &empty));
 	TRY(put_description(writer, shows_period));
-	vector_for_each(sample, &set->samples)
-		TRY(put_sample(writer, sample));
+	TRY(stack_set_each_sample(set, put_sample, writer));
 	for (size_t i = 0; i < set->mappings.count; i++)
 		TRY(put_mapping(writer, i));
 	for (size_t i = 0; i < set->locations.count; i++)

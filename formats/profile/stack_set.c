@@ -9,7 +9,8 @@ void stack_set_deinit(struct stack_set *set)
 	vector_deinit(&set->paths);
 	vector_deinit(&set->tasks);
 	vector_deinit(&set->events);
-	vector_deinit(&set->samples);
+	sample_log_deinit(&set->samples);
+	spool_deinit(&set->spool);
 	vector_deinit(&set->spans);
 	string_pool_deinit(&set->storage);
 }

@@ -7,6 +7,7 @@
 #include "formats/base/build_id.h"
 #include "formats/base/text.h"
 #include "formats/profile/code_kind.h"
+#include "formats/profile/sample_log.h"
 
 #define NO_INDEX UINT32_MAX
 #define NO_OFFSET UINT64_MAX
@@ -62,13 +63,6 @@ struct stack_event {
 	const char *field; /* that its periods are the values of; or NULL */
 };
 
-struct stack_sample {
-	uint32_t path, task, event;
-	uint32_t cpu; /* or NO_INDEX */
-	uint64_t time; /* in nanoseconds; 0 where samples were summed */
-	uint64_t count, period;
-};
-
 enum span_owner {
 	SPAN_OF_TASK,
 	SPAN_OF_CPU,
@@ -99,10 +93,17 @@ struct stack_set {
 	VECTOR(struct stack_path) paths;
 	VECTOR(struct stack_task) tasks;
 	VECTOR(struct stack_event) events;
-	VECTOR(struct stack_sample) samples;
+	struct sample_log samples;
+	struct spool spool; /* of @samples */
 	VECTOR(struct stack_span) spans; /* by beginning, an outer one first */
 	struct string_pool storage;
 };
+
+static inline struct pp_error *stack_set_each_sample(const struct stack_set *set,
+						     logged_sample_visitor *visit, void *context)
+{
+	return sample_log_each(&set->samples, &set->spool, visit, context);
+}
 
 void stack_set_deinit(struct stack_set *set);
 

@@ -101,6 +101,17 @@ switch_row() {
 	row '5,000,000 switches: report -e off-cpu' alone report -e off-cpu
 }
 
+# Each job has 2 GB of address space.
+huge_rows() (
+	make_inputs samples 130000
+	stretch large/perf.data 450 >small/perf.data
+	stretch small/perf.data 4500 >large/perf.data
+	# shellcheck disable=SC3045 # dash and bash both have it
+	ulimit -v 2000000
+	row '4.5 GB: flat report' alone report --no-children -g none
+	row '4.5 GB: Firefox export' alone export --format firefox -o /dev/null
+)
+
 run_case() {
 	strictness=--strict
 	case $1 in
@@ -112,13 +123,14 @@ run_case() {
 	deep) hard_case deep 1000 'stacks 1,000 deep' ;;
 	distinct) hard_case distinct 1000000 '1,000,000 distinct stacks' ;;
 	switches) switch_row ;;
+	huge) huge_rows ;;
 	function) make_inputs long_function 100000; row '100,000 instructions: annotate' alone annotate ;;
 	ftrace) ftrace_row ;;
 	*) echo "$0: there is no case '$1'" >&2 && exit 2 ;;
 	esac
 }
 
-[ $# != 0 ] || set -- plain zstd processes jit modules deep distinct switches function ftrace
+[ $# != 0 ] || set -- plain zstd processes jit modules deep distinct huge switches function ftrace
 recipe vmlinux | mkelf vmlinux
 echo "$(postperf --version | sed 1q), $(nproc) cores, best of $runs${perf:+; $("$perf" --version), one run}"
 printf '%-44s %-23s %-20s %s\n' '' '  seconds' '  peak MiB' "${perf:+   perf}" \

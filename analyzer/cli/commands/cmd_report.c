@@ -314,6 +314,8 @@ static struct pp_error *report_samples(struct invocation *call, struct settings 
 	summing.max_stack = settings->keys.max_stack;
 	if (settings->browses)
 		browser_profile_options(&summing);
+	else if (!report_needs_sources(&wanted))
+		analysis_expect_names_only(analysis);
 	TRY(profile_build(analysis, &summing, &profile));
 	analysis_warn(analysis);
 	data_namer_warn(&data);

@@ -307,6 +307,8 @@ static struct pp_error *run(struct invocation *call, void *chosen)
 	TRY(find_switch(analysis->capture, &filter, settings->switch_on, &format.switch_on));
 	TRY(find_switch(analysis->capture, &filter, settings->switch_off, &format.switch_off));
 	TRY(choose_formats(call, settings, &format));
+	if (!format.shows_inlines && !(format.all_fields & (FIELD_SRCLINE | FIELD_SRCCODE)))
+		analysis_expect_names_only(analysis);
 	TRY(equip(&format, &code, &source));
 	TRY(call->json ? write_json(settings, &filter, &format) :
 			 write_text(settings, &filter, &format));

@@ -118,7 +118,8 @@ static struct pp_error *unpack_layer(struct layout *layout, const char *path, st
 	}
 	unpacked = arena_new(&layout->root->arena, struct unpacked);
 	TRY(unpacked ? vector_push(&roots->layers, unpacked) : error_no_memory());
-	TRY(unpack(&(struct unpack_request){ file->name, &archive, &roots->wants, roots->inputs,
+	unpacked->archive = blob_move(&archive);
+	TRY(unpack(&(struct unpack_request){ file->name, &roots->wants, NULL, roots->inputs,
 					     roots->warnings, .is_layer = true },
 		   unpacked));
 	*out = (struct layer){ unpacked->members.items, unpacked->members.count, 0,

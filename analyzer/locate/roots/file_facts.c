@@ -122,6 +122,21 @@ static void read_debuglink(const struct elf_file *elf, struct file_facts *facts,
 	}
 }
 
+/* Nothing refers to the local symbols in .modinfo, so any stripping of symbols takes them. */
+static bool has_modinfo_symbol(struct elf_file *elf)
+{
+	struct elf_table symbols = elf_table_open(elf, elf_section_by_type(elf, SHT_SYMTAB));
+	const struct elf_section *modinfo = elf_section_by_name(elf, ".modinfo");
+	struct elf_symbol symbol;
+
+	for (size_t i = 0; modinfo && elf_symbol_read(&symbols, i, &symbol); i++) {
+		if (symbol.section == modinfo && symbol.type == STT_OBJECT &&
+		    symbol.binding == STB_LOCAL)
+			return true;
+	}
+	return false;
+}
+
 static void describe(struct elf_file *elf, struct file_facts *facts, struct arena *arena)
 {
 	*facts = (struct file_facts){
@@ -140,6 +155,7 @@ static void describe(struct elf_file *elf, struct file_facts *facts, struct aren
 	if (facts->is_relocatable) {
 		facts->module_name = module_field(elf, "name", arena);
 		facts->release = module_field(elf, "vermagic", arena);
+		facts->has_every_symbol = has_modinfo_symbol(elf);
 	}
 	read_debuglink(elf, facts, arena);
 }

@@ -13,6 +13,7 @@ struct file_facts {
 	bool big_endian;
 	bool is_relocatable, looks_like_kernel;
 	bool has_code, has_symbols, has_dwarf;
+	bool has_every_symbol; /* a module that has lost at most its DWARF */
 	bool is_split_dwarf; /* a .dwo or .dwp file */
 	bool is_rebuilt; /* from a boot image or a kallsyms, and so second to a real vmlinux */
 	const char *module_name, *release; /* from a module's .modinfo, or NULL */

@@ -402,3 +402,11 @@ struct pp_error *root_read(const struct root_file *file, const char *temp_dir, s
 	return fd < 0 ? error_from_errno(errno, "%s", file->name) :
 			spool_fd(fd, file->name, temp_dir, out);
 }
+
+uint64_t root_file_size(const struct root_file *file)
+{
+	int directory = file->root->kind == ROOT_FILES ? AT_FDCWD : file->root->fd;
+	struct stat status;
+
+	return fstatat(directory, file->path, &status, 0) ? 0 : (uint64_t)status.st_size;
+}

@@ -55,6 +55,7 @@ struct root {
 	/* These belong to root_list.c. */
 	bool may_hold_archives; /* a directory whose top level was not yet searched for them */
 	struct root_file *archive; /* the archive file itself */
+	uint64_t rank; /* in the order of the search */
 	struct unpacked *unpacked; /* once it is read */
 	struct pp_error *failure; /* why unpacking failed; every later caller gets a copy */
 };
@@ -83,3 +84,6 @@ must_check struct pp_error *root_entries_with_key(struct root *root, const char 
 /* Reads the file as it is stored, which may be compressed. */
 must_check struct pp_error *root_read(const struct root_file *file, const char *temp_dir,
 				      struct blob *out);
+
+/* Of a file that is in no archive; 0 if it cannot be had. */
+uint64_t root_file_size(const struct root_file *file);

@@ -200,22 +200,38 @@ struct pp_error *root_add_member(struct root *root, const struct member *member)
 	return NULL;
 }
 
-static struct pp_error *fill_root(struct root_list *roots, struct root *root,
-				  const struct blob *archive, const struct wants *wants)
+static struct pp_error *add_members(struct root *root, size_t first)
 {
-	struct unpack_request request = { root->name, archive, wants, roots->inputs,
-					  roots->warnings };
+	const struct unpacked *unpacked = root->unpacked;
 
-	root->unpacked = arena_new(&root->arena, struct unpacked);
-	if (!root->unpacked)
-		return error_no_memory();
-	TRY(unpack(&request, root->unpacked));
-	TRY(containers_add_from_archive(roots, root));
-	vector_for_each(member, &root->unpacked->members) {
-		if (!member->is_in_image)
-			TRY(root_add_member(root, member));
+	for (size_t i = first; i < unpacked->members.count; i++) {
+		const struct member *member = &unpacked->members.items[i];
+
+		if (member->is_in_image)
+			continue;
+		TRY(root_add_member(root, member));
+		root->is_listed = root->has_scannable = false;
+		root->scannable.count = 0;
 	}
 	return NULL;
+}
+
+static struct pp_error *fill_root(struct root_list *roots, struct root *root,
+				  const struct wants *wants, const char *key)
+{
+	struct unpack_request request = { root->name, wants, key, roots->inputs, roots->warnings };
+	size_t known = root->unpacked->members.count;
+
+	TRY(unpack(&request, root->unpacked));
+	if (!root->unpacked->package.files.count)
+		TRY(containers_add_from_archive(roots, root));
+	return add_members(root, known);
+}
+
+static struct pp_error *start_unpacking(struct root *root)
+{
+	root->unpacked = arena_new(&root->arena, struct unpacked);
+	return root->unpacked ? NULL : error_no_memory();
 }
 
 void root_list_warn_of_damage(const struct root_list *roots, const struct root *root)
@@ -227,14 +243,29 @@ void root_list_warn_of_damage(const struct root_list *roots, const struct root *
 						     "nothing in it is used, so");
 }
 
-static struct pp_error *read_archive(struct root_list *roots, struct root *root)
+static struct pp_error *read_archive(struct root_list *roots, struct root *root, const char *key)
 {
-	auto_blob struct blob archive = { 0 };
-
-	TRY(root_read(root->archive, roots->inputs->temp_dir, &archive));
-	TRY(fill_root(roots, root, &archive, &roots->wants));
+	if (root->unpacked && !unpacked_is_partial(root->unpacked))
+		return NULL;
+	if (!root->unpacked) {
+		TRY(start_unpacking(root));
+		TRY(root_read(root->archive, roots->inputs->temp_dir, &root->unpacked->archive));
+	}
+	TRY(fill_root(roots, root, &roots->wants, key));
 	root_list_warn_of_damage(roots, root);
 	return NULL;
+}
+
+/* The vdso comes after all the modules, and most captures have samples in it. */
+static struct pp_error *read_vdsos(struct root_list *roots, struct root *root)
+{
+	size_t known;
+
+	TRY(read_archive(roots, root, ""));
+	known = root->unpacked->members.count;
+	TRY(unpack_from_end(KEY_VDSO, root->unpacked));
+	TRY(add_members(root, known));
+	return read_archive(roots, root, KEY_VDSO);
 }
 
 /* Packages lie at a directory's top level. Deeper archives are more likely someone's data. */
@@ -258,16 +289,43 @@ static struct pp_error *add_archives_in(struct root_list *roots, struct root *di
 	return NULL;
 }
 
-struct pp_error *root_list_get(struct root_list *roots, size_t index, struct root **out)
+static int compare_ranks(const void *left, const void *right)
 {
-	struct root *root = *out = roots->all.items[index];
+	const struct root *a = *(struct root *const *)left, *b = *(struct root *const *)right;
 
-	if (root->may_hold_archives) {
-		root->may_hold_archives = false;
-		return containers_add_from_directory(roots, root) ?: add_archives_in(roots, root);
+	return COMPARE(!!a->archive, !!b->archive) ?:
+		       COMPARE(a->rank, b->rank)   ?:
+						     strcmp(a->name, b->name);
+}
+
+static struct pp_error *gather_archives(struct root_list *roots)
+{
+	roots->has_all_archives = true;
+	for (size_t i = 0; i < roots->all.count; i++) {
+		struct root *root = roots->all.items[i];
+
+		root->rank = root->archive ? root_file_size(root->archive) : i;
+		if (root->may_hold_archives) {
+			root->may_hold_archives = false;
+			TRY(containers_add_from_directory(roots, root));
+			TRY(add_archives_in(roots, root));
+		}
 	}
-	if (root->archive && !root->unpacked && !root->failure)
-		root->failure = read_archive(roots, root);
+	vector_sort(&roots->all, compare_ranks);
+	return NULL;
+}
+
+struct pp_error *root_list_get(struct root_list *roots, size_t index, const char *key,
+			       struct root **out)
+{
+	struct root *root;
+
+	if (!roots->has_all_archives)
+		TRY(gather_archives(roots));
+	root = *out = roots->all.items[index];
+	if (root->archive && !root->failure)
+		root->failure = key && text_equal(key, KEY_VDSO) ? read_vdsos(roots, root) :
+								   read_archive(roots, root, key);
 	return error_copy(root->failure);
 }
 
@@ -276,5 +334,7 @@ struct pp_error *root_list_add_capture_archive(struct root_list *roots, const ch
 {
 	TRY(root_list_add(roots, ROOT_ARCHIVE, name));
 	*out = *vector_last(&roots->all);
-	return fill_root(roots, *out, archive, &(struct wants){ .capture = true });
+	TRY(start_unpacking(*out));
+	(*out)->unpacked->archive = blob_borrow(archive, archive->bytes);
+	return fill_root(roots, *out, &(struct wants){ .capture = true }, NULL);
 }

@@ -11,6 +11,7 @@ struct root_list {
 	struct root_file *vmlinux; /* that of -k, or NULL */
 	struct wants wants;
 	VECTOR(struct unpacked *) layers; /* of the containers that were given as directories */
+	bool has_all_archives; /* those in the directories too, and in their order */
 };
 
 /* Checks each path of @inputs. Call root_list_deinit() also on failure. */
@@ -24,8 +25,13 @@ must_check struct pp_error *root_list_add(struct root_list *roots, enum root_kin
 /* Does nothing with a file that was not kept. */
 must_check struct pp_error *root_add_member(struct root *root, const struct member *member);
 
-/* Readies the root of rank @index: reads an archive, or adds the archives in a directory. */
-must_check struct pp_error *root_list_get(struct root_list *roots, size_t index, struct root **out);
+/*
+ * Readies the root of rank @index for a search for @key, or for anything if that is NULL; "" stands
+ * for what no kernel's package has. The first call adds the archives in the directories, and puts
+ * all archives last, the smallest first.
+ */
+must_check struct pp_error *root_list_get(struct root_list *roots, size_t index, const char *key,
+					  struct root **out);
 
 /* Examines an ELF file that the user named. Anything else is an error that says what it is. */
 must_check struct pp_error *root_list_named_image(struct root_list *roots, const char *path,

@@ -99,7 +99,7 @@ bool unpack_cache_load(const struct unpack_cache *cache, const struct wants *wan
 	struct cursor cursor;
 	struct blob index;
 
-	if (!load_file(cache, "index", &out->store, &index))
+	if (!load_file(cache, "index", &out->index, &index))
 		return false;
 	for (cursor = cursor_over(index.bytes, false); cursor.left;) {
 		struct member *member;
