@@ -70,6 +70,7 @@ requirements() {
 		peers package binutils-multiarch binutils-multiarch -
 		peers program node nodejs nodejs
 		peers program chromium chromium chromium
+		peers program chromium-headless-shell chromium-headless-shell -
 		peers program go golang-go golang
 		peers package libdevel-nytprof-perl libdevel-nytprof-perl perl-Devel-NYTProf
 		lab program python3 python3 python3

@@ -33,11 +33,14 @@ const FLAGS = [
   "--remote-debugging-pipe",
   ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
 ];
+const SHELL = "chromium-headless-shell";
 const SHIFT = 8;
 const KEY_CODES = { Backspace: 8, Tab: 9, Enter: 13, Escape: 27 };
 
 const home = fs.mkdtempSync(path.join(os.tmpdir(), "chromium-"));
-const browser = spawn("chromium", [...FLAGS, `--user-data-dir=${home}`], {
+// The same engine with no window around it takes half the time, where it is installed.
+const hasShell = process.env.PATH.split(":").some((folder) => fs.existsSync(path.join(folder, SHELL)));
+const browser = spawn(hasShell ? SHELL : "chromium", [...FLAGS, `--user-data-dir=${home}`], {
   stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
   env: { ...process.env, HOME: home },
 });
