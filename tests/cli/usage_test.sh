@@ -28,11 +28,6 @@ test_first_word_gives_the_help_of_each_command_that_it_starts() {
 	out_lacks --wakeups
 }
 
-test_diff_names_no_option_that_it_lacks() {
-	run_status 1 postperf diff "$T/absent" testdata/machines/s390x/perf.data
-	expect_one_message 'absent: no such file' 'postperf diff OLD NEW'
-}
-
 test_key_that_the_capture_cannot_serve_lists_no_others() {
 	run_status 2 postperf report -i testdata/machines/s390x/perf.data -s cgroup
 	expect_one_message --all-cgroups

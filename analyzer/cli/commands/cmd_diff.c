@@ -1,7 +1,5 @@
 /* postperf diff: how each function's cost changed from one set of recordings to another. */
-#include <errno.h>
 #include <math.h>
-#include <unistd.h>
 
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/views.h"
@@ -118,11 +116,6 @@ static struct pp_error *read_run(struct invocation *call, const struct settings 
 	const char *path = all->paths[side].items[index];
 	struct profile_options wanted = diff_profile_options(&all->options, run);
 
-	if (!text_equal(path, "-") && access(path, F_OK) && errno == ENOENT)
-		return error_new(
-			PP_ENOTFOUND,
-			"%s: no such file; name the two sides, as in 'postperf diff OLD NEW'",
-			path);
 	output_keep_as_private_as(&call->output, path);
 	TRY(advise_operands(
 		analysis_open(path, &all->inputs[side], &call->warnings, &run->analysis)));
