@@ -284,12 +284,14 @@ void bundle_put_private_files(struct locator *locator, enum bundle_depth depth, 
 		jit_maps += search->kind == OBJECT_JIT;
 	}
 	if (programs + kernel_files)
-		buffer_printf(out, "; %s of %zu program and %zu kernel files",
-			      depth == BUNDLE_WHOLE_FILES ? "the code, data and debug information" :
-			      depth == BUNDLE_SYMBOLS && !kernel_files ?
-							    "the symbols" :
-							    "the symbols and some of the code",
-			      programs, kernel_files);
+		buffer_printf(
+			out,
+			"; %s of its images (programs and libraries: %zu, kernel and modules: %zu)",
+			depth == BUNDLE_WHOLE_FILES ? "the code, data and debug information" :
+			depth == BUNDLE_SYMBOLS && !kernel_files ?
+						      "the symbols" :
+						      "the symbols and some of the code",
+			programs, kernel_files);
 	if (has_zip)
 		buffer_puts(out, "; the whole of each APK or zip that a library ran from");
 	if (jit_maps)

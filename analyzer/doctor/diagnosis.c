@@ -163,6 +163,20 @@ static struct pp_error *compose_send_command(struct diagnosis *out)
 	return out->send_command ? NULL : error_no_memory();
 }
 
+/* A recording of user code alone needs none of the kernel's files, so their faults do not count. */
+static bool kernel_matters(const struct analysis *analysis, const struct tally *tallies)
+{
+	vector_for_each(event, &analysis->capture->events.all) {
+		if (!attr_has(&(*event)->attr, ATTR_EXCLUDE_KERNEL))
+			return true;
+	}
+	vector_for_each(object, &analysis->objects.all) {
+		if (object_in_kernel(*object) && tallies[(*object)->index].on_stack)
+			return true;
+	}
+	return analysis->totals.with_unmapped_kernel_frame;
+}
+
 struct pp_error *diagnose(struct analysis *analysis, const struct filter *filter,
 			  struct diagnosis *out)
 {
@@ -172,7 +186,6 @@ struct pp_error *diagnose(struct analysis *analysis, const struct filter *filter
 	auto_free struct tally *tallies = NULL;
 
 	TRY(profile_build(analysis, &options, &profile));
-	TRY(kernel_space_describe(analysis->kernel, &kernel));
 	TRY(analysis_arch(analysis, &out->arch));
 	out->release = locator_kernel_release(analysis->locator);
 	out->distribution = distribution_of(out->release);
@@ -180,6 +193,8 @@ struct pp_error *diagnose(struct analysis *analysis, const struct filter *filter
 	if (!tallies)
 		return error_no_memory();
 	count_samples(profile, tallies, &out->samples);
+	if (kernel_matters(analysis, tallies))
+		TRY(kernel_space_describe(analysis->kernel, &kernel));
 	vector_for_each(object, &analysis->objects.all) {
 		const struct tally *tally = &tallies[(*object)->index];
 

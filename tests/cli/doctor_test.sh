@@ -175,3 +175,18 @@ test_fetch_script_gets_every_missing_image() {
 	run_status 1 env PATH="$T/bin:$PATH" sh "$T/fetch" "$T/none"
 	expect_has "$T/err" 'not fetched'
 }
+
+test_recording_of_user_code_has_no_problem_with_the_kernel() {
+	printf 'ffffffff81000000 T _text\nffffffff81000000 T _stext\nffffffff81001000 T _etext\n' >"$T/kallsyms"
+	for flags in exclude_hv exclude_kernel; do
+		mkcapture "$T/$flags" <<-EOF
+			header arch=x86_64
+			event period=1 flags=$flags
+			sample chain=user,0x1000
+		EOF
+	done
+	run postperf doctor -i "$T/exclude_hv" --kallsyms "$T/kallsyms"
+	out_has 'is unverified'
+	run postperf doctor -i "$T/exclude_kernel" --kallsyms "$T/kallsyms"
+	out_lacks 'is unverified'
+}
