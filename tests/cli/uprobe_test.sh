@@ -78,3 +78,15 @@ test_unoptimised_method_is_probed_after_its_prologue() {
 	out_has 'price=' 'items=+0('
 	out_lacks '"offset": 0' '"offset":0'
 }
+
+# A program that links to an exported variable gets a copy of it, which the library then uses too.
+test_exported_variable_of_a_library_is_refused() {
+	need_program gcc
+	[ "$(uname -m)" = x86_64 ] || skip 'needs an x86-64 host'
+	echo 'int shown; static int kept; int step(void) { return shown++ + kept++; }' >"$T/count.c"
+	gcc -g -shared -fPIC -nostdlib "$T/count.c" -o "$T/count.so"
+	run postperf probe -x "$T/count.so" -D 'step kept'
+	out_has '(%ip):s32'
+	run_status 1 postperf probe -x "$T/count.so" -D 'step shown'
+	expect_has "$T/err" 'is exported'
+}

@@ -149,10 +149,9 @@ struct pp_error *program_put_variable(struct buffer *out, struct probe_image *pr
 			"moves with the program, and %s has no register to count from; link the program with -no-pie",
 			site ? "a uprobe on this architecture" : "a return probe");
 	if (symbol && symbol->binding != STB_LOCAL && is_library(file))
-		warn(program->target->warnings,
-		     "%s is read in the library, which is wrong for a program that links to that "
-		     "variable and so has its own copy",
-		     symbol->name);
+		return error_new(
+			PP_EUNSUPPORTED,
+			"is exported, so a program may use its own copy and leave the library's stale; probe that program, or a register that holds the value");
 	buffer_printf(out, "%+" PRId64 "(%s)", (int64_t)(link_addr - site),
 		      program->rules->program_counter);
 	return NULL;
