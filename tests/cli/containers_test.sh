@@ -61,6 +61,16 @@ test_docker_save_is_stacked() {
 	out_has 'image.tgz[shop:1](bin/app)'
 }
 
+test_link_that_only_looks_as_if_it_were_in_a_layer() {
+	write_layers
+	mkdir -p "$T/image/a" "$T/other/a/layer.tar"
+	cp "$T/low.tar" "$T/image/a/layer.tar"
+	ln -s /x "$T/other/a/layer.tar/stray"
+	echo '[{"Layers": ["a/layer.tar"]}]' >"$T/image/manifest.json"
+	tar -cf "$T/image.tar" -C "$T/image" manifest.json a/layer.tar -C "$T/other" a/layer.tar/stray
+	expect_names 'old_app removed emptied - gone kept old_app' --images "$T/image.tar"
+}
+
 test_oci_layout_is_stacked() {
 	write_layers
 	blobs=$T/image/blobs/sha256

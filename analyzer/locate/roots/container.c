@@ -184,7 +184,8 @@ static struct pp_error *add_to_root(struct root *root, const struct layer *layer
 {
 	const char *path = member.summary.path + layer->prefix_length, *link = member.summary.link;
 
-	if (link && link[0] == '/')
+	/* Unpacking puts the layer's path before the absolute links that were inside it. */
+	if (link && link[0] == '/' && !strncmp(link + 1, member.summary.path, layer->prefix_length))
 		link += 1 + layer->prefix_length;
 	if (link && member.summary.is_hard_link) {
 		const struct member *twin =
