@@ -4,7 +4,10 @@
 
 #include "formats/base/threads/lock.h"
 
-/* A packed value is its text with a terminator, then is_absent in a byte, then its number. */
+/*
+ * A packed value is its text with a terminator, is_absent in a byte, its number, and the address of
+ * its key. The last keeps apart the like values of tables that share a store.
+ */
 static struct pp_error *pack(struct buffer *out, const struct sort_key *key,
 			     const struct sample *sample)
 {
@@ -16,6 +19,7 @@ static struct pp_error *pack(struct buffer *out, const struct sort_key *key,
 		out->size = start + strnlen(out->data + start, out->size - start);
 	buffer_put(out, (const char[]){ 0, value.is_absent }, 2);
 	buffer_put(out, &value.number, sizeof(value.number));
+	buffer_put(out, &(uintptr_t){ (uintptr_t)key }, sizeof(uintptr_t));
 	return buffer_check(out);
 }
 
@@ -27,7 +31,7 @@ static struct pp_error *unpack(struct value_store *store, const char **packed,
 	out->text = string_pool_intern(&store->texts, *packed, length);
 	out->is_absent = (*packed)[length + 1];
 	memcpy(&out->number, *packed + length + 2, sizeof(out->number));
-	*packed += length + 2 + sizeof(out->number);
+	*packed += length + 2 + sizeof(out->number) + sizeof(uintptr_t);
 	return out->text ? NULL : error_no_memory();
 }
 

@@ -566,3 +566,15 @@ test_perfetto_gets_tracks_slices_and_samples() {
 		'5 { 1: 1 2: "main" }' '7 { 1: 1 2: 1 2: 2 2: 3 }' '8: 1010000000 66 { 1: 0 2: 100 3: 100 4: 1 5: 1'
 	expect_equal "$(grep -o ' 9: 1 11:' "$T/fields" | wc -l)" "$(grep -o '{ 9: 2 11:' "$T/fields" | wc -l)"
 }
+
+test_two_kinds_may_have_a_row_of_the_same_name() {
+	cat >"$T/trace" <<-EOF
+		a-7 [000] d.h.. 10.000125: irq_handler_entry: irq=9 name=flush
+		a-7 [000] d.h.. 10.000126: irq_handler_exit: irq=9 ret=handled
+		w-9 [001] ..... 10.000150: workqueue_execute_start: work struct ffff888000002000: function flush
+		w-9 [001] ..... 10.000160: workqueue_execute_end: work struct ffff888000002000: function flush
+	EOF
+	run postperf latency -i "$T/trace"
+	out_matches '^ +1 +1.000 us .* flush$'
+	out_matches '^ +1 +10.000 us .* flush$'
+}
