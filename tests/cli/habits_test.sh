@@ -16,7 +16,7 @@ test_defaults_give_what_the_command_line_would() {
 }
 
 test_command_line_wins_and_verbose_says_what_was_taken() {
-	run env POSTPERF_OPTIONS="--symfs $T --no-infer --no-demangle --ignore-vmlinux --prefix /src" \
+	run env POSTPERF_OPTIONS="--symfs $T --no-infer --no-demangle --ignore-vmlinux" \
 		postperf script -v -i "$demo/perf.data" --symfs "$demo/root" --demangle -k "$demo"/root/boot/vmlinux-*
 	out_has hash_round copy_bytes
 	expect_equal 'postperf: note: taken from POSTPERF_OPTIONS: --no-infer' "$(grep POSTPERF_ "$T/err")"
