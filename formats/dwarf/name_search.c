@@ -8,7 +8,7 @@
 #define MOST_OFFSETS 16
 #define OFFSET_SIZE 4
 
-typedef uint8_t byte_lanes __attribute__((vector_size(16)));
+typedef uint8_t byte_lanes __attribute__((vector_size(16), aligned(1), may_alias));
 typedef uint64_t word_lanes __attribute__((vector_size(16)));
 
 struct wanted_offsets {
@@ -44,14 +44,6 @@ static void find_offsets(const struct dwarf_file *file, const char *name,
 	}
 }
 
-static byte_lanes load_lanes(const uint8_t *at)
-{
-	byte_lanes lanes;
-
-	memcpy(&lanes, at, sizeof(lanes));
-	return lanes;
-}
-
 /* The two middle bytes sift a block at a time, which memmem() does not do for so short a text. */
 static bool holds(struct bytes unit, const uint8_t *offset)
 {
@@ -64,8 +56,8 @@ static bool holds(struct bytes unit, const uint8_t *offset)
 
 #pragma GCC unroll 4
 		for (size_t i = 0; i < block; i += sizeof(byte_lanes))
-			hits |= (word_lanes)((load_lanes(start + i + 1) == offset[1]) &
-					     (load_lanes(start + i + 2) == offset[2]));
+			hits |= (word_lanes)((*(const byte_lanes *)(start + i + 1) == offset[1]) &
+					     (*(const byte_lanes *)(start + i + 2) == offset[2]));
 		if ((hits[0] | hits[1]) && memmem(start, reach, offset, OFFSET_SIZE))
 			return true;
 	}

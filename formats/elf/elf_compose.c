@@ -112,7 +112,7 @@ struct pp_error *elf_compose(struct elf_composition *self, struct buffer *conten
 	size_t sections_at;
 
 	TRY(append_tables(self, contents));
-	sections_at = align_up(contents->size, TABLE_ALIGNMENT);
+	sections_at = (size_t)align_up(contents->size, TABLE_ALIGNMENT);
 	buffer_fill(contents, 0, sections_at - contents->size);
 	append_section_headers(self, contents);
 	buffer_fill(contents, 0, HEADER_ROOM);

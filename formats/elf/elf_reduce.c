@@ -19,7 +19,7 @@ static void set(const struct elf_file *file, struct buffer *in, size_t start, st
 
 static size_t put_aligned(struct buffer *out, struct bytes data)
 {
-	size_t offset = align_up(out->size, DATA_ALIGNMENT);
+	size_t offset = (size_t)align_up(out->size, DATA_ALIGNMENT);
 
 	buffer_fill(out, 0, offset - out->size);
 	buffer_put(out, data.data, data.size);

@@ -289,9 +289,9 @@ static bool put_elements(const struct expression *helper, const struct evaluatio
 		return true;
 	}
 	buffer_putc(out, '{');
-	for (size_t at = 0; at < array.memory.size; at += size) {
+	for (size_t at = 0; at < array.memory.size; at += (size_t)size) {
 		buffer_puts(out, at ? "," : "");
-		put_unnamed(out, load_uint(array.memory.data + at, size, in->kernel->big_endian));
+		put_unnamed(out, load_uint(array.memory.data + at, (size_t)size, in->kernel->big_endian));
 	}
 	buffer_putc(out, '}');
 	return true;

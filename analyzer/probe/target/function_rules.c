@@ -130,7 +130,7 @@ static bool code_shows_ftrace_site(const struct probe_image *image, uint64_t add
 				 .start = span.start,
 				 .addr = span.start };
 
-	function.bytes.size = MIN(function.bytes.size, span.end - span.start);
+	function.bytes.size = (size_t)MIN(function.bytes.size, span.end - span.start);
 	return image->rules->shows_ftrace_site && image->rules->shows_ftrace_site(&function);
 }
 

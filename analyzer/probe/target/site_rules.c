@@ -134,7 +134,7 @@ static struct pp_error *judge_instruction(struct probe_image *image, uint64_t ad
 	}
 	start = MAX(MAX(start, code.start), code.addr - MIN(code.addr, LOOK_BEHIND));
 	code.bytes = bytes_from(code.bytes, start - code.start);
-	code.bytes.size = MIN(code.bytes.size, code.addr - start + LOOK_AHEAD);
+	code.bytes.size = (size_t)MIN(code.bytes.size, code.addr - start + LOOK_AHEAD);
 	code.start = start;
 	/* Such a call through memory becomes a direct one at boot. */
 	TRY(is_listed(image, SITE_PARAVIRT, code.addr, &is_paravirt));

@@ -166,7 +166,7 @@ static void put_branches(struct drawing *drawing, const struct graph_node *paren
 	bool is_fractal = drawing->style->layout == LAYOUT_FRACTAL;
 	uint64_t whole = is_fractal ? below.period : drawing->table_period;
 	size_t count = drawing->style->most_branches ?
-			       MIN(parent->child_count, drawing->style->most_branches) :
+			       (size_t)MIN(parent->child_count, drawing->style->most_branches) :
 			       parent->child_count;
 	size_t indent_size = drawing->indent.size;
 
@@ -247,7 +247,7 @@ static struct pp_error *put_endings(struct drawing *drawing, const struct graph_
 			    &endings));
 	vector_sort(&endings, compare_endings);
 	if (drawing->style->most_branches)
-		endings.count = MIN(endings.count, drawing->style->most_branches);
+		endings.count = (size_t)MIN(endings.count, drawing->style->most_branches);
 	vector_for_each(ending, &endings) {
 		/* A node's scopes are the end of a whole path's. */
 		const struct frame_scope *const *scopes =
