@@ -63,7 +63,7 @@ static struct pp_error *expand_section(struct dat_layout *layout, const struct s
 
 static bool is_part(uint16_t id)
 {
-	return id >= OPTION_FIRST_PART && id < OPTION_FIRST_PART + PART_COUNT;
+	return id >= OPTION_FIRST_PART && id < OPTION_FIRST_PART + (unsigned int)PART_COUNT;
 }
 
 static struct pp_error *read_part(struct dat_layout *layout, const struct section *section)
