@@ -40,7 +40,8 @@ static inline const char *bytes_string(struct bytes bytes, uint64_t offset)
 {
 	if (offset >= bytes.size)
 		return NULL;
-	if (bytes.data[bytes.size - 1] && !memchr(bytes.data + offset, 0, bytes.size - (size_t)offset))
+	if (bytes.data[bytes.size - 1] &&
+	    !memchr(bytes.data + offset, 0, bytes.size - (size_t)offset))
 		return NULL;
 	return (const char *)bytes.data + offset;
 }

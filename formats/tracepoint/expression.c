@@ -291,7 +291,8 @@ static bool put_elements(const struct expression *helper, const struct evaluatio
 	buffer_putc(out, '{');
 	for (size_t at = 0; at < array.memory.size; at += (size_t)size) {
 		buffer_puts(out, at ? "," : "");
-		put_unnamed(out, load_uint(array.memory.data + at, (size_t)size, in->kernel->big_endian));
+		put_unnamed(out, load_uint(array.memory.data + at, (size_t)size,
+					   in->kernel->big_endian));
 	}
 	buffer_putc(out, '}');
 	return true;

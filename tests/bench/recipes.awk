@@ -15,8 +15,12 @@ function start_kernel_image() {
 	printf "section addr=text size=%d fill=0x90", FUNCTIONS * 64
 }
 
+# A call comes before each address in the stacks, or the samples would contradict the image.
 function kernel_image(    i) {
 	start_kernel_image()
+	printf " data="
+	for (i = 0; i < FUNCTIONS * 8; i++)
+		printf "909090ffd0909090"
 	print "\nsymbol name=_text type=notype value=text"
 	for (i = 0; i < FUNCTIONS; i++)
 		print "symbol name=kernel_function_" i " size=64 value=text+" i * 64

@@ -50,7 +50,8 @@ static struct pp_error *keep(struct unpacking *self, const struct archive_member
 	static const char padding[MEMBER_ALIGNMENT];
 	struct spool *store = &self->store;
 
-	TRY(spool_write(store, padding, (size_t)(align_up(store->size, MEMBER_ALIGNMENT) - store->size)));
+	TRY(spool_write(store, padding,
+			(size_t)(align_up(store->size, MEMBER_ALIGNMENT) - store->size)));
 	member->offset = store->size;
 	TRY(archive_member_copy(from, store));
 	member->size = store->size - member->offset;
