@@ -261,5 +261,5 @@ struct pp_error *frames_tell_apart(struct frame_table *table)
 
 char cpu_mode_letter(enum cpu_mode mode)
 {
-	return "Hk.HguHH"[mode & MISC_MODE_MASK];
+	return "Hk.HguHH"[(unsigned int)mode & MISC_MODE_MASK];
 }
