@@ -167,8 +167,8 @@ void annotator_warn(const struct annotator *annotator)
 			warn(annotator->warnings, "%s", omission->error->message);
 			continue;
 		}
-		percent = 100.0 * (double)omission->samples /
-			  (double)MAX(annotator->analysis->totals.samples, omission->samples);
+		percent = percent_of(omission->samples,
+				     MAX(annotator->analysis->totals.samples, omission->samples));
 		warn_share(annotator->warnings, percent, "%s (%.1f%% of samples are not listed)",
 			   omission->error->message, percent);
 	}

@@ -25,8 +25,8 @@ uint32_t listing_find(const struct listing *listing, uint64_t link_addr)
 double weight_percent(struct weight part, struct weight whole, bool by_samples)
 {
 	if (by_samples || !whole.period)
-		return whole.samples ? 100.0 * (double)part.samples / (double)whole.samples : 0;
-	return 100.0 * (double)part.period / (double)whole.period;
+		return percent_of(part.samples, whole.samples);
+	return percent_of(part.period, whole.period);
 }
 
 double listing_percent(const struct listing *listing, const struct weight *count, size_t event,

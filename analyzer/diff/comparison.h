@@ -140,7 +140,7 @@ static inline const char *keep_text(struct comparison *comparison, struct buffer
 	return text->failed ? NULL : kept;
 }
 
-/* events.c: gives each run its event, and says what the costs are in. */
+/* compared_events.c: gives each run its event, and says what the costs are in. */
 must_check struct pp_error *choose_events(struct comparison *comparison);
 
 /* routines.c */

@@ -30,11 +30,6 @@ static struct pp_error *add(struct diagnosis *diagnosis, const char *id, const c
 		      error_no_memory();
 }
 
-static double percent(uint64_t part, uint64_t whole)
-{
-	return 100 * (double)part / (double)MAX(whole, 1);
-}
-
 static struct pp_error *check_file(const struct capture *capture, struct diagnosis *out)
 {
 	uint64_t lost = MAX(capture->totals.lost_records, capture->totals.lost_samples);
@@ -56,7 +51,7 @@ static struct pp_error *check_file(const struct capture *capture, struct diagnos
 		TRY(add(out, "lost-samples",
 			arena_printf(&out->arena,
 				     "the kernel dropped %" PRIu64 " records (%.2f%% of samples)",
-				     lost, percent(lost, lost + out->samples)),
+				     lost, percent_of(lost, lost + out->samples)),
 			capture->format == &perf_data_format ?
 				"record with a larger buffer (-m 1024) or a lower rate (-F)" :
 				capture->format->loss_remedy));
@@ -97,7 +92,8 @@ static struct pp_error *check_kernel(const struct walk_totals *totals,
 			arena_printf(
 				&out->arena,
 				"kptr_restrict hid the addresses of the kernel and its modules; %.2f%% of samples have inferred names, and %.2f%% a kernel frame with none",
-				percent(inferred, out->samples), percent(unmapped, out->samples)),
+				percent_of(inferred, out->samples),
+				percent_of(unmapped, out->samples)),
 			"record as root after 'sudo sysctl kernel.kptr_restrict=0', or send from the same boot: sudo cat /proc/kallsyms > kallsyms");
 	/* The recorded map leaves out the init code, which only vmlinux can account for. */
 	if (!inferred && (!unmapped || !kernel->kernel.image))
@@ -107,7 +103,7 @@ static struct pp_error *check_kernel(const struct walk_totals *totals,
 		arena_printf(
 			&out->arena,
 			"some kernel addresses are in no recorded map, as when a module is loaded during the recording; %.2f%% of samples have inferred names, and %.2f%% a kernel frame with none",
-			percent(inferred, out->samples), percent(unmapped, out->samples)),
+			percent_of(inferred, out->samples), percent_of(unmapped, out->samples)),
 		"send from the same boot, for --proc-modules: sudo cat /proc/modules > modules");
 }
 
@@ -119,7 +115,7 @@ static struct pp_error *add_unwind_stop(struct diagnosis *out, enum unwind_stop 
 
 	return add(out, "incomplete-user-stacks",
 		   arena_printf(&out->arena, "in %.2f%% of samples, user stacks %.*s",
-				percent(samples, out->samples), length, text),
+				percent_of(samples, out->samples), length, text),
 		   semicolon ? semicolon + 2 : NULL);
 }
 
@@ -131,7 +127,7 @@ static struct pp_error *check_user_stacks(const struct walk_totals *totals, stru
 		TRY(add(out, "short-stack-dumps",
 			arena_printf(&out->arena,
 				     "in %.2f%% of samples the user stack is deeper than its dump",
-				     percent(too_short, out->samples)),
+				     percent_of(too_short, out->samples)),
 			"record with --call-graph dwarf,32768"));
 	for (enum unwind_stop stop = UNWIND_UNSUPPORTED_ARCH; stop < UNWIND_STOP_COUNT; stop++) {
 		if (totals->unwind_stops[stop] && stop != UNWIND_DUMP_TOO_SHORT)
@@ -142,7 +138,7 @@ static struct pp_error *check_user_stacks(const struct walk_totals *totals, stru
 			arena_printf(
 				&out->arena,
 				"%.2f%% of samples have a user address that no map covers, as happens in code without frame pointers",
-				percent(totals->with_unmapped_user_frame, out->samples)),
+				percent_of(totals->with_unmapped_user_frame, out->samples)),
 			"record with --call-graph dwarf, or build with -fno-omit-frame-pointer"));
 	return NULL;
 }
@@ -156,7 +152,7 @@ static struct pp_error *check_ftrace_stacks(const struct walk_totals *totals, st
 		arena_printf(
 			&out->arena,
 			"%.2f%% of samples have user addresses, which stay unnamed because ftrace does not record what a process has mapped",
-			percent(totals->with_unmapped_user_frame, out->samples)),
+			percent_of(totals->with_unmapped_user_frame, out->samples)),
 		"record the same events with perf record -g");
 }
 

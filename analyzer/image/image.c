@@ -239,11 +239,7 @@ struct pp_error *image_data_symbols(struct image *image, const struct symtab **o
 
 struct bytes image_bytes(const struct image *image, uint64_t link_addr)
 {
-	const struct elf_section *section =
-		image->file ? elf_section_at(image->file, link_addr) : NULL;
-
-	return section ? bytes_from(section->data, link_addr - section->link_addr) :
-			 (struct bytes){ 0 };
+	return image->file ? elf_bytes_at(image->file, link_addr) : (struct bytes){ 0 };
 }
 
 bool image_code(const struct image *image, uint64_t link_addr, struct code *out)

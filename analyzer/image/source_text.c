@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <nettle/md5.h>
 
+#include "formats/base/text.h"
+
 #define TAB_WIDTH 8
 #define LONGEST_LINE 1000
 #define DEEPEST_PATH 64
@@ -163,11 +165,6 @@ static struct pp_error *file_of(struct source_tree *tree, const struct source_fr
 	return split_lines(file);
 }
 
-static bool is_word_byte(uint8_t byte)
-{
-	return isalnum(byte) || byte == '_';
-}
-
 /* A copy may have gained carriage returns, which the compiler's had not. */
 static bool has_md5(struct source_file *file, const uint8_t *wanted)
 {
@@ -194,15 +191,15 @@ static bool declares(struct bytes line, const struct source_frame *frame)
 {
 	size_t length = 0, capitals = 0;
 
-	while (is_word_byte((uint8_t)frame->function[length]))
+	while (is_word_char((uint8_t)frame->function[length]))
 		length++;
 	if (!length || (frame->function[length] && frame->function[length] != '<') ||
 	    text_starts_with(frame->function, "operator") || frame->line == frame->function_line)
 		return true;
-	while (capitals < line.size && is_word_byte(line.data[capitals]) &&
+	while (capitals < line.size && is_word_char(line.data[capitals]) &&
 	       !islower(line.data[capitals]))
 		capitals++;
-	if (capitals && capitals < line.size && !is_word_byte(line.data[capitals]) &&
+	if (capitals && capitals < line.size && !is_word_char(line.data[capitals]) &&
 	    memchr(line.data, '(', line.size))
 		return true;
 	return memmem(line.data, line.size, frame->function, length);
@@ -211,7 +208,7 @@ static bool declares(struct bytes line, const struct source_frame *frame)
 static bool starts_token(struct bytes line, size_t at)
 {
 	return at < line.size && !isspace(line.data[at]) &&
-	       !(at && is_word_byte(line.data[at - 1]) && is_word_byte(line.data[at]));
+	       !(at && is_word_char(line.data[at - 1]) && is_word_char(line.data[at]));
 }
 
 /* gcc records no checksum, but a function's name and the columns show lines that have moved. */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analyzer/memory/variables.h"
+#include "analyzer/memory/variable_namer.h"
 #include "analyzer/session/analysis.h"
 
 struct per_cpu_area {

@@ -11,14 +11,6 @@ struct scope_maker {
 	const char *last_object_name;
 };
 
-static struct pp_error *keep_text(struct scope_maker *maker, const char **out)
-{
-	TRY(buffer_check(&maker->text));
-	*out = string_pool_intern(&maker->table->strings, maker->text.data, maker->text.size);
-	maker->text.size = 0;
-	return *out ? NULL : error_no_memory();
-}
-
 /* With no line, perf's stand-ins: the symbol and a decimal offset, or the object and address. */
 static struct pp_error *set_source(struct scope_maker *maker, struct frame_scope *scope,
 				   size_t level)
@@ -39,9 +31,9 @@ static struct pp_error *set_source(struct scope_maker *maker, struct frame_scope
 			      frame->place.offset);
 	else
 		buffer_printf(&maker->text, "%s[%" PRIx64 "]", scope->object_name, frame->addr);
-	TRY(keep_text(maker, &scope->source_line));
+	TRY(string_pool_take(&maker->table->strings, &maker->text, &scope->source_line));
 	buffer_puts(&maker->text, file ?: "??");
-	return keep_text(maker, &scope->source_file);
+	return string_pool_take(&maker->table->strings, &maker->text, &scope->source_file);
 }
 
 static struct pp_error *make_scope(struct scope_maker *maker, const struct frame *frame,
@@ -52,13 +44,14 @@ static struct pp_error *make_scope(struct scope_maker *maker, const struct frame
 				       .is_inlined = is_inlined };
 	if (!maker->last_object_name || maker->last_object != frame->place.object) {
 		buffer_puts(&maker->text, frame_object_short_name(frame));
-		TRY(keep_text(maker, &maker->last_object_name));
+		TRY(string_pool_take(&maker->table->strings, &maker->text,
+				     &maker->last_object_name));
 		maker->last_object = frame->place.object;
 	}
 	scope->object_name = maker->last_object_name;
 	if (is_inlined) {
 		put_inlined_name(&maker->text, &frame->source.frames[level], maker->demangles);
-		TRY(keep_text(maker, &scope->name));
+		TRY(string_pool_take(&maker->table->strings, &maker->text, &scope->name));
 	}
 	if (maker->options->with_sources)
 		TRY(set_source(maker, scope, level));

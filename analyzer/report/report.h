@@ -121,8 +121,3 @@ static inline void report_destroy_indirect(struct report **report)
 }
 
 #define auto_report cleanup(report_destroy_indirect)
-
-static inline double percent_of(uint64_t part, uint64_t whole)
-{
-	return whole ? 100 * (double)part / (double)whole : 0;
-}

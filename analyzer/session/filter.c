@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "formats/base/text.h"
 #include "formats/perf/hybrid.h"
 
 #define MOST_CGROUPS_NAMED 8
@@ -35,14 +36,14 @@ static bool parse_seconds(const char **text, uint64_t *ns)
 	const char *at = *text;
 	uint64_t value = 0;
 
-	for (; *at >= '0' && *at <= '9'; at++) {
+	for (; is_digit(*at); at++) {
 		if (value > UINT64_MAX / NS_PER_SECOND / 10 - 1)
 			return false;
 		value = value * 10 + (uint64_t)(*at - '0');
 	}
 	value *= NS_PER_SECOND;
 	if (*at == '.') {
-		for (uint64_t unit = NS_PER_SECOND / 10; *++at >= '0' && *at <= '9'; unit /= 10)
+		for (uint64_t unit = NS_PER_SECOND / 10; is_digit(*++at); unit /= 10)
 			value += unit * (uint64_t)(*at - '0');
 	}
 	if (at != *text)

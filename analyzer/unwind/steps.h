@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analyzer/unwind/frame_plan.h"
-#include "formats/unwind/expression.h"
+#include "formats/unwind/dwarf_expression.h"
 
 struct stepper {
 	const struct unwind_rules *rules;

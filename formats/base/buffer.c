@@ -27,6 +27,21 @@ bool buffer_grow(struct buffer *buffer, size_t more)
 	return true;
 }
 
+void buffer_put_uint(struct buffer *buffer, size_t width, bool big_endian, uint64_t value)
+{
+	uint8_t stored[sizeof(value)];
+
+	store_uint(stored, width, big_endian, value);
+	buffer_put(buffer, stored, width);
+}
+
+void buffer_put_uleb128(struct buffer *buffer, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		buffer_putc(buffer, (char)(value | 0x80));
+	buffer_putc(buffer, (char)value);
+}
+
 void buffer_fill(struct buffer *buffer, char c, size_t count)
 {
 	if (count && buffer_reserve(buffer, count)) {

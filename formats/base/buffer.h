@@ -46,6 +46,10 @@ static inline struct bytes buffer_bytes(const struct buffer *buffer)
 	return (struct bytes){ (const uint8_t *)buffer->data, buffer->size };
 }
 
+/* Binary numbers: of @width bytes, at most 8, and in ULEB128, which is also protobuf's varint. */
+void buffer_put_uint(struct buffer *buffer, size_t width, bool big_endian, uint64_t value);
+void buffer_put_uleb128(struct buffer *buffer, uint64_t value);
+
 void buffer_fill(struct buffer *buffer, char c, size_t count);
 void buffer_printf(struct buffer *buffer, const char *format, ...) printf_like(2, 3);
 

@@ -77,6 +77,11 @@ static inline void store_u64(uint8_t *at, bool big_endian, uint64_t value)
 	memcpy(at, &value, sizeof(value));
 }
 
+static inline bool is_integer_size(uint64_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
 /* @width is at most 8. */
 static inline uint64_t load_uint(const uint8_t *at, size_t width, bool big_endian)
 {

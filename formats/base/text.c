@@ -7,15 +7,6 @@ int compare_texts(const void *left, const void *right)
 	return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static int digit_value(char c)
-{
-	if (c >= '0' && c <= '9')
-		return c - '0';
-	if ((c | 0x20) >= 'a' && (c | 0x20) <= 'f')
-		return (c | 0x20) - 'a' + 10;
-	return 16;
-}
-
 bool text_to_u64(const char *text, int base, uint64_t *out)
 {
 	uint64_t value = 0;
@@ -27,7 +18,7 @@ bool text_to_u64(const char *text, int base, uint64_t *out)
 		base = 10;
 	}
 	do {
-		int digit = digit_value(*text);
+		int digit = (int)digit_value(*text);
 
 		if (digit >= base || __builtin_mul_overflow(value, base, &value) ||
 		    __builtin_add_overflow(value, digit, &value))
@@ -144,6 +135,13 @@ const char *string_pool_intern(struct string_pool *pool, const char *text, size_
 		return copy;
 	copy = arena_strndup(&pool->arena, key.text, key.length);
 	return copy && succeeded(hash_table_insert(&pool->table, hash, copy)) ? copy : NULL;
+}
+
+struct pp_error *string_pool_take(struct string_pool *pool, struct buffer *text, const char **out)
+{
+	*out = string_pool_intern(pool, buffer_string(text), SIZE_MAX);
+	text->size = 0;
+	return *out ? buffer_check(text) : error_no_memory();
 }
 
 void string_pool_deinit(struct string_pool *pool)

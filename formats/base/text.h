@@ -4,10 +4,30 @@
 #include <string.h>
 
 #include "formats/base/arena.h"
+#include "formats/base/buffer.h"
 #include "formats/base/hash_table.h"
 #include "formats/base/vector.h"
 
 typedef VECTOR(const char *) string_vector;
+
+static inline bool is_digit(int c)
+{
+	return c >= '0' && c <= '9';
+}
+
+/* A character of a name in C. */
+static inline bool is_word_char(int c)
+{
+	return c == '_' || is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+/* The value of a hexadecimal digit, or 16 for any other character. */
+static inline unsigned int digit_value(int c)
+{
+	if (is_digit(c))
+		return (unsigned int)(c - '0');
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (unsigned int)((c | 0x20) - 'a' + 10) : 16;
+}
 
 static inline bool text_equal(const char *a, const char *b)
 {
@@ -65,4 +85,7 @@ struct string_pool {
 
 /* Reads up to a terminator or @max_length bytes. Returns NULL when memory runs out. */
 const char *string_pool_intern(struct string_pool *pool, const char *text, size_t max_length);
+/* Interns what was built in @text, and empties @text for the next. */
+must_check struct pp_error *string_pool_take(struct string_pool *pool, struct buffer *text,
+					     const char **out);
 void string_pool_deinit(struct string_pool *pool);

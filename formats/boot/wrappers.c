@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include "formats/base/text.h"
 #include "formats/boot/kallsyms_table.h"
 #include "formats/compress/decompress.h"
 #include "formats/elf/elf_file.h"
@@ -43,7 +44,7 @@ struct bytes find_banner(struct bytes memory)
 
 	while (memory.size && (at = memmem(memory.data, memory.size, prefix, strlen(prefix)))) {
 		memory = bytes_from(memory, (size_t)(at - memory.data) + strlen(prefix));
-		if (memory.size && memory.data[0] >= '0' && memory.data[0] <= '9')
+		if (memory.size && is_digit(memory.data[0]))
 			return (struct bytes){ at, bytes_string(memory, 0) ?
 							   strlen((const char *)at) + 1 :
 							   0 };

@@ -57,13 +57,6 @@ bool abbreviation_next(struct cursor *table, struct abbreviation *out)
 	return !table->overrun && count <= MOST_ATTRIBUTES;
 }
 
-static void put_uleb128(struct buffer *out, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		buffer_putc(out, (char)(value | 0x80));
-	buffer_putc(out, (char)value);
-}
-
 static void put_sleb128(struct buffer *out, int64_t value)
 {
 	for (; value >= 0x40 || value < -0x40; value >>= 7)
@@ -73,15 +66,15 @@ static void put_sleb128(struct buffer *out, int64_t value)
 
 void abbreviation_put_start(struct buffer *out, const struct abbreviation *abbreviation)
 {
-	put_uleb128(out, abbreviation->code);
-	put_uleb128(out, abbreviation->tag);
+	buffer_put_uleb128(out, abbreviation->code);
+	buffer_put_uleb128(out, abbreviation->tag);
 	buffer_putc(out, (char)abbreviation->has_children);
 }
 
 void attribute_spec_put(struct buffer *out, struct attribute_spec spec)
 {
-	put_uleb128(out, spec.name);
-	put_uleb128(out, spec.form);
+	buffer_put_uleb128(out, spec.name);
+	buffer_put_uleb128(out, spec.form);
 	if (spec.form == DW_FORM_implicit_const)
 		put_sleb128(out, spec.constant);
 }

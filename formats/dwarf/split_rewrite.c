@@ -49,15 +49,6 @@ static uint64_t end_of(const struct rewriting *self, enum dwarf_section section)
 	return self->rewriter->file->sections[section].size + tail_of(self, section)->size;
 }
 
-static void put_number(const struct rewriting *self, struct buffer *out, size_t width,
-		       uint64_t value)
-{
-	uint8_t stored[sizeof(value)];
-
-	store_uint(stored, width, self->big_endian, value);
-	buffer_put(out, stored, width);
-}
-
 static size_t length_size(const struct unit_header *header)
 {
 	return header->offset_size == 8 ? 12 : 4;
@@ -80,8 +71,8 @@ static void put_strings(struct rewriting *self)
 	if (self->header->version == 5)
 		cursor_take(&offsets, length_size(self->header) + 4, 1);
 	while (offsets.left >= width)
-		put_number(self, tail_of(self, DEBUG_STR_OFFSETS), width,
-			   rewriter->strings + cursor_uint(&offsets, width));
+		buffer_put_uint(tail_of(self, DEBUG_STR_OFFSETS), width, self->big_endian,
+				rewriter->strings + cursor_uint(&offsets, width));
 }
 
 static void put_constant(struct buffer *out, uint64_t name, uint64_t value)
@@ -198,8 +189,8 @@ static uint64_t convert_location_list(struct rewriting *self, uint64_t offset)
 	size_t width = self->header->address_size;
 	uint64_t new_offset = end_of(self, DEBUG_LOC);
 
-	put_number(self, out, width, UINT64_MAX);
-	put_number(self, out, width, 0);
+	buffer_put_uint(out, width, self->big_endian, UINT64_MAX);
+	buffer_put_uint(out, width, self->big_endian, 0);
 	for (uint8_t kind;
 	     (kind = cursor_u8(&list)) == LIST_START_END || kind == LIST_START_LENGTH;) {
 		uint64_t start = indexed_address(self, &list);
@@ -213,9 +204,9 @@ static uint64_t convert_location_list(struct rewriting *self, uint64_t offset)
 		self->list_room -= size;
 		if (dwarf_addr_is_discarded(start))
 			continue;
-		put_number(self, out, width, start);
-		put_number(self, out, width, end);
-		put_number(self, out, 2, expression.size);
+		buffer_put_uint(out, width, self->big_endian, start);
+		buffer_put_uint(out, width, self->big_endian, end);
+		buffer_put_uint(out, 2, self->big_endian, expression.size);
 		buffer_put(out, expression.data, expression.size);
 	}
 	buffer_fill(out, 0, 2 * width);
@@ -275,7 +266,7 @@ static bool put_root(struct rewriting *self, struct buffer *out, struct cursor *
 		return false;
 	buffer_put(out, header->whole.data, header_size - (header->version == 5 ? ID_SIZE : 0));
 	buffer_put(out, header->dies.data, header->dies.size - dies->left);
-	put_number(self, out, header->address_size, self->skeleton->base_addr);
+	buffer_put_uint(out, header->address_size, self->big_endian, self->skeleton->base_addr);
 	buffer_fill(out, 0, ID_SIZE - (size_t)header->address_size);
 	for (specs = cursor_over(root->specs, false); attribute_spec_next(&specs, &spec);) {
 		struct bytes before = cursor_rest(dies);

@@ -79,6 +79,15 @@ const struct elf_section *elf_section_by_name(const struct elf_file *file, const
 const struct elf_section *elf_section_by_type(const struct elf_file *file, uint32_t type);
 const struct elf_section *elf_section_at(const struct elf_file *file, uint64_t link_addr);
 
+/* From @link_addr to the end of its section. Empty if no section has it. */
+static inline struct bytes elf_bytes_at(const struct elf_file *file, uint64_t link_addr)
+{
+	const struct elf_section *section = elf_section_at(file, link_addr);
+
+	return section ? bytes_from(section->data, link_addr - section->link_addr) :
+			 (struct bytes){ 0 };
+}
+
 static inline bool elf_section_is_code(const struct elf_section *section)
 {
 	return (section->flags & (SHF_ALLOC | SHF_EXECINSTR)) == (SHF_ALLOC | SHF_EXECINSTR);

@@ -19,10 +19,7 @@ static const struct elf_segment *segment_of_type(const struct elf_file *file, ui
 /* From @link_addr to the end of its segment. */
 static struct bytes loaded_at(const struct elf_file *file, uint64_t link_addr)
 {
-	const struct elf_section *load = elf_section_at(file, link_addr);
-
-	return load && link_addr ? bytes_from(load->data, link_addr - load->link_addr) :
-				   (struct bytes){ 0 };
+	return link_addr ? elf_bytes_at(file, link_addr) : (struct bytes){ 0 };
 }
 
 static struct pp_error *add(struct elf_file *file, struct elf_section section)

@@ -1,5 +1,6 @@
 #include "formats/ftrace/dat_target.h"
 
+#include "formats/base/text.h"
 #include "formats/ftrace/ftrace.h"
 #include "formats/tracepoint/trace_format.h"
 
@@ -65,7 +66,7 @@ static struct pp_error *read_task_names(struct bytes text, struct event_sink *si
 		struct entry_head task = { 0 };
 		size_t at = 0;
 
-		for (; at < MIN(line.size, 9) && line.data[at] >= '0' && line.data[at] <= '9'; at++)
+		for (; at < MIN(line.size, 9) && is_digit(line.data[at]); at++)
 			task.tid = task.tid * 10 + (line.data[at] - '0');
 		task.pid = task.tid;
 		line = bytes_from(line, at + 1);

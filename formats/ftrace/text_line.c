@@ -34,8 +34,7 @@ bool take_hex(const char **at, uint64_t *out)
 		return false;
 	*out = 0;
 	for (*at = start; length--; ++*at)
-		*out = *out << 4 |
-		       (uint64_t)(is_digit(**at) ? **at - '0' : (**at | 0x20) - 'a' + 10);
+		*out = *out << 4 | digit_value(**at);
 	return true;
 }
 

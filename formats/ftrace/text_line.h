@@ -3,6 +3,8 @@
 
 #include "formats/ftrace/event_sink.h"
 
+#include "formats/base/text.h"
+
 enum line_clock {
 	CLOCK_ABSENT,
 	CLOCK_IN_SECONDS,
@@ -30,11 +32,6 @@ bool line_read_head(const char *line, struct line_head *out);
 bool line_read_task(struct bytes text, struct line_head *out);
 
 /* Small steps through a line. Each leaves @at alone if it fails. */
-
-static inline bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
 
 static inline const char *past_spaces(const char *at)
 {

@@ -102,7 +102,7 @@ static const char *value_end(char kind, const char *at)
 			       at :
 			       NULL;
 	if (kind == 'c') {
-		while (trace_is_word_char((uint8_t)*at) || (*at && strchr(".$+/?", *at)))
+		while (is_word_char((uint8_t)*at) || (*at && strchr(".$+/?", *at)))
 			at++;
 		return at > start ? at : NULL;
 	}
@@ -203,7 +203,7 @@ static void put_arguments(const char *text, struct buffer *out)
 		const char *name = colon;
 		uint64_t number;
 
-		while (name > text && trace_is_word_char((uint8_t)name[-1]))
+		while (name > text && is_word_char((uint8_t)name[-1]))
 			name--;
 		text = colon + 2;
 		if (name == colon || !take_hex(&text, &number))

@@ -23,14 +23,6 @@ struct finding {
 	size_t module_tries;
 };
 
-static struct bytes bytes_at(const struct elf_file *file, uint64_t link_addr)
-{
-	const struct elf_section *section = elf_section_at(file, link_addr);
-
-	return section ? bytes_from(section->data, link_addr - section->link_addr) :
-			 (struct bytes){ 0 };
-}
-
 static struct elf_table dynamic_relocs(struct elf_file *file)
 {
 	return elf_table_open(file, elf_section_by_name(file, ".rela.dyn") ?:
@@ -40,7 +32,7 @@ static struct elf_table dynamic_relocs(struct elf_file *file)
 /* In a position-independent file, a pointer may be stored only in its relocation. */
 static void read_words(struct elf_file *file, uint64_t link_addr, uint64_t *words, size_t count)
 {
-	struct cursor cursor = cursor_over(bytes_at(file, link_addr), file->big_endian);
+	struct cursor cursor = cursor_over(elf_bytes_at(file, link_addr), file->big_endian);
 	struct elf_table relocs = dynamic_relocs(file);
 	struct elf_reloc reloc;
 
@@ -130,7 +122,7 @@ static void read_module(struct finding *self)
 			break;
 	}
 	for (size_t i = FIRST_MOVING_WORD; i < MODULE_WORDS; i++) {
-		table->function_data = bytes_at(self->file, self->module[i]);
+		table->function_data = elf_bytes_at(self->file, self->module[i]);
 		if (table->function_data.size && go_inlines_make_sense(table))
 			return;
 	}

@@ -63,7 +63,7 @@ static bool ends_in_label(const char *start, const char *end)
 {
 	const char *at = end;
 
-	while (at > start && end - at < 10 && at[-1] >= '0' && at[-1] <= '9')
+	while (at > start && end - at < 10 && is_digit(at[-1]))
 		at--;
 	return at > start && at < end && at[-1] == 'L';
 }

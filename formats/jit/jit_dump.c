@@ -231,32 +231,23 @@ bool jit_dump_line_at(const struct jit_dump *dump, const struct jit_piece *piece
 	return out->file_length && out->line;
 }
 
-static void put_number(struct buffer *out, const struct jit_dump *dump, size_t width,
-		       uint64_t value)
-{
-	uint8_t bytes[sizeof(value)];
-
-	store_uint(bytes, width, dump->big_endian, value);
-	buffer_put(out, bytes, width);
-}
-
 void jit_dump_put_names(const struct jit_dump *dump, struct buffer *out)
 {
 	const uint32_t header[] = { MAGIC, VERSION, HEADER_SIZE, dump->elf_machine, 0, 0, 0, 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(header); i++)
-		put_number(out, dump, 4, header[i]);
-	put_number(out, dump, 8, dump->counts_cycles);
+		buffer_put_uint(out, 4, dump->big_endian, header[i]);
+	buffer_put_uint(out, 8, dump->big_endian, dump->counts_cycles);
 	vector_for_each(piece, &dump->pieces) {
 		const uint64_t fields[] = {
 			piece->time, 0, piece->addr, piece->addr, piece->size, 0
 		};
 		size_t name_size = strlen(piece->name) + 1;
 
-		put_number(out, dump, 4, CODE_LOAD);
-		put_number(out, dump, 4, LOAD_SIZE + name_size);
+		buffer_put_uint(out, 4, dump->big_endian, CODE_LOAD);
+		buffer_put_uint(out, 4, dump->big_endian, LOAD_SIZE + name_size);
 		for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-			put_number(out, dump, 8, fields[i]);
+			buffer_put_uint(out, 8, dump->big_endian, fields[i]);
 		buffer_put(out, piece->name, name_size);
 	}
 }

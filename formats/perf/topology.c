@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "formats/base/text.h"
+
 #define SMALLEST_LINE 16
 #define LARGEST_LINE 1024
 
@@ -184,7 +186,7 @@ void topology_deinit(struct topology *topology)
 
 static bool is_listed(const char *list, uint64_t number)
 {
-	for (char *end; *list >= '0' && *list <= '9'; list = end + (*end == ',')) {
+	for (char *end; is_digit(*list); list = end + (*end == ',')) {
 		uint64_t first = strtoull(list, &end, 10);
 		uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
 

@@ -145,11 +145,11 @@ static struct pp_error *put_sample(void *context, const struct stack_sample *sam
 	const struct stack_task *task = &writer->set->tasks.items[sample->task];
 
 	for (size_t i = 0; i < path->depth; i++)
-		protobuf_put_varint(&writer->inner, (uint64_t)path->locations[i] + 1);
+		buffer_put_uleb128(&writer->inner, (uint64_t)path->locations[i] + 1);
 	protobuf_put_nested(&writer->message, SAMPLE_LOCATIONS, &writer->inner);
 	for (size_t i = 0; i < writer->set->events.count; i++) {
-		protobuf_put_varint(&writer->inner, i == sample->event ? sample->count : 0);
-		protobuf_put_varint(&writer->inner, i == sample->event ? sample->period : 0);
+		buffer_put_uleb128(&writer->inner, i == sample->event ? sample->count : 0);
+		buffer_put_uleb128(&writer->inner, i == sample->event ? sample->period : 0);
 	}
 	protobuf_put_nested(&writer->message, SAMPLE_VALUES, &writer->inner);
 	TRY(put_label(writer, "comm", task->comm));

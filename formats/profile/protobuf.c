@@ -5,17 +5,10 @@ enum wire_type {
 	WIRE_BYTES = 2,
 };
 
-void protobuf_put_varint(struct buffer *out, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		buffer_putc(out, (char)(value | 0x80));
-	buffer_putc(out, (char)value);
-}
-
 void protobuf_put_present(struct buffer *out, unsigned int field, uint64_t value)
 {
-	protobuf_put_varint(out, field << 3 | WIRE_VARINT);
-	protobuf_put_varint(out, value);
+	buffer_put_uleb128(out, field << 3 | WIRE_VARINT);
+	buffer_put_uleb128(out, value);
 }
 
 void protobuf_put_number(struct buffer *out, unsigned int field, uint64_t value)
@@ -26,8 +19,8 @@ void protobuf_put_number(struct buffer *out, unsigned int field, uint64_t value)
 
 void protobuf_put_bytes(struct buffer *out, unsigned int field, const void *data, size_t size)
 {
-	protobuf_put_varint(out, field << 3 | WIRE_BYTES);
-	protobuf_put_varint(out, size);
+	buffer_put_uleb128(out, field << 3 | WIRE_BYTES);
+	buffer_put_uleb128(out, size);
 	buffer_put(out, data, size);
 }
 

@@ -3,7 +3,6 @@
 
 #include "formats/base/buffer.h"
 
-void protobuf_put_varint(struct buffer *out, uint64_t value);
 /* Also a zero, for a field whose absence means something else. */
 void protobuf_put_present(struct buffer *out, unsigned int field, uint64_t value);
 /* Puts nothing for a zero. */

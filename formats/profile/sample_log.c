@@ -1,7 +1,6 @@
 #include "formats/profile/sample_log.h"
 
 #include "formats/dwarf/dwarf_numbers.h"
-#include "formats/profile/protobuf.h"
 
 /* Small, since each thread of a capture may have a block pending. */
 #define BLOCK_SIZE 4096
@@ -20,7 +19,7 @@ struct pp_error *sample_log_add(struct sample_log *log, struct spool *spool,
 	struct buffer *pending = &log->pending;
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		protobuf_put_varint(pending, numbers[i]);
+		buffer_put_uleb128(pending, numbers[i]);
 	TRY(buffer_check(pending));
 	if (!log->count++)
 		log->first_time = sample->time;

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "formats/base/text.h"
+
 static void copy_text(char *to, size_t capacity, const char *from, size_t length)
 {
 	length = MIN(length, capacity - 1);
@@ -110,11 +112,6 @@ bool word_in(const char *word, const char *words)
 			return true;
 	}
 	return false;
-}
-
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
 }
 
 static bool continues_word(char c)

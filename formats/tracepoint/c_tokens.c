@@ -1,5 +1,7 @@
 #include "formats/tracepoint/c_tokens.h"
 
+#include "formats/base/text.h"
+
 static size_t sign_length(struct bytes text)
 {
 	static const char pairs[] = "->"
@@ -46,7 +48,7 @@ void tokens_advance(struct c_tokens *tokens)
 	}
 	if ((text.data[0] == '"' || text.data[0] == '\'') && take_quoted(tokens, text))
 		return;
-	while (length < text.size && trace_is_word_char(text.data[length]))
+	while (length < text.size && is_word_char(text.data[length]))
 		length++;
 	tokens->kind = !length ? TOKEN_SIGN : text.data[0] <= '9' ? TOKEN_NUMBER : TOKEN_NAME;
 	tokens->text = bytes_slice(text, 0, length ?: sign_length(text));
@@ -98,13 +100,6 @@ void tokens_skip_item(struct c_tokens *tokens)
 {
 	while (tokens->kind != TOKEN_END && !is_sign_among(tokens, ",)]}"))
 		tokens_skip_brackets(tokens);
-}
-
-static unsigned int digit_value(uint8_t c)
-{
-	if (c >= '0' && c <= '9')
-		return c - (unsigned int)'0';
-	return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20U) - 'a' + 10 : 16;
 }
 
 void token_put_unescaped(struct buffer *out, struct bytes text)

@@ -1,6 +1,7 @@
 #include "formats/tracepoint/kernel_printf.h"
 
 #include "formats/base/cursor.h"
+#include "formats/base/text.h"
 #include "formats/base/vector.h"
 #include "formats/tracepoint/pointer_text.h"
 #include "formats/tracepoint/trace_format.h"
@@ -19,8 +20,7 @@ static int take_count(struct bytes *text, int otherwise)
 {
 	int count = -1;
 
-	for (; text->size && text->data[0] >= '0' && text->data[0] <= '9';
-	     *text = bytes_from(*text, 1))
+	for (; text->size && is_digit(text->data[0]); *text = bytes_from(*text, 1))
 		count = MIN(MAX(count, 0) * 10 + text->data[0] - '0', PRINTF_MOST_WIDTH);
 	return count < 0 ? otherwise : count;
 }
@@ -78,7 +78,7 @@ bool printf_next(struct bytes *format, uint8_t long_size, struct bytes *literal,
 	out->letter = (char)format->data[0];
 	*format = bytes_from(*format, 1);
 	for (size_t i = 0; out->letter == 'p' && format->size && format->data[0] != '_' &&
-			   trace_is_word_char(format->data[0]);
+			   is_word_char(format->data[0]);
 	     i++, *format = bytes_from(*format, 1)) {
 		if (i + 1 < sizeof(out->suffix))
 			out->suffix[i] = (char)format->data[0];

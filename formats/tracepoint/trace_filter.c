@@ -58,7 +58,7 @@ static struct pp_error *parse_field(struct filter_parser *parser, struct compari
 	size_t length = 0;
 	char *name;
 
-	while (trace_is_word_char((uint8_t)parser->at[length]) || parser->at[length] == '.' ||
+	while (is_word_char((uint8_t)parser->at[length]) || parser->at[length] == '.' ||
 	       parser->at[length] == ':')
 		length++;
 	if (!length)
@@ -81,7 +81,7 @@ static bool take_cpu(struct filter_parser *parser, uint64_t *out)
 	char *end;
 
 	take_sign(parser, "");
-	if (*parser->at < '0' || *parser->at > '9')
+	if (!is_digit(*parser->at))
 		return false;
 	*out = strtoull(parser->at, &end, 10);
 	parser->at = end;

@@ -50,7 +50,7 @@ static bool read_number(struct bytes text, const char *label, uint32_t *out)
 	if (!text.size || !take_prefix(&text, label) || !text.size || text.size > 9)
 		return false;
 	for (size_t i = 0; i < text.size; i++) {
-		if (text.data[i] < '0' || text.data[i] > '9')
+		if (!is_digit(text.data[i]))
 			return false;
 		value = value * 10 + (uint32_t)(text.data[i] - '0');
 	}
@@ -176,17 +176,12 @@ static bool read_declaration(struct bytes text, struct trace_field *field, struc
 			read_number((struct bytes){ length.data, length.size - 1 }, "",
 				    &out->length);
 	}
-	for (start = text.size; start && trace_is_word_char(text.data[start - 1]);)
+	for (start = text.size; start && is_word_char(text.data[start - 1]);)
 		start--;
 	out->name = bytes_from(text, start);
 	text.size = start;
 	out->type = take_until(&text, '[');
 	return out->name.size && out->type.size;
-}
-
-static bool is_integer_size(uint32_t size)
-{
-	return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
 static void classify(struct trace_field *field, const struct declaration *declared,
@@ -237,7 +232,7 @@ static bool is_printed_as_pointer(const struct trace_field *field, struct bytes 
 	while (print.size && (at = memmem(print.data, print.size, cast, strlen(cast)))) {
 		print = bytes_from(print, (size_t)(at - print.data) + strlen(cast));
 		if (bytes_start_with(print, field->name, length) &&
-		    (print.size == length || !trace_is_word_char(print.data[length])))
+		    (print.size == length || !is_word_char(print.data[length])))
 			return true;
 	}
 	return text_starts_with(field->name, "__probe_");

@@ -3,6 +3,7 @@
 
 #include "formats/base/arena.h"
 #include "formats/base/buffer.h"
+#include "formats/base/text.h"
 
 /* No record is longer. */
 #define TRACE_RECORD_MAX 65535
@@ -51,11 +52,6 @@ static inline bool trace_is_number(enum trace_kind kind)
 static inline bool trace_text_is(struct bytes text, const char *word)
 {
 	return text.size == strlen(word) && bytes_start_with(text, word, text.size);
-}
-
-static inline bool trace_is_word_char(uint8_t c)
-{
-	return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
 
 /* An integer of 1 to 8 bytes, extended by its sign. */

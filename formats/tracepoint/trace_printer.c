@@ -82,7 +82,7 @@ static unsigned int find_hz(const struct tracepoints *tracepoints)
 		if (!at)
 			continue;
 		end = print.data + print.size;
-		for (at += strlen(age); at < end && *at >= '0' && *at <= '9' && hz < 10000; at++)
+		for (at += strlen(age); at < end && is_digit(*at) && hz < 10000; at++)
 			hz = hz * 10 + *at - '0';
 		return hz;
 	}
@@ -220,7 +220,7 @@ static bool labels(struct bytes literal, const char *name, bool *has_0x)
 		return false;
 	end -= length + 1;
 	return !memcmp(literal.data + end, name, length) &&
-	       (!end || !trace_is_word_char(literal.data[end - 1]));
+	       (!end || !is_word_char(literal.data[end - 1]));
 }
 
 static bool names_symbol(const struct print_piece *piece)

@@ -9,7 +9,7 @@ static size_t name_length(struct bytes text, size_t at)
 
 	if (at && !strchr(" \t([{,", text.data[at - 1]))
 		return 0;
-	while (end < text.size && trace_is_word_char(text.data[end]))
+	while (end < text.size && is_word_char(text.data[end]))
 		end++;
 	return end < text.size && text.data[end] == '=' && text.data[at] > '9' ? end - at : 0;
 }

@@ -1,6 +1,6 @@
 /* An ELF file's debug sections, unit index, line programs, inlined functions and variables. */
 #include "analyzer/image/source_lines.h"
-#include "analyzer/memory/variables.h"
+#include "analyzer/memory/variable_namer.h"
 #include "tests/fuzz/fuzz.h"
 
 #define ADDRESSES 32

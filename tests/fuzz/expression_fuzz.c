@@ -1,6 +1,6 @@
 /* The input is a DWARF expression, and also the stack that it reads. */
 #include "arch-x86/x86.h"
-#include "formats/unwind/expression.h"
+#include "formats/unwind/dwarf_expression.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

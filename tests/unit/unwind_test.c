@@ -5,8 +5,8 @@
 #include "analyzer/unwind/code_rules.h"
 #include "analyzer/unwind/unwinder.h"
 #include "formats/unwind/call_frames.h"
+#include "formats/unwind/dwarf_expression.h"
 #include "formats/unwind/exidx.h"
-#include "formats/unwind/expression.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/unit.h"
 

@@ -1,7 +1,7 @@
 /* postperf trace: the system calls of a capture, as perf trace -i prints them. */
 #include "analyzer/cli/open_analysis.h"
 #include "analyzer/cli/perf_commands.h"
-#include "analyzer/views/latency/trace_text.h"
+#include "analyzer/views/latency/syscall_text.h"
 
 struct settings {
 	string_vector pids, tids;

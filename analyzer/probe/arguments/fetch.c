@@ -421,11 +421,6 @@ static struct pp_error *put_number(struct buffer *out, const struct object_path 
 	return NULL;
 }
 
-static bool is_number_size(uint64_t size)
-{
-	return size == 1 || size == 2 || size == 4 || size == 8;
-}
-
 /* The smallest aligned unit that holds all of a bitfield, or else an unaligned one. */
 static bool choose_container(const struct object_path *path, struct number_form *form)
 {
@@ -433,7 +428,7 @@ static bool choose_container(const struct object_path *path, struct number_form 
 
 	/* Whole bytes can be read as a number of their own, which keeps the sign. */
 	if (path->type.is_signed && !(path->bit_offset % 8) && !(path->bit_size % 8) &&
-	    is_number_size(path->bit_size / 8)) {
+	    is_integer_size(path->bit_size / 8)) {
 		*form = (struct number_form){ first_byte, path->bit_size / 8, 0, path->bit_size,
 					      form->style };
 		return true;
@@ -488,10 +483,10 @@ static struct pp_error *put_scalar(struct buffer *out, const struct object_path 
 	}
 	if (path->bit_size && !choose_container(path, &form))
 		return error_new(PP_EUNSUPPORTED, "is a bitfield that spans more than 8 bytes");
-	if (!is_number_size(form.size) && is_aggregate)
+	if (!is_integer_size(form.size) && is_aggregate)
 		return error_new(PP_ENOTFOUND,
 				 "it is too large to record whole; name a member or an item");
-	if (!is_number_size(form.size))
+	if (!is_integer_size(form.size))
 		return error_new(PP_ENOTFOUND, "its type has no size that a kprobe can record");
 	return put_number(out, path, form, request->is_user);
 }

@@ -4,13 +4,6 @@
 
 #define NONE (-1)
 
-static struct pp_error *take_text(struct page_stacks *stacks, const char **out)
-{
-	*out = string_pool_intern(&stacks->strings, buffer_string(&stacks->text), SIZE_MAX);
-	stacks->text.size = 0;
-	return *out ? buffer_check(&stacks->text) : error_no_memory();
-}
-
 static struct pp_error *number_label(struct page_stacks *stacks, struct page_label label,
 				     uint32_t *out)
 {
@@ -60,14 +53,14 @@ static struct pp_error *describe_level(struct page_stacks *stacks, const struct 
 				    .is_inlined = level + 1 < frame_level_count(frame),
 				    .is_inferred = frame->place.is_inferred };
 	frame_put_label(&stacks->text, frame, level, stacks->demangles);
-	TRY(take_text(stacks, &out->name));
+	TRY(string_pool_take(&stacks->strings, &stacks->text, &out->name));
 	buffer_puts(&stacks->text, frame_object_name(frame));
-	TRY(take_text(stacks, &out->image));
+	TRY(string_pool_take(&stacks->strings, &stacks->text, &out->image));
 	out->key = out->name;
 	if (!frame->function)
 		return NULL;
 	frame_put_portable_name(&stacks->text, frame, level, stacks->demangles);
-	TRY(take_text(stacks, &out->key));
+	TRY(string_pool_take(&stacks->strings, &stacks->text, &out->key));
 	if (!out->is_inlined)
 		TRY(annotator_function_at(&frame->place, &function));
 	out->function = function.symbol ? hot_code_find(stacks->code, &function) : NULL;
@@ -127,9 +120,9 @@ static struct pp_error *descend_task(struct page_stacks *stacks, const struct ta
 	struct page_label label = { .kind = CODE_TASK };
 	uint32_t site;
 
-	TRY(take_text(stacks, &label.image));
+	TRY(string_pool_take(&stacks->strings, &stacks->text, &label.image));
 	buffer_puts(&stacks->text, *task->comm ? task->comm : "[unnamed]");
-	TRY(take_text(stacks, &label.name));
+	TRY(string_pool_take(&stacks->strings, &stacks->text, &label.name));
 	label.key = label.name;
 	TRY(number_site(stacks, label, 0, &site));
 	return descend(stacks, site, node);

@@ -140,8 +140,7 @@ struct pp_error *put_timehist_summary(struct output *output, const struct sched_
 			continue;
 		buffer_printf(out, "    CPU %2" PRIu64 " idle for ", (*cpu)->cpu);
 		put_ms(out, (*cpu)->idle_time, 6);
-		buffer_printf(out, " msec  (%6.2f%%)\n",
-			      span ? 100 * (double)(*cpu)->idle_time / (double)span : 0);
+		buffer_printf(out, " msec  (%6.2f%%)\n", percent_of((*cpu)->idle_time, span));
 	}
 	buffer_printf(out,
 		      "\n    Total number of unique tasks: %" PRIu64

@@ -278,11 +278,6 @@ static void put_patch_notes(struct pen *pen, const struct listing_insn *insn)
 			      insn->pokes->count == 1 ? "" : "s");
 }
 
-static double share(uint64_t part, uint64_t whole)
-{
-	return 100.0 * (double)part / (double)whole;
-}
-
 static void put_branch_notes(struct pen *pen, const struct listing_insn *insn)
 {
 	const struct listing_branch *branch = insn->branch;
@@ -292,9 +287,10 @@ static void put_branch_notes(struct pen *pen, const struct listing_insn *insn)
 	buffer_puts(out, "taken ");
 	buffer_put_decimal(out, branch->taken, 0, ' ');
 	if (insn->is_conditional && branch->reached)
-		buffer_printf(out, " (%.1f%%)", share(branch->left, branch->reached));
+		buffer_printf(out, " (%.1f%%)", percent_of(branch->left, branch->reached));
 	if (branch->mispredicted)
-		buffer_printf(out, ", mispredicted %.1f%%", share(branch->mispredicted, judged));
+		buffer_printf(out, ", mispredicted %.1f%%",
+			      percent_of(branch->mispredicted, judged));
 	for (size_t i = 0; i < MIN(branch->block_count, 3); i++) {
 		const struct listing_block *block = &branch->blocks[i];
 		double cycles = (double)block->cycles / (double)MAX(block->timed, 1);

@@ -266,10 +266,7 @@ static struct pp_error *save_listing(struct browser *browser)
 	 * directory.
 	 */
 	for (const char *c = listing->function.name; *c && name.size < LONGEST_FILE_STEM; c++) {
-		bool is_plain =
-			(*c >= '0' && *c <= '9') || ((*c | 0x20) >= 'a' && (*c | 0x20) <= 'z');
-
-		buffer_putc(&name, (char)(is_plain || (*c == '.' && name.size) ? *c : '_'));
+		buffer_putc(&name, (char)(is_word_char(*c) || (*c == '.' && name.size) ? *c : '_'));
 	}
 	buffer_puts(&name, ".annotation");
 	if (style.margin == MARGIN_SELECTED_JUMP)

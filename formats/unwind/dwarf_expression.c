@@ -1,4 +1,4 @@
-#include "formats/unwind/expression.h"
+#include "formats/unwind/dwarf_expression.h"
 
 #include <dwarf.h>
 

@@ -1,4 +1,4 @@
-#include "analyzer/memory/variables.h"
+#include "analyzer/memory/variable_namer.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "analyzer/views/latency/trace_text.h"
+#include "analyzer/views/latency/syscall_text.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
