@@ -29,11 +29,6 @@ static void put_signed_json(struct json *json, const char *name, struct key_valu
 	json_int(json, name, (int64_t)value.number);
 }
 
-static void put_hex(struct buffer *out, struct key_value value)
-{
-	buffer_printf(out, "0x%" PRIx64, value.number);
-}
-
 static void put_task(struct buffer *out, struct key_value value)
 {
 	buffer_printf(out, "%7" PRId64 ":%s", (int64_t)value.number, value.text);
@@ -96,7 +91,6 @@ static void put_cycles(struct buffer *out, struct key_value value)
 const struct key_format key_as_text = { put_text };
 const struct key_format key_as_unsigned = { put_unsigned, put_unsigned_json };
 const struct key_format key_as_signed = { put_signed, put_signed_json, true };
-const struct key_format key_as_hex = { put_hex };
 static const struct key_format as_task = { put_task, put_task_json, true };
 static const struct key_format as_cpu = { put_cpu, put_cpu_json, true };
 static const struct key_format as_symbol = { put_symbol, put_symbol_json };

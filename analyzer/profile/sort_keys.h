@@ -25,7 +25,7 @@ struct key_format {
 	bool is_signed;
 };
 
-extern const struct key_format key_as_text, key_as_unsigned, key_as_signed, key_as_hex;
+extern const struct key_format key_as_text, key_as_unsigned, key_as_signed;
 
 enum key_trait {
 	KEY_OF_SOURCE = 1 << 0, /* is given the scope that a branch came from */

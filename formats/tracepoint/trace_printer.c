@@ -157,9 +157,9 @@ static struct pp_error *find_compiled(struct trace_printer *printer,
 	return NULL;
 }
 
-struct pp_error *trace_printer_line(struct trace_printer *printer,
-				    const struct tracepoint *tracepoint,
-				    const struct print_line **out)
+static struct pp_error *trace_printer_line(struct trace_printer *printer,
+					   const struct tracepoint *tracepoint,
+					   const struct print_line **out)
 {
 	const struct compiled_format *compiled;
 

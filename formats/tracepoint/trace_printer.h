@@ -16,10 +16,7 @@ must_check struct pp_error *trace_printer_create(const struct tracepoints *trace
 						 struct trace_printer **out);
 void trace_printer_destroy(struct trace_printer *printer);
 
-/* @tracepoint, here and below, is one of the printer's. */
-must_check struct pp_error *trace_printer_line(struct trace_printer *printer,
-					       const struct tracepoint *tracepoint,
-					       const struct print_line **out);
+/* In the calls below, @tracepoint is one of the printer's. */
 
 /*
  * Appends the text of @record. A value that cannot be known is ?, and if the print line cannot be

@@ -143,7 +143,8 @@ static bool can_read_ftrace_from_code(const struct probe_image *image)
 	return sample && code_shows_ftrace_site(image, sample->symbol->addr);
 }
 
-struct pp_error *site_rules_prepare(struct probe_image *image)
+/* Makes ->site_rules, unless @image has them. */
+static struct pp_error *site_rules_prepare(struct probe_image *image)
 {
 	const struct probe_image *kernel = image->target->kernel;
 	struct site_rules *rules = image->site_rules;

@@ -46,8 +46,5 @@ static inline struct span span_at(const struct image *image, uint64_t addr)
 								     UINT64_MAX };
 }
 
-/* Makes ->site_rules, unless @image has them. */
-must_check struct pp_error *site_rules_prepare(struct probe_image *image);
-
 /* Whether the kernel refuses a function that has no ftrace site. */
 bool checks_for_notrace(const struct probe_image *kernel);

@@ -139,8 +139,8 @@ static void put_table(struct json *json, const struct latency_table *table,
 	json_end_object(json);
 }
 
-void put_latency_tables_json(struct json *json, const struct latency *latency,
-			     const struct latency_style *style)
+static void put_latency_tables_json(struct json *json, const struct latency *latency,
+				    const struct latency_style *style)
 {
 	json_begin_array(json, "kinds");
 	vector_for_each(table, &latency->tables)

@@ -5,7 +5,8 @@
 #define BAR_WIDTH 40
 #define FIGURE_WIDTH 10
 
-void put_duration(struct buffer *out, uint64_t ns, int width)
+/* As "12.345 ms", in the unit that suits it. */
+static void put_duration(struct buffer *out, uint64_t ns, int width)
 {
 	static const char *const units[] = { "us", "ms", "s " };
 	double value = (double)ns / 1000;

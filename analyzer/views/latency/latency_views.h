@@ -15,11 +15,5 @@ must_check struct pp_error *put_latency_text(struct output *output, const struct
 must_check struct pp_error *put_latency_json(struct output *output, const struct latency *latency,
 					     const struct latency_style *style);
 
-/* The member "kinds" of that JSON, for a document that has more. */
-void put_latency_tables_json(struct json *json, const struct latency *latency,
-			     const struct latency_style *style);
-
-/* As "12.345 ms", in the unit that suits it. */
-void put_duration(struct buffer *out, uint64_t ns, int width);
 /* Seconds since the boot, with 6 or 9 decimals. */
 void put_seconds(struct buffer *out, uint64_t ns, size_t width, size_t decimals);
