@@ -88,6 +88,14 @@ static void start_leaf_query(struct sample_work *work)
 		    (struct bytes){ work->stored_ip, sizeof(work->stored_ip) }, mode);
 }
 
+/* A kernel that cannot walk user stacks, such as Linux 6.1 on s390, records the marker alone. */
+static bool is_only_its_leaf(const struct perf_sample *raw)
+{
+	return raw->chain.size == CHAIN_ENTRY_SIZE && sample_mode(raw) == MODE_USER &&
+	       load_u64(raw->chain.data, raw->big_endian) == CONTEXT_USER &&
+	       !raw->has_rare_fields && !attr_precise_ip(&raw->event->attr);
+}
+
 /* Most stacks are just as recorded, so the search for them starts before that is known. */
 static struct pp_error *start_sample(struct resolver *resolver, struct sample_work *work)
 {
@@ -103,7 +111,7 @@ static struct pp_error *start_sample(struct resolver *resolver, struct sample_wo
 	work->is_excluded = task->is_excluded;
 	work->sample.ip = raw->ip;
 	work->sample.rewind = PEBS_NOT_PRECISE;
-	work->has_chain = resolver->wants_chains && event_has_chains(raw->event);
+	work->has_chain = resolver->wants_chains && event_has_chains(raw->event) && !is_only_its_leaf(raw);
 	if (!work->has_chain) {
 		start_leaf_query(work);
 		return NULL;
