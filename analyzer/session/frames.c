@@ -5,6 +5,7 @@
 
 #include "analyzer/image/jit_code.h"
 #include "analyzer/symbols/demangle.h"
+#include "formats/base/keyed_sort.h"
 #include "formats/base/threads/lock.h"
 
 void frame_table_init(struct frame_table *table, bool demangles)
@@ -227,15 +228,34 @@ static bool are_namesakes(const struct function *a, const struct function *b)
 	return a->object == b->object && text_equal(a->name, b->name);
 }
 
-struct pp_error *frames_tell_apart(struct frame_table *table)
+/* Puts in @out the functions whose names have the same hash as another's, which few do. */
+static struct pp_error *find_likely_namesakes(const struct frame_table *table,
+					      struct function **out, size_t *found)
 {
 	size_t count = table->functions.count;
-	auto_free struct function **sorted = calloc(count + 1, sizeof(struct function *));
+	auto_free struct keyed_index *names = calloc(count + 1, sizeof(*names));
+
+	if (!names)
+		return error_no_memory();
+	for (size_t i = 0; i < count; i++)
+		names[i] = (struct keyed_index){ (uint32_t)hash_string(table->functions.items[i]->name), i };
+	TRY(radix_sort(names, count));
+	for (size_t i = 0; i < count; i++) {
+		if ((i && names[i - 1].key == names[i].key) ||
+		    (i + 1 < count && names[i + 1].key == names[i].key))
+			out[(*found)++] = table->functions.items[names[i].index];
+	}
+	return NULL;
+}
+
+struct pp_error *frames_tell_apart(struct frame_table *table)
+{
+	auto_free struct function **sorted = calloc(table->functions.count + 1, sizeof(struct function *));
+	size_t count = 0;
 
 	if (!sorted)
 		return error_no_memory();
-	for (size_t i = 0; i < count; i++)
-		sorted[i] = table->functions.items[i];
+	TRY(find_likely_namesakes(table, sorted, &count));
 	qsort(sorted, count, sizeof(struct function *), compare_by_name_and_file);
 	for (size_t i = 0; i < count; i++) {
 		struct function *function = sorted[i];

@@ -2,9 +2,21 @@
 
 #include "formats/base/text.h"
 
+#define NAMES_AHEAD 8
+
 static bool has_name(const void *item, const void *name)
 {
 	return text_equal(((const struct indexed_name *)item)->symbol->name, name);
+}
+
+/* Names and slots both lie at random, so each is fetched some symbols before its turn. */
+static void look_ahead(const struct name_index *index, const struct symtab *table,
+		       const struct symbol *symbol)
+{
+	if (vector_last(&table->symbols) - symbol < 2 * (ptrdiff_t)NAMES_AHEAD)
+		return;
+	prefetch(symbol[2 * (ptrdiff_t)NAMES_AHEAD].name);
+	hash_table_prefetch(&index->table, hash_string(symbol[NAMES_AHEAD].name));
 }
 
 struct pp_error *name_index_add(struct name_index *index, const struct symtab *table,
@@ -14,6 +26,7 @@ struct pp_error *name_index_add(struct name_index *index, const struct symtab *t
 		uint64_t hash = hash_string(symbol->name);
 		struct indexed_name *name;
 
+		look_ahead(index, table, symbol);
 		if (kind == INDEX_GLOBAL_CODE && symbol->binding == STB_LOCAL)
 			continue;
 		name = hash_table_find(&index->table, hash, has_name, symbol->name);

@@ -300,8 +300,12 @@ const struct symbol *symtab_find(const struct symtab *table, const char *name,
 	size_t first = previous ? (size_t)(previous - table->symbols.items) + 1 : 0;
 
 	for (size_t i = first; i < table->symbols.count; i++) {
-		if (text_equal(table->symbols.items[i].name, name))
-			return &table->symbols.items[i];
+		const struct symbol *symbol = &table->symbols.items[i];
+
+		if (i + NAMES_AHEAD < table->symbols.count)
+			prefetch(symbol[NAMES_AHEAD].name);
+		if (symbol->name[0] == name[0] && text_equal(symbol->name, name))
+			return symbol;
 	}
 	return NULL;
 }
