@@ -7,6 +7,7 @@
 #define TYPICAL_RECORD_SIZE 128
 #define LARGEST_BATCH ((size_t)128 << 10) /* deep stacks make long text */
 #define CHUNKS_AHEAD 2
+#define RECORDS_AHEAD 8
 
 struct source {
 	const struct chunk *chunk;
@@ -20,6 +21,7 @@ struct source {
 struct run {
 	const struct merged_record *next, *end;
 	struct source *owner;
+	struct moment moment; /* that of @next, so that the heap is ordered without a trip to memory */
 };
 
 struct merge {
@@ -94,7 +96,7 @@ void merge_destroy(struct merge *merge)
 
 static bool run_before(const struct run *a, const struct run *b)
 {
-	return moment_before(a->next->moment, b->next->moment);
+	return moment_before(a->moment, b->moment);
 }
 
 static struct pp_error *add_run(struct merge *merge, struct run run)
@@ -178,7 +180,7 @@ static struct pp_error *load(struct merge *merge, struct source *source)
 		       (records[end].moment.clock >= records[end - 1].moment.clock ||
 			merge->in_file_order))
 			end++;
-		TRY(add_run(merge, (struct run){ records + first, records + end, source }));
+		TRY(add_run(merge, (struct run){ records + first, records + end, source, records[first].moment }));
 	}
 	if (drop_run(source))
 		chunk_release(&source->held);
@@ -197,7 +199,7 @@ struct pp_error *merge_next(struct merge *merge, size_t most, struct merged_batc
 
 		if (next < merge->sources.count &&
 		    (!merge->heap.count ||
-		     (!moment_before(top->next->moment, earliest_in(&merge->sources.items[next])) &&
+		     (!moment_before(top->moment, earliest_in(&merge->sources.items[next])) &&
 		      !merge->in_file_order))) {
 			TRY(load(merge, &merge->sources.items[merge->loaded++]));
 			continue;
@@ -206,7 +208,10 @@ struct pp_error *merge_next(struct merge *merge, size_t most, struct merged_batc
 			break;
 		size += top->next->size;
 		batch->records.items[batch->records.count++] = *top->next++;
-		if (top->next == top->end) {
+		if (likely(top->next != top->end)) {
+			top->moment = top->next->moment;
+			prefetch(top->next + MIN(top->end - top->next, RECORDS_AHEAD));
+		} else {
 			struct chunk *chunk = &top->owner->held;
 			bool is_finished = drop_run(top->owner);
 

@@ -6,7 +6,6 @@
 #define BUDGET_OF_ALL_THREADS ((size_t)24 << 20)
 #define LEAST_BUDGET ((size_t)6 << 20)
 
-#define SIGHTING_SLOTS 16384
 #define SIGHTING_COUNT_MASK 15
 #define FREQUENT 8
 #define MOST_FETCHED_AHEAD 1024

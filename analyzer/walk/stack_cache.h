@@ -8,6 +8,8 @@
 #include "analyzer/walk/frame_finder.h"
 #include "analyzer/walk/usage.h"
 
+#define SIGHTING_SLOTS 16384
+
 enum stack_keeping {
 	KEEP_FREQUENT_STACKS, /* most others never come again, and would only push these out */
 	KEEP_EVERY_STACK,
@@ -97,6 +99,8 @@ static inline void stack_query_advance(const struct stack_cache *cache, struct s
 		query->entry = hash_table_get(&cache->stores[store_of(query)].by_chain, query->key);
 	if (query->entry)
 		prefetch_all(query->entry, sizeof(struct cached_stack) + sizeof(struct frame *));
+	else if (query->may_be_kept && cache->sightings)
+		prefetch(&cache->sightings[query->key % SIGHTING_SLOTS]);
 }
 
 /* The inside of stack_query_finish(). */

@@ -182,7 +182,8 @@ struct pp_error *script_put_frames(struct buffer *out, const struct script_line 
 	unsigned int style = (line->fields & FRAME_FIELDS) | (event->shows_chain ? IN_CHAIN : 0);
 	const struct script_stack_printer printer = { { style, put_stack }, format, worker };
 
-	if (frame_is_absent(sample->leaf)) {
+	/* The address is at hand, and the frame may be far off in memory. */
+	if (!sample->ip && frame_is_absent(sample->leaf)) {
 		buffer_fill(out, '\n', event->shows_chain);
 		return NULL;
 	}
