@@ -238,7 +238,9 @@ static struct pp_error *find_likely_namesakes(const struct frame_table *table,
 	if (!names)
 		return error_no_memory();
 	for (size_t i = 0; i < count; i++)
-		names[i] = (struct keyed_index){ (uint32_t)hash_string(table->functions.items[i]->name), i };
+		names[i] = (struct keyed_index){
+			(uint32_t)hash_string(table->functions.items[i]->name), i
+		};
 	TRY(radix_sort(names, count));
 	for (size_t i = 0; i < count; i++) {
 		if ((i && names[i - 1].key == names[i].key) ||
@@ -250,7 +252,8 @@ static struct pp_error *find_likely_namesakes(const struct frame_table *table,
 
 struct pp_error *frames_tell_apart(struct frame_table *table)
 {
-	auto_free struct function **sorted = calloc(table->functions.count + 1, sizeof(struct function *));
+	auto_free struct function **sorted =
+		calloc(table->functions.count + 1, sizeof(struct function *));
 	size_t count = 0;
 
 	if (!sorted)

@@ -21,7 +21,8 @@ struct source {
 struct run {
 	const struct merged_record *next, *end;
 	struct source *owner;
-	struct moment moment; /* that of @next, so that the heap is ordered without a trip to memory */
+	struct moment
+		moment; /* that of @next, so that the heap is ordered without a trip to memory */
 };
 
 struct merge {
@@ -180,7 +181,8 @@ static struct pp_error *load(struct merge *merge, struct source *source)
 		       (records[end].moment.clock >= records[end - 1].moment.clock ||
 			merge->in_file_order))
 			end++;
-		TRY(add_run(merge, (struct run){ records + first, records + end, source, records[first].moment }));
+		TRY(add_run(merge, (struct run){ records + first, records + end, source,
+						 records[first].moment }));
 	}
 	if (drop_run(source))
 		chunk_release(&source->held);

@@ -111,7 +111,8 @@ static struct pp_error *start_sample(struct resolver *resolver, struct sample_wo
 	work->is_excluded = task->is_excluded;
 	work->sample.ip = raw->ip;
 	work->sample.rewind = PEBS_NOT_PRECISE;
-	work->has_chain = resolver->wants_chains && event_has_chains(raw->event) && !is_only_its_leaf(raw);
+	work->has_chain =
+		resolver->wants_chains && event_has_chains(raw->event) && !is_only_its_leaf(raw);
 	if (!work->has_chain) {
 		start_leaf_query(work);
 		return NULL;

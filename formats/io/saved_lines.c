@@ -6,6 +6,7 @@
 #include "formats/base/text.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
+#define USUAL_LINE 256 /* at most */
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 const char *saved_wide_encoding(struct bytes bytes)
@@ -78,13 +79,24 @@ static char *past_pager_prompt(char *text)
 				text;
 }
 
+/* Steps over a line that needs no cleaning, as nearly all do. */
+static char *past_clean_line(char *at, const char *end)
+{
+	char *newline = at < end ? memchr(at, '\n', MIN((size_t)(end - at), USUAL_LINE)) : NULL;
+
+	return newline && is_plain_ascii((struct bytes){ (uint8_t *)at, (size_t)(newline - at) }) ?
+		       newline :
+		       at;
+}
+
 char *saved_line_take(char *at, const char *end, enum saved_alphabet alphabet,
 		      struct saved_line *line)
 {
-	char *start = at, *to = at;
+	char *start = at, *to;
 
 	line->has_nul = false;
-	if (text_starts_with(at, UTF8_MARK))
+	to = at = past_clean_line(at, end);
+	if (at == start && text_starts_with(at, UTF8_MARK))
 		at += strlen(UTF8_MARK);
 	while (at < end && *at != '\n' && *at != '\r') {
 		uint8_t c = (uint8_t)*at++;

@@ -389,7 +389,8 @@ void saved_text_deinit(struct saved_text *saved)
 bool saved_text_symbol(const struct saved_text *kallsyms, const char *name, uint64_t *addr)
 {
 	vector_for_each(entry, &kallsyms->entries) {
-		if (!entry->module[0] && text_equal(entry->name, name)) {
+		if (entry->name[0] == name[0] && !entry->module[0] &&
+		    text_equal(entry->name, name)) {
 			*addr = entry->addr;
 			return true;
 		}

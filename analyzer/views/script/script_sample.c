@@ -29,8 +29,9 @@ static void put_misc(struct buffer *out, const struct perf_sample *raw)
 }
 
 /* @last is always used with the same layout: the number, between a few characters. */
-static always_inlined void put_steady(struct buffer *out, struct steady_number *last, uint64_t value,
-			      const char *before, size_t width, char pad, const char *after)
+static always_inlined void put_steady(struct buffer *out, struct steady_number *last,
+				      uint64_t value, const char *before, size_t width, char pad,
+				      const char *after)
 {
 	size_t start = out->size;
 
