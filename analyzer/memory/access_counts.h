@@ -1,7 +1,7 @@
 /* Sampled accesses, counted by what they were and by where they were served. */
 #pragma once
 
-#include "formats/perf/sample.h"
+#include "formats/perf/perf_sample.h"
 
 enum access_count {
 	COUNT_RECORDS,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/timeline/timeline.h"
-#include "formats/perf/sample.h"
+#include "formats/perf/perf_sample.h"
 
 #define MOST_EVIDENCE_FRAMES 8 /* of one chain */
 #define MOST_OFFSETS_IN_SET 128

@@ -9,7 +9,7 @@
 #include "formats/base/warnings.h"
 #include "formats/perf/capture_files.h"
 #include "formats/perf/features.h"
-#include "formats/perf/sample.h"
+#include "formats/perf/perf_sample.h"
 #include "formats/tracepoint/tracepoints.h"
 
 /* A place in the one order of all records. */

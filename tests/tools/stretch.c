@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "formats/io/blob.h"
-#include "formats/perf/sample.h"
+#include "formats/perf/perf_sample.h"
 
 /* Offsets in the file's header, and in an attribute. */
 enum {

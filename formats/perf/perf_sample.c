@@ -1,4 +1,4 @@
-#include "formats/perf/sample.h"
+#include "formats/perf/perf_sample.h"
 
 #define BRANCH_ENTRY_SIZE 24
 #define BRANCH_TYPE_EXTENDED 15
