@@ -114,6 +114,7 @@ const actions = {
   },
   /** Drags across an element, between two fractions of its width. */
   async drag(selector, from, to) {
+    await actions.settle();
     const box = await actions.value(`document.querySelector(${JSON.stringify(selector)}).getBoundingClientRect().toJSON()`);
     await mouse("mousePressed", box.x + from * box.width, box.y + 5);
     for (const type of ["mouseMoved", "mouseReleased"]) await mouse(type, box.x + to * box.width, box.y + 5);
@@ -148,6 +149,8 @@ const actions = {
   },
   /** Clicks the middle of the rectangle that an expression gives. */
   async clickRectangle(expression) {
+    // A redraw that was put off could move or replace the target between the press and the release.
+    await actions.settle();
     const [x, y] = await actions.value(`(({x, y, width, height}) => [x + width / 2, y + height / 2])(${expression})`);
     for (const type of ["mousePressed", "mouseReleased"]) await mouse(type, x, y);
   },
