@@ -1,7 +1,7 @@
 #include "analyzer/cli/version.h"
 
 #include <archive.h>
-#include <bpf/libbpf.h>
+#include <bpf/libbpf_version.h>
 #include <bzlib.h>
 #include <capstone.h>
 #include <curses.h>
@@ -17,7 +17,10 @@
 
 #include "analyzer/version.h"
 
-/* The versions of elfutils and jansson are those compiled against; the rest are as loaded. */
+/*
+ * The versions of elfutils, jansson and libbpf are those compiled against; the rest are as loaded.
+ * libbpf's own call is in a header that clashes with capstone 5's.
+ */
 void put_version(struct buffer *out)
 {
 	const struct scmp_version *seccomp = seccomp_version();
@@ -38,7 +41,7 @@ void put_version(struct buffer *out)
 	buffer_printf(out, "  xxhash %u.%u.%u\n", xxhash / 10000, xxhash / 100 % 100, xxhash % 100);
 	buffer_printf(out, "  %s\n", archive_version_string());
 	buffer_printf(out, "  jansson %s\n", JANSSON_VERSION);
-	buffer_printf(out, "  libbpf %u.%u\n", libbpf_major_version(), libbpf_minor_version());
+	buffer_printf(out, "  libbpf %d.%d\n", LIBBPF_MAJOR_VERSION, LIBBPF_MINOR_VERSION);
 	buffer_printf(out, "  libseccomp %u.%u.%u\n", seccomp->major, seccomp->minor,
 		      seccomp->micro);
 	buffer_printf(out, "  %s\n", curses_version());

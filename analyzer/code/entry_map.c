@@ -145,9 +145,11 @@ static struct pp_error *sweep_piece(struct builder *builder, const struct code_s
 {
 	const struct rewind_rules *rules = builder->image->arch->rewind;
 	const struct symbol *function = function_at(builder->map, start);
-	struct instructions walk = { builder->image->arch, { { section->bytes.data, (size_t)(end - section->start) },
-			     section->start,
-			start }, end - start };
+	struct instructions walk = {
+		builder->image->arch,
+		{ { section->bytes.data, (size_t)(end - section->start) }, section->start, start },
+		end - start
+	};
 	bool is_dead = true; /* nothing falls into the position, so something must lead there */
 
 	while (instructions_advance(&walk)) {
@@ -166,7 +168,8 @@ static struct pp_error *sweep_piece(struct builder *builder, const struct code_s
 		if (walk.insn.has_target)
 			TRY(note_branch(builder, function, &walk.insn));
 		if (leads.takes_address)
-			TRY(note_address(builder, function, leads.address, !walk.insn.has_operand_addr));
+			TRY(note_address(builder, function, leads.address,
+					 !walk.insn.has_operand_addr));
 		if (leads.is_padding)
 			is_dead = is_dead && walk.code.addr != start;
 		else

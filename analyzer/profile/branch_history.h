@@ -20,8 +20,8 @@ static inline void branch_sum_add(struct branch_sum *sum, const struct branch_su
 
 /* Zeroed at first, and used again for each sample. The two vectors are in step. */
 struct branch_history {
-	VECTOR(const struct frame *)
-		frames; /* each target and source, newest first; then callers */
+	/* Each target and source, newest first; then the callers. */
+	VECTOR(const struct frame *) frames;
 	VECTOR(struct branch_sum) sums;
 };
 

@@ -29,8 +29,8 @@ struct report_tree {
 	struct entry_state *entries; /* in step with the table's */
 	struct hash_table open_nodes; /* each node that was ever folded or opened */
 	struct call_graph builder;
-	VECTOR(struct arena)
-		arenas; /* of every graph so far, so that no two nodes have one address */
+	/* Those of every graph so far, so that no two nodes have one address. */
+	VECTOR(struct arena) arenas;
 	VECTOR(struct tree_row) rows;
 	size_t widths[MOST_SORT_KEYS];
 };
