@@ -27,8 +27,7 @@ static struct pp_error *no_header(void)
 	return error_new(PP_ECORRUPT, "it is damaged: a member has no header");
 }
 
-/* A field of at most 16 characters. */
-static uint64_t number_at(struct bytes header, size_t offset, size_t width, int base)
+uint64_t archive_number_at(struct bytes header, size_t offset, size_t width, int base)
 {
 	char text[17] = "";
 
@@ -46,7 +45,7 @@ static struct pp_error *check_ar(struct bytes header)
 {
 	if (header.size < AR_HEADER_SIZE || !bytes_start_with(header, "//", 2))
 		return NULL;
-	return check_size(number_at(header, 48, 10, 10));
+	return check_size(archive_number_at(header, 48, 10, 10));
 }
 
 /* In every form of cpio, libarchive reserves the size of a link's target: 4 GiB or more. */
@@ -66,8 +65,9 @@ static struct pp_error *check_new_cpio(struct bytes header)
 	if ((!bytes_start_with(header, "070701", 6) && !bytes_start_with(header, "070702", 6)) ||
 	    strspn(text, "0123456789abcdefABCDEF") != NEW_CPIO_HEADER_SIZE)
 		return no_header();
-	TRY(check_size(number_at(header, 94, 8, 16)));
-	return check_link(number_at(header, 14, 8, 16), number_at(header, 54, 8, 16));
+	TRY(check_size(archive_number_at(header, 94, 8, 16)));
+	return check_link(archive_number_at(header, 14, 8, 16),
+			  archive_number_at(header, 54, 8, 16));
 }
 
 /* In this form and the next, the field for a name's size is too narrow to pass the limit. */
@@ -77,7 +77,8 @@ static struct pp_error *check_old_cpio(struct bytes header)
 		return NULL;
 	if (!bytes_start_with(header, "070707", 6))
 		return no_header();
-	return check_link(number_at(header, 18, 6, 8), number_at(header, 65, 11, 8));
+	return check_link(archive_number_at(header, 18, 6, 8),
+			  archive_number_at(header, 65, 11, 8));
 }
 
 static struct pp_error *check_binary_cpio(struct bytes header, bool big_endian)
@@ -104,7 +105,7 @@ uint32_t archive_cpio_sum(struct bytes header)
 {
 	if (header.size < NEW_CPIO_HEADER_SIZE || !bytes_start_with(header, "070702", 6))
 		return 0;
-	return (uint32_t)number_at(header, 102, 8, 16);
+	return (uint32_t)archive_number_at(header, 102, 8, 16);
 }
 
 /* Only this extra field, which is libarchive's own, gives a local header a mode. */

@@ -16,6 +16,9 @@ struct archive_format {
 /* By the first bytes of an archive. The oldest tar has no magic, so anything may be one. */
 const struct archive_format *archive_format_of(struct bytes head);
 
+/* A field of at most 16 characters, which @header holds. */
+uint64_t archive_number_at(struct bytes header, size_t offset, size_t width, int base);
+
 bool archive_has_tar_magic(struct bytes header);
 
 /* The sum of the bytes of a member, if @header is of the form of cpio that has one; else 0. */

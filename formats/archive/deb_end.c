@@ -2,6 +2,7 @@
 
 #include <lzma.h>
 
+#include "formats/archive/archive_headers.h"
 #include "formats/archive/member_check.h"
 
 #define AR_MAGIC "!<arch>\n"
@@ -16,20 +17,12 @@
 #define MOST_INDEX_MEMORY (UINT64_C(16) << 20)
 #define MOST_DICTIONARY (UINT32_C(64) << 20)
 
-static uint64_t number_at(const uint8_t *field, size_t digits, int base)
-{
-	char text[16] = { 0 };
-
-	memcpy(text, field, digits);
-	return strtoull(text, NULL, base);
-}
-
 static struct bytes find_payload(struct bytes deb)
 {
 	if (!bytes_start_with(deb, AR_MAGIC, strlen(AR_MAGIC)))
 		return (struct bytes){ 0 };
 	for (deb = bytes_from(deb, strlen(AR_MAGIC)); deb.size >= AR_HEADER_SIZE;) {
-		uint64_t size = number_at(deb.data + AR_SIZE_AT, SIZE_DIGITS, 10);
+		uint64_t size = archive_number_at(deb, AR_SIZE_AT, SIZE_DIGITS, 10);
 
 		if (bytes_start_with(deb, "data.tar.xz", strlen("data.tar.xz")))
 			return bytes_slice(deb, AR_HEADER_SIZE, size);
@@ -123,7 +116,7 @@ struct bytes deb_find_in_end(struct bytes end, const char *path, const char *md5
 		if (!name || strcmp(name, path) != 0)
 			continue;
 		contents = bytes_slice(end, TAR_BLOCK,
-				       number_at(end.data + TAR_SIZE_AT, SIZE_DIGITS + 1, 8));
+				       archive_number_at(end, TAR_SIZE_AT, SIZE_DIGITS + 1, 8));
 		if (!contents.size)
 			break;
 		member_check_start(&check, contents);
