@@ -58,7 +58,7 @@ write_capture() {
 		event period=1 $1
 		header arch=${2:-x86_64}
 		default pid=42
-		mmap2 start=0x7e0000000000 len=0x1000 path=/work/jit-1.dump
+		mmap2 start=0x7e0000000000 len=0x1000 path=/srv/jit-1.dump
 		mmap2 start=$base len=0x1000 prot=7 path=//anon
 		sample time=1500000000 chain=user,$base+0x100
 		sample time=3000000000 chain=user,$base+0x100
@@ -128,7 +128,7 @@ test_lines_of_v8_are_shifted_back_and_their_lost_file_is_found() {
 test_missing_cut_and_foreign_dumps_are_told() {
 	write_capture 'clockid=1 flags=use_clockid'
 	run postperf doctor -i "$T/perf.data"
-	out_has 'images.tar.gz /work/jit-1.dump'
+	out_has 'images.tar.gz /srv/jit-1.dump'
 	write_dump | head -c -10 >"$T/jit-42.dump"
 	expect_names '[unknown] old+0x0 new+0x0 new+0x3 [unknown]' --images "$T/jit-42.dump"
 	expect_one_message 'its last 54 bytes are cut short'
