@@ -30,3 +30,6 @@ struct inputs {
 	struct progress progress;
 	const struct capture_format *const *capture_formats; /* NULL for those in analysis.c */
 };
+
+/* How many threads a job may use. */
+unsigned int inputs_thread_count(const struct inputs *inputs);

@@ -1,22 +1,12 @@
 /* Makes listings, several at a time. */
-#include <stdatomic.h>
-
 #include "analyzer/annotate/annotator_state.h"
 #include "analyzer/annotate/builder.h"
-#include "formats/base/threads/thread.h"
+#include "formats/base/threads/share.h"
 
 struct batch {
 	struct annotator *annotator;
 	struct listing *listings;
 	struct pp_error **errors;
-	size_t count;
-	atomic_size_t next;
-};
-
-struct worker {
-	struct batch *batch;
-	text_cache_vector *texts;
-	pthread_t thread;
 };
 
 static struct pp_error *texts_for(text_cache_vector *all, const struct arch *arch,
@@ -94,13 +84,13 @@ static struct pp_error *prepare(struct annotator *annotator, text_cache_vector *
 	return error ? error_wrap(error, "%s", listing->image_name) : NULL;
 }
 
-static struct pp_error *make_listing(const struct worker *worker, struct listing *listing)
+static struct pp_error *make_listing(struct annotator *annotator, unsigned int thread,
+				     struct listing *listing)
 {
-	struct annotator *annotator = worker->batch->annotator;
 	struct builder builder;
 	struct pp_error *error;
 
-	TRY(prepare(annotator, worker->texts, listing, &builder));
+	TRY(prepare(annotator, &annotator->texts[thread], listing, &builder));
 	error = listing_build(&builder);
 	buffer_deinit(&builder.text);
 	if (error)
@@ -109,15 +99,14 @@ static struct pp_error *make_listing(const struct worker *worker, struct listing
 				      no_code(listing);
 }
 
-static void *work(void *context)
+/* One listing's error does not stop the others. */
+static struct pp_error *list_one(void *context, size_t index, unsigned int thread)
 {
-	const struct worker *worker = context;
-	struct batch *batch = worker->batch;
+	const struct batch *batch = context;
 
-	for (size_t i; (i = batch->next++) < batch->count;) {
-		if (!batch->errors[i])
-			batch->errors[i] = make_listing(worker, &batch->listings[i]);
-	}
+	if (!batch->errors[index])
+		batch->errors[index] =
+			make_listing(batch->annotator, thread, &batch->listings[index]);
 	return NULL;
 }
 
@@ -138,23 +127,13 @@ static struct pp_error *prepare_all(struct annotator *annotator, size_t threads,
 void annotator_list_many(struct annotator *annotator, struct listing *listings,
 			 struct pp_error **errors, size_t count)
 {
-	size_t threads = annotator->analysis ? MIN(annotator->analysis->threads, count) : 1,
-	       started;
-	struct batch batch = { annotator, listings, errors, count };
-	struct worker workers[MOST_LISTING_THREADS];
+	size_t threads = annotator->analysis ? MIN(annotator->analysis->threads, count) : 1;
+	struct batch batch = { annotator, listings, errors };
 
 	threads = MIN(threads, MOST_LISTING_THREADS);
 	for (size_t i = 0; i < count; i++)
 		errors[i] = prepare_all(annotator, threads, &listings[i]);
-	workers[0] = (struct worker){ &batch, &annotator->texts[0] };
-	for (started = 1; started < threads; started++) {
-		workers[started] = (struct worker){ &batch, &annotator->texts[started] };
-		if (!thread_start(&workers[started].thread, work, &workers[started]))
-			break;
-	}
-	work(&workers[0]);
-	while (--started)
-		pthread_join(workers[started].thread, NULL);
+	error_free(threads_share((unsigned int)threads, count, list_one, &batch));
 }
 
 struct pp_error *annotator_list(struct annotator *annotator, const struct listed_function *function,

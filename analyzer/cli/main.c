@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "analyzer/cli/default_options.h"
+#include "analyzer/cli/heap.h"
 #include "analyzer/cli/messages.h"
 #include "analyzer/cli/overwrite.h"
 #include "analyzer/cli/pager.h"
@@ -300,6 +301,7 @@ int main(int argc, char **argv)
 	static struct invocation call = { .warnings = WARNINGS_INIT };
 	enum exit_status status;
 
+	heap_prepare();
 	results = &call.output;
 	handle_signals();
 	status = conclude(&call,

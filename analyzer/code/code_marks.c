@@ -2,6 +2,7 @@
 
 #include "formats/base/keyed_sort.h"
 #include "formats/base/text.h"
+#include "formats/elf/elf_table.h"
 
 /* $a, $t, $x or $d, perhaps with a dot and a number. RISC-V adds its extensions to a $x. */
 static bool is_mapping_symbol(const char *name)

@@ -1,6 +1,7 @@
 #include "analyzer/image/plt_symbols.h"
 
 #include "formats/base/text.h"
+#include "formats/elf/elf_table.h"
 #include "formats/target/plt_rules.h"
 
 /* A stranger's file could name every stub after one huge string. */

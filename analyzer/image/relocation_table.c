@@ -3,6 +3,7 @@
 #include "analyzer/architectures.h"
 #include "formats/base/keyed_sort.h"
 #include "formats/base/threads/lock.h"
+#include "formats/elf/elf_table.h"
 
 struct relocation_list {
 	VECTOR(struct relocation) sorted;

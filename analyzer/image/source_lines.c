@@ -10,7 +10,6 @@
 
 /* libdw keeps some 20 KB for each unit whose DIEs it has walked. */
 #define UNITS_PER_HANDLE 512
-/* How much of a mapped .debug_info may stay in memory behind the unit being read. */
 
 /* The most that a compiler puts at the start of a function with no row: landing pad and no-ops. */
 #define LONGEST_PREAMBLE 16
@@ -330,7 +329,7 @@ static struct pp_error *search_units(const struct image *image, const struct dwa
 {
 	bool is_damaged = false;
 	auto_dwarf_handle struct dwarf_handle handle = { 0 };
-	uint64_t released = 0;
+	uint64_t previous = 0;
 
 	for (size_t first = 0, end = 0, units = 0; first < queries->count; first = end) {
 		cleanup(unit_search_deinit) struct unit_search search = {
@@ -344,13 +343,14 @@ static struct pp_error *search_units(const struct image *image, const struct dwa
 		if (units++ % UNITS_PER_HANDLE == 0) {
 			dwarf_handle_close(&handle);
 			TRY(dwarf_handle_open(file, &handle));
-			released = 0;
+			previous = 0;
 		}
 		if (!dwarf_handle_unit(&handle, offset, &root)) {
 			is_damaged = true;
 			continue;
 		}
-		dwarf_file_release_info(file, offset, &released);
+		dwarf_file_release_info(file, previous, offset);
+		previous = offset;
 		search.queries = &queries->items[first];
 		search.count = end - first;
 		TRY(search_unit(&search, file, &root));

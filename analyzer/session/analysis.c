@@ -1,7 +1,5 @@
 #include "analyzer/session/analysis.h"
 
-#include <sched.h>
-
 #include "analyzer/architectures.h"
 #include "analyzer/locate/capture_archive.h"
 #include "analyzer/locate/embedded_symbols.h"
@@ -10,27 +8,14 @@
 #include "analyzer/session/zip_maps.h"
 #include "analyzer/timeline/jit_memory.h"
 #include "analyzer/timeline/replay.h"
+#include "formats/base/threads/share.h"
 #include "formats/ftrace/ftrace.h"
 
 #define CLOCK_ID_MONOTONIC 1
-#define MOST_THREADS 256
-#define THREADS_BY_DEFAULT_AT_MOST 16
 
 static const struct capture_format *const capture_formats[] = { &perf_data_format,
 								&trace_dat_format,
 								&trace_text_format, NULL };
-
-/* sysconf() would read /sys. */
-static unsigned int thread_count(const struct inputs *inputs)
-{
-	cpu_set_t cpus;
-
-	if (inputs->threads)
-		return MIN(inputs->threads, MOST_THREADS);
-	if (sched_getaffinity(0, sizeof(cpus), &cpus))
-		return THREADS_BY_DEFAULT_AT_MOST;
-	return (unsigned int)CPU_COUNT(&cpus);
-}
 
 /* An ELF machine does not tell the word size, so it is the second choice. */
 static const struct arch *recorded_arch(const struct features *features)
@@ -128,6 +113,20 @@ static bool has_monotonic_clock(const struct capture *capture)
 	       events->all.items[0]->attr.clock_id == CLOCK_ID_MONOTONIC;
 }
 
+/* A kallsyms takes about as long to parse as the maps of a build take to replay. */
+static struct pp_error *replay_or_parse(void *context, size_t index, unsigned int thread)
+{
+	struct analysis *analysis = context;
+
+	(void)thread;
+	if (index)
+		return kernel_space_read_named_files(analysis->kernel);
+	return replay_sideband(analysis->capture,
+			       &(struct replay_targets){ &analysis->timeline, analysis->kernel,
+							 &analysis->objects, analysis->warnings,
+							 analysis->arch, analysis->locator });
+}
+
 static struct pp_error *freeze(struct analysis *analysis)
 {
 	const struct kernel_context context = {
@@ -147,10 +146,8 @@ static struct pp_error *freeze(struct analysis *analysis)
 	TRY(offer_saved_files(analysis));
 	TRY(named_frames_place(analysis->capture, &analysis->objects, &analysis->named_frames));
 	TRY(kernel_space_create(&context, &analysis->kernel));
-	TRY(replay_sideband(analysis->capture,
-			    &(struct replay_targets){ &analysis->timeline, analysis->kernel,
-						      &analysis->objects, analysis->warnings,
-						      analysis->arch, analysis->locator }));
+	TRY(threads_share(analysis->inputs->kallsyms ? analysis->threads : 1, 2, replay_or_parse,
+			  analysis));
 	capture_drop_anonymous_maps(analysis->capture);
 	vector_for_each(object, &analysis->objects.all) {
 		if (!object_in_kernel(*object) && (*object)->kind != OBJECT_MEMORY)
@@ -209,10 +206,10 @@ struct pp_error *analysis_open_files(const char *name, struct capture_files *fil
 	analysis->own_inputs = *inputs;
 	analysis->inputs = &analysis->own_inputs;
 	analysis->warnings = warnings;
-	analysis->threads = thread_count(inputs);
+	analysis->threads = inputs_thread_count(inputs);
 	pthread_mutex_init(&analysis->totals_lock, NULL);
 	object_table_init(&analysis->objects);
-	frame_table_init(&analysis->frames, !inputs->no_demangle);
+	frame_table_init(&analysis->frames, !inputs->no_demangle, analysis->threads);
 	error = prepare(analysis, name, files);
 	if (error)
 		analysis_close(analysis);

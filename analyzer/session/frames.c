@@ -8,9 +8,11 @@
 #include "formats/base/keyed_sort.h"
 #include "formats/base/threads/lock.h"
 
-void frame_table_init(struct frame_table *table, bool demangles)
+void frame_table_init(struct frame_table *table, bool demangles, unsigned int threads)
 {
-	*table = (struct frame_table){ .lock = PTHREAD_MUTEX_INITIALIZER, .demangles = demangles };
+	*table = (struct frame_table){ .lock = PTHREAD_MUTEX_INITIALIZER,
+				       .demangles = demangles,
+				       .threads = threads };
 }
 
 void frame_table_deinit(struct frame_table *table)
@@ -114,27 +116,23 @@ static struct pp_error *add_frame(struct frame_table *table, const struct frame 
 	return vector_push(&table->frames, *out);
 }
 
-/* One address of the kernel or of a JIT may have been any number of things, each for a time. */
-static struct pp_error *intern_timed_frame(struct frame_table *table, const struct frame *model,
-					   struct frame **out)
+static uint64_t timed_frame_hash(const struct frame *model)
 {
-	uint64_t hash = hash_combine(hash_combine(model->addr, (uintptr_t)model->place.object),
-				     (uintptr_t)model->place.symbol);
-
-	*out = hash_table_find(&table->timed_frames, hash, is_same_frame, model);
-	if (*out)
-		return NULL;
-	TRY(add_frame(table, model, out));
-	return hash_table_insert(&table->timed_frames, hash, *out);
+	return hash_combine(hash_combine(model->addr, (uintptr_t)model->place.object),
+			    (uintptr_t)model->place.symbol);
 }
 
-/* Any other frame's only equal can be that of the same address in the other role. */
-static struct pp_error *intern_other_frame(struct frame_table *table, struct frame_key key,
-					   const struct frame *model, struct frame **out)
+/*
+ * A new frame's equal can only be that of the same address in the other role, or one that was met
+ * for a time: an address of the kernel or of a JIT may have been any number of things.
+ */
+static struct frame *find_equal_frame(const struct frame_table *table, struct frame_key key,
+				      const struct frame *model)
 {
 	key.is_caller = !key.is_caller;
-	*out = shared_table_find(&table->by_key, frame_key_hash(&key), is_same_frame, model);
-	return *out ? NULL : add_frame(table, model, out);
+	return shared_table_find(&table->by_key, frame_key_hash(&key), is_same_frame, model) ?:
+		       hash_table_find(&table->timed_frames, timed_frame_hash(model), is_same_frame,
+				       model);
 }
 
 struct pp_error *frame_intern(struct frame_table *table, const struct frame_key *key,
@@ -149,9 +147,13 @@ struct pp_error *frame_intern(struct frame_table *table, const struct frame_key 
 	*out = shared_table_find(&table->by_key, hash, frame_has_key, key);
 	if (*out)
 		return NULL;
-	TRY(key->mode == MODE_KERNEL || is_jit_code(place) ?
-		    intern_timed_frame(table, &model, &frame) :
-		    intern_other_frame(table, *key, &model, &frame));
+	frame = find_equal_frame(table, *key, &model);
+	if (!frame) {
+		TRY(add_frame(table, &model, &frame));
+		if (!time_span_is_all(valid))
+			TRY(hash_table_insert(&table->timed_frames, timed_frame_hash(&model),
+					      frame));
+	}
 	*out = frame;
 	return time_span_is_all(valid) ? shared_table_insert(&table->by_key, hash, frame) : NULL;
 }

@@ -91,6 +91,7 @@ struct frame_table {
 	char apart[CACHE_LINE]; /* that is read all the time, and the rest is written */
 	pthread_mutex_t lock;
 	bool demangles;
+	unsigned int threads; /* that may look for sources */
 	struct arena arena;
 	struct string_pool strings;
 	struct hash_table timed_frames, functions_by_symbol, tasks;
@@ -98,7 +99,7 @@ struct frame_table {
 	VECTOR(struct function *) functions; /* by id */
 };
 
-void frame_table_init(struct frame_table *table, bool demangles);
+void frame_table_init(struct frame_table *table, bool demangles, unsigned int threads);
 void frame_table_deinit(struct frame_table *table);
 
 /* @place is what @key stands for, over the time @valid. */

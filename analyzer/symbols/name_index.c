@@ -2,43 +2,49 @@
 
 #include "formats/base/text.h"
 
-#define NAMES_AHEAD 8
+#define BATCH_SIZE 32
 
 static bool has_name(const void *item, const void *name)
 {
 	return text_equal(((const struct indexed_name *)item)->symbol->name, name);
 }
 
-/* Names and slots both lie at random, so each is fetched some symbols before its turn. */
-static void look_ahead(const struct name_index *index, const struct symtab *table,
-		       const struct symbol *symbol)
+static struct pp_error *add_name(struct name_index *index, const struct symbol *symbol,
+				 uint64_t hash, enum indexed_kind kind)
 {
-	if (vector_last(&table->symbols) - symbol < 2 * (ptrdiff_t)NAMES_AHEAD)
-		return;
-	prefetch(symbol[2 * (ptrdiff_t)NAMES_AHEAD].name);
-	hash_table_prefetch(&index->table, hash_string(symbol[NAMES_AHEAD].name));
+	struct indexed_name *name = hash_table_find(&index->table, hash, has_name, symbol->name);
+
+	if (name) {
+		name->is_ambiguous = true;
+		return NULL;
+	}
+	name = arena_new(&index->arena, struct indexed_name);
+	if (!name)
+		return error_no_memory();
+	*name = (struct indexed_name){ symbol, kind != INDEX_DATA };
+	return hash_table_insert(&index->table, hash, name);
 }
 
+/* Names and slots both lie at random, so each is fetched for a whole batch before it is read. */
 struct pp_error *name_index_add(struct name_index *index, const struct symtab *table,
 				enum indexed_kind kind)
 {
-	vector_for_each(symbol, &table->symbols) {
-		uint64_t hash = hash_string(symbol->name);
-		struct indexed_name *name;
+	TRY(hash_table_reserve(&index->table, index->table.count + table->symbols.count));
+	for (size_t first = 0; first < table->symbols.count; first += BATCH_SIZE) {
+		const struct symbol *batch = table->symbols.items + first;
+		size_t count = MIN(table->symbols.count - first, BATCH_SIZE);
+		uint64_t hashes[BATCH_SIZE];
 
-		look_ahead(index, table, symbol);
-		if (kind == INDEX_GLOBAL_CODE && symbol->binding == STB_LOCAL)
-			continue;
-		name = hash_table_find(&index->table, hash, has_name, symbol->name);
-		if (name) {
-			name->is_ambiguous = true;
-			continue;
+		for (size_t i = 0; i < count; i++)
+			prefetch(batch[i].name);
+		for (size_t i = 0; i < count; i++) {
+			hashes[i] = hash_string(batch[i].name);
+			hash_table_prefetch(&index->table, hashes[i]);
 		}
-		name = arena_new(&index->arena, struct indexed_name);
-		if (!name)
-			return error_no_memory();
-		*name = (struct indexed_name){ symbol, kind != INDEX_DATA };
-		TRY(hash_table_insert(&index->table, hash, name));
+		for (size_t i = 0; i < count; i++) {
+			if (kind != INDEX_GLOBAL_CODE || batch[i].binding != STB_LOCAL)
+				TRY(add_name(index, &batch[i], hashes[i], kind));
+		}
 	}
 	return NULL;
 }

@@ -3,6 +3,7 @@
 #include "analyzer/architectures.h"
 #include "formats/base/keyed_sort.h"
 #include "formats/base/text.h"
+#include "formats/elf/elf_table.h"
 
 #define NAMES_AHEAD 16
 

@@ -56,8 +56,9 @@ enum evaluation step_by_rule(const struct stepper *stepper, const struct frame_p
 	if (result != EVALUATED)
 		return result;
 	inputs.cfa = &cfa;
-	*to = *from;
-	to->known &= rules->callee_saved;
+	to->known = from->known & rules->callee_saved;
+	for (uint64_t left = to->known; left; left &= left - 1)
+		to->values[__builtin_ctzll(left)] = from->values[__builtin_ctzll(left)];
 	for (const struct saved_slot *saved = plan->saved; saved < plan->saved + plan->saved_count;
 	     saved++) {
 		if (evaluate(&saved->location, &inputs, &value) == EVALUATED)

@@ -237,6 +237,8 @@ struct pp_error *resolve_samples(struct resolver *resolver, struct sample_work *
 	for (struct sample_work *work = samples; work < end; work++)
 		advance_queries(work);
 	for (struct sample_work *work = samples; work < end; work++) {
+		if (work + 1 < end && work[1].sample.raw->has_rare_fields)
+			user_stack_prefetch(work[1].sample.raw);
 		if (!work->is_excluded)
 			TRY(find_parts(work));
 	}

@@ -3,7 +3,7 @@
 #include "analyzer/walk/repeats.h"
 #include "analyzer/walk/stage_runner.h"
 #include "formats/base/threads/lock.h"
-#include "formats/base/threads/thread.h"
+#include "formats/base/threads/share.h"
 
 #define WINDOW 24 /* samples that are resolved together */
 #define BATCH_RECORDS 512
@@ -54,7 +54,6 @@ struct walk_state {
 
 struct worker {
 	struct walk_state *shared;
-	pthread_t thread;
 	void *state;
 	struct resolver resolver;
 	struct repeats repeats;
@@ -405,12 +404,13 @@ static struct pp_error *work_on_batches(struct worker *worker)
 	return NULL;
 }
 
-static void *work(void *argument)
+static struct pp_error *work(void *workers, size_t index, unsigned int thread)
 {
-	struct worker *worker = argument;
+	struct worker *worker = ((struct worker **)workers)[index];
 	struct pp_error *error =
 		worker->shared->merge ? work_on_batches(worker) : work_on_chunks(worker);
 
+	(void)thread;
 	error = error ?: resolver_finish(&worker->resolver);
 	repeats_deinit(&worker->repeats);
 	resolver_deinit(&worker->resolver);
@@ -436,24 +436,18 @@ static struct worker *new_worker(struct walk_state *shared)
 	return worker;
 }
 
-/* The calling thread is the first worker. If no more can be had, fewer do the job. */
+/* A worker that gets no thread of its own starts when all is done, and finds nothing left. */
 static struct pp_error *run_workers(struct walk_state *shared, size_t wanted)
 {
 	auto_free struct worker **workers = calloc(wanted, sizeof(struct worker *));
 	const struct walk *walk = shared->walk;
 	size_t count = 0;
 
-	for (; workers && count < wanted && (workers[count] = new_worker(shared)); count++) {
-		if (count && !thread_start(&workers[count]->thread, work, workers[count])) {
-			free(workers[count]);
-			break;
-		}
-	}
+	while (workers && count < wanted && (workers[count] = new_worker(shared)))
+		count++;
 	if (!count)
 		return error_no_memory();
-	work(workers[0]);
-	for (size_t i = 1; i < count; i++)
-		pthread_join(workers[i]->thread, NULL);
+	TRY(threads_share((unsigned int)count, count, work, workers));
 	for (size_t i = 0; i < count; i++) {
 		struct pp_error *error =
 			walk->finish_worker ?

@@ -36,11 +36,16 @@ static struct hash_slot *slot_for(const struct hash_table *table, uint64_t hash,
 	}
 }
 
-static struct pp_error *grow(struct hash_table *table)
+struct pp_error *hash_table_reserve(struct hash_table *table, size_t count)
 {
-	struct hash_table grown = { .capacity = MAX(table->capacity * 2, 16),
-				    .count = table->count };
+	struct hash_table grown = { .capacity = MAX(table->capacity, 16), .count = table->count };
 
+	if (count <= table->capacity / 2)
+		return NULL;
+	if (count > SIZE_MAX / 4 / sizeof(*grown.slots))
+		return error_no_memory();
+	while (grown.capacity / 2 < count)
+		grown.capacity *= 2;
 	grown.slots = pages_alloc(grown.capacity * sizeof(*grown.slots));
 	if (!grown.slots)
 		return error_no_memory();
@@ -58,7 +63,7 @@ static struct pp_error *store(struct hash_table *table, uint64_t hash, void *ite
 	struct hash_slot *slot;
 
 	if (table->count >= table->capacity / 2)
-		TRY(grow(table));
+		TRY(hash_table_reserve(table, table->count + 1));
 	slot = slot_for(table, hash, replace);
 	table->count += !slot->item;
 	*slot = (struct hash_slot){ hash, item };

@@ -55,6 +55,9 @@ static inline void *hash_table_find(const struct hash_table *table, uint64_t has
 	}
 }
 
+/* Room for @count items in all, which saves growing step by step. */
+must_check struct pp_error *hash_table_reserve(struct hash_table *table, size_t count);
+
 /* Does not look for an equal item first. */
 must_check struct pp_error *hash_table_insert(struct hash_table *table, uint64_t hash, void *item);
 

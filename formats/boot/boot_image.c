@@ -4,6 +4,7 @@
 #include "formats/boot/memory_image.h"
 #include "formats/boot/unnamed_code.h"
 #include "formats/boot/wrappers.h"
+#include "formats/elf/elf_table.h"
 
 #define REBUILT_SECTION ".postperf.kallsyms"
 #define UNPLACED_SECTION ".postperf.memory"

@@ -133,7 +133,7 @@ static struct pp_error *index_dwarf(struct type_catalog *catalog)
 	Dwarf_Die root;
 
 	TRY(dwarf_handle_open(catalog->dwarf, &catalog->handle));
-	TRY(dwarf_units_naming(catalog->dwarf, NULL, &units));
+	TRY(dwarf_units_all(catalog->dwarf, &units));
 	vector_for_each(offset, &units) {
 		if (dwarf_handle_unit(&catalog->handle, *offset, &root))
 			TRY(dwarf_each_definition(&root, add_definition, &catalog->from_dwarf));

@@ -76,7 +76,7 @@ static struct pp_error *read_file_scopes(struct dwarf_variables *variables)
 	struct variable_unit unit = { 0 };
 
 	TRY(dwarf_handle_open(variables->file, &variables->handle));
-	TRY(dwarf_units_naming(variables->file, NULL, &offsets));
+	TRY(dwarf_units_all(variables->file, &offsets));
 	vector_for_each(offset, &offsets) {
 		if (!dwarf_handle_unit(&variables->handle, *offset, &unit.root))
 			continue;

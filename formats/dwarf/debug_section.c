@@ -5,6 +5,7 @@
 
 #include "formats/base/cursor.h"
 #include "formats/base/text.h"
+#include "formats/elf/elf_table.h"
 
 #define COMPRESS_ZSTD 2 /* ELFCOMPRESS_ZSTD, which older C libraries lack */
 /* About the most that zlib can achieve. Real debug sections shrink by less than 50. */

@@ -138,15 +138,15 @@ static struct pp_error *rebuild(struct dwarf_file *file)
 	return add_type_units(file, sizes, true);
 }
 
-void dwarf_file_release_info(const struct dwarf_file *file, uint64_t offset, uint64_t *released)
+void dwarf_file_release_info(const struct dwarf_file *file, uint64_t from, uint64_t to)
 {
-	const uint64_t resident = 8 << 20;
+	const uint64_t step = 8 << 20;
 
-	if (file->rebuilt.bytes.size || offset - *released <= resident)
-		return;
-	blob_release(&file->elf->contents,
-		     bytes_slice(file->sections[DEBUG_INFO], *released, offset - *released));
-	*released = offset;
+	from -= from % step;
+	to -= to % step;
+	if (!file->rebuilt.bytes.size && from < to)
+		blob_release(&file->elf->contents,
+			     bytes_slice(file->sections[DEBUG_INFO], from, to - from));
 }
 
 void dwarf_tails_deinit(struct dwarf_tails *tails)

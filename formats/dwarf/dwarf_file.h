@@ -62,10 +62,10 @@ void dwarf_file_close(struct dwarf_file *file);
 must_check struct pp_error *dwarf_file_load_locations(struct dwarf_file *file);
 
 /*
- * For a reader that goes through .debug_info and is now at @offset: lets what it has passed leave
- * memory, a few MiB at a time. @released starts at 0.
+ * For a reader that goes through .debug_info and has just moved on between these offsets: lets what
+ * it has passed leave memory, a few MiB at a time.
  */
-void dwarf_file_release_info(const struct dwarf_file *file, uint64_t offset, uint64_t *released);
+void dwarf_file_release_info(const struct dwarf_file *file, uint64_t from, uint64_t to);
 
 struct dwarf_tails {
 	struct buffer of[DEBUG_SECTION_COUNT];

@@ -35,14 +35,20 @@ static inline int64_t cursor_sleb128(struct cursor *cursor)
 	return sign_extend(value, MIN(bits, 64));
 }
 
-/* Steps over a length and what it covers, which is returned. *@offset_size becomes 4 or 8. */
-static inline struct cursor cursor_dwarf_unit(struct cursor *cursor, uint8_t *offset_size)
+/* The length that starts a unit, whose form says how large the unit's offsets are. */
+static inline uint64_t cursor_dwarf_length(struct cursor *cursor, uint8_t *offset_size)
 {
 	uint64_t length = cursor_u32(cursor);
 
 	*offset_size = length == UINT32_MAX ? 8 : 4;
-	if (length == UINT32_MAX)
-		length = cursor_u64(cursor);
+	return length == UINT32_MAX ? cursor_u64(cursor) : length;
+}
+
+/* Steps over a length and what it covers, which is returned. *@offset_size becomes 4 or 8. */
+static inline struct cursor cursor_dwarf_unit(struct cursor *cursor, uint8_t *offset_size)
+{
+	uint64_t length = cursor_dwarf_length(cursor, offset_size);
+
 	return cursor_over(cursor_bytes(cursor, length), cursor->big_endian);
 }
 

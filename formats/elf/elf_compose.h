@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/base/arena.h"
-#include "formats/elf/elf_file.h"
+#include "formats/elf/elf_table.h"
 
 struct elf_composition {
 	uint16_t machine;

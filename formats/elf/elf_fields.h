@@ -1,4 +1,4 @@
-/* Where the fields of ELF's structures lie in either class, for code that writes a file. */
+/* Where the fields of ELF's structures lie in either class. */
 #pragma once
 
 #include <elf.h>

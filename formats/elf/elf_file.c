@@ -1,10 +1,10 @@
 #include "formats/elf/elf_file.h"
 
 #include <gelf.h>
+#include <pthread.h>
 
 #include "formats/base/cursor.h"
 #include "formats/base/text.h"
-#include "formats/base/threads/lock.h"
 #include "formats/elf/implied_sections.h"
 
 /* Made-up addresses start above 0, which DWARF uses for discarded code, and never touch. */
@@ -161,7 +161,6 @@ struct pp_error *elf_file_from_blob(struct blob *contents, const char *name, str
 		blob_deinit(contents);
 		return error_no_memory();
 	}
-	pthread_mutex_init(&file->lock, NULL);
 	file->contents = blob_move(contents);
 	file->name = strdup(name);
 	error = file->name ? read_headers(file) : error_no_memory();
@@ -180,7 +179,6 @@ void elf_file_close(struct elf_file *file)
 	vector_deinit(&file->sections);
 	vector_deinit(&file->segments);
 	blob_deinit(&file->contents);
-	pthread_mutex_destroy(&file->lock);
 	free(file->name);
 	free(file);
 }
@@ -207,11 +205,6 @@ void elf_file_adopt_layout(struct elf_file *file, const struct elf_file *model)
 			}
 		}
 	}
-}
-
-const struct elf_section *elf_section_by_index(const struct elf_file *file, uint64_t index)
-{
-	return index && index < file->sections.count ? &file->sections.items[index] : NULL;
 }
 
 const struct elf_section *elf_section_by_name(const struct elf_file *file, const char *name)
@@ -252,102 +245,4 @@ const struct elf_section *elf_relocs_for(const struct elf_file *file,
 			return section;
 	}
 	return NULL;
-}
-
-static Elf_Type entry_type(const struct elf_section *section)
-{
-	if (section->type == SHT_DYNSYM)
-		return ELF_T_SYM;
-	if (section->type == SHT_RELA)
-		return ELF_T_RELA;
-	return section->type == SHT_REL ? ELF_T_REL : ELF_T_BYTE;
-}
-
-static Elf_Data *converted_data(struct elf_file *file, const struct elf_section *section)
-{
-	hold_lock(&file->lock);
-
-	if (!section->data.size)
-		return NULL;
-	if (!file->has_implied_sections)
-		return elf_getdata(elf_getscn(file->elf, section->index), NULL);
-	return elf_getdata_rawchunk(file->elf, (int64_t)section->file_offset, section->data.size,
-				    entry_type(section));
-}
-
-struct elf_table elf_table_open(struct elf_file *file, const struct elf_section *section)
-{
-	Elf_Data *data = section ? converted_data(file, section) : NULL;
-	struct elf_table table = { .file = file, .entries = data };
-	const struct elf_section *strings, *indexes;
-
-	if (!data ||
-	    (data->d_type != ELF_T_SYM && data->d_type != ELF_T_REL && data->d_type != ELF_T_RELA))
-		return table;
-	table.count =
-		MIN(data->d_size / gelf_fsize(file->elf, data->d_type, 1, EV_CURRENT), INT32_MAX);
-	table.has_addends = data->d_type == ELF_T_RELA;
-	if (data->d_type != ELF_T_SYM)
-		return table;
-	strings = elf_section_by_index(file, section->link);
-	if (strings)
-		table.strings = strings->data;
-	indexes = elf_section_by_type(file, SHT_SYMTAB_SHNDX);
-	if (indexes && indexes->link == section->index)
-		table.section_indexes = converted_data(file, indexes);
-	return table;
-}
-
-bool elf_symbol_read(const struct elf_table *symbols, size_t index, struct elf_symbol *out)
-{
-	Elf32_Word section_index = 0;
-	GElf_Sym symbol;
-
-	if (index >= symbols->count || !gelf_getsymshndx(symbols->entries, symbols->section_indexes,
-							 (int)index, &symbol, &section_index))
-		return false;
-	if (symbol.st_shndx != SHN_XINDEX)
-		section_index = symbol.st_shndx < SHN_LORESERVE ? symbol.st_shndx : 0;
-	*out = (struct elf_symbol){
-		.name = bytes_string(symbols->strings, symbol.st_name) ?: "",
-		.link_addr = symbol.st_value,
-		.size = symbol.st_size,
-		.section = elf_section_by_index(symbols->file, section_index),
-		.type = GELF_ST_TYPE(symbol.st_info),
-		.binding = GELF_ST_BIND(symbol.st_info),
-		.other = symbol.st_other,
-		.is_undefined = symbol.st_shndx == SHN_UNDEF,
-	};
-	/* The index is of a section that is gone. */
-	if (symbols->file->has_implied_sections && section_index)
-		out->section = elf_section_at(symbols->file, symbol.st_value);
-	if (out->section && symbols->file->type == ET_REL)
-		out->link_addr += out->section->link_addr;
-	if (out->section && out->type == STT_SECTION)
-		out->name = out->section->name;
-	return true;
-}
-
-bool elf_reloc_read(const struct elf_table *relocs, size_t index, struct elf_reloc *out)
-{
-	GElf_Rela entry;
-	GElf_Rel plain;
-
-	if (index >= relocs->count)
-		return false;
-	if (relocs->has_addends) {
-		if (!gelf_getrela(relocs->entries, (int)index, &entry))
-			return false;
-	} else {
-		if (!gelf_getrel(relocs->entries, (int)index, &plain))
-			return false;
-		entry = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
-	}
-	*out = (struct elf_reloc){
-		.offset = entry.r_offset,
-		.type = (uint32_t)GELF_R_TYPE(entry.r_info),
-		.symbol = (uint32_t)GELF_R_SYM(entry.r_info),
-		.addend = entry.r_addend,
-	};
-	return true;
 }

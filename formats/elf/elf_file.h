@@ -1,5 +1,5 @@
 /*
- * An ELF file's sections, segments, symbols and relocations, with every range checked.
+ * An ELF file's sections and segments, with every range checked.
  *
  * Everything is given by link address. The sections of a relocatable file all start at 0, so each
  * allocated one is given a made-up link address of its own; subtract the section's to get back
@@ -8,7 +8,6 @@
 #pragma once
 
 #include <elf.h>
-#include <pthread.h>
 
 #include "formats/base/build_id.h"
 #include "formats/base/vector.h"
@@ -30,21 +29,6 @@ struct elf_segment {
 	uint64_t link_addr, file_offset, file_size, memory_size, alignment;
 };
 
-struct elf_symbol {
-	const char *name; /* a section symbol has its section's */
-	uint64_t link_addr; /* keeps a Thumb bit */
-	uint64_t size;
-	const struct elf_section *section; /* NULL if undefined, absolute or common */
-	uint8_t type, binding, other;
-	bool is_undefined;
-};
-
-struct elf_reloc {
-	uint64_t offset; /* in the target section for a relocatable file, else a link address */
-	uint32_t type, symbol;
-	int64_t addend; /* 0 in a REL section, where it is stored at the place */
-};
-
 struct elf_file {
 	char *name; /* where it came from on the host, for messages */
 	struct blob contents;
@@ -56,8 +40,7 @@ struct elf_file {
 	struct build_id build_id;
 	VECTOR(struct elf_section) sections; /* by index */
 	VECTOR(struct elf_segment) segments;
-	struct Elf *elf; /* libelf is not thread-safe: use under @lock */
-	pthread_mutex_t lock;
+	struct Elf *elf; /* libelf is not thread-safe, so this is used only to open the file */
 };
 
 static inline bool is_elf(struct bytes contents)
@@ -73,8 +56,13 @@ void elf_file_close(struct elf_file *file);
 /* Gives a relocatable @file the link addresses that @model, another form of it, has. */
 void elf_file_adopt_layout(struct elf_file *file, const struct elf_file *model);
 
+static inline const struct elf_section *elf_section_by_index(const struct elf_file *file,
+							     uint64_t index)
+{
+	return index && index < file->sections.count ? &file->sections.items[index] : NULL;
+}
+
 /* Each returns the first match, or NULL. */
-const struct elf_section *elf_section_by_index(const struct elf_file *file, uint64_t index);
 const struct elf_section *elf_section_by_name(const struct elf_file *file, const char *name);
 const struct elf_section *elf_section_by_type(const struct elf_file *file, uint32_t type);
 const struct elf_section *elf_section_at(const struct elf_file *file, uint64_t link_addr);
@@ -95,22 +83,6 @@ static inline bool elf_section_is_code(const struct elf_section *section)
 
 /* The description of the first note with this owner and type in @notes, or empty. */
 struct bytes elf_find_note(struct bytes notes, bool big_endian, const char *owner, uint32_t type);
-
-/* The entries of one table, converted on demand. Valid while the file is open. */
-struct elf_table {
-	const struct elf_file *file;
-	size_t count;
-	bool has_addends; /* RELA */
-	struct bytes strings;
-	void *entries, *section_indexes; /* libelf's Elf_Data */
-};
-
-/* @section is a symbol or relocation section. A NULL or unreadable one has no entries. */
-struct elf_table elf_table_open(struct elf_file *file, const struct elf_section *section);
-
-/* False if @index is past the end. */
-bool elf_symbol_read(const struct elf_table *symbols, size_t index, struct elf_symbol *out);
-bool elf_reloc_read(const struct elf_table *relocs, size_t index, struct elf_reloc *out);
 
 /* The REL or RELA section that applies to @target, or NULL. */
 const struct elf_section *elf_relocs_for(const struct elf_file *file,

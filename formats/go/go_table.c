@@ -3,6 +3,7 @@
 
 #include "formats/base/cursor.h"
 #include "formats/base/text.h"
+#include "formats/elf/elf_table.h"
 
 #define MAGIC_1_18 0xfffffff0
 #define MAGIC_1_20 0xfffffff1

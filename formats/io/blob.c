@@ -10,6 +10,8 @@
 #include "formats/base/pages.h"
 
 #define LEAST_WORTH_READING ((size_t)16 << 20)
+/* So few files are this large that descriptors cannot run short. */
+#define LEAST_ALWAYS_READ (UINT64_C(128) << 20)
 #define START_SIZE (UINT64_C(1) << 20)
 
 static struct pp_error *map_range(int fd, uint64_t offset, uint64_t size, struct bytes *out)
@@ -40,6 +42,7 @@ struct pp_error *blob_map_start(int fd, const char *name, uint64_t most_whole, s
 	auto_blob struct blob blob = { 0 };
 	struct pp_error *error;
 	struct stat status;
+	bool is_partial;
 	uint64_t size;
 
 	if (fstat(fd, &status))
@@ -51,9 +54,10 @@ struct pp_error *blob_map_start(int fd, const char *name, uint64_t most_whole, s
 	size = (uint64_t)status.st_size;
 	if (!size)
 		return NULL;
-	if (size > MAX(most_whole, START_SIZE))
+	is_partial = size > MAX(most_whole, START_SIZE);
+	if (is_partial || size >= LEAST_ALWAYS_READ)
 		keep_fd(&blob, fd);
-	blob.unmapped = blob.has_fd ? size - START_SIZE : 0;
+	blob.unmapped = is_partial && blob.has_fd ? size - START_SIZE : 0;
 	error = map_range(fd, 0, size - blob.unmapped, &blob.bytes);
 	if (error)
 		return error_wrap(error, "%s", name);

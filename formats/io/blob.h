@@ -53,7 +53,7 @@ static inline struct blob blob_borrow(const struct blob *owner, struct bytes par
 
 /*
  * Lets blob_view() read the file, which suits a large one that is read from end to end. The caller
- * still owns @fd.
+ * still owns @fd. A file of the size of a kernel with DWARF needs no such call.
  */
 void blob_keep_fd(struct blob *blob, int fd);
 

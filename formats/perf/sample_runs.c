@@ -1,6 +1,6 @@
 #include "formats/perf/sample_runs.h"
 
-#include "formats/base/threads/thread.h"
+#include "formats/base/threads/share.h"
 #include "formats/perf/reading.h"
 
 #define LEAST_SHARE ((size_t)8 << 20) /* of the stream, that is worth a thread */
@@ -14,8 +14,6 @@ struct scout {
 	const struct blob *source;
 	struct bytes rest; /* to the end of the stream */
 	size_t stop_at; /* when this much is left */
-	bool has_thread;
-	pthread_t thread;
 	struct sample_run open; /* which the next piece may go on with */
 	struct scouted_runs found;
 };
@@ -99,12 +97,13 @@ static bool scout_piece(struct scout *scout, struct bytes piece)
 	return piece.data != start;
 }
 
-static void *scout_ahead(void *argument)
+static struct pp_error *scout_ahead(void *scouts, size_t index, unsigned int thread)
 {
 	auto_free uint8_t *room = malloc(STREAM_PIECE_SIZE);
-	struct scout *scout = argument;
+	struct scout *scout = (struct scout *)scouts + index;
 	const uint8_t *kept = scout->rest.data;
 
+	(void)thread;
 	while (scout->rest.size > scout->stop_at &&
 	       scout_piece(scout, blob_view(scout->source, stream_piece(scout->rest), room))) {
 		if ((size_t)(scout->rest.data - kept) >= RELEASE_STEP) {
@@ -123,11 +122,11 @@ struct pp_error *scout_sample_runs(const struct capture *capture, const struct b
 {
 	size_t count = MIN(threads, stream.size / LEAST_SHARE);
 	auto_free struct scout *scouts = count > 1 ? calloc(count, sizeof(*scouts)) : NULL;
-	struct pp_error *error = NULL;
+	struct pp_error *error;
 
 	if (!scouts)
 		return NULL;
-	for (size_t i = count; i--;) {
+	for (size_t i = 0; i < count; i++) {
 		size_t start = stream.size / count * i;
 		size_t skipped = i ? find_sound_records(capture, bytes_slice(stream, start,
 									     SEARCHED_FOR_START)) :
@@ -137,13 +136,9 @@ struct pp_error *scout_sample_runs(const struct capture *capture, const struct b
 					    i + 1 < count ?
 						    stream.size - stream.size / count * (i + 1) :
 						    0 };
-		scouts[i].has_thread =
-			i && thread_start(&scouts[i].thread, scout_ahead, &scouts[i]);
 	}
-	scout_ahead(&scouts[0]);
+	error = threads_share(threads, count, scout_ahead, scouts);
 	for (size_t i = 0; i < count; i++) {
-		if (scouts[i].has_thread)
-			pthread_join(scouts[i].thread, NULL);
 		vector_for_each(run, &scouts[i].found.runs)
 			error = error ?: vector_push(&out->runs, *run);
 		vector_deinit(&scouts[i].found.runs);

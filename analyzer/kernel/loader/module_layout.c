@@ -1,6 +1,7 @@
 #include "analyzer/kernel/loader/module_layout.h"
 
 #include "analyzer/image/image.h"
+#include "formats/elf/elf_table.h"
 
 /* No module is near this size, and sums of such sections cannot wrap. */
 #define LARGEST_SECTION (UINT64_C(1) << 30)

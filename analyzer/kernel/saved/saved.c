@@ -43,7 +43,7 @@ struct pp_error *saved_candidate(struct kernel_space *space, enum saved_file whi
 	TRY(locator_saved_file(space->context.locator, which, rank, &contents));
 	if (!contents.name)
 		return NULL;
-	*out = arena_new(&space->arena, struct saved_candidate_text);
+	*out = arena_new(&space->saved.arena, struct saved_candidate_text);
 	if (!*out)
 		return error_no_memory();
 	**out = (struct saved_candidate_text){ which, rank, contents };
@@ -265,6 +265,7 @@ void saved_deinit(struct saved_state *saved)
 	vector_for_each(candidate, &saved->texts)
 		saved_text_deinit(&(*candidate)->text);
 	vector_deinit(&saved->texts);
+	arena_deinit(&saved->arena);
 	image_destroy(saved->names);
 	range_history_deinit(&saved->modules);
 }

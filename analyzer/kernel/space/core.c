@@ -3,6 +3,7 @@
 
 #include "analyzer/image/banner.h"
 #include "analyzer/kernel/space/space.h"
+#include "formats/elf/elf_table.h"
 
 /* With this many return addresses, a vmlinux that fits at no slide is not the one that ran. */
 #define AMPLE_WITNESSES 200

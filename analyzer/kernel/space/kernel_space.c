@@ -200,8 +200,7 @@ static struct pp_error *expect_unmapped_modules(struct kernel_space *space)
 	return NULL;
 }
 
-/* A file that the user named is read at once, so that a bad one stops the run. */
-static struct pp_error *read_named_files(struct kernel_space *space)
+struct pp_error *kernel_space_read_named_files(struct kernel_space *space)
 {
 	const struct inputs *inputs = space->context.inputs;
 	const char *named[] = { [SAVED_KALLSYMS] = inputs->kallsyms,
@@ -226,8 +225,7 @@ struct pp_error *kernel_space_freeze(struct kernel_space *space)
 	vector_for_each(module, &space->modules)
 		TRY(locator_expect(context->locator, (*module)->object));
 	TRY(expect_unmapped_modules(space));
-	TRY(range_history_finish(&space->ksymbols));
-	return read_named_files(space);
+	return range_history_finish(&space->ksymbols);
 }
 
 void kernel_space_warn_unmapped(struct kernel_space *space, double percent)

@@ -61,7 +61,13 @@ must_check struct pp_error *kernel_space_add_ksymbol(struct kernel_space *space,
 must_check struct pp_error *kernel_space_add_text_poke(struct kernel_space *space,
 						       const struct text_poke_record *poke);
 
-/* Tells the locator what to expect, and reads the saved files. User objects are expected first. */
+/*
+ * Parses the saved files that the user named, so that a bad one stops the run at once. Another
+ * thread may be adding records meanwhile.
+ */
+must_check struct pp_error *kernel_space_read_named_files(struct kernel_space *space);
+
+/* Tells the locator what to expect. User objects are expected first. */
 must_check struct pp_error *kernel_space_freeze(struct kernel_space *space);
 
 /*

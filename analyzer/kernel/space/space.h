@@ -77,6 +77,7 @@ static inline const struct module_layout *module_first_layout(const struct modul
 
 struct saved_state {
 	VECTOR(struct saved_candidate_text *) texts; /* each file that was parsed */
+	struct arena arena; /* of those */
 	const struct saved_text *kallsyms; /* the one that goes with the capture, or NULL */
 	const char *kallsyms_name;
 	uint64_t kallsyms_slide; /* 0 but for a System.map */

@@ -8,6 +8,7 @@
 #include "formats/compress/decompress.h"
 #include "formats/dwarf/shared_file.h"
 #include "formats/dwarf/split_file.h"
+#include "formats/elf/elf_table.h"
 #include "formats/kernel/module_info.h"
 
 #define LONGEST_SNIFF ((size_t)1 << 20)

@@ -209,7 +209,7 @@ static struct pp_error *search_units(struct probe_image *image, const char *name
 	Dwarf_Die root;
 
 	TRY(dwarf_units_naming(image->dwarf, dwarf_has_foreign_origins(image->dwarf) ? NULL : name,
-			       &units));
+			       image->target->threads, &units));
 	vector_for_each(offset, &units) {
 		if (dwarf_handle_unit(&image->handle, *offset, &root))
 			out->definitions += find_in_unit(image, &root, name, &out->variable);

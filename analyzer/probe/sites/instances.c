@@ -204,8 +204,9 @@ struct pp_error *instances_units(struct probe_image *image, const char *pattern,
 		return NULL;
 	/* A method is declared in its class, and a template has its arguments in its name. */
 	if (!pattern || image->program || dwarf_has_foreign_origins(image->dwarf))
-		return dwarf_units_naming(image->dwarf, NULL, out);
-	TRY(dwarf_units_naming(image->dwarf, is_glob(pattern) ? NULL : pattern, out));
+		return dwarf_units_all(image->dwarf, out);
+	TRY(dwarf_units_naming(image->dwarf, is_glob(pattern) ? NULL : pattern,
+			       image->target->threads, out));
 	vector_for_each(offset, out) {
 		if (dwarf_handle_unit(&image->handle, *offset, &root) &&
 		    unit_defines(&root, pattern))

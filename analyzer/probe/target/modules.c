@@ -3,6 +3,7 @@
 #include "analyzer/kernel/loader/module_layout.h"
 #include "analyzer/symbols/symbol_names.h"
 #include "formats/dwarf/debug_section.h"
+#include "formats/elf/elf_table.h"
 #include "formats/kernel/kprobe_syntax.h"
 
 #define MOST_MODULE_NAME 63

@@ -4,6 +4,7 @@
 
 #include "analyzer/code/code_flow.h"
 #include "analyzer/probe/target/target.h"
+#include "formats/elf/elf_table.h"
 #include "formats/kernel/kprobe_syntax.h"
 
 #define LONGEST_GROUP_STEM 48

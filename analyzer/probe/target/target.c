@@ -252,6 +252,7 @@ struct pp_error *probe_target_open(const struct inputs *inputs, const struct pro
 	if (!target)
 		return error_no_memory();
 	*target = (struct probe_target){ options, warnings, .features = KPROBE_USUAL_FEATURES };
+	target->threads = inputs_thread_count(inputs);
 	target->sources.directory = options->source_dir;
 	error = open_images(target, inputs, specs, spec_count);
 	if (error)

@@ -24,6 +24,7 @@ struct probe_target {
 	struct warnings *warnings;
 	struct bare_target files;
 	struct source_tree sources;
+	unsigned int threads;
 	struct arena arena; /* has all the text of the results */
 	bool lacks_memory; /* some text is missing */
 
