@@ -265,7 +265,8 @@ struct pp_error *space_editor_map(struct space_editor *editor, const struct mapp
 	return NULL;
 }
 
-const struct mapping *address_space_find(const struct address_space *space, uint64_t addr)
+static always_inlined const struct mapping *find(const struct address_space *space, uint64_t addr,
+						 const struct range **range)
 {
 	const struct map_node *node = space && addr != UINT64_MAX ?
 					      last_starting_below(space->tree->root, addr + 1) :
@@ -274,7 +275,28 @@ const struct mapping *address_space_find(const struct address_space *space, uint
 
 	while (layer && layer->serial > space->serial)
 		layer = layer->older;
-	return layer ? &layer->mapping : NULL;
+	if (!layer)
+		return NULL;
+	*range = &node->range;
+	return &layer->mapping;
+}
+
+const struct mapping *address_space_find(const struct address_space *space, uint64_t addr)
+{
+	const struct range *range;
+
+	return find(space, addr, &range);
+}
+
+const struct mapping *mapping_memo_refresh(struct mapping_memo *memo,
+					   const struct address_space *space, uint64_t addr)
+{
+	const struct range *range;
+	const struct mapping *mapping = find(space, addr, &range);
+
+	if (mapping)
+		*memo = (struct mapping_memo){ space, { mapping, range->start, range->end } };
+	return mapping;
 }
 
 const struct mapping *address_space_highest(const struct address_space *space)

@@ -1,28 +1,23 @@
 #include "analyzer/walk/repeats.h"
 
 #include "formats/base/pages.h"
+#include "formats/perf/chain.h"
 
 #define MOST_SLOTS 32768
+#define MOST_SLOTS_OF_CHAINS 65536
 #define SAMPLES_PER_SLOT 16
 #define SLOTS_AHEAD 32
+#define MOST_REPEATS ((1U << 30) - 1)
 
-/* All that a sample's sum depends on, besides its time. */
-struct repeat_key {
-	uint64_t ip;
-	const void *task; /* or its comm, if threads are not told apart */
-	const struct address_space *space; /* NULL in the kernel */
-	uint32_t kind; /* the event's index, and the record's misc field */
-};
-
+/* It fills one cache line. */
 struct repeat {
-	uint64_t ip;
-	const void *task;
-	const struct address_space *space;
-	uint32_t kind, samples;
+	uint64_t ip, space;
+	const void *task; /* NULL in an unused slot */
+	uint32_t kind;
+	uint32_t samples : 30, was_exact : 1, holds_always : 1;
 	uint64_t period;
-	struct cached_stack *stack; /* NULL in an unused slot */
+	struct cached_stack *parts[2];
 	struct weight *sum;
-	bool was_exact, holds_always;
 };
 
 /*
@@ -47,10 +42,14 @@ struct query {
 
 struct pp_error *repeats_init(struct repeats *repeats, struct resolver *resolver, bool by_thread)
 {
-	uint64_t samples = resolver->analysis->capture->totals.by_type[RECORD_SAMPLE];
-	size_t count = 2;
+	const struct capture *capture = resolver->analysis->capture;
+	uint64_t samples = capture->totals.by_type[RECORD_SAMPLE];
+	size_t count = 2, most = resolver->wants_chains ? MOST_SLOTS_OF_CHAINS : MOST_SLOTS;
 
-	while (count < MOST_SLOTS && count * SAMPLES_PER_SLOT < samples)
+	if (resolver->wants_chains &&
+	    capture_any_event_has(capture, SAMPLE_REGS_USER | SAMPLE_BRANCH_STACK))
+		return NULL;
+	while (count < most && count * SAMPLES_PER_SLOT < samples)
 		count *= 2;
 	*repeats = (struct repeats){ pages_alloc(count * sizeof(struct repeat)), count - 1,
 				     by_thread, resolver };
@@ -64,23 +63,45 @@ void repeats_deinit(struct repeats *repeats)
 	repeats->slots = NULL;
 }
 
+/* Inside execve, a chain is of the old program. */
 static struct repeat_key key_of_task(const struct repeats *repeats, const struct perf_event *event,
-				     const struct task *task, const struct address_space *space)
+				     const struct cached_task *task)
 {
-	return (struct repeat_key){ 0, repeats->by_thread ? (const void *)task : task->comm, space,
-				    event->index << 16 };
+	return (struct repeat_key){
+		0,
+		(uintptr_t)task->state.space + hash_u64((uintptr_t)task->state.space_before_exec),
+		repeats->by_thread ? (const void *)task->task : task->task->comm, event->index << 16
+	};
 }
 
-static inline struct repeat_key key_at(struct repeat_key of_task, uint64_t ip, uint16_t misc)
+/* Whether @chain surely has no user address: a kernel that cannot walk those ends with the marker.
+ */
+static inline bool ends_before_user(struct bytes chain, bool big_endian)
 {
-	return (struct repeat_key){ ip, of_task.task,
-				    (misc & MISC_MODE_MASK) == MODE_KERNEL ? NULL : of_task.space,
-				    of_task.kind | misc };
+	return load_u64(chain.data + chain.size - CHAIN_ENTRY_SIZE, big_endian) == CONTEXT_USER;
+}
+
+/* @chain is empty if it does not count. */
+static always_inlined struct repeat_key key_at(struct repeat_key key, uint64_t ip, uint16_t misc,
+					       struct bytes chain, bool big_endian)
+{
+	key.ip = ip;
+	key.kind |= misc;
+	if ((misc & MISC_MODE_MASK) == MODE_KERNEL &&
+	    (!chain.size || ends_before_user(chain, big_endian)))
+		key.space = 0;
+	if (chain.size) {
+		struct digest digest = digest_bytes(chain.data, chain.size);
+
+		key.ip += digest.low;
+		key.space += digest.high;
+	}
+	return key;
 }
 
 static inline struct repeat *slot_of(const struct repeats *repeats, struct repeat_key key)
 {
-	uint64_t context = (uint64_t)((uintptr_t)key.task + (uintptr_t)key.space + key.kind) << 16;
+	uint64_t context = ((uintptr_t)key.task + key.space + key.kind) << 16;
 
 	return &repeats->slots[hash_u64(key.ip + context) & repeats->mask];
 }
@@ -119,7 +140,7 @@ static void start_streak(const struct repeats *repeats, const struct perf_sample
 		.period = raw->period,
 		/* At either end, the position in the file decides. */
 		.time = { task->state.from.clock + 1, task->state.until.clock },
-		.key = key_of_task(repeats, raw->event, task->task, task->state.space),
+		.key = key_of_task(repeats, raw->event, task),
 	};
 }
 
@@ -135,7 +156,7 @@ static struct pp_error *query_in_full(const struct repeats *repeats, const struc
 	struct moment moment;
 
 	query->slot = NULL;
-	query->key.kind = record.misc;
+	query->key = (struct repeat_key){ .kind = record.misc };
 	if (!sample_decode_any(&capture->events, &record, &raw) ||
 	    (resolver->filter->selects_samples &&
 	     !filter_has_sample(resolver->filter, &raw, raw.event)))
@@ -144,8 +165,9 @@ static struct pp_error *query_in_full(const struct repeats *repeats, const struc
 	TRY(resolve_task(resolver, &raw, moment, &task));
 	if (task->is_excluded)
 		return NULL;
-	query->key = key_at(key_of_task(repeats, raw.event, task->task, task->state.space), raw.ip,
-			    raw.misc);
+	query->key =
+		key_at(key_of_task(repeats, raw.event, task), raw.ip, raw.misc,
+		       resolver->wants_chains ? raw.chain : (struct bytes){ 0 }, raw.big_endian);
 	query->slot = slot_of(repeats, query->key);
 	query->clock = moment.clock;
 	query->period = raw.period;
@@ -156,10 +178,11 @@ static struct pp_error *query_in_full(const struct repeats *repeats, const struc
 /* False unless @record goes on with the streak. */
 static always_inlined bool query_by_streak(const struct repeats *repeats,
 					   const struct streak *streak, const struct record *record,
-					   struct query *query)
+					   bool with_chain, struct query *query)
 {
 	const uint8_t *body = record->body.data;
 	bool big_endian = record->big_endian;
+	struct bytes chain = { 0 };
 	struct repeat_key key;
 	uint64_t time;
 
@@ -168,12 +191,19 @@ static always_inlined bool query_by_streak(const struct repeats *repeats,
 	    load_u64(body + streak->tid_at, HOST_BIG_ENDIAN) != streak->tid_word)
 		return false;
 	time = load_u64(body + streak->time_at, big_endian);
-	if (!time_span_holds(streak->time, time) ||
-	    (streak->chain_at && load_u64(body + streak->chain_at, big_endian) >=
-					 (record->body.size - streak->chain_at) / sizeof(uint64_t)))
+	if (!time_span_holds(streak->time, time))
 		return false;
-	query->key = key =
-		key_at(streak->key, load_u64(body + streak->ip_at, big_endian), record->misc);
+	if (streak->chain_at) {
+		uint64_t depth = load_u64(body + streak->chain_at, big_endian);
+
+		if (depth >= (record->body.size - streak->chain_at) / CHAIN_ENTRY_SIZE)
+			return false;
+		if (with_chain)
+			chain = (struct bytes){ body + streak->chain_at + sizeof(depth),
+						(size_t)depth * CHAIN_ENTRY_SIZE };
+	}
+	query->key = key = key_at(streak->key, load_u64(body + streak->ip_at, big_endian),
+				  record->misc, chain, big_endian);
 	query->slot = slot_of(repeats, key);
 	query->clock = time;
 	query->period =
@@ -181,12 +211,18 @@ static always_inlined bool query_by_streak(const struct repeats *repeats,
 	return true;
 }
 
+static bool is_valid_at(const struct repeat *slot, uint64_t clock)
+{
+	return (!slot->parts[0] || time_span_holds(slot->parts[0]->valid, clock)) &&
+	       (!slot->parts[1] || time_span_holds(slot->parts[1]->valid, clock));
+}
+
 static inline bool holds(const struct repeat *slot, const struct query *query)
 {
 	return slot->ip == query->key.ip && slot->task == query->key.task &&
 	       slot->space == query->key.space && slot->kind == query->key.kind &&
-	       slot->samples != UINT32_MAX &&
-	       (slot->holds_always || time_span_holds(slot->stack->valid, query->clock));
+	       slot->samples != MOST_REPEATS &&
+	       (slot->holds_always || is_valid_at(slot, query->clock));
 }
 
 static inline bool count_if_repeat(const struct repeats *repeats, const struct query *query)
@@ -203,7 +239,8 @@ static inline bool count_if_repeat(const struct repeats *repeats, const struct q
 
 static always_inlined struct pp_error *sift(const struct repeats *repeats,
 					    const struct chunk *chunk, struct bytes *stream,
-					    bool big_endian, struct sifted *others)
+					    bool big_endian, bool with_chains,
+					    struct sifted *others)
 {
 	struct query queries[SIFTED_AT_ONCE], *end = queries;
 	struct streak streak = { .least_size = SIZE_MAX };
@@ -213,7 +250,7 @@ static always_inlined struct pp_error *sift(const struct repeats *repeats,
 	while (end < queries + SIFTED_AT_ONCE && record_next(&rest, big_endian, &record)) {
 		if (record.type != RECORD_SAMPLE)
 			continue;
-		if (unlikely(!query_by_streak(repeats, &streak, &record, end)))
+		if (unlikely(!query_by_streak(repeats, &streak, &record, with_chains, end)))
 			TRY(query_in_full(repeats, chunk, record, &streak, end));
 		prefetch(end->slot);
 		end++->body = record.body;
@@ -221,10 +258,12 @@ static always_inlined struct pp_error *sift(const struct repeats *repeats,
 	*stream = rest;
 	others->count = 0;
 	for (const struct query *query = queries; query < end; query++) {
-		if (!count_if_repeat(repeats, query))
-			others->samples[others->count++] =
-				(struct record){ RECORD_SAMPLE, (uint16_t)query->key.kind,
-						 big_endian, query->body };
+		if (count_if_repeat(repeats, query))
+			continue;
+		others->keys[others->count] = query->key;
+		others->samples[others->count++] =
+			(struct record){ RECORD_SAMPLE, (uint16_t)query->key.kind, big_endian,
+					 query->body };
 	}
 	return NULL;
 }
@@ -232,48 +271,68 @@ static always_inlined struct pp_error *sift(const struct repeats *repeats,
 struct pp_error *repeats_sift(struct repeats *repeats, const struct chunk *chunk,
 			      struct bytes *rest, struct sifted *others)
 {
-	/* Twice, so that each byte order gets code of its own. */
-	if (repeats->resolver->analysis->capture->big_endian)
-		return sift(repeats, chunk, rest, true, others);
-	return sift(repeats, chunk, rest, false, others);
+	bool big_endian = repeats->resolver->analysis->capture->big_endian;
+
+	/* So that a flat profile gets code of its own for each byte order. */
+	if (repeats->resolver->wants_chains)
+		return sift(repeats, chunk, rest, big_endian, true, others);
+	if (big_endian)
+		return sift(repeats, chunk, rest, true, false, others);
+	return sift(repeats, chunk, rest, false, false, others);
 }
 
 static void settle(struct repeats *repeats, struct repeat *slot)
 {
-	if (slot->samples) {
-		weight_add(slot->sum, (struct weight){ slot->samples, slot->period });
-		slot->stack->samples += slot->samples;
-		repeats->resolver->usage.totals.samples += slot->samples;
-		repeats->resolver->usage.totals
-			.rewinds[slot->was_exact ? PEBS_EXACT : PEBS_NOT_PRECISE] += slot->samples;
+	struct walk_totals *totals = &repeats->resolver->usage.totals;
+	uint32_t samples = slot->samples;
+
+	if (samples) {
+		weight_add(slot->sum, (struct weight){ samples, slot->period });
+		for (size_t i = 0; i < ARRAY_SIZE(slot->parts); i++) {
+			if (slot->parts[i])
+				slot->parts[i]->samples += samples;
+		}
+		totals->samples += samples;
+		totals->rewinds[slot->was_exact ? PEBS_EXACT : PEBS_NOT_PRECISE] += samples;
 	}
 	*slot = (struct repeat){ 0 };
 }
 
-void repeats_remember(struct repeats *repeats, const struct sample_work *work, struct weight *sum)
+/* Whether the key that @work had says all about it. */
+static bool follows_from_key(const struct sample_work *work)
 {
-	struct cached_stack *stack = inner_entry(work);
 	const struct perf_sample *raw = work->sample.raw;
-	struct repeat_key key =
-		key_at(key_of_task(repeats, raw->event, work->sample.task, work->space), raw->ip,
-		       raw->misc);
-	struct repeat *slot = slot_of(repeats, key);
 
 	/* Where a late sample belongs depends on its branch records. */
 	if (work->sample.rewind != PEBS_NOT_PRECISE && work->sample.rewind != PEBS_EXACT)
+		return false;
+	if (!work->has_chain)
+		return true;
+	return work->follows_from_chain && !(work->entries[1] && sample_mode(raw) == MODE_KERNEL &&
+					     ends_before_user(raw->chain, raw->big_endian));
+}
+
+void repeats_remember(struct repeats *repeats, const struct repeat_key *key,
+		      const struct sample_work *work, struct weight *sum)
+{
+	struct cached_stack *const *parts = work->entries;
+	struct repeat *slot = slot_of(repeats, *key);
+
+	if (!key->task || !follows_from_key(work))
 		return;
-	if (slot->stack && neighbour_of(repeats, slot)->samples <= slot->samples)
+	if (slot->task && neighbour_of(repeats, slot)->samples <= slot->samples)
 		slot = neighbour_of(repeats, slot);
 	settle(repeats, slot);
 	*slot = (struct repeat){
-		.ip = key.ip,
-		.task = key.task,
-		.space = key.space,
-		.kind = key.kind,
-		.stack = stack,
-		.sum = sum,
+		.ip = key->ip,
+		.space = key->space,
+		.task = key->task,
+		.kind = key->kind,
 		.was_exact = work->sample.rewind == PEBS_EXACT,
-		.holds_always = time_span_is_all(stack->valid),
+		.holds_always = (!parts[0] || time_span_is_all(parts[0]->valid)) &&
+				(!parts[1] || time_span_is_all(parts[1]->valid)),
+		.parts = { parts[0], parts[1] },
+		.sum = sum,
 	};
 }
 
@@ -284,7 +343,8 @@ void repeats_drain(struct repeats *repeats)
 
 		if (soon->samples) {
 			prefetch(soon->sum);
-			prefetch(soon->stack);
+			prefetch(soon->parts[0]);
+			prefetch(soon->parts[1]);
 		}
 		settle(repeats, &repeats->slots[i]);
 	}

@@ -144,6 +144,7 @@ static struct pp_error *correct_stack(struct sample_work *work)
 {
 	struct bytes chains[2] = { work->queries[0].chain, work->queries[1].chain };
 
+	work->follows_from_chain = true;
 	if (work->has_chain)
 		TRY(user_stack_of(work, &chains[1]));
 	if (unlikely(attr_precise_ip(&work->sample.raw->event->attr))) {
@@ -159,8 +160,10 @@ static struct pp_error *correct_stack(struct sample_work *work)
 			advance_queries(work);
 		}
 	}
-	if (work->has_chain && unlikely(!chain_top_is_sampled(&work->sample, chains)))
+	if (work->has_chain && unlikely(!chain_top_is_sampled(&work->sample, chains))) {
+		work->follows_from_chain = false;
 		TRY(chain_top_correct(work, chains));
+	}
 	for (size_t i = 0; work->has_chain && i < ARRAY_SIZE(chains); i++) {
 		const struct stack_query *query = &work->queries[i];
 
@@ -204,9 +207,11 @@ static struct pp_error *finish_sample(struct resolver *resolver, struct sample_w
 	const struct cached_stack *inner = inner_entry(work);
 
 	work->sample.leaf = inner->frames[0];
-	if (unlikely(inner->top_addr != work->sample.ip || inner->top_mode != context.mode))
+	if (unlikely(inner->top_addr != work->sample.ip || inner->top_mode != context.mode)) {
+		work->follows_from_chain = false;
 		TRY(resolve_address(resolver->analysis, &context, work->sample.ip,
 				    &work->sample.leaf));
+	}
 	work->is_excluded = resolver->filter->selects_places &&
 			    !filter_has_frame(resolver->filter, work->sample.leaf);
 	if (work->is_excluded)

@@ -13,6 +13,7 @@ struct sample_work {
 	struct cached_stack *entries[2]; /* which hold the sample's parts */
 	bool is_excluded; /* by a filter on tasks or places; it then has no frames */
 	bool has_chain;
+	bool follows_from_chain; /* its frames depend only on that, its address and its maps */
 	struct resolver *resolver;
 	const struct address_space *space;
 	struct task_state state;

@@ -29,9 +29,17 @@ static struct merged_batch *next_to_fill(struct scan *scan)
 	return scan->has_ended ? NULL : &scan->ring[scan->filled % RING_SIZE];
 }
 
+/* The merging thread has less to do, so it also lets go of what the batch's last use finished. */
+static struct pp_error *refill(struct merge *merge, struct merged_batch *batch)
+{
+	vector_for_each(chunk, &batch->finished)
+		chunk_release(*chunk);
+	return merge_next(merge, BATCH_RECORDS, batch);
+}
+
 static void fill(struct scan *scan, struct merged_batch *batch)
 {
-	struct pp_error *error = merge_next(scan->merge, BATCH_RECORDS, batch);
+	struct pp_error *error = refill(scan->merge, batch);
 	hold_lock(&scan->lock);
 
 	scan->error = error;
@@ -76,8 +84,6 @@ static struct pp_error *use_all(struct scan *scan, const struct analysis *analys
 		if (!batch)
 			return NULL;
 		TRY(stage_runner_feed(runner, batch, out));
-		vector_for_each(chunk, &batch->finished)
-			chunk_release(*chunk);
 		records += batch->records.count;
 		progress_update(&analysis->inputs->progress, "reading events", records,
 				analysis->capture->totals.by_type[RECORD_SAMPLE]);

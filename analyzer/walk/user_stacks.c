@@ -19,7 +19,8 @@ struct lookup {
 	const struct address_space *space;
 	const struct address_space *fallback; /* tried for the first address only */
 	struct pp_error *error;
-	const struct mapping *mapping; /* the last one found, if it has an image */
+	struct mapping_memo mappings;
+	const struct mapping *mapping; /* the last one that had an image */
 	struct image *image;
 };
 
@@ -68,7 +69,8 @@ static struct pp_error *start_unwinding(struct resolver *resolver)
 
 static const struct mapping *find_mapping(struct lookup *lookup, uint64_t runtime_addr)
 {
-	const struct mapping *mapping = address_space_find(lookup->space, runtime_addr);
+	const struct mapping *mapping =
+		mapping_memo_find(&lookup->mappings, lookup->space, runtime_addr);
 
 	if (!mapping && (mapping = address_space_find(lookup->fallback, runtime_addr)))
 		lookup->space = lookup->fallback;
@@ -79,17 +81,15 @@ static const struct mapping *find_mapping(struct lookup *lookup, uint64_t runtim
 static bool locate(void *context, uint64_t runtime_addr, struct image **image, uint64_t *link_addr)
 {
 	struct lookup *lookup = context;
-	const struct mapping *mapping = lookup->mapping;
+	const struct mapping *mapping = find_mapping(lookup, runtime_addr);
 	struct place place;
 
-	/* Most callers are in the same file as their callee. */
-	if (mapping && runtime_addr - mapping->start < mapping->end - mapping->start &&
+	if (mapping && mapping == lookup->mapping &&
 	    image_link_addr_of(lookup->image, mapping_file_offset(mapping, runtime_addr),
 			       link_addr)) {
 		*image = lookup->image;
 		return true;
 	}
-	mapping = find_mapping(lookup, runtime_addr);
 	if (!mapping || lookup->error ||
 	    (lookup->error = locate_in_mapping(lookup->analysis, mapping,
 					       mapping_file_offset(mapping, runtime_addr), &place)))
@@ -242,6 +242,7 @@ struct pp_error *user_stack_of(struct sample_work *work, struct bytes *chain)
 		struct cursor cookie =
 			cursor_over(bytes_from(*chain, CHAIN_ENTRY_SIZE), raw->big_endian);
 
+		work->follows_from_chain = false;
 		*chain = capture_deferred_chain(work->resolver->analysis->capture, raw->tid,
 						cursor_u64(&cookie));
 	}

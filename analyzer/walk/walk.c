@@ -60,6 +60,7 @@ struct worker {
 	size_t gathered;
 	struct perf_sample raw[WINDOW];
 	struct sample_work samples[WINDOW];
+	struct repeat_key keys[WINDOW];
 };
 
 static void fail(struct walk_state *shared, struct pp_error *error)
@@ -92,7 +93,8 @@ static struct pp_error *add_to_sum(struct worker *worker, const struct sample_wo
 		}
 	}
 	if (worker->repeats.slots)
-		repeats_remember(&worker->repeats, work, sum);
+		repeats_remember(&worker->repeats, &worker->keys[work - worker->samples], work,
+				 sum);
 	return NULL;
 }
 
@@ -190,9 +192,11 @@ static struct pp_error *work_on_piece(struct worker *worker, const struct chunk 
 
 	while (worker->repeats.slots && record_frame(*rest, big_endian, &record)) {
 		TRY(repeats_sift(&worker->repeats, piece, rest, &others));
-		for (const struct record *other = others.samples;
-		     other < others.samples + others.count; other++)
-			TRY(gather(worker, other, chunk_position_of(piece, other), NULL));
+		for (size_t i = 0; i < others.count; i++) {
+			worker->keys[worker->gathered] = others.keys[i];
+			TRY(gather(worker, &others.samples[i],
+				   chunk_position_of(piece, &others.samples[i]), NULL));
+		}
 	}
 	while (record_next(rest, big_endian, &record)) {
 		if (record.type == RECORD_SAMPLE)
@@ -239,8 +243,7 @@ static struct pp_error *work_on_chunks(struct worker *worker)
 	const struct walk_sums *sums = worker->shared->consumer.sums;
 	auto_free uint8_t *room = malloc(STREAM_PIECE_SIZE);
 
-	if (sums && sums->key != SUM_BY_ANYTHING && !worker->shared->walk->wants_chains &&
-	    !worker->shared->filter->fields)
+	if (sums && sums->key != SUM_BY_ANYTHING && !worker->shared->filter->fields)
 		TRY(repeats_init(&worker->repeats, &worker->resolver, sums->key == SUM_BY_THREAD));
 	for (const struct chunk *chunk; (chunk = take_chunk(worker->shared));)
 		TRY(work_on_chunk(worker, chunk, room));

@@ -145,7 +145,7 @@ bool sample_decode_rest(struct bytes rest, struct perf_sample *out, size_t *unre
 	out->rare.counters = out->rare.raw = out->rare.branches = (struct bytes){ 0 };
 	out->rare.user_stack = (struct bytes){ 0 };
 	out->rare.user_regs = out->rare.intr_regs = (struct sampled_registers){ 0 };
-	out->rare.insn_latency = 0;
+	out->rare.insn_latency = out->rare.stage_latency = 0;
 	if (attr->sample_type & SAMPLE_READ)
 		out->rare.counters = take_counters(&cursor, attr->read_format);
 	out->chain = take_array(&cursor, take_if(&cursor, attr->sample_type & SAMPLE_CALLCHAIN), 8);
