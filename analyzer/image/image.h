@@ -83,6 +83,14 @@ bool image_code(const struct image *image, uint64_t link_addr, struct code *out)
 /* Where a byte of a mapped program was linked. False if no segment loads it. */
 bool image_link_addr_of(const struct image *image, uint64_t file_offset, uint64_t *link_addr);
 
+/* Bytes of a program's file that were all linked at their offset plus @bias. */
+struct link_span {
+	uint64_t offset, size, bias;
+};
+
+/* One that holds @file_offset; empty if no segment loads it. */
+struct link_span image_link_span_at(const struct image *image, uint64_t file_offset);
+
 /*
  * For an address below the top of a stack: whether a call returns there, so that it belongs to the
  * instruction before. If it starts a function and no call comes before, it was interrupted.

@@ -45,19 +45,46 @@ static bool next_load(const struct elf_file *file, struct load *load)
 	return true;
 }
 
+static bool span_holds(struct link_span span, uint64_t file_offset)
+{
+	return file_offset - span.offset < span.size;
+}
+
+struct link_span image_link_span_at(const struct image *image, uint64_t file_offset)
+{
+	const struct link_span moved = { image->moved_offset, image->moved_size,
+					 image->offset_bias };
+	uint64_t low = 0, high = UINT64_MAX;
+
+	if (!image->file)
+		return (struct link_span){ file_offset, 1, image->offset_bias };
+	if (moved.size)
+		return span_holds(moved, file_offset) ? moved : (struct link_span){ 0 };
+	for (struct load load = { 0 }; next_load(image->file, &load);) {
+		struct link_span span = { load.offset, load.size,
+					  load.segment->link_addr - load.offset };
+
+		/* Of segments that overlap, the first counts. */
+		if (span_holds(span, file_offset))
+			return span.offset >= low && span.offset <= high &&
+					       span.size <= high - span.offset ?
+				       span :
+				       (struct link_span){ file_offset, 1, span.bias };
+		if (span.offset > file_offset)
+			high = MIN(high, span.offset);
+		else
+			low = MAX(low, span.offset + span.size);
+	}
+	return (struct link_span){ 0 };
+}
+
 bool image_link_addr_of(const struct image *image, uint64_t file_offset, uint64_t *link_addr)
 {
-	if (!image->file || file_offset - image->moved_offset < image->moved_size) {
-		*link_addr = file_offset + image->offset_bias;
-		return true;
-	}
-	for (struct load load = { 0 }; !image->moved_size && next_load(image->file, &load);) {
-		if (file_offset - load.offset < load.size) {
-			*link_addr = file_offset - load.offset + load.segment->link_addr;
-			return true;
-		}
-	}
-	return false;
+	struct link_span span = image_link_span_at(image, file_offset);
+
+	if (span.size)
+		*link_addr = file_offset + span.bias;
+	return span.size;
 }
 
 /* The capture does not say how large a page is. 0 if the map is not of whole pages. */

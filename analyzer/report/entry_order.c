@@ -8,7 +8,7 @@ struct ordering {
 	size_t level; /* in a hierarchy */
 };
 
-/* The entries that are alike down to some level, and the line that sums them. */
+/* Entries that stay together, and the one that stands for them: in a hierarchy, their sum. */
 struct entry_run {
 	struct report_entry *sum; /* first, so that runs sort as entries do */
 	struct report_entry **entries;
@@ -112,13 +112,66 @@ static struct pp_error *add_level(struct report *report, struct report_table *ta
 }
 
 struct entry_rank {
-	uint64_t addr, lightness;
+	uint64_t addr, kin, lightness;
 	struct report_entry *entry;
 };
 
+static void sort_run(struct entry_run run, struct ordering *ordering)
+{
+	for (size_t i = 1; i < run.count; i++) {
+		entries_look_ahead(run.entries + i, run.count - i);
+		if (compare_entries(&run.entries[i - 1], &run.entries[i], ordering) > 0) {
+			qsort_r(run.entries, run.count, sizeof(struct report_entry *),
+				compare_entries, ordering);
+			return;
+		}
+	}
+}
+
+/* Puts entries of one weight in @out. Those of one kin mostly stay together, and are in order. */
+static struct pp_error *sort_equals(const struct entry_rank *ranks, size_t count,
+				    struct ordering *ordering, struct report_entry **out)
+{
+	auto_free struct report_entry **by_kin =
+		reallocarray(NULL, count, sizeof(struct report_entry *));
+	auto_vector VECTOR(struct entry_run) runs = { 0 };
+	bool is_sorted = true;
+	size_t done = 0;
+
+	if (!by_kin)
+		return error_no_memory();
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		for (; end < count && ranks[end].kin == ranks[first].kin; end++)
+			by_kin[end] = ranks[end].entry;
+		sort_run((struct entry_run){ NULL, by_kin + first, end - first }, ordering);
+		TRY(vector_push(&runs,
+				(struct entry_run){ by_kin[first], by_kin + first, end - first }));
+	}
+	qsort_r(runs.items, runs.count, sizeof(*runs.items), compare_entries, ordering);
+	vector_for_each(run, &runs) {
+		is_sorted = is_sorted &&
+			    (!done || compare_entries(&out[done - 1], &run->sum, ordering) <= 0);
+		memcpy(out + done, run->entries, run->count * sizeof(struct report_entry *));
+		done += run->count;
+	}
+	if (!is_sorted)
+		qsort_r(out, count, sizeof(struct report_entry *), compare_entries, ordering);
+	return NULL;
+}
+
+/* Equal for entries that, at one weight, only their addresses set apart. */
+static uint64_t kin_of(const struct report_entry *entry)
+{
+	const struct frame_scope *scope = entry->subject.scope;
+
+	return (uint32_t)hash_combine(
+		hash_combine((uintptr_t)entry->subject.task, (uintptr_t)scope->object_name),
+		entry->deepest << 2 | (size_t)!scope->name << 1 | !entry->self[0].period);
+}
+
 /*
  * Comparing two entries misses the cache several times. So they are first sorted by numbers alone,
- * after which the unnamed addresses that make a table large are mostly in order.
+ * after which the unnamed addresses that make a table large need little comparing.
  */
 static struct pp_error *sort_entries(struct report_table *table, struct ordering *ordering)
 {
@@ -126,27 +179,22 @@ static struct pp_error *sort_entries(struct report_table *table, struct ordering
 	bool is_by_weight = !ordering->options->order.count;
 	auto_vector VECTOR(struct entry_rank) ranks = { 0 };
 
-	vector_for_each(each, &table->entries)
-		TRY(vector_push(&ranks,
-				(struct entry_rank){
-					(*each)->subject.scope->frame->addr,
-					is_by_weight ? ~(*each)->children[0].period : 0, *each }));
+	TRY(vector_reserve(&ranks, table->entries.count));
+	for (size_t i = 0; i < table->entries.count; i++) {
+		entries_look_ahead(entries + i, table->entries.count - i);
+		ranks.items[ranks.count++] = (struct entry_rank){
+			entries[i]->subject.scope->frame->addr, kin_of(entries[i]),
+			is_by_weight ? ~entries[i]->children[0].period : 0, entries[i]
+		};
+	}
 	TRY(vector_sort_by(&ranks, addr));
+	TRY(vector_sort_by(&ranks, kin));
 	TRY(vector_sort_by(&ranks, lightness));
 	for (size_t first = 0, end = 0; first < ranks.count; first = end) {
-		bool is_sorted = true;
-
-		for (; end < ranks.count &&
-		       ranks.items[end].lightness == ranks.items[first].lightness;
-		     end++) {
-			entries[end] = ranks.items[end].entry;
-			is_sorted = is_sorted &&
-				    (end == first || compare_entries(&entries[end - 1],
-								     &entries[end], ordering) <= 0);
-		}
-		if (!is_sorted)
-			qsort_r(entries + first, end - first, sizeof(struct report_entry *),
-				compare_entries, ordering);
+		while (end < ranks.count &&
+		       ranks.items[end].lightness == ranks.items[first].lightness)
+			end++;
+		TRY(sort_equals(ranks.items + first, end - first, ordering, entries + first));
 	}
 	return NULL;
 }

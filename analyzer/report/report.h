@@ -80,6 +80,18 @@ static inline struct weight *entry_figure(const struct report_entry *entry, enum
 	return figure == FIGURE_CHILDREN ? entry->children : entry->self;
 }
 
+/* For a loop that has @left of @entries to go: starts fetching what its later turns will read. */
+static inline void entries_look_ahead(struct report_entry *const *entries, size_t left)
+{
+	const size_t step = 4;
+
+	if (left <= 3 * step)
+		return;
+	prefetch_all(entries[3 * step], sizeof(struct report_entry) + 2 * sizeof(struct weight));
+	prefetch_all(entries[2 * step]->subject.scope, sizeof(struct frame_scope));
+	prefetch(entries[step]->subject.scope->frame);
+}
+
 /* One event, or the events of a group side by side. */
 struct report_table {
 	struct perf_event *const *events;

@@ -60,21 +60,47 @@ struct pp_error *jit_object_of(struct object_table *objects, int32_t pid, struct
 	return (*out)->jit ? NULL : error_no_memory();
 }
 
-bool jit_mapping_prepare(const struct address_space *space, struct mapping *mapping)
+static bool is_in_blocks(const struct jit_blocks *blocks, const struct mapping *mapping)
 {
-	struct mapping wide = *mapping;
+	uint64_t first = mapping->start / WIDENED_SIZE, last = (mapping->end - 1) / WIDENED_SIZE;
 
-	if (mapping->shared_origin)
-		return true;
-	if (address_space_cover(space, mapping) == COVERED_ALIKE)
-		return false;
-	if (++mapping->object->jit->map_count <= MOST_EXACT_MAPS)
-		return true;
+	return last - first <= 1 && hash_table_get(&blocks->by_number, first) &&
+	       hash_table_get(&blocks->by_number, last);
+}
+
+struct pp_error *jit_mapping_prepare(struct jit_blocks *blocks, const struct address_space *space,
+				     struct mapping *mapping, bool *is_needed)
+{
+	struct jit_process *process = mapping->object->jit;
+	struct mapping wide = *mapping;
+	enum cover around;
+
+	if (blocks->space != space || blocks->object != mapping->object) {
+		hash_table_deinit(&blocks->by_number);
+		*blocks = (struct jit_blocks){ space, mapping->object };
+	}
+	*is_needed = mapping->shared_origin;
+	if (*is_needed || is_in_blocks(blocks, mapping))
+		return NULL;
+	*is_needed = address_space_cover(space, mapping) != COVERED_ALIKE;
+	process->map_count += *is_needed;
+	if (process->map_count <= MOST_EXACT_MAPS)
+		return NULL;
 	wide.start = wide.file_offset = mapping->start / WIDENED_SIZE * WIDENED_SIZE;
 	wide.end = MAX(align_up(mapping->end, WIDENED_SIZE), mapping->end);
-	if (address_space_cover(space, &wide) != COVERED_BY_OTHERS)
+	around = address_space_cover(space, &wide);
+	if (around == COVERED_WITH_GAPS)
 		*mapping = wide;
-	return true;
+	if (around != COVERED_ALIKE || wide.end - wide.start < WIDENED_SIZE)
+		return NULL;
+	return hash_table_put(&blocks->by_number, wide.start / WIDENED_SIZE, process);
+}
+
+void jit_blocks_follow(struct jit_blocks *blocks, const struct address_space *space,
+		       const struct mapping *mapping)
+{
+	if (!mapping->shared_origin && !mapping->provisional)
+		blocks->space = space;
 }
 
 const struct object *jit_process_object_at(const struct jit_process *process, uint64_t addr)

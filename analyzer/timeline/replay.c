@@ -13,6 +13,7 @@ struct replay {
 	struct hash_table build_ids; /* struct build_id_body, by path */
 	struct arena arena;
 	struct object *last_jit;
+	struct jit_blocks jit_blocks;
 	uint64_t malformed;
 };
 
@@ -81,17 +82,22 @@ static struct pp_error *map_jit_code(struct replay *replay, struct moment moment
 				     const struct mmap_body *map, struct mapping *mapping)
 {
 	struct timeline *timeline = replay->to.timeline;
+	bool is_needed;
 
 	/* A runtime may make millions of maps in a row. */
 	if (!replay->last_jit || replay->last_jit->jit->pid != map->pid)
 		TRY(jit_object_of(replay->to.objects, map->pid, &replay->last_jit));
 	mapping->object = replay->last_jit;
 	mapping->file_offset = map->start;
-	if (!jit_mapping_prepare(timeline_latest_space(timeline, map->pid, map->tid), mapping))
+	TRY(jit_mapping_prepare(&replay->jit_blocks,
+				timeline_latest_space(timeline, map->pid, map->tid), mapping,
+				&is_needed));
+	if (!is_needed)
 		return NULL;
 	TRY(provisional_maps_note(timeline, moment, map, false, mapping));
 	TRY(timeline_map(timeline, moment, map->pid, map->tid, mapping));
 	mapping->object->jit->space = timeline_latest_space(timeline, map->pid, map->tid);
+	jit_blocks_follow(&replay->jit_blocks, mapping->object->jit->space, mapping);
 	return NULL;
 }
 
@@ -218,6 +224,7 @@ struct pp_error *replay_sideband(const struct capture *capture,
 	struct pp_error *error = replay_all(&replay);
 
 	hash_table_deinit(&replay.build_ids);
+	hash_table_deinit(&replay.jit_blocks.by_number);
 	arena_deinit(&replay.arena);
 	return error;
 }

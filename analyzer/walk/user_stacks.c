@@ -5,23 +5,32 @@
 #include "formats/perf/chain.h"
 
 #define DEEPEST_UNWIND 4096
+#define KNOWN_FILES 4 /* most stacks pass through no more */
+
+/* A stretch of a process's code, in one segment of an image. */
+struct known_code {
+	const struct address_space *space;
+	uint64_t start, size;
+	uint64_t bias; /* a link address less its run-time address */
+	struct image *image;
+};
 
 /* One thread's state, made when its first user stack comes. */
 struct user_stacks {
 	struct unwinder *unwinder;
 	const struct arch *arch;
 	bool mends_without_registers;
+	struct known_code known[KNOWN_FILES];
+	size_t next_known;
 	struct unwound_frame frames[DEEPEST_UNWIND];
 };
 
 struct lookup {
-	struct analysis *analysis;
+	const struct resolver *resolver;
 	const struct address_space *space;
 	const struct address_space *fallback; /* tried for the first address only */
 	struct pp_error *error;
 	struct mapping_memo mappings;
-	const struct mapping *mapping; /* the last one that had an image */
-	struct image *image;
 };
 
 void user_stacks_destroy(struct user_stacks *stacks)
@@ -72,30 +81,50 @@ static const struct mapping *find_mapping(struct lookup *lookup, uint64_t runtim
 	const struct mapping *mapping =
 		mapping_memo_find(&lookup->mappings, lookup->space, runtime_addr);
 
-	if (!mapping && (mapping = address_space_find(lookup->fallback, runtime_addr)))
+	if (!mapping &&
+	    (mapping = mapping_memo_find(&lookup->mappings, lookup->fallback, runtime_addr)))
 		lookup->space = lookup->fallback;
 	lookup->fallback = NULL;
 	return mapping;
 }
 
+static void remember_code(struct user_stacks *stacks, const struct mapping_memo *found,
+			  uint64_t runtime_addr, struct image *image)
+{
+	uint64_t offset = mapping_file_offset(found->last.mapping, runtime_addr);
+	struct link_span span = image_link_span_at(image, offset);
+	uint64_t before = MIN(offset - span.offset, runtime_addr - found->last.start);
+	uint64_t after = MIN(span.size - (offset - span.offset), found->last.end - runtime_addr);
+
+	stacks->known[stacks->next_known++ % KNOWN_FILES] =
+		(struct known_code){ found->space, runtime_addr - before, before + after,
+				     offset + span.bias - runtime_addr, image };
+}
+
 static bool locate(void *context, uint64_t runtime_addr, struct image **image, uint64_t *link_addr)
 {
 	struct lookup *lookup = context;
-	const struct mapping *mapping = find_mapping(lookup, runtime_addr);
+	struct user_stacks *stacks = lookup->resolver->user_stacks;
+	const struct mapping *mapping;
 	struct place place;
 
-	if (mapping && mapping == lookup->mapping &&
-	    image_link_addr_of(lookup->image, mapping_file_offset(mapping, runtime_addr),
-			       link_addr)) {
-		*image = lookup->image;
-		return true;
+	for (const struct known_code *known = stacks->known; known < stacks->known + KNOWN_FILES;
+	     known++) {
+		if (runtime_addr - known->start < known->size && known->space == lookup->space) {
+			lookup->fallback = NULL;
+			*image = known->image;
+			*link_addr = runtime_addr + known->bias;
+			return true;
+		}
 	}
+	mapping = find_mapping(lookup, runtime_addr);
 	if (!mapping || lookup->error ||
-	    (lookup->error = locate_in_mapping(lookup->analysis, mapping,
+	    (lookup->error = locate_in_mapping(lookup->resolver->analysis, mapping,
 					       mapping_file_offset(mapping, runtime_addr), &place)))
 		return false;
-	lookup->mapping = place.image ? mapping : NULL;
-	*image = lookup->image = place.image;
+	if (place.image && place.image->file)
+		remember_code(stacks, &lookup->mappings, runtime_addr, place.image);
+	*image = place.image;
 	*link_addr = place.link_addr;
 	return true;
 }
@@ -140,7 +169,7 @@ static void put_entry(const struct sample_work *work, uint64_t entry)
 static struct pp_error *put_mended(const struct sample_work *work, struct bytes recorded)
 {
 	struct resolver *resolver = work->resolver;
-	struct lookup lookup = { resolver->analysis, work->state.space, old_program(work), NULL };
+	struct lookup lookup = { resolver, work->state.space, old_program(work), NULL };
 	struct chain_reader reader = { recorded, work->sample.raw->big_endian, MODE_USER };
 	struct user_snapshot snapshot;
 	struct chain_top top = { 0 };
@@ -172,7 +201,7 @@ static struct pp_error *put_mended(const struct sample_work *work, struct bytes 
 static struct pp_error *put_unwound(struct sample_work *work)
 {
 	struct resolver *resolver = work->resolver;
-	struct lookup lookup = { resolver->analysis, work->state.space, old_program(work), NULL };
+	struct lookup lookup = { resolver, work->state.space, old_program(work), NULL };
 	struct unwound_stack stack = { .capacity = DEEPEST_UNWIND };
 	struct user_snapshot snapshot;
 

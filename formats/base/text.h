@@ -31,7 +31,7 @@ static inline unsigned int digit_value(int c)
 
 static inline bool text_equal(const char *a, const char *b)
 {
-	return strcmp(a, b) == 0;
+	return a == b || strcmp(a, b) == 0;
 }
 
 static inline bool text_starts_with(const char *text, const char *prefix)

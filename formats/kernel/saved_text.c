@@ -6,6 +6,7 @@
 #include "formats/io/saved_lines.h"
 
 #define MOST_FIELDS 8
+#define SHORT_LINE 36 /* of a 64-bit kallsyms */
 /* It starts as an entry does and is none, so it counts as damage wherever it stands. */
 #define LOST_LINE "0000 ?\n"
 
@@ -30,8 +31,7 @@ static void split_line(char *text, size_t most, struct line *line)
 		if (!*text)
 			return;
 		line->fields[line->count++] = text;
-		while (*text && !is_blank(*text))
-			text++;
+		text += strcspn(text, " \t");
 	}
 }
 
@@ -179,6 +179,8 @@ static struct pp_error *read_entries(struct saved_text *saved, enum saved_format
 	size_t number = 1, skipped = 0, first_skipped = 0;
 	struct line line = { 0 };
 
+	/* Room that is never used takes no memory, and growing would copy megabytes. */
+	TRY(vector_reserve(&saved->entries, saved->text.size / SHORT_LINE));
 	for (char *at = saved->text.data; at < end;
 	     number += line.saved.ending == '\n' || !has_newlines) {
 		struct saved_entry entry = { .module = "", .name = "" };

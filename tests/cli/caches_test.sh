@@ -93,3 +93,70 @@ test_flat_report_notices_every_change_in_a_run() {
 	run postperf report -i "$T/perf.data" -q --no-children -g none -s comm -n --cpu 1
 	expect_equal "$(awk 'NF { print $2, $3 }' "$T/out")" '400 before'
 }
+
+# usage: expect_objects_of_stacks <EXPECTED
+expect_objects_of_stacks() {
+	run postperf export --format folded -i "$T/perf.data"
+	sed 's/^[^;]*;//' "$T/out" | sort >"$T/stacks"
+	expect_same - "$T/stacks"
+}
+
+# Every sample has the same command and the same bytes in its chain.
+test_equal_chains_are_told_apart_by_their_maps() {
+	mkcapture "$T/perf.data" <<-EOF
+		event period=1
+		default start=0x1000 len=0x1000 name=same chain=kernel,0xffffffff81000010,user,0x1010
+		comm pid=7
+		comm pid=8
+		mmap2 pid=7 path=/first
+		mmap2 pid=8 path=/second
+		sample repeat=500 pid=7
+		sample repeat=300 pid=8
+		mmap2 pid=8 path=/third
+		sample repeat=200 pid=8
+		comm pid=7 exec
+		comm pid=8 exec
+		sample repeat=150 pid=7
+		sample repeat=120 pid=8
+	EOF
+	expect_objects_of_stacks <<-EOF
+		[first];[unknown] 650
+		[second];[unknown] 300
+		[third];[unknown] 320
+	EOF
+}
+
+test_equal_cookies_of_two_threads_are_told_apart() {
+	mkcapture "$T/perf.data" <<-EOF
+		event period=1
+		default pid=7 len=0x1000 name=same
+		comm
+		fork tid=8 ppid=7 ptid=7
+		mmap2 start=0x1000 path=/first
+		mmap2 start=0x2000 path=/second
+		sample repeat=500 chain=kernel,0xffffffff81000010,deferred,5
+		sample repeat=300 chain=kernel,0xffffffff81000010,deferred,5 tid=8
+		callchain_deferred cookie=5 chain=user,0x1010
+		callchain_deferred cookie=5 chain=user,0x2010 tid=8
+	EOF
+	expect_objects_of_stacks <<-EOF
+		[first];[unknown] 500
+		[second];[unknown] 300
+	EOF
+}
+
+# Two threads scout a file this large, each from a guess at where a record starts.
+test_stack_dumps_are_counted_and_ordered_by_two_threads() {
+	head -c 8192 /dev/zero >"$T/dump"
+	awk -v dump="$T/dump" 'BEGIN {
+		print "event period=1 sample=ip,tid,time,regs_user,stack_user regs_user=1 stack_size=8192"
+		for (i = 1; i <= 2400; i++) {
+			print "sample ip=1 mode=user regs=0 stack=@" dump " time=" (i * 601 % 2400 + 1) "000"
+			if (i % 100 == 0) print "mmap2 start=0x1000 len=0x1000 path=/lib repeat=" i / 4
+		}
+	}' | mkcapture "$T/perf.data"
+	[ "$(wc -c <"$T/perf.data")" -gt $((16 << 20)) ] || fail 'the capture is too small to be shared out'
+	run postperf script -j2 -F time -i "$T/perf.data"
+	seq -f '0.%06g:' 2400 >"$T/expected"
+	tr -d ' ' <"$T/out" | expect_same "$T/expected" -
+}

@@ -203,6 +203,18 @@ test_very_many_maps_never_hide_a_file() {
 	printf '[unknown] (%s)\n' /lib /tmp/perf-1.map '[unknown]' | expect_out
 }
 
+test_map_comes_back_over_a_file_among_very_many() {
+	awk 'BEGIN {
+		print "event period=1"
+		for (i = 1; i <= 6000; i++) print "mmap2 start=" 8192 * i " len=0x1000 path=//anon"
+		print "default len=0x1000 start=" 8192 * 5900 "\nmmap2 path=//anon repeat=2"
+		print "mmap2 path=/lib\nsample chain=user," 8192 * 5900 + 4
+		print "mmap2 path=//anon\nsample chain=user," 8192 * 5900 + 4
+	}' | mkcapture "$T/perf.data"
+	run_frames
+	printf '[unknown] (%s)\n' /lib /tmp/perf-1.map | expect_out
+}
+
 # As perf writes it: no addresses in the unit, and a sequence that ends at its last row.
 test_injected_file_has_lines() {
 	mkelf "$T/jitted-1-1.so" <<-EOF

@@ -125,6 +125,17 @@ test_all_three_latencies_and_the_page_size_in_both_byte_orders() {
 	done
 }
 
+test_plain_weight_takes_no_latency_from_another_event() {
+	mkcapture "$T/perf.data" <<-EOF
+		event name=whole sample=identifier,ip,tid,time,weight_struct
+		event name=plain sample=identifier,ip,tid,time,weight
+		sample ip=0x1000 mode=user weight=0x7000000000001 repeat=48
+		sample ip=0x1000 mode=user weight=1 repeat=48 event=1
+	EOF
+	run postperf report -q -j1 -i "$T/perf.data" -s local_retire_lat
+	expect_equal "$(awk 'NF { print $2 }' "$T/out" | xargs)" '7 0'
+}
+
 test_every_part_of_data_src_is_decoded() {
 	# The first is a locked load that hit RAM on another socket, in region 9, after a walk of the
 	# page tables; it was forwarded, and blocked by data and address. The second says nothing.

@@ -129,6 +129,20 @@ test_jit_code_is_crossed_by_frame_pointers() {
 	EOF
 }
 
+test_tables_of_a_hidden_map_are_not_used() {
+	# With a return address below it, the frame pointer alone is not believed.
+	words=busy.ret1,large.ret1,0,variable.ret1
+	made_stacks x86_64 tables "$x86_dump" <<-EOF
+		sample regs=0x7010,0x7000,leaf stack_words=$words
+		mmap2 start=busy len=0x40 path=/missing.so
+		sample regs=0x7010,0x7000,leaf stack_words=$words
+	EOF
+	expect_out <<-'EOF'
+		leaf busy variable
+		leaf [unknown]
+	EOF
+}
+
 test_arm64_chain_gets_its_caller_from_the_link_register() {
 	made_stacks arm64 tables 'sample=ip,tid,time,callchain,regs_user regs_user=0x40000000' <<-'EOF'
 		sample chain=user,leaf,variable.ret1,large.ret1 regs=busy.ret1

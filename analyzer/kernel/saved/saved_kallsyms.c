@@ -266,9 +266,9 @@ static struct pp_error *build_names(struct kernel_space *space)
 		if (!saved_entry_is_code(entry) || symbol_name_is_internal(entry->name))
 			continue;
 		symbol.size = symbol_reach(kallsyms, (size_t)(entry - kallsyms->entries.items));
-		if (!symbol.size && !symbol_name_is_marker(entry->name))
-			continue;
 		symbol.rank = symbol_name_is_marker(entry->name) ? SYMBOL_MARKER : SYMBOL_LABEL;
+		if (!symbol.size && symbol.rank != SYMBOL_MARKER)
+			continue;
 		symbol.binding = entry->type == 'T' ? STB_GLOBAL :
 				 entry->type == 't' ? STB_LOCAL :
 						      STB_WEAK;

@@ -84,6 +84,7 @@ static size_t widest_cell(struct printer *printer, const struct sort_key *key)
 	size_t widest = 0, width;
 
 	vector_for_each(entry, &printer->table->entries) {
+		entries_look_ahead(entry, (size_t)(vector_last(&printer->table->entries) - entry));
 		if (measured && !key_compare(key, &measured->subject, &(*entry)->subject))
 			continue;
 		measured = *entry;
@@ -382,6 +383,7 @@ static struct pp_error *put_lines(struct printer *printer)
 	if (is_hierarchy)
 		return put_outline(printer);
 	vector_for_each(entry, &printer->table->entries) {
+		entries_look_ahead(entry, (size_t)(vector_last(&printer->table->entries) - entry));
 		if (entry_is_shown(printer->table, *entry, printer->style))
 			TRY(put_entry(printer, *entry));
 	}
