@@ -181,31 +181,30 @@ bool diff_run_is_idle(const struct diff_run *run, const struct profile_row *row)
 	       !(chosen && (chosen->comms.count || chosen->pids.count || chosen->tids.count));
 }
 
+struct throttling {
+	uint64_t since[THROTTLE_SLOTS];
+	double *sum;
+};
+
 /* A record that ends the throttling follows, in the same buffer, the one that began it. */
+static struct pp_error *add_throttle(void *context, const struct record *record, uint64_t position)
+{
+	struct throttling *throttling = context;
+	struct cursor cursor = record_cursor(record);
+	uint64_t time = cursor_u64(&cursor);
+	uint64_t *start = &throttling->since[cursor_u64(&cursor) % THROTTLE_SLOTS];
+
+	(void)position;
+	if (record->type == RECORD_UNTHROTTLE && *start && time > *start)
+		*throttling->sum += (double)MIN(time - *start, LONGEST_TICK);
+	*start = record->type == RECORD_THROTTLE ? time : 0;
+	return NULL;
+}
+
 static struct pp_error *add_throttled_time(const struct capture *capture, double *sum)
 {
-	uint64_t since[THROTTLE_SLOTS] = { 0 };
-
-	vector_for_each(chunk, &capture->chunks) {
-		auto_chunk struct chunk held = { 0 };
-		struct record record;
-
-		TRY(capture_hold(capture, chunk, &held));
-		for (struct bytes rest = held.records;
-		     record_next(&rest, capture->big_endian, &record);) {
-			struct cursor cursor = record_cursor(&record);
-			uint64_t time, *start;
-
-			if (record.type != RECORD_THROTTLE && record.type != RECORD_UNTHROTTLE)
-				continue;
-			time = cursor_u64(&cursor);
-			start = &since[cursor_u64(&cursor) % THROTTLE_SLOTS];
-			if (record.type == RECORD_UNTHROTTLE && *start && time > *start)
-				*sum += (double)MIN(time - *start, LONGEST_TICK);
-			*start = record.type == RECORD_THROTTLE ? time : 0;
-		}
-	}
-	return NULL;
+	return capture_each_record(capture, BIT(RECORD_THROTTLE) | BIT(RECORD_UNTHROTTLE),
+				   add_throttle, &(struct throttling){ .sum = sum });
 }
 
 /* How long the event was sampled, summed over the CPUs; or failing that, the capture's length. */

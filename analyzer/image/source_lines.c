@@ -323,15 +323,26 @@ static struct pp_error *search_unit(struct unit_search *search, const struct dwa
 	return NULL;
 }
 
-static struct pp_error *search_units(const struct image *image, const struct dwarf_file *file,
-				     const query_vector *queries,
+struct source_reader {
+	struct dwarf_handle handle;
+	size_t units; /* that were asked for */
+	uint64_t furthest; /* of their offsets, since the handle was opened */
+};
+
+void source_reader_destroy(struct source_reader *reader)
+{
+	if (reader)
+		dwarf_handle_close(&reader->handle);
+	free(reader);
+}
+
+static struct pp_error *search_units(struct source_reader *reader, const struct image *image,
+				     const struct dwarf_file *file, const query_vector *queries,
 				     const struct source_request *request, struct string_pool *pool)
 {
 	bool is_damaged = false;
-	auto_dwarf_handle struct dwarf_handle handle = { 0 };
-	uint64_t previous = 0;
 
-	for (size_t first = 0, end = 0, units = 0; first < queries->count; first = end) {
+	for (size_t first = 0, end = 0; first < queries->count; first = end) {
 		cleanup(unit_search_deinit) struct unit_search search = {
 			.pool = pool, .detail = request->detail, .symbols = &image->symbols
 		};
@@ -340,17 +351,17 @@ static struct pp_error *search_units(const struct image *image, const struct dwa
 
 		while (end < queries->count && queries->items[end].unit_offset == offset)
 			end++;
-		if (units++ % UNITS_PER_HANDLE == 0) {
-			dwarf_handle_close(&handle);
-			TRY(dwarf_handle_open(file, &handle));
-			previous = 0;
+		if (reader->units++ % UNITS_PER_HANDLE == 0) {
+			dwarf_handle_close(&reader->handle);
+			TRY(dwarf_handle_open(file, &reader->handle));
+			reader->furthest = 0;
 		}
-		if (!dwarf_handle_unit(&handle, offset, &root)) {
+		if (!dwarf_handle_unit(&reader->handle, offset, &root)) {
 			is_damaged = true;
 			continue;
 		}
-		dwarf_file_release_info(file, previous, offset);
-		previous = offset;
+		dwarf_file_release_info(file, reader->furthest, offset);
+		reader->furthest = MAX(reader->furthest, offset);
 		search.queries = &queries->items[first];
 		search.count = end - first;
 		TRY(search_unit(&search, file, &root));
@@ -374,7 +385,9 @@ struct pp_error *source_lines_find(struct image *image, const struct source_requ
 				   struct string_pool *pool, struct source_location *out)
 {
 	auto_vector query_vector queries = { 0 };
+	struct source_reader *own_reader = NULL, **reader = request->reader ?: &own_reader;
 	struct debug_info *info;
+	struct pp_error *error;
 	bool lacks_unit = false;
 
 	if (!request->count)
@@ -403,5 +416,9 @@ struct pp_error *source_lines_find(struct image *image, const struct source_requ
 	if (lacks_unit && request->detail != SOURCE_LINE_ONLY)
 		warn(request->warnings, "inlined functions are missing from %s", info->split_gap);
 	vector_sort(&queries, compare_queries);
-	return search_units(image, info->file, &queries, request, pool);
+	*reader = *reader ?: calloc(1, sizeof(**reader));
+	error = *reader ? search_units(*reader, image, info->file, &queries, request, pool) :
+			  error_no_memory();
+	source_reader_destroy(own_reader);
+	return error;
 }

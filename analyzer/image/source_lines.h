@@ -41,7 +41,14 @@ struct source_request {
 	size_t count;
 	enum source_detail detail;
 	struct warnings *warnings; /* told if the DWARF cannot be used; may be NULL */
+	struct source_reader **reader; /* or NULL: see below */
 };
+
+/*
+ * Reaching a unit of a kernel takes milliseconds the first time. So a caller with many requests for
+ * one image gives each the same ->reader, which starts as NULL, and frees it before the image goes.
+ */
+void source_reader_destroy(struct source_reader *reader);
 
 /* Fills @out[i] for each address. Frames and strings live in @pool, and outlive the image. */
 must_check struct pp_error *source_lines_find(struct image *image,

@@ -227,6 +227,6 @@ struct pp_error *sort_key_find(const char *name, const struct sort_key **out)
 	}
 	if (*out)
 		return NULL;
-	return error_new(PP_EUSAGE, "--sort: postperf has no key '%s'; the keys are %s", name,
-			 buffer_string(&known));
+	return error_new(PP_EUSAGE, "there is no key '%s' to sort by or to show; the keys are %s",
+			 name, buffer_string(&known));
 }

@@ -215,23 +215,27 @@ static int compare_counts(const void *left, const void *right)
 						 COMPARE(a->event->index, b->event->index);
 }
 
+struct count_reading {
+	const struct capture *capture;
+	thread_counts *out;
+};
+
+static struct pp_error *visit_counts(void *context, const struct record *record, uint64_t position)
+{
+	const struct count_reading *reading = context;
+
+	(void)position;
+	return add_counts(reading->capture, record, reading->out);
+}
+
 struct pp_error *thread_counts_read(const struct capture *capture, thread_counts *out)
 {
 	size_t kept = 0;
 
 	if (!capture->totals.by_type[RECORD_READ])
 		return NULL;
-	vector_for_each(chunk, &capture->chunks) {
-		auto_chunk struct chunk held = { 0 };
-		struct record record;
-
-		TRY(capture_hold(capture, chunk, &held));
-		for (struct bytes rest = held.records;
-		     record_next(&rest, capture->big_endian, &record);) {
-			if (record.type == RECORD_READ)
-				TRY(add_counts(capture, &record, out));
-		}
-	}
+	TRY(capture_each_record(capture, BIT(RECORD_READ), visit_counts,
+				&(struct count_reading){ capture, out }));
 	vector_sort(out, compare_counts);
 	vector_for_each(count, out) {
 		if (kept && !compare_counts(count, &out->items[kept - 1]))

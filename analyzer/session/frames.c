@@ -186,7 +186,7 @@ struct pp_error *task_intern(struct frame_table *table, int32_t pid, int32_t tid
 	return task ? hash_table_insert(&table->tasks, hash, task) : error_no_memory();
 }
 
-int function_compare(const struct function *a, const struct function *b)
+static int function_compare(const struct function *a, const struct function *b)
 {
 	if (a == b || !a || !b)
 		return COMPARE(a != NULL, b != NULL);

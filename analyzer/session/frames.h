@@ -122,7 +122,6 @@ must_check struct pp_error *frames_find_sources(struct frame_table *table,
 void put_inlined_name(struct buffer *out, const struct source_frame *source, bool demangles);
 
 /* By content, for stable output. NULL sorts first. */
-int function_compare(const struct function *a, const struct function *b);
 int frame_compare(const struct frame *a, const struct frame *b);
 int task_compare(const struct task *a, const struct task *b);
 

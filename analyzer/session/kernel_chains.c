@@ -23,6 +23,24 @@ static struct pp_error *visit_sample(const struct perf_sample *sample, uint64_t 
 	return chain.depth ? visit(context, &chain) : NULL;
 }
 
+struct chain_walk {
+	const struct capture *capture;
+	uint64_t *addrs;
+	kernel_chain_visitor *visit;
+	void *context;
+};
+
+static struct pp_error *visit_record(void *context, const struct record *record, uint64_t position)
+{
+	const struct chain_walk *walk = context;
+	struct perf_sample sample;
+
+	if (!sample_decode_any(&walk->capture->events, record, &sample))
+		return NULL;
+	return visit_sample(&sample, capture_moment(walk->capture, sample.time, position).clock,
+			    walk->addrs, walk->visit, walk->context);
+}
+
 static struct pp_error *walk_kernel_chains(void *source, kernel_chain_visitor *visit, void *context)
 {
 	auto_free uint64_t *addrs = calloc(LONGEST_CHAIN, sizeof(*addrs));
@@ -33,24 +51,8 @@ static struct pp_error *walk_kernel_chains(void *source, kernel_chain_visitor *v
 	/* Such chains are no evidence of where anything was. */
 	if (capture->named_frames.count)
 		return NULL;
-	vector_for_each(chunk, &capture->chunks) {
-		auto_chunk struct chunk held = { 0 };
-		struct perf_sample sample;
-		struct record record;
-
-		TRY(capture_hold(capture, chunk, &held));
-		for (struct bytes rest = held.records;
-		     record_next(&rest, capture->big_endian, &record);) {
-			if (record.type == RECORD_SAMPLE &&
-			    sample_decode_any(&capture->events, &record, &sample))
-				TRY(visit_sample(&sample,
-						 capture_moment(capture, sample.time,
-								chunk_position_of(&held, &record))
-							 .clock,
-						 addrs, visit, context));
-		}
-	}
-	return NULL;
+	return capture_each_record(capture, BIT(RECORD_SAMPLE), visit_record,
+				   &(struct chain_walk){ capture, addrs, visit, context });
 }
 
 struct kernel_chain_source kernel_chains_of(struct capture *capture)

@@ -203,6 +203,13 @@ void chunk_release(struct chunk *held);
 
 #define auto_chunk cleanup(chunk_release)
 
+typedef struct pp_error *record_visitor(void *context, const struct record *record,
+					uint64_t position);
+
+/* Visits, in the files' order, the kernel's records whose type has its bit in @types. */
+must_check struct pp_error *capture_each_record(const struct capture *capture, uint64_t types,
+						record_visitor *visit, void *context);
+
 /* The user part of a call chain that the kernel deferred; empty if it never came. */
 struct bytes capture_deferred_chain(const struct capture *capture, int32_t tid, uint64_t cookie);
 

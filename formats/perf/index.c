@@ -6,8 +6,6 @@
 /* Small, to share a capture out; larger in a large one, where each release stops every thread. */
 #define SMALL_CHUNK ((size_t)512 << 10)
 #define LARGE_CHUNK ((size_t)2 << 20)
-/* A capture this small stays mapped, since faulting it in again costs more than it saves. */
-#define KEPT_RESIDENT ((size_t)16 << 20)
 /* A large file is seen through windows. One gives way to the next this far before its end. */
 #define WINDOW_SIZE (UINT64_C(128) << 20)
 #define WINDOW_OVERLAP ((size_t)8 << 20)
@@ -29,30 +27,6 @@ struct indexer {
 	uint64_t round_time; /* the latest, when the last round finished */
 	unsigned int rounds_since_damage;
 };
-
-struct pp_error *capture_hold(const struct capture *capture, const struct chunk *chunk,
-			      struct chunk *held)
-{
-	struct pp_error *error = NULL;
-
-	*held = *chunk;
-	held->leaves_memory =
-		blob_full_size(&chunk->source) > KEPT_RESIDENT || capture->size > KEPT_RESIDENT;
-	if (chunk->source.unmapped)
-		error = blob_map_window(&chunk->source, chunk->offset, chunk->records.size,
-					&held->source, &held->records);
-	held->leaves_memory &= !error;
-	return error ? error_wrap(error, "%s", capture->name) : NULL;
-}
-
-void chunk_release(struct chunk *held)
-{
-	if (held->source.is_window)
-		blob_deinit(&held->source);
-	else if (held->leaves_memory)
-		blob_release(&held->source, held->records);
-	held->leaves_memory = false;
-}
 
 uint64_t capture_find_time(const struct capture *capture, const struct record *record)
 {

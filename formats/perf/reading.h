@@ -4,6 +4,9 @@
 #include "formats/io/spool.h"
 #include "formats/perf/capture.h"
 
+/* A capture this small stays mapped, since faulting it in again costs more than it saves. */
+#define KEPT_RESIDENT ((size_t)16 << 20)
+
 struct file_range {
 	uint64_t offset, size;
 };

@@ -30,6 +30,7 @@ struct writer {
 	struct numbering tasks, thread_numbers;
 	VECTOR(struct thread) threads;
 	VECTOR(uint32_t) first_threads; /* of each task, until the threads are sorted */
+	struct hash_table main_tasks; /* by pid */
 	struct spool spool; /* of the threads' samples */
 };
 
@@ -248,6 +249,15 @@ static void put_libraries(const struct stack_set *set, struct json *json)
 	json_end_array(json);
 }
 
+/* The viewer would call a process with no name Firefox's "Parent Process". */
+static const char *process_name(const struct writer *writer, const struct stack_task *task)
+{
+	const struct stack_task *main_task =
+		hash_table_get(&writer->main_tasks, (uint32_t)task->pid);
+
+	return task->pid == task->tid ? task->comm : main_task ? main_task->comm : "[unknown]";
+}
+
 static struct pp_error *put_identity(struct writer *writer, const struct thread *thread)
 {
 	const struct stack_task *task = thread->task;
@@ -272,8 +282,7 @@ static struct pp_error *put_identity(struct writer *writer, const struct thread 
 	if (!is_first_event)
 		buffer_printf(&tid, ".%" PRIu32, thread->event);
 	json_safe_string(json, "name", buffer_string(&name));
-	if (task->pid == task->tid)
-		json_safe_string(json, "processName", task->comm);
+	json_safe_string(json, "processName", process_name(writer, task));
 	json_bool(json, "isMainThread",
 		  task->pid == task->tid && is_first_event && thread->idle_cpu == NO_INDEX);
 	json_string(json, "pid", buffer_string(&pid));
@@ -450,6 +459,11 @@ static struct pp_error *put_profile(struct writer *writer)
 	for (size_t i = 0; i < writer->set->spans.count; i++)
 		TRY(add_span(writer, (uint32_t)i));
 	vector_sort(&writer->threads, compare_threads);
+	vector_for_each(thread, &writer->threads) {
+		if (thread->task->pid == thread->task->tid)
+			TRY(hash_table_put(&writer->main_tasks, (uint32_t)thread->task->pid,
+					   (void *)thread->task));
+	}
 	json_begin_object(json, NULL);
 	put_meta(writer);
 	put_libraries(writer->set, json);
@@ -473,6 +487,7 @@ struct pp_error *firefox_write(const struct stack_set *set, bool weighs_period,
 		vector_deinit(&thread->spans);
 	}
 	spool_deinit(&writer.spool);
+	hash_table_deinit(&writer.main_tasks);
 	vector_deinit(&writer.first_threads);
 	vector_deinit(&writer.threads);
 	numbering_deinit(&writer.tasks);

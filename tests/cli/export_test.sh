@@ -158,6 +158,22 @@ test_firefox_has_threads_stacks_and_times() {
 		"$(jq -c '.threads | map([.name, (.samples.weight | add)])' "$T/out")"
 }
 
+test_firefox_names_the_process_of_every_thread() {
+	mkcapture "$T/perf.data" <<-EOF
+		event period=1
+		comm pid=7 name=server
+		comm pid=7 tid=8 name=worker
+		comm pid=20 tid=21 name=orphan
+		default ip=0x10 mode=user
+		sample pid=7 tid=8 repeat=3
+		sample pid=7 repeat=2
+		sample pid=20 tid=21
+	EOF
+	run postperf export --format firefox -i "$T/perf.data"
+	expect_equal '[["worker","server"],["server","server"],["orphan","[unknown]"]]' \
+		"$(jq -c '.threads | map([.name, .processName])' "$T/out")"
+}
+
 test_the_firefox_check_can_fail() {
 	on_machine arm export --format firefox
 	jq '.threads[0].funcTable.name[0] = 999 | del(.meta.interval)' "$T/out" >"$T/broken"

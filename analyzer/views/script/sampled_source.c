@@ -38,13 +38,22 @@ static struct pp_error *check_files(struct sampled_source *source,
 	return source_tree_check(&source->tree, frames.items, frames.count, source->warnings);
 }
 
+static struct pp_error *reader_of(struct sampled_source *source, const struct image *image,
+				  struct source_reader ***out)
+{
+	*out = hash_table_get(&source->readers, (uintptr_t)image);
+	if (*out)
+		return NULL;
+	*out = arena_new(&source->pool.arena, struct source_reader *);
+	return *out ? hash_table_put(&source->readers, (uintptr_t)image, *out) : error_no_memory();
+}
+
 static struct pp_error *read_piece(struct sampled_source *source, struct image *image,
 				   struct piece *piece)
 {
 	auto_free struct source_location *found = calloc(piece->size, sizeof(*found));
 	auto_free uint64_t *addrs = calloc(piece->size, sizeof(*addrs));
-	const struct source_request request = { addrs, piece->size, SOURCE_FOR_TEXT,
-						source->warnings };
+	struct source_request request = { addrs, piece->size, SOURCE_FOR_TEXT, source->warnings };
 	const struct source_line *last = NULL;
 
 	piece->lines =
@@ -53,6 +62,7 @@ static struct pp_error *read_piece(struct sampled_source *source, struct image *
 		return error_no_memory();
 	for (size_t i = 0; i < piece->size; i++)
 		addrs[i] = piece->start + i;
+	TRY(reader_of(source, image, &request.reader));
 	TRY(source_lines_find(image, &request, &source->pool, found));
 	TRY(check_files(source, found, piece->size));
 	for (size_t i = 0; i < piece->size; i++) {
@@ -127,6 +137,11 @@ void sampled_source_warn(const struct sampled_source *source)
 
 void sampled_source_deinit(struct sampled_source *source)
 {
+	struct source_reader **reader;
+
+	hash_table_for_each(reader, &source->readers)
+		source_reader_destroy(*reader);
+	hash_table_deinit(&source->readers);
 	source_tree_deinit(&source->tree);
 	string_pool_deinit(&source->pool);
 	hash_table_deinit(&source->pieces);

@@ -10,6 +10,7 @@ struct sampled_source {
 	struct warnings *warnings;
 	struct string_pool pool;
 	struct hash_table pieces;
+	struct hash_table readers; /* of a pointer to a source_reader, by image */
 	struct hash_table last_by_thread;
 	bool has_lines;
 };
