@@ -19,6 +19,7 @@
 
 void heap_prepare(void)
 {
+#ifdef M_ARENA_MAX /* only glibc has these settings */
 	/* Takes up what lies before the first huge page, and is never touched. */
 	static char *volatile filler;
 	size_t gap;
@@ -37,4 +38,5 @@ void heap_prepare(void)
 		       (uintptr_t)filler);
 	madvise(filler + gap, (size_t)(end - filler) - gap, MADV_HUGEPAGE);
 	filler = realloc(filler, gap);
+#endif
 }
