@@ -122,7 +122,7 @@ test_hard_link_in_an_archive() {
 test_nothing_is_left_behind_and_the_archive_is_read_once() {
 	release_only
 	mkdir "$T/tmp"
-	TMPDIR=$T/tmp run strace -f -o "$T/trace" -e trace=mmap,execve -y postperf script \
+	TMPDIR=$T/tmp run strace -f -o "$T/trace" -e trace=/^mmap,execve -y postperf script \
 		-i $MACHINE/perf.data --images $DEB
 	out_has hash_round vfs_read
 	expect_equal '' "$(ls -A "$T/tmp")"

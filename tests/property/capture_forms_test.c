@@ -40,7 +40,7 @@ static void check_order(const char *form, uint64_t seed, size_t count, unsigned 
 TEST(order_is_that_of_a_stable_sort_whatever_the_rounds_say)
 {
 	for (uint64_t seed = 1; seed <= 20; seed++)
-		check_order("", seed, seed * seed, (unsigned int)seed * 3);
+		check_order("", seed, (size_t)(seed * seed), (unsigned int)seed * 3);
 }
 
 TEST(order_holds_across_chunks)

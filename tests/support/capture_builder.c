@@ -21,10 +21,10 @@ static void apply_format(struct capture_builder *builder)
 		builder->big_endian = recipe_names(recipe, "endian", orders, "");
 	if (recipe_text(recipe, "layout", NULL))
 		builder->layout = (enum built_layout)recipe_names(recipe, "layout", layouts, "");
-	builder->word_size = recipe_number(recipe, "word", builder->word_size);
-	builder->attr_size = recipe_number(recipe, "attr_size", builder->attr_size);
+	builder->word_size = recipe_size(recipe, "word", builder->word_size);
+	builder->attr_size = recipe_size(recipe, "attr_size", builder->attr_size);
 	builder->compression = recipe_number(recipe, "compress", builder->compression);
-	builder->chunk_size = recipe_number(recipe, "chunk", builder->chunk_size);
+	builder->chunk_size = recipe_size(recipe, "chunk", builder->chunk_size);
 	builder->is_killed = recipe_number(recipe, "killed", builder->is_killed);
 	builder->record.big_endian = builder->big_endian;
 	for (size_t i = 0; i < BUILT_STREAMS; i++)

@@ -35,7 +35,8 @@ struct capture_builder {
 	const char *form;
 	bool big_endian, is_killed;
 	enum built_layout layout;
-	uint64_t word_size, attr_size, compression, chunk_size, clock;
+	size_t word_size, attr_size, chunk_size;
+	uint64_t compression, clock;
 	VECTOR(struct built_event) events;
 	struct packer record; /* the one being made */
 	struct built_stream streams[BUILT_STREAMS]; /* "data", then each "data.N" */

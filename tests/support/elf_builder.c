@@ -22,7 +22,8 @@ struct built_reloc {
 
 struct elf_builder {
 	struct recipe recipe; /* first, so that its handler can find the builder */
-	uint64_t machine, type, flags, word;
+	uint64_t machine, type, flags;
+	size_t word;
 	bool big_endian, has_addends;
 	uint64_t last_section;
 	VECTOR(struct built_section) sections;
@@ -63,7 +64,7 @@ static void set_header(struct elf_builder *builder)
 
 	builder->machine = machine;
 	builder->type = recipe_names(recipe, "type", words, "exec");
-	builder->word = recipe_number(recipe, "word", is_narrow ? 4 : 8);
+	builder->word = recipe_size(recipe, "word", is_narrow ? 4 : 8);
 	builder->big_endian = recipe_names(recipe, "endian", words, machine == EM_S390 ? "1" : "0");
 	builder->has_addends = recipe_number(recipe, "rela", !is_narrow);
 	builder->flags = recipe_number(recipe, "flags", machine == EM_PPC64 ? 2 : 0);
@@ -81,7 +82,8 @@ static void add_section(struct elf_builder *builder)
 	struct recipe *recipe = &builder->recipe;
 	struct packer contents = { .big_endian = builder->big_endian };
 	struct numbers numbers = recipe_numbers(recipe, "words");
-	uint64_t width = recipe_number(recipe, "width", 4), fill = recipe_number(recipe, "fill", 0);
+	size_t width = recipe_size(recipe, "width", 4);
+	uint64_t fill = recipe_number(recipe, "fill", 0);
 	auto_vector string_vector strings = { 0 };
 	struct built_section section = {
 		.name = kept_text(recipe, "name", ".text"),
@@ -101,7 +103,7 @@ static void add_section(struct elf_builder *builder)
 	vector_for_each(string, &strings)
 		buffer_put(&contents.out, *string, strlen(*string) + 1);
 	if (section.type != SHT_NOBITS && section.size > contents.out.size)
-		buffer_fill(&contents.out, (char)fill, section.size - contents.out.size);
+		buffer_fill(&contents.out, (char)fill, (size_t)section.size - contents.out.size);
 	section.contents = contents.out;
 	builder->last_section = push_section(builder, section);
 }
@@ -394,7 +396,7 @@ static void put_file(struct elf_builder *builder, struct packer *out)
 
 		if (section->offset && section->offset < out->out.size)
 			recipe_fail(&builder->recipe, "the offset of %s is taken", section->name);
-		pack_padding(out, 0, section->offset ?: MIN(section->alignment, 64));
+		pack_padding(out, 0, (size_t)(section->offset ?: MIN(section->alignment, 64)));
 		section->offset = out->out.size;
 		pack_bytes(out, buffer_bytes(&section->contents));
 	}

@@ -54,6 +54,12 @@ _Noreturn void recipe_fail(const struct recipe *recipe, const char *format, ...)
 bool recipe_is(const struct recipe *recipe, const char *keyword);
 const char *recipe_text(struct recipe *recipe, const char *key, const char *fallback);
 uint64_t recipe_number(struct recipe *recipe, const char *key, uint64_t fallback);
+
+static inline size_t recipe_size(struct recipe *recipe, const char *key, size_t fallback)
+{
+	return (size_t)recipe_number(recipe, key, fallback);
+}
+
 struct numbers recipe_numbers(struct recipe *recipe, const char *key);
 /* Hexadecimal digits, or @PATH for a file's contents. */
 struct bytes recipe_bytes(struct recipe *recipe, const char *key);

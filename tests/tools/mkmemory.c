@@ -27,7 +27,8 @@ struct memory {
 static void grow_to(struct memory *self, uint64_t addr)
 {
 	if (addr - self->base > self->bytes.out.size)
-		buffer_fill(&self->bytes.out, 0, addr - self->base - self->bytes.out.size);
+		buffer_fill(&self->bytes.out, 0,
+			    (size_t)(addr - self->base) - self->bytes.out.size);
 	must(buffer_check(&self->bytes.out));
 }
 
@@ -90,7 +91,8 @@ static void load_vmlinux(struct memory *self, struct recipe *recipe)
 			load_symbols(self, elf, section, header.sh_link, data);
 		else if ((header.sh_flags & SHF_ALLOC) && header.sh_type != SHT_NOBITS)
 			put_at(self, header.sh_addr,
-			       (struct bytes){ elf_rawdata(section, NULL)->d_buf, header.sh_size });
+			       (struct bytes){ elf_rawdata(section, NULL)->d_buf,
+					       (size_t)header.sh_size });
 	}
 	elf_end(elf);
 	close(fd);
@@ -199,7 +201,7 @@ static void put_tokens(struct memory *self, size_t alignment)
 static void put_kallsyms(struct memory *self, struct recipe *recipe)
 {
 	const char *form = recipe_text(recipe, "form", "offsets");
-	size_t alignment = recipe_number(recipe, "align", self->word);
+	size_t alignment = recipe_size(recipe, "align", self->word);
 	bool is_last = recipe_number(recipe, "addresses_last", 0);
 
 	vector_sort(&self->symbols, compare_entries);
@@ -223,7 +225,7 @@ static void put_data(struct memory *self, struct recipe *recipe, uint64_t at)
 {
 	struct packer data = { .big_endian = self->bytes.big_endian };
 	struct numbers words = recipe_numbers(recipe, "words");
-	size_t width = recipe_number(recipe, "width", 4);
+	size_t width = recipe_size(recipe, "width", 4);
 
 	buffer_puts(&data.out, recipe_text(recipe, "text", ""));
 	for (size_t i = 0; i < words.count; i++)
@@ -239,7 +241,7 @@ static void handle(struct recipe *recipe)
 
 	if (recipe_is(recipe, "memory")) {
 		self->base = recipe_number(recipe, "base", 0);
-		self->word = recipe_number(recipe, "word", 8);
+		self->word = recipe_size(recipe, "word", 8);
 		self->relocation_type = recipe_number(recipe, "relocation", 0);
 		self->relocations.big_endian = self->bytes.big_endian =
 			text_equal(recipe_text(recipe, "endian", "little"), "big");

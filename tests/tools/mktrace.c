@@ -85,7 +85,7 @@ static void add_field(struct format *format, const char *declaration, size_t *of
 		      is_long		  ? trace.word :
 					    4;
 
-	*offset = bracket ? *offset : align_up(*offset, size);
+	*offset = bracket ? *offset : (size_t)align_up(*offset, size);
 	buffer_printf(&format->text, "\tfield:%s;\toffset:%zu;\tsize:%zu;\tsigned:%d;\n", text,
 		      *offset, size,
 		      text_starts_with(text, "int ") || text_starts_with(text, "long "));
@@ -245,8 +245,8 @@ static void start_trace(struct recipe *recipe)
 {
 	trace.version = recipe_number(recipe, "version", 7);
 	trace.big_endian = text_equal(recipe_text(recipe, "endian", "little"), "big");
-	trace.word = recipe_number(recipe, "word", 8);
-	trace.cpu_count = MIN(recipe_number(recipe, "cpus", 2), MOST_CPUS);
+	trace.word = recipe_size(recipe, "word", 8);
+	trace.cpu_count = MIN(recipe_size(recipe, "cpus", 2), MOST_CPUS);
 	trace.compression = kept_text("compress", "none");
 	trace.options = new_packer();
 	add_format("ftrace", "kernel_stack", KERNEL_STACK_ID, "int size,unsigned long caller",
