@@ -265,8 +265,7 @@ struct pp_error *space_editor_map(struct space_editor *editor, const struct mapp
 	return NULL;
 }
 
-static always_inlined const struct mapping *find(const struct address_space *space, uint64_t addr,
-						 const struct range **range)
+struct visible_mapping address_space_around(const struct address_space *space, uint64_t addr)
 {
 	const struct map_node *node = space && addr != UINT64_MAX ?
 					      last_starting_below(space->tree->root, addr + 1) :
@@ -275,28 +274,14 @@ static always_inlined const struct mapping *find(const struct address_space *spa
 
 	while (layer && layer->serial > space->serial)
 		layer = layer->older;
-	if (!layer)
-		return NULL;
-	*range = &node->range;
-	return &layer->mapping;
+	return layer ? (struct visible_mapping){ &layer->mapping, node->range.start,
+						 node->range.end } :
+		       (struct visible_mapping){ 0 };
 }
 
 const struct mapping *address_space_find(const struct address_space *space, uint64_t addr)
 {
-	const struct range *range;
-
-	return find(space, addr, &range);
-}
-
-const struct mapping *mapping_memo_refresh(struct mapping_memo *memo,
-					   const struct address_space *space, uint64_t addr)
-{
-	const struct range *range;
-	const struct mapping *mapping = find(space, addr, &range);
-
-	if (mapping)
-		*memo = (struct mapping_memo){ space, { mapping, range->start, range->end } };
-	return mapping;
+	return address_space_around(space, addr).mapping;
 }
 
 const struct mapping *address_space_highest(const struct address_space *space)

@@ -58,24 +58,8 @@ struct visible_mapping {
 	uint64_t start, end;
 };
 
-/* The last mapping that was found, for one thread of a frozen timeline. Zeroed, it has none. */
-struct mapping_memo {
-	const struct address_space *space;
-	struct visible_mapping last;
-};
-
-/* The inside of mapping_memo_find(). */
-const struct mapping *mapping_memo_refresh(struct mapping_memo *memo,
-					   const struct address_space *space, uint64_t addr);
-
-/* As address_space_find(). Most addresses are in the same file as the one before. */
-static inline const struct mapping *
-mapping_memo_find(struct mapping_memo *memo, const struct address_space *space, uint64_t addr)
-{
-	if (memo->space == space && addr - memo->last.start < memo->last.end - memo->last.start)
-		return memo->last.mapping;
-	return mapping_memo_refresh(memo, space, addr);
-}
+/* The mapping that holds @addr, and some stretch around it that is visible. Zeroed if none does. */
+struct visible_mapping address_space_around(const struct address_space *space, uint64_t addr);
 
 /* The lowest that starts at @from or above. False if there is none. */
 bool address_space_next(const struct address_space *space, uint64_t from,

@@ -14,8 +14,8 @@ must_check struct pp_error *jit_object_of(struct object_table *objects, int32_t 
 					  struct object **out);
 
 /*
- * The blocks of one version of a process's maps that are all JIT code. Looking one up costs a
- * tenth of a search of the maps. A zeroed set is empty; free it with hash_table_deinit().
+ * The blocks of one version of a process's maps that are all JIT code. Looking one up is much
+ * quicker than a search of the maps. A zeroed set is empty; free it with hash_table_deinit().
  */
 struct jit_blocks {
 	const struct address_space *space;

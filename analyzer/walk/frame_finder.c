@@ -103,8 +103,7 @@ struct pp_error *resolve_address(struct analysis *analysis, const struct address
 				 uint64_t addr, const struct frame **out)
 {
 	struct time_span valid = ALL_TIME;
-	struct frame_request request =
-		frame_request_for(&(struct mapping_memo){ 0 }, context, context->mode, addr, false);
+	struct frame_request request = frame_request_for(context, context->mode, addr, false);
 
 	request.answer = out;
 	request.valid = &valid;

@@ -18,18 +18,15 @@ struct frame_request {
 struct frame_finder {
 	struct analysis *analysis;
 	VECTOR(struct frame_request) requests;
-	struct mapping_memo mappings;
 };
 
 /* All but where the answer goes. */
-static inline struct frame_request frame_request_for(struct mapping_memo *mappings,
-						     const struct address_context *context,
+static inline struct frame_request frame_request_for(const struct address_context *context,
 						     enum cpu_mode mode, uint64_t runtime_addr,
 						     bool is_caller)
 {
 	const struct mapping *mapping =
-		mode == MODE_USER ? mapping_memo_find(mappings, context->space, runtime_addr) :
-				    NULL;
+		mode == MODE_USER ? address_space_find(context->space, runtime_addr) : NULL;
 	struct frame_key key = { NULL, runtime_addr, mode, is_caller };
 
 	if (mapping) {

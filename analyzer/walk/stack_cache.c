@@ -43,8 +43,8 @@ static inline struct pp_error *ask_for_frame(struct stack_cache *cache,
 					     const struct chain_reader *reader,
 					     struct cached_stack *entry, struct arena *arena)
 {
-	struct frame_request request = frame_request_for(
-		&cache->finder.mappings, context, reader->mode, reader->addr, reader->is_caller);
+	struct frame_request request =
+		frame_request_for(context, reader->mode, reader->addr, reader->is_caller);
 	struct frame *stray;
 
 	request.answer = &entry->frames[entry->stack.depth++];

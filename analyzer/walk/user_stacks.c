@@ -30,7 +30,6 @@ struct lookup {
 	const struct address_space *space;
 	const struct address_space *fallback; /* tried for the first address only */
 	struct pp_error *error;
-	struct mapping_memo mappings;
 };
 
 void user_stacks_destroy(struct user_stacks *stacks)
@@ -76,36 +75,37 @@ static struct pp_error *start_unwinding(struct resolver *resolver)
 	return NULL;
 }
 
-static const struct mapping *find_mapping(struct lookup *lookup, uint64_t runtime_addr)
+static struct visible_mapping find_mapping(struct lookup *lookup, uint64_t runtime_addr)
 {
-	const struct mapping *mapping =
-		mapping_memo_find(&lookup->mappings, lookup->space, runtime_addr);
+	struct visible_mapping found = address_space_around(lookup->space, runtime_addr);
 
-	if (!mapping &&
-	    (mapping = mapping_memo_find(&lookup->mappings, lookup->fallback, runtime_addr)))
+	if (!found.mapping &&
+	    (found = address_space_around(lookup->fallback, runtime_addr)).mapping)
 		lookup->space = lookup->fallback;
 	lookup->fallback = NULL;
-	return mapping;
+	return found;
 }
 
-static void remember_code(struct user_stacks *stacks, const struct mapping_memo *found,
+/* Only the visible part counts, since a later map may hide the rest. */
+static void remember_code(const struct lookup *lookup, struct visible_mapping found,
 			  uint64_t runtime_addr, struct image *image)
 {
-	uint64_t offset = mapping_file_offset(found->last.mapping, runtime_addr);
+	struct user_stacks *stacks = lookup->resolver->user_stacks;
+	uint64_t offset = mapping_file_offset(found.mapping, runtime_addr);
 	struct link_span span = image_link_span_at(image, offset);
-	uint64_t before = MIN(offset - span.offset, runtime_addr - found->last.start);
-	uint64_t after = MIN(span.size - (offset - span.offset), found->last.end - runtime_addr);
+	uint64_t before = MIN(offset - span.offset, runtime_addr - found.start);
+	uint64_t after = MIN(span.size - (offset - span.offset), found.end - runtime_addr);
 
 	stacks->known[stacks->next_known++ % KNOWN_FILES] =
-		(struct known_code){ found->space, runtime_addr - before, before + after,
+		(struct known_code){ lookup->space, runtime_addr - before, before + after,
 				     offset + span.bias - runtime_addr, image };
 }
 
 static bool locate(void *context, uint64_t runtime_addr, struct image **image, uint64_t *link_addr)
 {
 	struct lookup *lookup = context;
-	struct user_stacks *stacks = lookup->resolver->user_stacks;
-	const struct mapping *mapping;
+	const struct user_stacks *stacks = lookup->resolver->user_stacks;
+	struct visible_mapping found;
 	struct place place;
 
 	for (const struct known_code *known = stacks->known; known < stacks->known + KNOWN_FILES;
@@ -117,13 +117,14 @@ static bool locate(void *context, uint64_t runtime_addr, struct image **image, u
 			return true;
 		}
 	}
-	mapping = find_mapping(lookup, runtime_addr);
-	if (!mapping || lookup->error ||
-	    (lookup->error = locate_in_mapping(lookup->resolver->analysis, mapping,
-					       mapping_file_offset(mapping, runtime_addr), &place)))
+	found = find_mapping(lookup, runtime_addr);
+	if (!found.mapping || lookup->error ||
+	    (lookup->error =
+		     locate_in_mapping(lookup->resolver->analysis, found.mapping,
+				       mapping_file_offset(found.mapping, runtime_addr), &place)))
 		return false;
 	if (place.image && place.image->file)
-		remember_code(stacks, &lookup->mappings, runtime_addr, place.image);
+		remember_code(lookup, found, runtime_addr, place.image);
 	*image = place.image;
 	*link_addr = place.link_addr;
 	return true;
@@ -131,7 +132,7 @@ static bool locate(void *context, uint64_t runtime_addr, struct image **image, u
 
 static enum object_kind kind_at(void *context, uint64_t runtime_addr)
 {
-	const struct mapping *mapping = find_mapping(context, runtime_addr);
+	const struct mapping *mapping = find_mapping(context, runtime_addr).mapping;
 
 	return mapping ? mapping->object->kind : OBJECT_MEMORY;
 }
