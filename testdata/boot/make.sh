@@ -30,6 +30,22 @@ wrap bzimage "$T/packed" testdata/boot/vmlinuz-6.1.0-demo
 small relocation=1027 'form=offsets order' 41524d64 >$seeds/arm64
 small 'endian=big' 'form=words wide' 41524d64 >$seeds/old
 small '' 'form=relative addresses_last align=4' 52534305 >$seeds/riscv
+# The tables of alternatives and of ftrace's sites, which no symbol leads to.
+mkmemory $seeds/tables <<-EOF
+	memory base=0x100000
+	symbol name=_text
+	put at=0x100038 data=41524d64
+	symbol name=_stext
+	fillers count=6
+	symbol name=_etext
+	symbol name=_sinittext
+	put words=0,0
+	symbol name=_einittext
+	put words=-64,-64,0x04040000 repeat=16
+	put words=0x100048 width=8 repeat=1024
+	put text="Linux version 6.1.0" data=00
+	kallsyms form=offsets
+EOF
 small word=4 form=offsets 00000000 >"$T/arm"
 mkelf $seeds/stripped <<-EOF
 	elf machine=x86_64 type=exec

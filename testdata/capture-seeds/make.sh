@@ -1,6 +1,6 @@
 #!/bin/sh
 # usage: testdata/capture-seeds/make.sh MKCAPTURE MKTRACE
-# Remakes the seeds of the capture, features and compressed fuzzers.
+# Remakes the seeds of the capture, capture_code, features and compressed fuzzers.
 set -eu
 
 mkcapture=$1 recipe=testdata/capture-seeds/records.txt seeds=testdata/fuzz
@@ -13,6 +13,15 @@ mkcapture=$1 recipe=testdata/capture-seeds/records.txt seeds=testdata/fuzz
 "$2" $seeds/capture/intervals version=6 <testdata/intervals/formats.txt
 "$mkcapture" $seeds/capture/intervals <testdata/capture-seeds/intervals.txt
 "$mkcapture" $seeds/capture/counts <testdata/capture-seeds/counts.txt
+for cpus in mask:01000100040003000000 range:0200000000000100; do
+	sed "s/^record type=74 .*/record type=74 data=${cpus#*:}/" testdata/capture-seeds/counts.txt |
+		"$mkcapture" "$seeds/capture/counts-${cpus%:*}"
+done
+
+mkdir -p $seeds/capture_code
+"$mkcapture" $seeds/capture_code/pebs <testdata/capture-seeds/pebs.txt
+"$mkcapture" $seeds/capture_code/patched <testdata/capture-seeds/patched.txt
+ln -sf ../../inference/restricted.data $seeds/capture_code/restricted
 
 for program in 'gzip -n' xz zstd; do
 	{ $program -c <$recipe && echo again | $program -c; } >"$seeds/compressed/${program% *}"

@@ -37,6 +37,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!succeeded(elf_file_from_blob(&contents, "image", &file)) ||
 	    !succeeded(image_from_files(file, NULL, &image)))
 		return 0;
+	/* It is also the file that it shares DWARF with, if it names one. */
+	contents = (struct blob){ .bytes = { data, size }, .is_borrowed = true };
+	error_free(elf_file_from_blob(&contents, "shared", &image->dwz_file));
 	text = elf_section_by_name(file, ".text");
 	for (size_t i = 0; i < ADDRESSES; i++)
 		addrs[i] = (text ? text->link_addr : 0) + 5 * i;
