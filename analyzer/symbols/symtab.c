@@ -143,7 +143,7 @@ struct pp_error *symtab_add_elf(struct symtab *table, struct elf_file *file,
 	if (is_damaged)
 		table->damaged_file = file->name;
 	if (section)
-		blob_release(&file->contents, section->data);
+		elf_section_release(file, section);
 	return tidy_names(table, first, &entries);
 }
 

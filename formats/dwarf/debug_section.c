@@ -193,7 +193,7 @@ static struct pp_error *relocate(struct elf_file *file, const struct elf_section
 				  file->big_endian, value))
 			return damaged(file, source);
 	}
-	blob_release(&file->contents, source->data);
+	elf_section_release(file, source);
 	return NULL;
 }
 
@@ -205,7 +205,7 @@ struct pp_error *debug_section_copy(struct elf_file *file, const struct elf_sect
 	TRY(read_stored_form(file, section, &form));
 	if (!expand(&form, out))
 		return damaged(file, section);
-	blob_release(&file->contents, section->data);
+	elf_section_release(file, section);
 	/* A linked kernel may keep its relocations, but they have been applied. */
 	return file->type == ET_REL ? relocate(file, section, relocs, out, (size_t)form.size) :
 				      NULL;

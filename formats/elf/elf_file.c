@@ -11,6 +11,8 @@
 #define FIRST_LINK_ADDR 0x10000
 #define SECTION_SPACING 0x1000
 
+#define LEAST_RELEASED ((size_t)1 << 20)
+
 static struct pp_error *damaged(const struct elf_file *file, const char *part)
 {
 	return error_new(PP_ECORRUPT, "%s: its ELF %s is damaged or cut short; copy the file again",
@@ -234,6 +236,12 @@ const struct elf_section *elf_section_at(const struct elf_file *file, uint64_t l
 			return section;
 	}
 	return NULL;
+}
+
+void elf_section_release(const struct elf_file *file, const struct elf_section *section)
+{
+	if (section->data.size >= LEAST_RELEASED)
+		blob_release(&file->contents, section->data);
 }
 
 const struct elf_section *elf_relocs_for(const struct elf_file *file,

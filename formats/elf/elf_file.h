@@ -67,6 +67,9 @@ const struct elf_section *elf_section_by_name(const struct elf_file *file, const
 const struct elf_section *elf_section_by_type(const struct elf_file *file, uint32_t type);
 const struct elf_section *elf_section_at(const struct elf_file *file, uint64_t link_addr);
 
+/* Lets a section that was read leave memory, if it is large: a release stops every other thread. */
+void elf_section_release(const struct elf_file *file, const struct elf_section *section);
+
 /* From @link_addr to the end of its section. Empty if no section has it. */
 static inline struct bytes elf_bytes_at(const struct elf_file *file, uint64_t link_addr)
 {
