@@ -8,6 +8,7 @@
 #define LARGEST_BATCH ((size_t)128 << 10) /* deep stacks make long text */
 #define CHUNKS_AHEAD 2
 #define RECORDS_AHEAD 8
+#define HEADERS_AHEAD ((size_t)2048) /* bytes */
 
 struct source {
 	const struct chunk *chunk;
@@ -144,6 +145,9 @@ static struct pp_error *list_records(const struct merge *merge, struct source *s
 	source->records.count = 0;
 	TRY(vector_reserve(&source->records, rest.size / TYPICAL_RECORD_SIZE));
 	while (record_next(&rest, capture->big_endian, &record)) {
+		/* Each header says where the next is, so the CPU cannot look ahead by itself. */
+		if (rest.size > HEADERS_AHEAD + TYPICAL_RECORD_SIZE)
+			prefetch_all(rest.data + HEADERS_AHEAD, CACHE_LINE + 1);
 		if (record.type < RECORD_ATTR && (merge->record_types >> record.type & 1))
 			TRY(vector_push(
 				&source->records,

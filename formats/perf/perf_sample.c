@@ -5,6 +5,13 @@
 #define ID_FIELDS \
 	(SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_IDENTIFIER)
 
+/* A tracepoint seldom has any of these. */
+#define AFTER_RAW                                                                           \
+	(SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER | SAMPLE_STACK_USER | SAMPLE_WEIGHT |       \
+	 SAMPLE_WEIGHT_STRUCT | SAMPLE_DATA_SRC | SAMPLE_TRANSACTION | SAMPLE_REGS_INTR |   \
+	 SAMPLE_PHYS_ADDR | SAMPLE_CGROUP | SAMPLE_DATA_PAGE_SIZE | SAMPLE_CODE_PAGE_SIZE | \
+	 SAMPLE_AUX)
+
 static size_t size_of_fields(uint64_t fields)
 {
 	size_t size = 0;
@@ -95,6 +102,8 @@ static void decode_tail(struct cursor *cursor, const struct perf_event *event,
 
 	if (type & SAMPLE_RAW)
 		out->raw = cursor_bytes(cursor, cursor_u32(cursor));
+	if (!(type & AFTER_RAW))
+		return;
 	if (type & SAMPLE_BRANCH_STACK)
 		out->branches = take_branches(cursor, event);
 	if (type & SAMPLE_REGS_USER)
@@ -140,11 +149,12 @@ bool sample_decode_rest(struct bytes rest, struct perf_sample *out, size_t *unre
 	struct cursor cursor = cursor_over(rest, out->big_endian);
 	const struct perf_attr *attr = &out->event->attr;
 
-	/* The rest is always set below. Clearing all at once would take a slow string instruction.
-	 */
+	/* Clearing all at once would take a slow string instruction. */
 	out->rare.counters = out->rare.raw = out->rare.branches = (struct bytes){ 0 };
 	out->rare.user_stack = (struct bytes){ 0 };
 	out->rare.user_regs = out->rare.intr_regs = (struct sampled_registers){ 0 };
+	out->rare.weight = out->rare.data_source = out->rare.transaction = out->rare.phys_addr = 0;
+	out->rare.cgroup = out->rare.data_page_size = out->rare.code_page_size = 0;
 	out->rare.insn_latency = out->rare.stage_latency = 0;
 	if (attr->sample_type & SAMPLE_READ)
 		out->rare.counters = take_counters(&cursor, attr->read_format);

@@ -34,6 +34,7 @@ make_inputs() {
 			recipe module "$number" | mkelf "$place/lib/modules/6.1.0/m$number.ko"
 		done
 	done
+	sync # or writing them out would take a core from the job
 }
 
 # usage: row LABEL alone|compared ARGUMENT...
