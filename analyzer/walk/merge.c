@@ -2,12 +2,14 @@
 
 #include <stdatomic.h>
 
+#include "formats/base/pages.h"
 #include "formats/base/threads/lock.h"
 
 #define TYPICAL_RECORD_SIZE 128
 #define LARGEST_BATCH ((size_t)128 << 10) /* deep stacks make long text */
 #define CHUNKS_AHEAD 2
 #define RECORDS_AHEAD 8
+#define USUAL_RUNS 256 /* at most */
 #define HEADERS_AHEAD ((size_t)2048) /* bytes */
 
 struct source {
@@ -51,7 +53,7 @@ static int compare_earliest_first(const void *left, const void *right)
 struct pp_error *merge_create(const struct capture *capture, uint64_t record_types,
 			      struct merge **out)
 {
-	auto_free struct merge *merge = calloc(1, sizeof(*merge));
+	auto_free struct merge *merge = alloc_apart(sizeof(*merge));
 
 	if (!merge)
 		return error_no_memory();
@@ -63,6 +65,8 @@ struct pp_error *merge_create(const struct capture *capture, uint64_t record_typ
 	vector_sort(&merge->sources, compare_earliest_first);
 	vector_for_each(source, &merge->sources)
 		pthread_mutex_init(&source->lock, NULL);
+	merge->heap.items = alloc_apart(USUAL_RUNS * sizeof(struct run));
+	merge->heap.capacity = merge->heap.items ? USUAL_RUNS : 0;
 	*out = take(merge);
 	return NULL;
 }

@@ -1,6 +1,7 @@
 /* Runs one stage with no workers: a thread merges the records, and the caller feeds them. */
 #include "analyzer/walk/stage_runner.h"
 #include "analyzer/walk/walk.h"
+#include "formats/base/pages.h"
 #include "formats/base/threads/lock.h"
 #include "formats/base/threads/thread.h"
 
@@ -8,7 +9,7 @@
 #define RING_SIZE 32
 
 struct scan {
-	struct merge *merge;
+	_Alignas(THREAD_DISTANCE) struct merge *merge;
 	struct merged_batch ring[RING_SIZE];
 	pthread_mutex_t lock; /* of all that follows */
 	pthread_cond_t changed;

@@ -1,6 +1,7 @@
 #include "analyzer/walk/stage_runner.h"
 
 #include "analyzer/walk/counters.h"
+#include "formats/base/pages.h"
 
 #define PREFETCH_DISTANCE 16 /* records */
 
@@ -64,7 +65,7 @@ void stage_drop(struct stage_output *out)
 
 static struct pp_error *start_stage(struct stage_runner *runner, struct stage stage)
 {
-	auto_free void *state = calloc(1, MAX(stage.state_size, 1));
+	auto_free void *state = alloc_apart(stage.state_size);
 
 	if (!state)
 		return error_no_memory();

@@ -2,6 +2,7 @@
 
 #include "analyzer/walk/repeats.h"
 #include "analyzer/walk/stage_runner.h"
+#include "formats/base/pages.h"
 #include "formats/base/threads/lock.h"
 #include "formats/base/threads/share.h"
 
@@ -12,7 +13,7 @@
 
 /* A stretch of the time order. Batches are filled and emitted in turn, and worked on at once. */
 struct batch {
-	struct merged_batch merged;
+	_Alignas(THREAD_DISTANCE) struct merged_batch merged;
 	struct stage_output derived;
 	struct buffer text;
 	bool is_ready;
@@ -424,7 +425,7 @@ static struct pp_error *work(void *workers, size_t index, unsigned int thread)
 
 static struct worker *new_worker(struct walk_state *shared)
 {
-	struct worker *worker = calloc(1, sizeof(*worker) + shared->walk->worker_size);
+	struct worker *worker = alloc_apart(sizeof(*worker) + shared->walk->worker_size);
 
 	if (worker) {
 		worker->shared = shared;
@@ -472,7 +473,7 @@ static struct pp_error *prepare_order(struct walk_state *shared, size_t threads)
 	TRY(stage_runner_init(&shared->stages, shared->analysis, shared->consumer.only_stage));
 	if (!shared->consumer.in_time_order && !shared->stages.stages.count)
 		return NULL;
-	shared->batches = calloc(batch_count, sizeof(*shared->batches));
+	shared->batches = alloc_apart(batch_count * sizeof(*shared->batches));
 	if (!shared->batches)
 		return error_no_memory();
 	shared->reads_ahead = threads > 1;

@@ -1,5 +1,6 @@
 #include "formats/base/pages.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #include "formats/base/compiler.h"
@@ -46,4 +47,12 @@ void pages_free(void *memory, size_t size)
 		free(memory);
 	else
 		munmap(memory, (size_t)align_up(size, HUGE_PAGE));
+}
+
+void *alloc_apart(size_t size)
+{
+	size_t whole = (size_t)align_up(MAX(size, 1), THREAD_DISTANCE);
+	void *memory = whole >= size ? aligned_alloc(THREAD_DISTANCE, whole) : NULL;
+
+	return memory ? memset(memory, 0, whole) : NULL;
 }
