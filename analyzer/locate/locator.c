@@ -145,17 +145,11 @@ void locator_expect_no_dwarf(struct locator *locator)
 	locator->context.needs_no_dwarf = true;
 }
 
-bool locator_may_unpack(struct locator *locator)
+struct pp_error *locator_may_unpack(struct locator *locator, bool *out)
 {
 	hold_lock(&locator->lock);
 
-	vector_for_each(root, &locator->context.roots.all) {
-		if ((*root)->may_hold_archives ||
-		    ((*root)->archive &&
-		     (!(*root)->unpacked || unpacked_is_partial((*root)->unpacked))))
-			return true;
-	}
-	return false;
+	return root_list_may_unpack(&locator->context.roots, out);
 }
 
 static struct pp_error *keep_image(struct locator *locator, struct image *image)

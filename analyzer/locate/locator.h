@@ -42,7 +42,7 @@ void locator_expect_any_module(struct locator *locator);
 /* Only names will be wanted, so no package is read just for the DWARF of a module. */
 void locator_expect_no_dwarf(struct locator *locator);
 /* Whether an archive may yet be read. If not, there is no need to call locator_expect(). */
-bool locator_may_unpack(struct locator *locator);
+must_check struct pp_error *locator_may_unpack(struct locator *locator, bool *out);
 
 /* Leaves @why empty if @image may be that of the program @object, and may adjust it to fit. */
 typedef struct pp_error *program_checker(void *context, const struct object *object,

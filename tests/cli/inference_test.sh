@@ -183,4 +183,7 @@ test_late_module_is_found_in_an_archive() {
 	tar -cf "$T/images.tar" -C $IMAGES vmlinux alpha.ko beta.ko
 	names --images "$T/images.tar"
 	expect_same "$T/expected" "$T/names"
+	mkdir "$T/packages" && mv "$T/images.tar" "$T/packages"
+	names --images "$T/packages"
+	expect_same "$T/expected" "$T/names"
 }

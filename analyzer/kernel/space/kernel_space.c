@@ -192,8 +192,12 @@ static struct pp_error *expect_unmapped_modules(struct kernel_space *space)
 {
 	const struct inputs *inputs = space->context.inputs;
 	bool is_likely = !space->core.anchor_addr || inputs->proc_modules || inputs->proc_sections;
+	bool may_unpack = false;
 
-	if (!is_likely && locator_may_unpack(space->context.locator))
+	/* Finding out takes a pass over the samples. */
+	if (!is_likely)
+		TRY(locator_may_unpack(space->context.locator, &may_unpack));
+	if (may_unpack)
 		TRY(has_unclaimed_code(space, &is_likely));
 	if (is_likely)
 		locator_expect_any_module(space->context.locator);

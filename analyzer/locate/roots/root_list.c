@@ -5,6 +5,7 @@
 
 #include "analyzer/locate/roots/container.h"
 #include "analyzer/locate/roots/file_key.h"
+#include "formats/archive/image_manifest.h"
 
 struct pp_error *root_list_add(struct root_list *roots, enum root_kind kind, const char *name)
 {
@@ -285,6 +286,35 @@ static struct pp_error *add_archives_in(struct root_list *roots, struct root *di
 			TRY(root_find(directory, entry->path, &file));
 		if (file && !file->is_dangling)
 			TRY(add_archive(roots, file));
+	}
+	return NULL;
+}
+
+/* Whether gather_archives() would find any in @directory. */
+static struct pp_error *holds_archives(struct root *directory, bool *out)
+{
+	struct root_file *docker, *oci;
+	struct root_entries entries;
+
+	TRY(root_find(directory, DOCKER_MANIFEST, &docker));
+	TRY(root_find(directory, OCI_INDEX, &oci));
+	TRY(root_entries_with_key(directory, KEY_ARCHIVE, &entries));
+	*out = docker || oci;
+	vector_for_each(entry, &entries)
+		*out |= !strchr(entry->path, '/');
+	return NULL;
+}
+
+struct pp_error *root_list_may_unpack(struct root_list *roots, bool *out)
+{
+	*out = false;
+	for (size_t i = 0; !*out && i < roots->all.count; i++) {
+		struct root *root = roots->all.items[i];
+
+		if (root->may_hold_archives)
+			TRY(holds_archives(root, out));
+		else if (root->archive)
+			*out = !root->unpacked || unpacked_is_partial(root->unpacked);
 	}
 	return NULL;
 }

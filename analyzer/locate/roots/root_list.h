@@ -33,6 +33,9 @@ must_check struct pp_error *root_add_member(struct root *root, const struct memb
 must_check struct pp_error *root_list_get(struct root_list *roots, size_t index, const char *key,
 					  struct root **out);
 
+/* Whether an archive may yet be read. It opens none. */
+must_check struct pp_error *root_list_may_unpack(struct root_list *roots, bool *out);
+
 /* Examines an ELF file that the user named. Anything else is an error that says what it is. */
 must_check struct pp_error *root_list_named_image(struct root_list *roots, const char *path,
 						  struct root_file **out);
