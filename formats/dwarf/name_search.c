@@ -87,7 +87,7 @@ static bool can_search_bytes(const struct dwarf_file *file, const char *name)
 	       !file->sections[DEBUG_STR_OFFSETS].size;
 }
 
-/* A kernel's units are read, since mapping 200 MB and letting it go costs twice as much. */
+/* A kernel's units are read, since letting mapped pages go would stop the other threads. */
 static struct bytes view_info(const struct dwarf_file *file, struct bytes part, uint8_t *room)
 {
 	return file->rebuilt.bytes.size ? part : blob_view(&file->elf->contents, part, room);
