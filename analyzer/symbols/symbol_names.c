@@ -17,7 +17,7 @@ bool symbol_name_is_marker(const char *name)
 	static const char *const whole[] = { "_text", "_stext", "_etext", "_sinittext",
 					     "_einittext" };
 
-	if (name[0] != '_')
+	if (name[0] != '_' || symbol_name_is_padding(name))
 		return false;
 	for (size_t i = 0; name[1] != '_' && i < ARRAY_SIZE(whole); i++) {
 		if (text_equal(name, whole[i]))

@@ -18,9 +18,10 @@ bool text_to_u64(const char *text, int base, uint64_t *out)
 		base = 10;
 	}
 	do {
-		int digit = (int)digit_value(*text);
+		uint64_t digit = digit_value(*text);
 
-		if (digit >= base || __builtin_mul_overflow(value, base, &value) ||
+		if (digit >= (uint64_t)base ||
+		    __builtin_mul_overflow(value, (uint64_t)base, &value) ||
 		    __builtin_add_overflow(value, digit, &value))
 			return false;
 	} while (*++text);

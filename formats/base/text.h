@@ -24,9 +24,16 @@ static inline bool is_word_char(int c)
 /* The value of a hexadecimal digit, or 16 for any other character. */
 static inline unsigned int digit_value(int c)
 {
-	if (is_digit(c))
-		return (unsigned int)(c - '0');
-	return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (unsigned int)((c | 0x20) - 'a' + 10) : 16;
+	/* A table, since no CPU can guess whether an address goes on with a letter or a digit. */
+	/* clang-format off */
+	static const uint8_t below_16[256] = {
+		['0'] = 16, 15, 14, 13, 12, 11, 10, 9, 8, 7,
+		['A'] = 6, 5, 4, 3, 2, 1,
+		['a'] = 6, 5, 4, 3, 2, 1,
+	};
+	/* clang-format on */
+
+	return 16U - below_16[(uint8_t)c];
 }
 
 static inline bool text_equal(const char *a, const char *b)

@@ -31,7 +31,8 @@ static void split_line(char *text, size_t most, struct line *line)
 		if (!*text)
 			return;
 		line->fields[line->count++] = text;
-		text += strcspn(text, " \t");
+		while ((uint8_t)*text > ' ' || (*text && !is_blank(*text)))
+			text++;
 	}
 }
 
@@ -391,8 +392,9 @@ void saved_text_deinit(struct saved_text *saved)
 bool saved_text_symbol(const struct saved_text *kallsyms, const char *name, uint64_t *addr)
 {
 	vector_for_each(entry, &kallsyms->entries) {
-		if (entry->name[0] == name[0] && !entry->module[0] &&
-		    text_equal(entry->name, name)) {
+		/* One character is too few: half of the names may start with "__pfx_". */
+		if (entry->name[0] == name[0] && (!name[0] || entry->name[1] == name[1]) &&
+		    !entry->module[0] && text_equal(entry->name, name)) {
 			*addr = entry->addr;
 			return true;
 		}

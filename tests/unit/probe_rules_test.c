@@ -137,6 +137,8 @@ TEST(suffixes_tell_entries_from_pieces)
 	assert_int_equal(symbol_role_of("f.part.0.cold"), ROLE_NONE);
 	assert_int_equal(symbol_role_of("f.cold.12"), ROLE_NONE);
 	assert_int_equal(symbol_role_of("__pfx_f"), ROLE_NONE);
+	assert_true(symbol_name_is_marker("__entry_text_start"));
+	assert_false(symbol_name_is_marker("__pfx_seq_start"));
 	assert_true(symbol_name_matches("f.isra.0", "f"));
 	assert_false(symbol_name_matches("fg.isra.0", "f"));
 }
