@@ -3,11 +3,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "formats/base/digits.h"
 #include "formats/base/text.h"
 
 #define SHORT_PADDING 16
 #define EIGHT_DECIMAL_DIGITS 100000000
-#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
 bool buffer_grow(struct buffer *buffer, size_t more)
 {
@@ -72,34 +72,6 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 			return;
 		}
 	}
-}
-
-/* The eight decimal digits of @value, one in each byte, the first in the lowest. */
-static inline uint64_t spread_decimal(uint32_t value)
-{
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007f0000007f); /* each / 100 */
-	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-	uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f); /* each / 10 */
-
-	return tens | (twos - tens * 10) << 8;
-}
-
-/* Likewise in hexadecimal. */
-static inline uint64_t spread_hex(uint32_t value)
-{
-	uint64_t digits = value;
-
-	digits = (digits | digits << 16) & UINT64_C(0x0000ffff0000ffff);
-	digits = (digits | digits << 8) & UINT64_C(0x00ff00ff00ff00ff);
-	return __builtin_bswap64((digits | digits << 4) & EACH_BYTE(0x0f));
-}
-
-static inline uint64_t as_characters(uint64_t digits)
-{
-	uint64_t are_letters = (digits + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
-
-	return digits + EACH_BYTE('0') + are_letters * ('a' - '0' - 10);
 }
 
 /* Appends @digits from spread_decimal(), without leading zeros but in at least @width columns. */

@@ -30,6 +30,26 @@ EOF
 	expect_one_message "unknown field 'colour'"
 }
 
+test_each_line_has_its_own_cpu_second_and_period() {
+	mkcapture "$T/perf.data" <<-EOF
+		event name=ticks sample=ip,tid,time,cpu,period
+		default pid=12 tid=13 ip=0x1234 mode=user
+		sample cpu=3 time=17000001000 period=7
+		sample cpu=3 time=17999999999 period=7
+		sample cpu=3 time=18000000000 period=7
+		sample cpu=1027 time=18000001000 period=7
+		sample cpu=3 time=18100002003 period=12345678901
+	EOF
+	script -F tid,cpu,time,period,event --ns
+	expect_out <<EOF
+   13 [003]    17.000001000:          7 ticks:
+   13 [003]    17.999999999:          7 ticks:
+   13 [003]    18.000000000:          7 ticks:
+   13 [1027]    18.000001000:          7 ticks:
+   13 [003]    18.100002003: 12345678901 ticks:
+EOF
+}
+
 test_other_records_come_in_time_order() {
 	mkcapture "$T/perf.data" <<-EOF
 		event name=ticks sample=ip,tid,time

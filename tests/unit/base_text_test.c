@@ -1,11 +1,12 @@
 /* Reading numbers and strings from bytes, and writing text and JSON. */
 #include <errno.h>
-#include <math.h>
-
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 
 #include "formats/base/build_id.h"
 #include "formats/base/cursor.h"
+#include "formats/base/digits.h"
 #include "formats/base/json.h"
 #include "formats/base/text.h"
 #include "tests/support/unit.h"
@@ -115,6 +116,31 @@ TEST(numbers_are_as_printf_spells_them)
 	}
 }
 
+TEST(digits_in_fixed_columns_are_as_printf_spells_them)
+{
+	for (unsigned int bits = 0; bits <= 64; bits++) {
+		uint64_t value = bits ? UINT64_C(0xfedcba9876543210) >> (64 - bits) : 0;
+		uint32_t small = (uint32_t)(value % 100000000);
+		char ours[48], theirs[48];
+
+		*write_last_digits(write_last_digits(write_address(ours, value), small, 8), small,
+				   6) = 0;
+		snprintf(theirs, sizeof(theirs), "%16" PRIx64 "%08" PRIu32 "%06" PRIu32, value,
+			 small, small % 1000000);
+		assert_string_equal(ours, theirs);
+	}
+}
+
+TEST(only_hexadecimal_digits_have_a_value)
+{
+	for (int c = -128; c < 256; c++) {
+		char text[] = { (char)c, 0 }, *end;
+		unsigned long value = strtoul(text, &end, 16);
+
+		assert_int_equal(digit_value(c), end == text ? 16 : value);
+	}
+}
+
 TEST(printf_grows_the_buffer_at_every_length)
 {
 	for (int length = 1; length < 300; length++) {
@@ -211,6 +237,8 @@ RUN_TESTS(cmocka_unit_test(cursor_reads_either_byte_order_at_any_alignment),
 	  cmocka_unit_test(distance_counts_a_swap_as_one),
 	  cmocka_unit_test(numbers_are_padded_and_never_cut),
 	  cmocka_unit_test(numbers_are_as_printf_spells_them),
+	  cmocka_unit_test(digits_in_fixed_columns_are_as_printf_spells_them),
+	  cmocka_unit_test(only_hexadecimal_digits_have_a_value),
 	  cmocka_unit_test(printf_grows_the_buffer_at_every_length),
 	  cmocka_unit_test(lack_of_memory_is_sticky),
 	  cmocka_unit_test(controls_and_bad_utf8_cannot_reach_a_terminal),

@@ -1,10 +1,12 @@
 /* The frames of script's output. Each one's text is composed once, and copied from then on. */
 #include "analyzer/views/script/script_text.h"
+#include "formats/base/digits.h"
 #include "formats/boot/boot_image.h"
 
 #define FRAME_FIELDS (FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE)
 #define IN_CHAIN FIELD_IP /* the rest of a style */
 #define ADDRESS_WIDTH 16
+#define LONGEST_STRAY 48
 
 /* Text that is kept with a frame, for all workers. */
 struct kept_text {
@@ -103,16 +105,22 @@ static void put_level(struct buffer *out, const struct script_format *format,
 /* What put_level() makes of an unmapped address, but faster: some captures have millions. */
 static void put_stray(struct buffer *out, const struct frame *frame, unsigned int style)
 {
+	char *at;
+
+	if (!buffer_reserve(out, LONGEST_STRAY))
+		return;
+	at = out->data + out->size;
 	if (style & IN_CHAIN) {
-		buffer_putc(out, '\t');
-		buffer_put_hex(out, frame_address(frame), ADDRESS_WIDTH, ' ');
+		*at = '\t';
+		at = write_address(at + 1, frame->addr);
 	}
 	if (style & FIELD_SYM)
-		buffer_puts(out, " [unknown]");
+		at = stpcpy(at, " [unknown]");
 	if (style & FIELD_DSO)
-		buffer_puts(out, " ([unknown])");
+		at = stpcpy(at, " ([unknown])");
 	if (style & IN_CHAIN)
-		buffer_putc(out, '\n');
+		*at++ = '\n';
+	out->size = (size_t)(at - out->data);
 }
 
 static struct pp_error *put_new_frame(struct buffer *out, const struct script_format *format,
@@ -213,7 +221,8 @@ struct pp_error *script_finish_worker(void *context, void *state)
 	code_reader_finish(&worker->code, ((struct script_format *)context)->code);
 	arena_deinit(&worker->arena);
 	buffer_deinit(&worker->scratch);
-	for (size_t i = 0; i < ARRAY_SIZE(worker->prefixes); i++)
-		buffer_deinit(&worker->prefixes[i].text);
+	for (size_t i = 0; i < ARRAY_SIZE(worker->starts); i++)
+		buffer_deinit(&worker->starts[i].text);
+	buffer_deinit(&worker->last_event.text);
 	return NULL;
 }

@@ -4,92 +4,6 @@
 #include "analyzer/views/script/script_text.h"
 #include "formats/perf/data_source.h"
 
-static void put_task(struct buffer *out, const struct event_format *event, const struct task *task)
-{
-	if (event->fields.flags & FIELD_COMM) {
-		buffer_put_safe_padded(out, task->comm,
-				       event->shows_chain && (event->fields.flags & FIELD_IP) ? 0 :
-												16);
-		buffer_putc(out, ' ');
-	}
-	if ((event->fields.flags & FIELD_PID) && (event->fields.flags & FIELD_TID))
-		buffer_printf(out, "%5" PRId32 "/%-5" PRId32 " ", task->pid, task->tid);
-	else if (event->fields.flags & (FIELD_PID | FIELD_TID))
-		buffer_printf(out, "%5" PRId32 " ",
-			      event->fields.flags & FIELD_PID ? task->pid : task->tid);
-}
-
-static void put_misc(struct buffer *out, const struct perf_sample *raw)
-{
-	static const char *const letters[MISC_MODE_MASK + 1] = {
-		"", "K", "U", "H", "G", "g", "", ""
-	};
-
-	buffer_printf(out, "%-6s", letters[sample_mode(raw)]);
-}
-
-/* @last is always used with the same layout: the number, between a few characters. */
-static always_inlined void put_steady(struct buffer *out, struct steady_number *last,
-				      uint64_t value, const char *before, size_t width, char pad,
-				      const char *after)
-{
-	size_t start = out->size;
-
-	if (!buffer_reserve(out, sizeof(last->text)))
-		return;
-	if (likely(last->value == value && last->size)) {
-		memcpy(out->data + start, last->text, sizeof(last->text));
-		out->size += last->size;
-		return;
-	}
-	buffer_puts(out, before);
-	buffer_put_decimal(out, value, width, pad);
-	buffer_puts(out, after);
-	last->value = value;
-	last->size = out->size - start;
-	memcpy(last->text, out->data + start, last->size);
-}
-
-void script_put_start(struct buffer *out, const struct script_format *format,
-		      struct script_worker *worker, const struct event_format *event,
-		      const struct task *task, const struct perf_sample *raw)
-{
-	struct task_prefix *prefix =
-		&worker->prefixes[hash_combine((uintptr_t)task, (uintptr_t)event) %
-				  ARRAY_SIZE(worker->prefixes)];
-
-	if (prefix->task != task || prefix->format != event) {
-		prefix->task = task;
-		prefix->format = event;
-		prefix->text.size = 0;
-		put_task(&prefix->text, event, task);
-		out->failed |= prefix->text.failed;
-	}
-	buffer_put(out, prefix->text.data, prefix->text.size);
-	if ((event->fields.flags & FIELD_CPU) && raw->cpu == NO_CPU)
-		buffer_puts(out, "[-01] ");
-	else if (event->fields.flags & FIELD_CPU)
-		put_steady(out, &worker->cpus[raw->cpu % ARRAY_SIZE(worker->cpus)], raw->cpu, "[",
-			   3, '0', "] ");
-	if (event->fields.flags & FIELD_MISC)
-		put_misc(out, raw);
-	if (unlikely(event->fields.flags & FIELD_TOD)) {
-		if (!script_put_time_of_day(out, format, raw->time))
-			buffer_printf(out, "%*s", format->in_nanoseconds ? 29 : 26, "N/A");
-		buffer_putc(out, ' ');
-	}
-	if (unlikely(format->time_origin) && (event->fields.flags & FIELD_TIME)) {
-		script_put_relative_time(out, format, raw->time);
-	} else if (event->fields.flags & FIELD_TIME) {
-		uint64_t ns = raw->time % NS_PER_SECOND;
-
-		put_steady(out, &worker->second, raw->time / NS_PER_SECOND, "", 5, ' ', ".");
-		buffer_put_decimal(out, format->in_nanoseconds ? ns : ns / 1000,
-				   format->in_nanoseconds ? 9 : 6, '0');
-		buffer_puts(out, ": ");
-	}
-}
-
 /* As in perf, only a fault's address is named. */
 static struct pp_error *put_data_address(struct buffer *out, const struct script_line *line)
 {
@@ -262,10 +176,7 @@ struct pp_error *script_put_sample(void *context, void *worker, const struct sam
 	if (event->fields.is_empty)
 		return NULL;
 	script_put_start(out, format, worker, event, sample->task, sample->raw);
-	if (line.fields & FIELD_PERIOD)
-		put_steady(out, &line.worker->period, sample->period, "", 10, ' ', " ");
-	if (line.fields & FIELD_EVENT)
-		buffer_put(out, event->name.data, event->name.size);
+	script_put_event(out, worker, event, sample->period);
 	for (field_printer *const *put = event->fields.printers; *put; put++)
 		TRY((*put)(out, &line));
 	buffer_putc(out, '\n');

@@ -54,26 +54,28 @@ static inline bool script_needs_history(const struct script_format *format)
 	       format->shows_rounds || format->source;
 }
 
-/* The fields that name a task. */
-struct task_prefix {
+/* The start of a line, as far as it stays the same from one sample of a task to the next. */
+struct line_start {
 	const struct task *task;
 	const struct event_format *format;
+	uint32_t cpu;
+	uint64_t second;
 	struct buffer text;
 };
 
-/* The text of a number that seldom changes from one sample to the next. */
-struct steady_number {
-	uint64_t value;
-	size_t size; /* 0 until there is one */
-	char text[32];
+/* The period and the name of the event, which follow that. */
+struct event_words {
+	const struct event_format *format;
+	uint64_t period;
+	struct buffer text;
 };
 
 struct script_worker {
 	struct arena arena; /* texts of frames, which the other workers use too */
 	struct buffer scratch;
 	struct code_reader code;
-	struct task_prefix prefixes[1024];
-	struct steady_number second, period, cpus[64];
+	struct line_start starts[1024];
+	struct event_words last_event;
 };
 
 /* What a field's printer is given. */
@@ -99,6 +101,9 @@ must_check struct pp_error *script_finish_worker(void *context, void *worker);
 void script_put_start(struct buffer *out, const struct script_format *format,
 		      struct script_worker *worker, const struct event_format *event,
 		      const struct task *task, const struct perf_sample *raw);
+/* What follows that in a sample's line: the period and the event's name. */
+void script_put_event(struct buffer *out, struct script_worker *worker,
+		      const struct event_format *event, uint64_t period);
 
 /* The lines of @sample's stack, or with no chain its one frame. */
 field_printer script_put_frames;
