@@ -63,11 +63,15 @@ struct frame_key {
 	bool is_caller;
 };
 
-/* Keys that differ in @is_caller alone never have one hash, so a frame need not remember it. */
+/*
+ * Keys that differ in @is_caller alone never have one hash, so a frame need not remember it. Their
+ * slots are neighbours, since a new frame looks at both.
+ */
 static inline uint64_t frame_key_hash(const struct frame_key *key)
 {
 	return hash_u64(key->addr + ((uint64_t)(uintptr_t)key->object << 20) +
-			((uint64_t)key->mode << 59) + ((uint64_t)key->is_caller << 58));
+			((uint64_t)key->mode << 59)) ^
+	       key->is_caller;
 }
 
 /* For a frame that was found by @key's hash. */

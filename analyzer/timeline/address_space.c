@@ -265,13 +265,15 @@ struct pp_error *space_editor_map(struct space_editor *editor, const struct mapp
 	return NULL;
 }
 
-struct visible_mapping address_space_around(const struct address_space *space, uint64_t addr)
+static always_inlined struct visible_mapping find_around(const struct address_space *space,
+							 uint64_t addr)
 {
-	const struct map_node *node = space && addr != UINT64_MAX ?
-					      last_starting_below(space->tree->root, addr + 1) :
-					      NULL;
-	const struct layer *layer = node && addr < node->range.end ? node->range.newest : NULL;
+	const struct map_node *node = space ? space->tree->root : NULL;
+	const struct layer *layer;
 
+	while (node && addr - node->range.start >= node->range.end - node->range.start)
+		node = addr < node->range.start ? node->left : node->right;
+	layer = node ? node->range.newest : NULL;
 	while (layer && layer->serial > space->serial)
 		layer = layer->older;
 	return layer ? (struct visible_mapping){ &layer->mapping, node->range.start,
@@ -279,9 +281,14 @@ struct visible_mapping address_space_around(const struct address_space *space, u
 		       (struct visible_mapping){ 0 };
 }
 
+struct visible_mapping address_space_around(const struct address_space *space, uint64_t addr)
+{
+	return find_around(space, addr);
+}
+
 const struct mapping *address_space_find(const struct address_space *space, uint64_t addr)
 {
-	return address_space_around(space, addr).mapping;
+	return find_around(space, addr).mapping;
 }
 
 const struct mapping *address_space_highest(const struct address_space *space)

@@ -103,9 +103,9 @@ struct pp_error *resolve_address(struct analysis *analysis, const struct address
 				 uint64_t addr, const struct frame **out)
 {
 	struct time_span valid = ALL_TIME;
-	struct frame_request request = frame_request_for(context, context->mode, addr, false);
+	const struct mapping *mapping = mapping_for(context, context->mode, addr);
+	struct frame_key key = frame_key_of(mapping, context->mode, addr, false);
 
-	request.answer = out;
-	request.valid = &valid;
-	return answer(analysis, &request);
+	return answer(analysis, &(struct frame_request){ key, mapping, context->clock, out, &valid,
+							 frame_key_hash(&key) });
 }

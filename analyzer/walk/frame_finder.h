@@ -9,9 +9,10 @@
 struct frame_request {
 	struct frame_key key;
 	const struct mapping *mapping;
-	uint64_t clock, hash;
+	uint64_t clock;
 	const struct frame **answer;
 	struct time_span *valid;
+	uint64_t hash; /* of the key; the finder sets it */
 };
 
 /* Zeroed, with @analysis set. */
@@ -20,27 +21,36 @@ struct frame_finder {
 	VECTOR(struct frame_request) requests;
 };
 
-/* All but where the answer goes. */
-static inline struct frame_request frame_request_for(const struct address_context *context,
-						     enum cpu_mode mode, uint64_t runtime_addr,
-						     bool is_caller)
+/* NULL unless it is a user address that is mapped. */
+static inline const struct mapping *mapping_for(const struct address_context *context,
+						enum cpu_mode mode, uint64_t runtime_addr)
 {
-	const struct mapping *mapping =
-		mode == MODE_USER ? address_space_find(context->space, runtime_addr) : NULL;
-	struct frame_key key = { NULL, runtime_addr, mode, is_caller };
-
-	if (mapping) {
-		key.object = mapping->object;
-		key.addr = mapping_file_offset(mapping, runtime_addr);
-	}
-	return (struct frame_request){ key, mapping, context->clock, frame_key_hash(&key) };
+	return mode == MODE_USER ? address_space_find(context->space, runtime_addr) : NULL;
 }
 
-static inline must_check struct pp_error *frame_finder_ask(struct frame_finder *finder,
-							   struct frame_request request)
+static inline struct frame_key frame_key_of(const struct mapping *mapping, enum cpu_mode mode,
+					    uint64_t runtime_addr, bool is_caller)
 {
+	if (mapping)
+		return (struct frame_key){ mapping->object,
+					   mapping_file_offset(mapping, runtime_addr), mode,
+					   is_caller };
+	return (struct frame_key){ NULL, runtime_addr, mode, is_caller };
+}
+
+/* Makes room for @count more requests. */
+static inline must_check struct pp_error *frame_finder_reserve(struct frame_finder *finder,
+							       size_t count)
+{
+	return vector_reserve(&finder->requests, finder->requests.count + count);
+}
+
+static always_inlined void frame_finder_ask(struct frame_finder *finder,
+					    struct frame_request request)
+{
+	request.hash = frame_key_hash(&request.key);
 	shared_table_prefetch(&finder->analysis->frames.by_key, request.hash);
-	return vector_push(&finder->requests, request);
+	finder->requests.items[finder->requests.count++] = request;
 }
 
 /* Sets each request's *answer, and narrows its *valid to the time over which that holds. */

@@ -49,24 +49,20 @@ struct pp_error *refresh_task(struct resolver *resolver, const struct perf_sampl
 }
 
 /* Where the user's part of a chain starts. */
-static size_t kernel_part_size(const struct perf_sample *raw, struct bytes chain)
+static size_t kernel_part_size(const struct perf_sample *raw)
 {
-	enum cpu_mode mode = sample_mode(raw);
-	size_t at = 0;
+	for (size_t at = 0; at < raw->chain.size; at += CHAIN_ENTRY_SIZE) {
+		uint64_t entry = load_u64(raw->chain.data + at, raw->big_endian);
 
-	for (; at < chain.size; at += CHAIN_ENTRY_SIZE) {
-		uint64_t entry = load_u64(chain.data + at, raw->big_endian);
-
-		if (chain_is_marker(entry))
-			mode = chain_marker_mode(entry);
-		if (mode == MODE_USER)
-			break;
+		if (chain_is_marker(entry) ? chain_marker_mode(entry) == MODE_USER :
+					     !at && sample_mode(raw) == MODE_USER)
+			return at;
 	}
-	return at;
+	return raw->chain.size;
 }
 
-static void start_query(struct sample_work *work, size_t which, struct bytes chain,
-			enum cpu_mode mode)
+static always_inlined void start_query(struct sample_work *work, size_t which, struct bytes chain,
+				       enum cpu_mode mode)
 {
 	struct stack_query *query = &work->queries[which];
 
@@ -118,7 +114,7 @@ static struct pp_error *start_sample(struct resolver *resolver, struct sample_wo
 		return NULL;
 	}
 
-	kernel_size = kernel_part_size(raw, raw->chain);
+	kernel_size = kernel_part_size(raw);
 	start_query(work, 0, (struct bytes){ raw->chain.data, kernel_size }, sample_mode(raw));
 	start_query(work, 1, bytes_from(raw->chain, kernel_size), MODE_USER);
 	return NULL;
@@ -126,17 +122,14 @@ static struct pp_error *start_sample(struct resolver *resolver, struct sample_wo
 
 static inline void advance_queries(struct sample_work *work)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(work->queries); i++) {
-		if (work->queries[i].chain.size)
-			stack_query_advance(&work->resolver->cache, &work->queries[i]);
-	}
+	stack_query_advance(&work->resolver->cache, &work->queries[0]);
+	stack_query_advance(&work->resolver->cache, &work->queries[1]);
 }
 
 static void restart_query(struct sample_work *work, size_t which, struct bytes chain)
 {
 	start_query(work, which, chain, work->queries[which].context.mode);
-	if (chain.size)
-		stack_query_advance(&work->resolver->cache, &work->queries[which]);
+	stack_query_advance(&work->resolver->cache, &work->queries[which]);
 }
 
 /* Starts again the queries of a stack that unwinding or rewinding changes. */
@@ -174,40 +167,40 @@ static struct pp_error *correct_stack(struct sample_work *work)
 	return NULL;
 }
 
-static inline struct pp_error *finish_queries(struct sample_work *work)
+static always_inlined struct pp_error *finish_query(struct sample_work *work, size_t which)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(work->entries); i++) {
-		struct stack_query *query = &work->queries[i];
+	struct stack_query *query = &work->queries[which];
 
-		work->entries[i] = NULL;
-		if (!query->chain.size)
-			continue;
-		TRY(stack_query_finish(&work->resolver->cache, query));
-		if (query->entry->stack.depth)
-			work->entries[i] = query->entry;
-	}
+	work->entries[which] = NULL;
+	if (!query->chain.size)
+		return NULL;
+	TRY(stack_query_finish(&work->resolver->cache, query));
+	if (query->entry->stack.depth)
+		work->entries[which] = query->entry;
 	return NULL;
 }
 
 static struct pp_error *find_parts(struct sample_work *work)
 {
 	TRY(correct_stack(work));
-	TRY(finish_queries(work));
+	TRY(finish_query(work, 0) ?: finish_query(work, 1));
 	if (likely(work->entries[0] || work->entries[1]))
 		return NULL;
 	start_leaf_query(work);
 	advance_queries(work);
-	return finish_queries(work);
+	return finish_query(work, 0) ?: finish_query(work, 1);
 }
 
 static struct pp_error *finish_sample(struct resolver *resolver, struct sample_work *work)
 {
-	const struct address_context context = { work->space, work->sample.moment.clock,
-						 sample_mode(work->sample.raw) };
+	enum cpu_mode mode = sample_mode(work->sample.raw);
 	const struct cached_stack *inner = inner_entry(work);
 
 	work->sample.leaf = inner->frames[0];
-	if (unlikely(inner->top_addr != work->sample.ip || inner->top_mode != context.mode)) {
+	if (unlikely(inner->top_addr != work->sample.ip || inner->top_mode != mode)) {
+		const struct address_context context = { work->space, work->sample.moment.clock,
+							 mode };
+
 		work->follows_from_chain = false;
 		TRY(resolve_address(resolver->analysis, &context, work->sample.ip,
 				    &work->sample.leaf));
@@ -375,7 +368,7 @@ struct pp_error *sample_put_stack(const struct sample *sample, size_t part,
 	const struct stack_text *known = entry->memo;
 	size_t start = out->size;
 
-	if (cache->keeping == KEEP_EVERY_STACK) /* then the memo is a sum */
+	if (!entry->is_kept || cache->keeping == KEEP_EVERY_STACK) /* whose memo is a sum */
 		return printer->print(printer, &entry->stack, out);
 	if (known && known->style == printer->style) {
 		buffer_put(out, known->text, known->size);

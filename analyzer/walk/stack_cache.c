@@ -38,33 +38,53 @@ static struct pp_error *decide_keeping(struct stack_cache *cache, const struct s
 	return NULL;
 }
 
-static inline struct pp_error *ask_for_frame(struct stack_cache *cache,
-					     const struct address_context *context,
-					     const struct chain_reader *reader,
-					     struct cached_stack *entry, struct arena *arena)
+static struct pp_error *make_stray(struct arena *arena, uint64_t addr, const struct frame **out)
 {
-	struct frame_request request =
-		frame_request_for(context, reader->mode, reader->addr, reader->is_caller);
-	struct frame *stray;
+	struct frame *stray = arena_new(arena, struct frame);
 
-	request.answer = &entry->frames[entry->stack.depth++];
-	request.valid = &entry->valid;
-	if (request.mapping || reader->mode != MODE_USER || !cache->allows_passing_frames)
-		return frame_finder_ask(&cache->finder, request);
-	*request.answer = stray = arena_new(arena, struct frame);
 	if (!stray)
 		return error_no_memory();
-	stray->addr = reader->addr;
+	stray->addr = addr;
 	stray->mode = MODE_USER;
 	stray->id = PASSING_FRAME;
 	stray->place.reason = UNNAMED_UNMAPPED;
+	*out = stray;
+	return NULL;
+}
+
+static struct pp_error *ask_for_frames(struct stack_cache *cache, const struct stack_query *query,
+				       struct arena *arena)
+{
+	struct chain_reader reader = { query->chain, cache->finder.analysis->capture->big_endian,
+				       query->context.mode };
+	struct cached_stack *entry = query->entry;
+	const struct frame **frame = entry->frames;
+
+	TRY(frame_finder_reserve(&cache->finder, query->chain.size / CHAIN_ENTRY_SIZE));
+	for (; chain_next(&reader); frame++) {
+		const struct mapping *mapping =
+			mapping_for(&query->context, reader.mode, reader.addr);
+
+		if (frame == entry->frames) {
+			entry->top_addr = reader.addr;
+			entry->top_mode = (uint8_t)reader.mode;
+		}
+		if (!mapping && reader.mode == MODE_USER && cache->allows_passing_frames)
+			TRY(make_stray(arena, reader.addr, frame));
+		else
+			frame_finder_ask(
+				&cache->finder,
+				(struct frame_request){ frame_key_of(mapping, reader.mode,
+								     reader.addr, reader.is_caller),
+							mapping, query->context.clock, frame,
+							&entry->valid });
+	}
+	entry->stack = (struct stack){ entry->frames, (size_t)(frame - entry->frames) };
 	return NULL;
 }
 
 struct pp_error *stack_query_make_entry(struct stack_cache *cache, struct stack_query *query)
 {
-	struct chain_reader reader = { query->chain, cache->finder.analysis->capture->big_endian,
-				       query->context.mode };
 	struct cached_stack *entry;
 	struct stack_store *store;
 	bool keeps;
@@ -80,14 +100,7 @@ struct pp_error *stack_query_make_entry(struct stack_cache *cache, struct stack_
 	entry->valid = ALL_TIME;
 	entry->is_kept = keeps;
 	entry->is_of_user = store_of(query);
-	entry->stack.frames = entry->frames;
-	while (chain_next(&reader)) {
-		if (!entry->stack.depth) {
-			entry->top_addr = reader.addr;
-			entry->top_mode = (uint8_t)reader.mode;
-		}
-		TRY(ask_for_frame(cache, &query->context, &reader, entry, &store->arena));
-	}
+	TRY(ask_for_frames(cache, query, &store->arena));
 	TRY(vector_push(&store->entries, entry));
 	return keeps ? vector_push(&cache->unsettled, *query) : NULL;
 }

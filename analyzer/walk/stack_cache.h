@@ -70,7 +70,9 @@ static inline size_t store_of(const struct stack_query *query)
 	return query->context.mode == MODE_USER;
 }
 
-static inline void stack_query_start(const struct stack_cache *cache, struct stack_query *query)
+/* @query has a chain. */
+static always_inlined void stack_query_start(const struct stack_cache *cache,
+					     struct stack_query *query)
 {
 	struct bytes chain = query->chain;
 	struct digest digest;
@@ -93,13 +95,15 @@ static inline void stack_query_start(const struct stack_cache *cache, struct sta
 }
 
 /* Starts fetching the entry. */
-static inline void stack_query_advance(const struct stack_cache *cache, struct stack_query *query)
+static always_inlined void stack_query_advance(const struct stack_cache *cache,
+					       struct stack_query *query)
 {
-	if (query->may_be_kept)
-		query->entry = hash_table_get(&cache->stores[store_of(query)].by_chain, query->key);
+	if (!query->chain.size || !query->may_be_kept)
+		return;
+	query->entry = hash_table_get(&cache->stores[store_of(query)].by_chain, query->key);
 	if (query->entry)
 		prefetch_all(query->entry, sizeof(struct cached_stack) + sizeof(struct frame *));
-	else if (query->may_be_kept && cache->sightings)
+	else if (cache->sightings)
 		prefetch(&cache->sightings[query->key % SIGHTING_SLOTS]);
 }
 

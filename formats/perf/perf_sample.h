@@ -39,17 +39,17 @@ static always_inlined void sample_decode_leading(const struct perf_event *event,
 						 const uint8_t *body, bool big_endian,
 						 struct perf_sample *out)
 {
-	const struct sample_plan plan = event->plan;
+	const struct sample_plan *plan = &event->plan;
 
-	out->ip = plan.ip < 0 ? 0 : load_u64(body + plan.ip, big_endian);
-	out->pid = plan.tid < 0 ? -1 : (int32_t)load_u32(body + plan.tid, big_endian);
-	out->tid = plan.tid < 0 ? -1 : (int32_t)load_u32(body + plan.tid + 4, big_endian);
-	out->time = plan.time < 0 ? 0 : load_u64(body + plan.time, big_endian);
-	out->addr = plan.addr < 0 ? 0 : load_u64(body + plan.addr, big_endian);
-	out->id = plan.id < 0 ? 0 : load_u64(body + plan.id, big_endian);
-	out->cpu = plan.cpu < 0 ? NO_CPU : load_u32(body + plan.cpu, big_endian);
+	out->ip = plan->ip < 0 ? 0 : load_u64(body + plan->ip, big_endian);
+	out->pid = plan->tid < 0 ? -1 : (int32_t)load_u32(body + plan->tid, big_endian);
+	out->tid = plan->tid < 0 ? -1 : (int32_t)load_u32(body + plan->tid + 4, big_endian);
+	out->time = plan->time < 0 ? 0 : load_u64(body + plan->time, big_endian);
+	out->addr = plan->addr < 0 ? 0 : load_u64(body + plan->addr, big_endian);
+	out->id = plan->id < 0 ? 0 : load_u64(body + plan->id, big_endian);
+	out->cpu = plan->cpu < 0 ? NO_CPU : load_u32(body + plan->cpu, big_endian);
 	out->period =
-		plan.period < 0 ? event->attr.period : load_u64(body + plan.period, big_endian);
+		plan->period < 0 ? event->attr.period : load_u64(body + plan->period, big_endian);
 }
 
 /* False if the record is shorter than its event says. @unread, if given, gets what is left over. */
