@@ -293,3 +293,13 @@ struct pp_error *containers_add_from_directory(struct root_list *roots, struct r
 {
 	return add_images(roots, directory, NULL);
 }
+
+struct pp_error *containers_may_be_in(struct root *directory, bool *out)
+{
+	struct root_file *docker, *oci;
+
+	TRY(root_find(directory, DOCKER_MANIFEST, &docker));
+	TRY(root_find(directory, OCI_INDEX, &oci));
+	*out = docker || oci;
+	return NULL;
+}

@@ -11,3 +11,5 @@ must_check struct pp_error *containers_add_from_archive(struct root_list *roots,
 /* The same for a directory that is an OCI layout, or what 'docker save' wrote, unpacked. */
 must_check struct pp_error *containers_add_from_directory(struct root_list *roots,
 							  struct root *directory);
+/* Whether that could add any. */
+must_check struct pp_error *containers_may_be_in(struct root *directory, bool *out);

@@ -5,7 +5,6 @@
 
 #include "analyzer/locate/roots/container.h"
 #include "analyzer/locate/roots/file_key.h"
-#include "formats/archive/image_manifest.h"
 
 struct pp_error *root_list_add(struct root_list *roots, enum root_kind kind, const char *name)
 {
@@ -270,6 +269,11 @@ static struct pp_error *read_vdsos(struct root_list *roots, struct root *root)
 }
 
 /* Packages lie at a directory's top level. Deeper archives are more likely someone's data. */
+static bool is_package(const struct root_entry *archive)
+{
+	return !strchr(archive->path, '/');
+}
+
 static struct pp_error *add_archives_in(struct root_list *roots, struct root *directory)
 {
 	struct root_entries entries;
@@ -282,7 +286,7 @@ static struct pp_error *add_archives_in(struct root_list *roots, struct root *di
 	vector_for_each(entry, &entries) {
 		struct root_file *file = NULL;
 
-		if (!strchr(entry->path, '/'))
+		if (is_package(entry))
 			TRY(root_find(directory, entry->path, &file));
 		if (file && !file->is_dangling)
 			TRY(add_archive(roots, file));
@@ -293,15 +297,12 @@ static struct pp_error *add_archives_in(struct root_list *roots, struct root *di
 /* Whether gather_archives() would find any in @directory. */
 static struct pp_error *holds_archives(struct root *directory, bool *out)
 {
-	struct root_file *docker, *oci;
 	struct root_entries entries;
 
-	TRY(root_find(directory, DOCKER_MANIFEST, &docker));
-	TRY(root_find(directory, OCI_INDEX, &oci));
+	TRY(containers_may_be_in(directory, out));
 	TRY(root_entries_with_key(directory, KEY_ARCHIVE, &entries));
-	*out = docker || oci;
 	vector_for_each(entry, &entries)
-		*out |= !strchr(entry->path, '/');
+		*out |= is_package(entry);
 	return NULL;
 }
 
