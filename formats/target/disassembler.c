@@ -6,7 +6,8 @@
 
 #include "formats/target/disassembler_rules.h"
 
-#if CS_API_MAJOR < 6
+/* Snapshots of capstone 6 have its names, but may still give 5 as their major version. */
+#if CS_NEXT_VERSION < 6
 #define CS_ARCH_AARCH64 CS_ARCH_ARM64
 #define CS_ARCH_SYSTEMZ CS_ARCH_SYSZ
 #endif
