@@ -51,7 +51,7 @@ mkelf $seeds/stripped <<-EOF
 	elf machine=x86_64 type=exec
 	section name=.text addr=0x100000 data=@$seeds/riscv
 EOF
-for kind in bzimage zimage zboot uboot android0 unified; do
+for kind in bzimage zimage zboot uboot android0 unified s390; do
 	wrap $kind "$T/arm" $seeds/$kind
 done
 lz4 -lc <"$T/arm" >testdata/fuzz/compressed/lz4-legacy

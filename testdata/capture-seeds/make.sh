@@ -7,6 +7,12 @@ mkcapture=$1 recipe=testdata/capture-seeds/records.txt seeds=testdata/fuzz
 
 "$mkcapture" $seeds/capture/file <$recipe
 "$mkcapture" $seeds/capture/pipe layout=pipe endian=little <$recipe
+# Some recorders start a pipe with features, each under a record type of its own.
+{
+	head -c 16 $seeds/capture/pipe
+	printf 'E\0\0\0\0\0\020\0\04\0\0\0abc\0'
+	tail -c +17 $seeds/capture/pipe
+} >$seeds/capture/early-features
 "$mkcapture" $seeds/capture/record-81 compress=81 chunk=500 killed <$recipe
 "$mkcapture" $seeds/capture/record-83 compress=83 layout=pipe <$recipe
 

@@ -51,6 +51,8 @@ cp gcc5 gcc5-sup
 cp gcc5 twin
 dwz -5 -m shared.sup -M shared.sup gcc5-sup twin
 rm twin
+cat gcc5-dwz shared.dwz >../fuzz/dwarf/with-dwz
+cat gcc5-sup shared.sup >../fuzz/dwarf/with-sup
 
 # Each folder has a program and its .dwo files. Its code is that of the program of the same name.
 split() {

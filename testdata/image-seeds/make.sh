@@ -36,6 +36,16 @@ zip -qry0X "$seeds/archive/files.zip" bin usr
 for format in bin odc; do
 	printf 'bin\nusr/bin/reader\n' | cpio --quiet -o -H $format -R 0:0 --reproducible >"$seeds/archive/$format.cpio"
 done
+# The binary form has too short a magic number to be taken for an archive, except in a package.
+{
+	printf '\355\253\356\333\003' && head -c 91 /dev/zero
+	for _ in signature header; do
+		printf '\216\255\350\001' && head -c 12 /dev/zero
+	done
+	cat "$seeds/archive/bin.cpio"
+} >"$seeds/archive/binary-cpio.rpm"
+rm "$seeds/archive/bin.cpio"
+ln -sf ../archive/files.zip "$seeds/zip_directory/files.zip"
 
 md5sum boot/vmlinux-6.1.0 usr/bin/reader >../md5sums
 pack ../data.tar boot/vmlinux-6.1.0 usr/bin/reader

@@ -1,4 +1,7 @@
-/* An ELF file's debug sections, unit index, line programs, inlined functions and variables. */
+/*
+ * An ELF file's debug sections, unit index, line programs, inlined functions and variables.
+ * A second ELF file in the input is the one that the first shares DWARF with.
+ */
 #include "analyzer/image/source_lines.h"
 #include "analyzer/memory/variable_namer.h"
 #include "tests/fuzz/fuzz.h"
@@ -31,14 +34,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct source_location locations[ADDRESSES];
 	const struct elf_section *text;
 	uint64_t addrs[ADDRESSES];
+	const uint8_t *shared;
 	struct elf_file *file;
 	struct image *image;
 
 	if (!succeeded(elf_file_from_blob(&contents, "image", &file)) ||
 	    !succeeded(image_from_files(file, NULL, &image)))
 		return 0;
-	/* It is also the file that it shares DWARF with, if it names one. */
-	contents = (struct blob){ .bytes = { data, size }, .is_borrowed = true };
+	shared = memmem(data + 1, size - 1, ELFMAG, SELFMAG) ?: data;
+	contents = (struct blob){ .bytes = { shared, size - (size_t)(shared - data) },
+				  .is_borrowed = true };
 	error_free(elf_file_from_blob(&contents, "shared", &image->dwz_file));
 	text = elf_section_by_name(file, ".text");
 	for (size_t i = 0; i < ADDRESSES; i++)
