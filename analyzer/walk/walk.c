@@ -6,10 +6,10 @@
 #include "formats/base/threads/lock.h"
 #include "formats/base/threads/share.h"
 
-#define WINDOW 24 /* samples that are resolved together */
-#define BATCH_RECORDS 512
+#define WINDOW 48 /* samples that are resolved together */
+#define BATCH_RECORDS 2048
 #define BATCHES_PER_THREAD 4
-#define FEWEST_BATCHES 32 /* lets the others go on while one thread is held up */
+#define FEWEST_BATCHES 16 /* lets the others go on while one thread is held up */
 
 /* A stretch of the time order. Batches are filled and emitted in turn, and worked on at once. */
 struct batch {
