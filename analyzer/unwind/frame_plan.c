@@ -225,6 +225,8 @@ static struct pp_error *add_plan(struct plan_cache *cache, const struct frame_ad
 			       .image = position->image,
 			       .inside = position->link_addr - position->is_caller };
 
+	/* The code is seldom in the CPU's cache, and can come while the symbols are searched. */
+	prefetch(image_bytes(position->image, position->link_addr).data);
 	draft.function = symtab_function_at(&position->image->symbols, draft.inside);
 	if (draft.function) {
 		head.function_start = draft.function->addr;

@@ -48,7 +48,8 @@ void unwinder_destroy(struct unwinder *unwinder)
 	free(unwinder);
 }
 
-static struct position locate_position(struct walk *walk, uint64_t raw, bool is_caller)
+static always_inlined struct position locate_position(struct walk *walk, uint64_t raw,
+						      bool is_caller)
 {
 	static const struct frame_plan no_plan = { .kind = PLAN_NONE };
 	const struct unwind_rules *rules = walk->stepper.rules;

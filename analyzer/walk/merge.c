@@ -11,6 +11,8 @@
 #define RECORDS_AHEAD 8
 #define USUAL_RUNS 256 /* at most */
 #define HEADERS_AHEAD ((size_t)2048) /* bytes */
+#define LARGE_RECORDS_AHEAD 4
+#define NEVER ((struct moment){ UINT64_MAX, UINT64_MAX })
 
 struct source {
 	const struct chunk *chunk;
@@ -117,9 +119,10 @@ static struct pp_error *add_run(struct merge *merge, struct run run)
 	return NULL;
 }
 
-static void sink_top(struct merge *merge)
+/* Puts @top in the place of the heap's first run. */
+static always_inlined void sink(struct merge *merge, struct run top)
 {
-	struct run *heap = merge->heap.items, top = heap[0];
+	struct run *heap = merge->heap.items;
 	size_t at = 0;
 
 	for (size_t child; (child = 2 * at + 1) < merge->heap.count; at = child) {
@@ -130,6 +133,18 @@ static void sink_top(struct merge *merge)
 		heap[at] = heap[child];
 	}
 	heap[at] = top;
+}
+
+/*
+ * Each header says where the next is, so the CPU cannot look ahead by itself. Records with a stack
+ * dump are large, and all of one size.
+ */
+static inline void prefetch_header_ahead(struct bytes rest, size_t last_size)
+{
+	size_t ahead = MAX(HEADERS_AHEAD, last_size * LARGE_RECORDS_AHEAD);
+
+	if (rest.size > ahead + TYPICAL_RECORD_SIZE)
+		prefetch_all(rest.data + ahead, CACHE_LINE + 1);
 }
 
 /* Done once, by whichever thread comes first. */
@@ -149,9 +164,7 @@ static struct pp_error *list_records(const struct merge *merge, struct source *s
 	source->records.count = 0;
 	TRY(vector_reserve(&source->records, rest.size / TYPICAL_RECORD_SIZE));
 	while (record_next(&rest, capture->big_endian, &record)) {
-		/* Each header says where the next is, so the CPU cannot look ahead by itself. */
-		if (rest.size > HEADERS_AHEAD + TYPICAL_RECORD_SIZE)
-			prefetch_all(rest.data + HEADERS_AHEAD, CACHE_LINE + 1);
+		prefetch_header_ahead(rest, RECORD_HEADER_SIZE + record.body.size);
 		if (record.type < RECORD_ATTR && (merge->record_types >> record.type & 1))
 			TRY(vector_push(
 				&source->records,
@@ -197,40 +210,78 @@ static struct pp_error *load(struct merge *merge, struct source *source)
 	return NULL;
 }
 
+/* When the next source has to be in the heap. */
+static struct moment next_source_due(const struct merge *merge)
+{
+	size_t next = merge->loaded;
+
+	return next < merge->sources.count && !merge->in_file_order ?
+		       earliest_in(&merge->sources.items[next]) :
+		       NEVER;
+}
+
+/* Until when the top run is sure to stay there. */
+static struct moment end_of_turn(const struct merge *merge, struct moment source_due)
+{
+	struct moment end = source_due;
+
+	for (size_t i = 1; i < MIN(merge->heap.count, 3); i++) {
+		if (moment_before(merge->heap.items[i].moment, end))
+			end = merge->heap.items[i].moment;
+	}
+	return end;
+}
+
+/* Takes at least one record. Returns the size of those that it took, which stops at @room. */
+static size_t take_turn(struct run *run, struct moment until, size_t most, size_t room,
+			struct merged_batch *batch)
+{
+	struct merged_record *to = batch->records.items + batch->records.count;
+	const struct merged_record *next = run->next;
+	const struct merged_record *end = next + MIN((size_t)(run->end - next), most);
+	size_t size = 0;
+
+	prefetch(next + MIN(end - next, RECORDS_AHEAD));
+	do {
+		size += next->size;
+		*to++ = *next++;
+	} while (next < end && size < room && moment_before(next->moment, until));
+	batch->records.count += (size_t)(next - run->next);
+	run->next = next;
+	return size;
+}
+
 struct pp_error *merge_next(struct merge *merge, size_t most, struct merged_batch *batch)
 {
+	struct moment source_due = next_source_due(merge);
 	size_t size = 0;
 
 	batch->records.count = batch->finished.count = 0;
 	TRY(vector_reserve(&batch->records, most));
 	while (batch->records.count < most && size < LARGEST_BATCH) {
 		struct run *top = merge->heap.items;
-		size_t next = merge->loaded;
 
-		if (next < merge->sources.count &&
-		    (!merge->heap.count ||
-		     (!moment_before(top->moment, earliest_in(&merge->sources.items[next])) &&
-		      !merge->in_file_order))) {
+		if (!merge->heap.count || !moment_before(top->moment, source_due)) {
+			if (merge->loaded == merge->sources.count)
+				break;
 			TRY(load(merge, &merge->sources.items[merge->loaded++]));
+			source_due = next_source_due(merge);
 			continue;
 		}
-		if (!merge->heap.count)
-			break;
-		size += top->next->size;
-		batch->records.items[batch->records.count++] = *top->next++;
+		size += take_turn(top, end_of_turn(merge, source_due), most - batch->records.count,
+				  LARGEST_BATCH - size, batch);
 		if (likely(top->next != top->end)) {
-			top->moment = top->next->moment;
-			prefetch(top->next + MIN(top->end - top->next, RECORDS_AHEAD));
+			sink(merge,
+			     (struct run){ top->next, top->end, top->owner, top->next->moment });
 		} else {
 			struct chunk *chunk = &top->owner->held;
 			bool is_finished = drop_run(top->owner);
 
-			*top = merge->heap.items[--merge->heap.count];
+			merge->heap.count--;
+			sink(merge, merge->heap.items[merge->heap.count]);
 			if (is_finished)
 				TRY(vector_push(&batch->finished, chunk));
 		}
-		if (merge->heap.count > 1)
-			sink_top(merge);
 	}
 	return NULL;
 }

@@ -22,9 +22,12 @@ static inline void merged_record_frame(const struct merged_record *merged, bool 
 	};
 }
 
+/* A stack dump is followed by its real size. */
 static inline void merged_record_prefetch(const struct merged_record *merged)
 {
-	prefetch_all(merged->body, MIN(merged->size, 256));
+	for (size_t at = 0; at < MIN(merged->size, 320U); at += CACHE_LINE)
+		prefetch(merged->body + at);
+	prefetch(merged->body + merged->size - 1);
 }
 
 struct merge;

@@ -137,7 +137,6 @@ static struct pp_error *correct_stack(struct sample_work *work)
 {
 	struct bytes chains[2] = { work->queries[0].chain, work->queries[1].chain };
 
-	work->follows_from_chain = true;
 	if (work->has_chain)
 		TRY(user_stack_of(work, &chains[1]));
 	if (unlikely(attr_precise_ip(&work->sample.raw->event->attr))) {
@@ -167,6 +166,16 @@ static struct pp_error *correct_stack(struct sample_work *work)
 	return NULL;
 }
 
+/* A quick test that most samples pass. */
+static bool is_as_recorded(const struct sample_work *work)
+{
+	const struct bytes chains[2] = { work->queries[0].chain, work->queries[1].chain };
+
+	return !attr_precise_ip(&work->sample.raw->event->attr) &&
+	       (!work->has_chain || (user_stack_is_as_recorded(work, chains[1]) &&
+				     chain_top_is_sampled(&work->sample, chains)));
+}
+
 static always_inlined struct pp_error *finish_query(struct sample_work *work, size_t which)
 {
 	struct stack_query *query = &work->queries[which];
@@ -182,7 +191,9 @@ static always_inlined struct pp_error *finish_query(struct sample_work *work, si
 
 static struct pp_error *find_parts(struct sample_work *work)
 {
-	TRY(correct_stack(work));
+	work->follows_from_chain = true;
+	if (unlikely(!is_as_recorded(work)))
+		TRY(correct_stack(work));
 	TRY(finish_query(work, 0) ?: finish_query(work, 1));
 	if (likely(work->entries[0] || work->entries[1]))
 		return NULL;

@@ -44,6 +44,7 @@ struct resolver {
 	struct buffer corrected_chain; /* see chain_top.h */
 	struct known_call *known_calls; /* likewise */
 	struct user_stacks *user_stacks;
+	bool mends_only_with_registers; /* false until the first user stack has come */
 	struct pebs *pebs;
 	struct arena moved_samples; /* of this batch, whose mode rewinding changed */
 	bool has_moved_samples;

@@ -7,7 +7,7 @@
 #define LEAST_BUDGET ((size_t)6 << 20)
 
 #define SIGHTING_COUNT_MASK 15
-#define FREQUENT 8
+#define FREQUENT 4
 #define MOST_FETCHED_AHEAD 1024
 #define LONGEST_TEXT ((size_t)64 << 10)
 
@@ -29,7 +29,7 @@ static struct pp_error *decide_keeping(struct stack_cache *cache, const struct s
 				       bool *keeps)
 {
 	*keeps = cache->keeping == KEEP_EVERY_STACK;
-	if (*keeps || !query->may_be_kept)
+	if (*keeps)
 		return NULL;
 	cache->sightings = cache->sightings ?: calloc(SIGHTING_SLOTS, sizeof(*cache->sightings));
 	if (!cache->sightings)

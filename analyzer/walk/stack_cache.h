@@ -38,7 +38,6 @@ struct stack_text {
 struct stack_query {
 	struct address_context context;
 	struct bytes chain; /* in the capture's byte order; may be empty */
-	bool may_be_kept; /* else it has no key */
 	uint64_t key, check;
 	struct cached_stack *entry;
 };
@@ -62,32 +61,32 @@ struct stack_cache {
 	uint16_t *sightings; /* of chains that are not kept yet: part of a key, and a count */
 };
 
-/* Looking up so few frames costs less than looking up their chain. */
-#define LONGEST_UNKEPT_CHAIN (3 * sizeof(uint64_t))
-
 static inline size_t store_of(const struct stack_query *query)
 {
 	return query->context.mode == MODE_USER;
+}
+
+/* Most chains without frame pointers have at most three entries, and hashing those is quicker. */
+static always_inlined struct digest digest_of_chain(struct bytes chain)
+{
+	uint64_t first, middle, last;
+
+	if (chain.size > 3 * sizeof(uint64_t))
+		return digest_bytes(chain.data, chain.size);
+	first = load_u64(chain.data, HOST_BIG_ENDIAN);
+	middle = load_u64(chain.data + chain.size / 16 * 8, HOST_BIG_ENDIAN);
+	last = load_u64(chain.data + chain.size - 8, HOST_BIG_ENDIAN);
+	return (struct digest){
+		hash_combine(hash_combine(hash_u64(first), middle + chain.size), last), middle
+	};
 }
 
 /* @query has a chain. */
 static always_inlined void stack_query_start(const struct stack_cache *cache,
 					     struct stack_query *query)
 {
-	struct bytes chain = query->chain;
-	struct digest digest;
+	struct digest digest = digest_of_chain(query->chain);
 
-	query->entry = NULL;
-	query->may_be_kept =
-		cache->keeping == KEEP_EVERY_STACK || chain.size > LONGEST_UNKEPT_CHAIN;
-	if (!query->may_be_kept)
-		return;
-	if (chain.size == sizeof(uint64_t)) {
-		digest.high = load_u64(chain.data, HOST_BIG_ENDIAN);
-		digest.low = hash_u64(digest.high);
-	} else {
-		digest = digest_bytes(chain.data, chain.size);
-	}
 	/* Spaces are aligned to 8, which leaves room for the mode. */
 	query->key = digest.low + (uintptr_t)query->context.space + query->context.mode;
 	query->check = digest.high;
@@ -98,7 +97,7 @@ static always_inlined void stack_query_start(const struct stack_cache *cache,
 static always_inlined void stack_query_advance(const struct stack_cache *cache,
 					       struct stack_query *query)
 {
-	if (!query->chain.size || !query->may_be_kept)
+	if (!query->chain.size)
 		return;
 	query->entry = hash_table_get(&cache->stores[store_of(query)].by_chain, query->key);
 	if (query->entry)

@@ -2,7 +2,6 @@
 
 #include "analyzer/architectures.h"
 #include "formats/base/threads/lock.h"
-#include "formats/perf/chain.h"
 
 #define DEEPEST_UNWIND 4096
 #define KNOWN_FILES 4 /* most stacks pass through no more */
@@ -19,7 +18,6 @@ struct known_code {
 struct user_stacks {
 	struct unwinder *unwinder;
 	const struct arch *arch;
-	bool mends_without_registers;
 	struct known_code known[KNOWN_FILES];
 	size_t next_known;
 	struct unwound_frame frames[DEEPEST_UNWIND];
@@ -69,7 +67,7 @@ static struct pp_error *start_unwinding(struct resolver *resolver)
 	TRY(analysis_arch(resolver->analysis, &stacks->arch));
 	if (capture_any_event_has(resolver->analysis->capture, SAMPLE_STACK_USER))
 		TRY(arch_of_first_program(resolver->analysis, &stacks->arch));
-	stacks->mends_without_registers = unwind_can_mend(stacks->arch, false);
+	resolver->mends_only_with_registers = !unwind_can_mend(stacks->arch, false);
 	TRY(unwinder_create(&stacks->unwinder));
 	resolver->user_stacks = take(stacks);
 	return NULL;
@@ -135,11 +133,6 @@ static enum object_kind kind_at(void *context, uint64_t runtime_addr)
 	const struct mapping *mapping = find_mapping(context, runtime_addr).mapping;
 
 	return mapping ? mapping->object->kind : OBJECT_MEMORY;
-}
-
-static const struct address_space *old_program(const struct sample_work *work)
-{
-	return sample_mode(work->sample.raw) == MODE_KERNEL ? work->state.space_before_exec : NULL;
 }
 
 static struct pp_error *take_snapshot(const struct sample_work *work, struct user_snapshot *out)
@@ -251,14 +244,6 @@ static bool is_unwound_already(const struct perf_sample *raw, struct bytes chain
 			return true;
 	}
 	return false;
-}
-
-static bool may_need_mending(const struct sample_work *work)
-{
-	const struct user_stacks *stacks = work->resolver->user_stacks;
-
-	return !attr_has(&work->sample.raw->event->attr, ATTR_EXCLUDE_CALLCHAIN_USER) &&
-	       (!stacks || stacks->mends_without_registers || work->sample.raw->has_rare_fields);
 }
 
 struct pp_error *user_stack_of(struct sample_work *work, struct bytes *chain)

@@ -303,6 +303,9 @@ static struct pp_error *work_on_batch(struct worker *worker, struct batch *batch
 	struct record record;
 
 	out->size = 0;
+	/* A batch of samples with stack dumps is shorter than a window. */
+	for (size_t i = 0; i < MIN(count, WINDOW); i++)
+		merged_record_prefetch(&records[i]);
 	for (size_t i = 0;; i++) {
 		while (next_derived < batch->derived.samples.count &&
 		       derived[next_derived].records_before == i)

@@ -50,6 +50,30 @@ test_each_line_has_its_own_cpu_second_and_period() {
 EOF
 }
 
+test_frequent_short_chains_stay_apart() {
+	mkcapture "$T/perf.data" <<-EOF
+		event sample=ip,tid,time,callchain
+		default mode=user repeat=50
+		sample ip=0xa chain=user,0xa
+		sample ip=0xa chain=user,0xa,0xa
+		sample ip=0xa chain=user,0xa,0xb
+		sample ip=0xb chain=user,0xb,0xa
+		sample ip=0xb chain=0xb,0xb,0xa
+		sample ip=0xb chain=0xb
+	EOF
+	script -F ip
+	awk 'NF { printf " %s", $1 } !NF { print "" }' "$T/out" | grep . | uniq -c | tr -s ' ' >"$T/stacks"
+	mv "$T/stacks" "$T/out"
+	expect_out <<EOF
+ 50 a
+ 50 a a
+ 50 a b
+ 50 b a
+ 50 b b a
+ 50 b
+EOF
+}
+
 test_other_records_come_in_time_order() {
 	mkcapture "$T/perf.data" <<-EOF
 		event name=ticks sample=ip,tid,time
